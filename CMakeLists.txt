@@ -1,0 +1,43 @@
+cmake_minimum_required(VERSION 3.20)
+project(instr VERSION 0.1.0 LANGUAGES C CXX)
+
+option(INSTR_WERROR "Treat compiler warnings as errors" OFF)
+option(INSTR_PLUGIN "Build the Clang plugin; the C parts need no LLVM" ON)
+option(INSTR_TESTS "Build the tests, if their tools are installed" ON)
+set(INSTR_SANITIZE "" CACHE STRING "Sanitizers for the C parts, such as address,undefined")
+
+if(NOT CMAKE_BUILD_TYPE)
+  set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
+endif()
+set(CMAKE_C_STANDARD 11)
+set(CMAKE_C_EXTENSIONS OFF)
+set(CMAKE_CXX_STANDARD 17)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+
+# The build tree has the shape of the installed one, so tests use it as a user would.
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
+set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
+set(CMAKE_ARCHIVE_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
+
+add_compile_options(-Wall -Wextra $<$<BOOL:${INSTR_WERROR}>:-Werror>)
+add_compile_definitions(_GNU_SOURCE INSTR_VERSION="${PROJECT_VERSION}")
+include_directories(include)
+if(INSTR_SANITIZE)
+  add_compile_options(-g -fsanitize=${INSTR_SANITIZE} -fno-sanitize-recover=all)
+  add_link_options(-fsanitize=${INSTR_SANITIZE})
+endif()
+
+add_subdirectory(feedback-format)
+add_subdirectory(runtime)
+add_subdirectory(tools)
+if(INSTR_PLUGIN)
+  add_subdirectory(pass)
+endif()
+install(DIRECTORY include/instr DESTINATION include)
+
+if(INSTR_TESTS)
+  enable_testing()
+  add_subdirectory(test)
+endif()

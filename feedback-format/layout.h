@@ -1,0 +1,211 @@
+/* What the plugin, the runtime and the reader must agree on, byte for byte.
+ *
+ * An image is an executable or a shared library, and a module is one of its object files. Each
+ * module owns an array of 64-bit words: its counters, then its value tables, then its target
+ * tables. The linker gathers the arrays in one section. A block is a copy of that section which one
+ * thread at a time counts in. Instrumented code reaches it by adding the thread's bias to a word's
+ * own address, so with a bias of 0 it counts in the section itself.
+ *
+ * Blocks live in a tally file, which every run of one build of an image maps and adds to. */
+#ifndef INSTR_LAYOUT_H
+#define INSTR_LAYOUT_H
+
+#include <stdint.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+/* ---- Tables of values ---- */
+
+enum { INSTR_TABLE_BITS = 4, INSTR_TABLE_SIZE = 1 << INSTR_TABLE_BITS };
+
+/* A value's key is `value ^ INSTR_VALUE_SALT`, so that a zeroed cell does not stand for 0. */
+#define INSTR_VALUE_SALT UINT64_C(0xffffffff9e3779b9)
+#define INSTR_HOME_MULTIPLIER UINT32_C(0x9e3779b1)
+/* Address randomisation leaves these bits alone, so a target has one home in every run. */
+#define INSTR_TARGET_HOME_MASK UINT32_C(0xfff)
+
+/* The cell that instrumented code tries inline before it calls the runtime. */
+static inline uint32_t instr_table_home(uint32_t bits) {
+  return (bits * INSTR_HOME_MULTIPLIER) >> (32 - INSTR_TABLE_BITS);
+}
+
+struct instr_cell {
+  uint64_t key;
+  uint64_t hits; /* Since the value took this cell; never more than its true count. */
+};
+
+/* A Space-Saving table: a new value replaces the one with the least hits + inherited, and inherits
+ * that sum. A cell without hits is empty. One value may hold several cells; readers add them. */
+struct instr_value_table {
+  struct instr_cell cells[INSTR_TABLE_SIZE];
+  uint64_t inherited[INSTR_TABLE_SIZE];
+};
+
+/* A target's key is `address ^ image->target_salt`, and means nothing to another process.
+ * Its identity is its name id. */
+struct instr_target_table {
+  struct instr_value_table values;
+  uint64_t name_ids[INSTR_TABLE_SIZE];
+};
+
+/* ---- Names of call targets ---- */
+
+/* A target's label is its linkage name, a NUL, its source file if it has internal linkage, and a
+ * NUL. Its name id is the FNV-1a hash of the label, and never 0. */
+static inline uint64_t instr_name_id(const char *label, uint64_t size) {
+  uint64_t hash = UINT64_C(0xcbf29ce484222325);
+  for (uint64_t i = 0; i < size; i++)
+    hash = (hash ^ (unsigned char)label[i]) * UINT64_C(0x100000001b3);
+  return hash ? hash : 1;
+}
+
+#define INSTR_PREFIX_MAGIC UINT32_C(0xf1b0c5a7)
+
+/* Stands just before the entry of each instrumented function whose address can be taken. Unlike a
+ * table of addresses it keeps no dead function alive, and unlike a symbol it survives strip. */
+struct instr_prefix {
+  uint64_t name_id;
+  int32_t label_offset; /* From the function's entry to its label. */
+  uint32_t magic;
+};
+
+/* ---- Inside the program ---- */
+
+#define INSTR_MODULES_SECTION "instr_modules"
+#define INSTR_WORDS_SECTION "instr_words"
+#define INSTR_DEFAULT_FOLDER "instr-feedback"
+
+/* One per module, side by side in INSTR_MODULES_SECTION. */
+struct instr_module {
+  uint64_t table_hash;  /* XXH3-64 of the module table. */
+  const uint8_t *table; /* Tells the reader what the words mean; opaque to the runtime. */
+  uint64_t *words;      /* Aligned to 64 bytes. */
+  const char *folder;
+  uint32_t table_size;
+  uint32_t counter_count; /* A multiple of 8. */
+  uint32_t value_table_count;
+  uint32_t target_table_count;
+};
+
+/* One per image. */
+struct instr_image {
+  uint64_t target_salt; /* The runtime changes it whenever an address may have a new meaning. */
+  const struct instr_module *modules_begin;
+  const struct instr_module *modules_end;
+  intptr_t *(*thread_bias)(void); /* The address of the calling thread's bias. */
+  void *state;                    /* The runtime's; starts as NULL. */
+};
+
+/* Called by the image's first constructor and by its last destructor. */
+void __instr_register(struct instr_image *image);
+void __instr_unregister(struct instr_image *image);
+
+/* Called on entry to a function while the thread's bias is 0. Gives the thread a block and sets its
+ * bias. Before the image is registered it does nothing, and must not touch libc. */
+void __instr_attach(struct instr_image *image);
+
+/* Count one value or call whose home cell holds another key. `table` is already biased. */
+void __instr_count_value(struct instr_value_table *table, uint64_t value);
+void __instr_count_target(struct instr_target_table *table, void *target,
+                          struct instr_image *image);
+
+/* Called after dlclose, _Fork and the like, which the runtime has no other way to notice. */
+void __instr_resync(void);
+
+/* Bracket an ifunc resolver, which in a static program runs before there is a thread pointer.
+ * `bias_offset` is the distance from the thread pointer to the image's bias. */
+void __instr_resolver_enter(intptr_t bias_offset);
+void __instr_resolver_leave(void);
+
+/* ---- Probes left as calls ---- */
+
+/* A function's probes count in slots, which are grouped by kind in this order. */
+enum instr_probe_kind {
+  INSTR_PROBE_INVOKE,
+  INSTR_PROBE_BRANCH,
+  INSTR_PROBE_SHORT_CIRCUIT,
+  INSTR_PROBE_LOOP,
+  INSTR_PROBE_CALL,
+  INSTR_PROBE_ICALL,
+  INSTR_PROBE_VALUE,
+  INSTR_PROBE_FLOW,
+  INSTR_PROBE_SWITCH,
+  INSTR_PROBE_COMPGOTO,
+  INSTR_PROBE_KINDS
+};
+
+/* The slots of one site. Invoke, icall, value and flow sites have a single one. */
+enum { INSTR_SLOT_TRUE, INSTR_SLOT_FALSE, INSTR_CONDITION_SLOTS };
+enum { INSTR_SLOT_ENTRY, INSTR_SLOT_EXIT, INSTR_SLOT_TAIL, INSTR_CALL_SLOTS };
+enum {
+  INSTR_SLOT_ARRIVAL,
+  INSTR_SLOT_TRIP,
+  INSTR_SLOT_FIRST_TRIP,
+  INSTR_SLOT_ZERO,
+  INSTR_SLOT_OUT,
+  INSTR_LOOP_SLOTS
+};
+
+/* The handle that `__profile_*` calls take. Its pointers are unbiased. */
+struct instr_pu {
+  struct instr_image *image;
+  uint64_t *slots;
+  struct instr_value_table *value_tables;   /* One per value site. */
+  struct instr_target_table *target_tables; /* One per icall site. */
+  /* Switch k has slots switch_slots[k] up to switch_slots[k + 1]: the default, then its cases.
+   * Computed gotos likewise. */
+  const uint32_t *switch_slots;
+  const uint32_t *compgoto_slots;
+  uint32_t first_slot[INSTR_PROBE_KINDS];
+  uint32_t site_count[INSTR_PROBE_KINDS];
+};
+
+/* ---- The tally file; little-endian ---- */
+
+#define INSTR_FILE_IDENT "\177INS"
+#define INSTR_FILE_SUFFIX ".instr"
+enum { INSTR_FILE_VERSION = 3 };
+enum instr_file_form { INSTR_FORM_MERGED = 1, INSTR_FORM_TALLY = 2 };
+
+/* Followed by module_count instr_tally_module, then the module tables, then the extents. */
+struct instr_tally_header {
+  char ident[16]; /* INSTR_FILE_IDENT, padded with zeros. */
+  uint32_t version;
+  uint32_t form;
+  uint64_t build; /* FNV-1a of the instr_tally_module array. */
+  uint64_t first_extent;
+  uint64_t end; /* Of the last whole extent. A shorter file is cut; bytes beyond are ignored. */
+  uint64_t block_words;
+  uint32_t module_count;
+  uint32_t reserved;
+};
+
+struct instr_tally_module {
+  uint64_t table_hash;
+  uint64_t table_offset;
+  uint64_t first_word; /* Within a block. */
+  uint32_t table_size;
+  uint32_t counter_count;
+  uint32_t value_table_count;
+  uint32_t target_table_count;
+};
+
+enum instr_extent_kind {
+  INSTR_EXTENT_BLOCK = 0x4b434c42, /* block_words words follow the extent's header. */
+  INSTR_EXTENT_NAMES = 0x454d414e  /* `used` bytes of labels follow, end to end. */
+};
+
+struct instr_extent {
+  uint32_t kind;
+  uint32_t reserved;
+  uint64_t size; /* This header included. */
+  uint64_t used;
+  uint64_t owner[5]; /* Which process counts in the block; readers ignore it. */
+};
+
+#ifdef __cplusplus
+}
+#endif
+#endif

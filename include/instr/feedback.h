@@ -1,0 +1,193 @@
+/* Reads instr feedback. Link with -lfeedback.
+ *
+ * A profile is the sum of its input files. It holds functions, a function holds tables, and a table
+ * holds one record per site. Everything that a profile hands out is read-only and lives until the
+ * profile is closed. One thread at a time may use a profile. No call prints, exits or aborts. */
+#ifndef INSTR_FEEDBACK_H
+#define INSTR_FEEDBACK_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+#define FB_API __attribute__((visibility("default")))
+
+typedef struct fb_profile fb_profile;
+typedef struct fb_function fb_function;
+
+typedef enum { FB_OK, FB_ERR_IO, FB_ERR_FORMAT, FB_ERR_VERSION, FB_ERR_NOMEM } fb_status;
+
+typedef struct {
+  char message[4608]; /* The file's path, then the cause. */
+} fb_error;
+
+/* ---- Records ---- */
+
+/* Kinds that this release does not know are kept, merged and written like any other. */
+typedef enum {
+  FB_BRANCH = 1,
+  FB_LOOP = 2,
+  FB_SHORT_CIRCUIT = 3,
+  FB_SWITCH = 4,   /* Counts: the default. Entries: the cases, in source order. */
+  FB_COMPGOTO = 5, /* Entries: the labels; `value` is the label's line. */
+  FB_CALL = 6,     /* `name` is the callee, or "" for an indirect call. */
+  FB_ICALL = 7,    /* Counts: the total. Entries: the targets, by `name` and `file`. */
+  FB_VALUE = 8,    /* Counts: the total. Entries: the values. `name` is "divisor" or "size". */
+  FB_BLOCK = 9     /* Counts: executions. Entries: out edges; `value` is the target block. */
+} fb_kind;
+
+/* Indexes into fb_record.counts. */
+enum { FB_TAKEN, FB_NOT_TAKEN, FB_BRANCH_COUNTS };
+enum { FB_ZERO, FB_POSITIVE, FB_BACK, FB_ITERATE, FB_OUT, FB_LOOP_EXIT, FB_LOOP_COUNTS };
+enum { FB_LEFT, FB_RIGHT, FB_NEITHER, FB_SHORT_CIRCUIT_COUNTS };
+/* FB_ASSUMED is the part of FB_EXIT that was not seen: tail calls, taken to have returned. */
+enum { FB_ENTRY, FB_EXIT, FB_ASSUMED, FB_CALL_COUNTS };
+
+enum {
+  FB_RECORD_UNSIGNED = 1, /* Entry values are unsigned. */
+  FB_RECORD_OPEN = 2,     /* Entries are found at run time: they merge by identity, hottest first. */
+  FB_RECORD_OR = 4,       /* A short circuit is `||`, not `&&`. */
+  FB_RECORD_ESTIMATED = 8 /* Some outcomes were not seen, so as to keep a tail call. */
+};
+
+/* No string in a profile is NULL; an absent one is "". Line 0 means unknown. */
+typedef struct {
+  const char *file;
+  uint32_t line;
+  uint32_t column;
+} fb_position;
+
+typedef struct {
+  int64_t value;
+  /* A call target's linkage name. For a case that `value` cannot hold, its decimal text: a number
+   * wider than 64 bits, or a range such as "100...999". */
+  const char *name;
+  const char *file; /* The source file of a call target with internal linkage. */
+  uint64_t count;
+} fb_entry;
+
+typedef struct {
+  uint64_t fingerprint; /* Of what the site is, not where. Equal sites share one. */
+  fb_position position;
+  const char *name;
+  uint32_t flags;
+  uint32_t size; /* Of a block, in IR instructions. */
+  uint32_t count_count;
+  uint32_t entry_count;
+  uint32_t line_count;
+  const uint64_t *counts;
+  const fb_entry *entries;
+  const fb_position *lines; /* Of a block: each source line that it has code for. */
+} fb_record;
+
+/* The sites of one kind; a record's index is its id. A function has several tables of a kind only
+ * if their shapes differ, as blocks do between -O0 and -O2. */
+typedef struct {
+  uint32_t kind;
+  uint32_t record_count;
+  uint64_t shape;
+  const fb_record *records;
+} fb_table;
+
+/* ---- Functions ---- */
+
+enum { FB_FUNCTION_LOCAL = 1 /* It has internal linkage. */ };
+
+/* Functions that agree in name, file, checksum and unit are one function, and are summed. */
+typedef struct {
+  const char *name; /* The linkage name. */
+  fb_position position;
+  uint64_t checksum; /* Of its source sites; the same at every -O level. */
+  uint64_t unit;     /* Tells apart the statics of one file that is compiled twice; else 0. */
+  uint32_t flags;
+} fb_identity;
+
+/* One step of an inline stack: FB_CALL record `call` of the function `caller`. */
+typedef struct {
+  const char *caller;
+  uint64_t caller_checksum;
+  uint32_t call;
+} fb_frame;
+
+FB_API const fb_identity *fb_function_identity(const fb_function *function);
+FB_API uint64_t fb_function_invocations(const fb_function *function);
+FB_API size_t fb_function_table_count(const fb_function *function);
+FB_API const fb_table *fb_function_table(const fb_function *function, size_t index);
+
+/* The table of this kind with the highest counts. If there is none, an empty one; never NULL. */
+FB_API const fb_table *fb_function_find_table(const fb_function *function, fb_kind kind);
+
+/* The inlined copies of a function that ran, each a function of its own with the same tables.
+ * The function's counts include theirs. There are none unless fb_options.copies was set. */
+FB_API size_t fb_function_copy_count(const fb_function *function);
+FB_API const fb_function *fb_function_copy(const fb_function *function, size_t index);
+
+/* A copy's inline stack, innermost call first. Any other function has depth 0. */
+FB_API const fb_frame *fb_function_stack(const fb_function *function, size_t *depth);
+
+/* ---- Profiles ---- */
+
+typedef struct {
+  size_t size; /* sizeof(fb_options) */
+  bool copies; /* Keep the counts of inlined copies. */
+  /* Told of each damaged file within a folder, which is then left out. May be NULL. */
+  void (*warn)(void *context, const char *message);
+  void *context;
+} fb_options;
+
+/* Opens the sum of `paths`, each a feedback file or a folder of them. `options` may be NULL.
+ * A missing path, a damaged file that was named itself, or a folder without a good file is an
+ * error. On failure *out is NULL and `error`, unless NULL, says why. */
+FB_API fb_status fb_profile_open(const char *const *paths, size_t path_count,
+                                 const fb_options *options, fb_profile **out, fb_error *error);
+
+/* Accepts NULL. */
+FB_API void fb_profile_close(fb_profile *profile);
+
+/* Finds the functions with this linkage name; *count may be 0. From a single merged file, only the
+ * parts that hold them are read. */
+FB_API fb_status fb_profile_find(fb_profile *profile, const char *name,
+                                 const fb_function *const **functions, size_t *count,
+                                 fb_error *error);
+
+/* Lists every function, those that never ran too, ordered by identity. */
+FB_API fb_status fb_profile_functions(fb_profile *profile, const fb_function *const **functions,
+                                      size_t *count, fb_error *error);
+
+/* The main source files of the instrumented modules, sorted. */
+FB_API const char *const *fb_profile_sources(const fb_profile *profile, size_t *count);
+
+/* The feedback files that were summed. */
+FB_API const char *const *fb_profile_inputs(const fb_profile *profile, size_t *count);
+
+/* The hottest `block_count` blocks, each run `min_count` times or more, make up `share` millionths
+ * of all block executions. */
+typedef struct {
+  uint32_t share;
+  uint64_t min_count;
+  uint64_t block_count;
+} fb_cutoff;
+
+typedef struct {
+  uint64_t function_count;
+  uint64_t block_count;
+  uint64_t total_count;
+  uint64_t max_block_count;
+  uint64_t max_invocations;
+  size_t cutoff_count;
+  const fb_cutoff *cutoffs; /* By rising share. */
+} fb_summary;
+
+FB_API const fb_summary *fb_profile_summary(const fb_profile *profile);
+
+/* Writes one merged file. `path` is replaced only by a complete file. */
+FB_API fb_status fb_profile_write(fb_profile *profile, const char *path, fb_error *error);
+
+#ifdef __cplusplus
+}
+#endif
+#endif
