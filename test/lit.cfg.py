@@ -1,0 +1,74 @@
+"""lit configuration. Everything comes from --param, so any built or installed tree can be tested.
+
+docs/testing.md lists the parameters, substitutions and features.
+"""
+
+import os
+import shlex
+import subprocess
+import sys
+from pathlib import Path
+from typing import Any
+
+import lit.formats  # type: ignore[import]
+
+# lit defines these two before it runs this file.
+config: Any = globals()["config"]
+lit_config: Any = globals()["lit_config"]
+
+
+def path_param(name: str, default: Path) -> Path:
+    return Path(lit_config.params.get(name) or default).resolve()
+
+
+def words(*parts: object) -> str:
+    return shlex.join(str(part) for part in parts)
+
+
+tests = Path(__file__).resolve().parent
+checkout = tests.parent
+prefix = path_param("prefix", checkout / "build")
+libdir = prefix / "lib"
+plugin = path_param("plugin", libdir / "instr.so")
+llvm = path_param("llvm", Path("/usr/lib/llvm-22/bin"))
+instr = prefix / "bin" / "instr"
+shared = checkout.parent / "shared"
+# A build tree has no headers of its own.
+include = prefix / "include" if (prefix / "include" / "instr").is_dir() else checkout / "include"
+sanitize = lit_config.params.get("sanitize")
+
+config.name = "instr"
+config.suffixes = [".c", ".cpp", ".test"]
+config.excludes = ["Inputs", "bench", "fuzz", "support", "unit"]
+config.test_source_root = str(tests)
+config.test_exec_root = str(path_param("output", checkout / "build-lit"))
+# Feedback adds up, so what an earlier run left would double every count.
+config.test_format = lit.formats.ShTest(execute_external=True, preamble_commands=["rm -rf %t*"])
+config.environment["PATH"] = os.pathsep.join([str(llvm), config.environment["PATH"]])
+config.environment["PYTHONPATH"] = str(tests)
+config.environment["PYTHONDONTWRITEBYTECODE"] = "1"
+
+runtime = [f"-L{libdir}", f"-Wl,-rpath,{libdir}", "-linstr"]
+if sanitize:
+    runtime.append(f"-fsanitize={sanitize}")
+    config.available_features.add("sanitized")
+if shared.is_dir():
+    config.available_features.add("shared")
+version = subprocess.check_output([llvm / "clang", "-dumpversion"], text=True)
+config.available_features.add("clang-" + version.split(".")[0])
+
+# A name comes before any that is a prefix of it.
+config.substitutions += [
+    ("%clangxx", words(llvm / "clang++")),
+    ("%clang", words(llvm / "clang")),
+    ("%plugin", words(f"-fplugin={plugin}")),
+    ("%runtime", words(*runtime)),
+    ("%libdir", words(libdir)),
+    ("%include", words(include)),
+    ("%instr", words(instr)),
+    ("%shared", words(shared)),
+    ("%python", words(sys.executable)),
+    ("%counts", words(sys.executable, "-m", "support.counts", "--instr", instr)),
+    ("%oracle", words(sys.executable, "-m", "oracle", "--prefix", prefix, "--plugin", plugin,
+                      "--llvm", llvm)),
+]

@@ -1,0 +1,1 @@
+"""Code that the lit tests, the oracle and the benchmark share."""
