@@ -1,0 +1,52 @@
+set(sources
+  baseline.c blocks.c control.c copies.c draft.c head.c image.c labels.c owner.c probes.c
+  process.c resolver.c snapshot.c symbols.c sys.c tables.c tally.c targets.c text.c words.c)
+
+# The runtime goes into programs that have no sanitizer library, so it can only have checks that trap.
+set_directory_properties(PROPERTIES LINK_OPTIONS "")
+if(INSTR_SANITIZE)
+  add_compile_options(-fno-sanitize=all -fsanitize=undefined -fsanitize-undefined-trap-on-error)
+endif()
+
+# It runs before there is a stack canary, and the program may have its own memcpy.
+add_compile_options(-O2 -ffreestanding -fno-stack-protector -fno-lto -fvisibility=hidden
+  -fasynchronous-unwind-tables -U_FORTIFY_SOURCE)
+add_compile_definitions(_FILE_OFFSET_BITS=64)
+include_directories(${PROJECT_SOURCE_DIR}/feedback-format)
+
+# Builds libinstr.so and libinstr.a into `folder`. Further arguments select the machine.
+function(add_runtime name folder)
+  add_library(${name}-objects OBJECT ${sources})
+  target_compile_options(${name}-objects PRIVATE ${ARGN})
+
+  # One object with its inner names made local: they must not clash with the program's.
+  set(whole ${CMAKE_CURRENT_BINARY_DIR}/${name}.o)
+  add_custom_command(OUTPUT ${whole}
+    COMMAND ${CMAKE_C_COMPILER} ${ARGN} -r -nostdlib -o ${whole} $<TARGET_OBJECTS:${name}-objects>
+    COMMAND ${CMAKE_OBJCOPY} --wildcard -G "__instr_*" -G "__profile_*" -G "instr_*" -G "__x86.*"
+            ${whole}
+    DEPENDS ${name}-objects $<TARGET_OBJECTS:${name}-objects>
+    COMMAND_EXPAND_LISTS VERBATIM)
+  add_library(${name}-static STATIC ${whole})
+
+  # Lazy binding would run the loader on a thread's last bytes of stack. The library stays loaded
+  # because it remembers the blocks of images that were closed.
+  add_library(${name}-shared SHARED $<TARGET_OBJECTS:${name}-objects>)
+  target_link_options(${name}-shared PRIVATE ${ARGN} LINKER:-z,now,-z,nodelete,-z,defs)
+
+  set_target_properties(${name}-static ${name}-shared PROPERTIES
+    OUTPUT_NAME instr
+    LINKER_LANGUAGE C
+    ARCHIVE_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/${folder}
+    LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/${folder})
+  install(TARGETS ${name}-static ${name}-shared DESTINATION ${folder})
+endfunction()
+
+add_runtime(runtime lib)
+
+include(CheckCSourceCompiles)
+set(CMAKE_REQUIRED_FLAGS -m32)
+check_c_source_compiles("#include <errno.h>\nint main(void) { return errno; }" INSTR_HAVE_M32)
+if(INSTR_HAVE_M32)
+  add_runtime(runtime32 lib32 -m32)
+endif()

@@ -1,0 +1,28 @@
+#include "owner.h"
+
+#include "sys.h"
+
+void owner_identify(struct owner *self) {
+  self->pid = (uint64_t)SYS(getpid);
+  /* A child in a chroot has no /proc, and very likely its parent's namespace. */
+  struct stat status;
+  if (sys_stat(AT_FDCWD, "/proc/self/ns/pid", &status) == 0)
+    self->pid_namespace = status.st_ino;
+}
+
+bool owner_is_self(const struct owner *owner, const struct owner *self) {
+  return owner->pid == self->pid && owner->pid_namespace == self->pid_namespace &&
+         owner->nonce == self->nonce;
+}
+
+bool owner_is_alive(const struct owner *owner, const struct owner *self) {
+  if (owner->pid == 0 || owner->pid > INT32_MAX)
+    return false;
+  bool related = owner->nonce == self->nonce;
+  /* Relatives may share a file description, and then its locks do not keep them apart. */
+  if (owner->pid_namespace && self->pid_namespace && owner->pid_namespace != self->pid_namespace)
+    return related;
+  if (owner->pid == self->pid)
+    return related;
+  return SYS(kill, owner->pid, 0) != -ESRCH;
+}

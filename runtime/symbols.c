@@ -1,0 +1,274 @@
+#include "symbols.h"
+
+#include "layout.h"
+#include "sys.h"
+
+#include <dlfcn.h>
+#include <link.h>
+#include <sys/auxv.h>
+
+typedef ElfW(Ehdr) elf_header;
+typedef ElfW(Phdr) elf_segment;
+typedef ElfW(Shdr) elf_section;
+typedef ElfW(Sym) elf_symbol;
+typedef ElfW(Rela) elf_relocation;
+
+static const char own_executable[] = "/proc/self/exe";
+
+/* ---- Loaded objects ---- */
+
+/* For an executable with gaps, or a static one, the loader gives only the segment at hand. */
+static void span_executable(struct loaded_object *object) {
+  const elf_segment *segments = pointer_to(getauxval(AT_PHDR));
+  for (size_t i = 0, count = getauxval(AT_PHNUM); i < count; i++) {
+    uintptr_t begin = object->load_bias + segments[i].p_vaddr;
+    if (segments[i].p_type != PT_LOAD)
+      continue;
+    if (begin < object->begin)
+      object->begin = begin;
+    if (begin + segments[i].p_memsz > object->end)
+      object->end = begin + segments[i].p_memsz;
+  }
+}
+
+bool object_find(const void *address, struct loaded_object *object) {
+  struct dl_find_object found;
+  *object = (struct loaded_object){"", 0, 0, 0};
+  if (_dl_find_object((void *)address, &found) != 0)
+    return false;
+  object->path = found.dlfo_link_map->l_name;
+  object->load_bias = found.dlfo_link_map->l_addr;
+  object->begin = (uintptr_t)found.dlfo_map_start;
+  object->end = (uintptr_t)found.dlfo_map_end;
+  if (!object->path[0])
+    span_executable(object);
+  return true;
+}
+
+const char *object_name(const struct loaded_object *object, char *buffer, size_t size) {
+  if (object->path[0])
+    return path_basename(object->path);
+  /* The name that it was started by may be a link's or a script's. */
+  long length = SYS(readlinkat, AT_FDCWD, own_executable, buffer, size - 1);
+  if (length <= 0)
+    return path_basename(pointer_to(getauxval(AT_EXECFN)));
+  buffer[length] = '\0';
+  return path_basename(buffer);
+}
+
+/* ---- Their files, which may be anything by now ---- */
+
+struct elf {
+  const struct loaded_object *object;
+  const char *bytes;
+  size_t size;
+  const elf_section *sections;
+  size_t section_count;
+};
+
+static bool elf_holds(const struct elf *elf, uint64_t offset, uint64_t size) {
+  return offset <= elf->size && size <= elf->size - offset;
+}
+
+/* The entries of a section, or none if it is not within the file. */
+static const void *elf_entries(const struct elf *elf, const elf_section *section, size_t entry_size,
+                               size_t *count) {
+  bool sound = elf_holds(elf, section->sh_offset, section->sh_size) &&
+               (entry_size == 1 || section->sh_offset % sizeof(uintptr_t) == 0);
+  *count = sound ? section->sh_size / entry_size : 0;
+  return elf->bytes + (sound ? section->sh_offset : 0);
+}
+
+static const char *elf_string(const struct elf *elf, size_t section, size_t offset) {
+  if (section >= elf->section_count)
+    return "";
+  size_t size = 0;
+  const char *strings = elf_entries(elf, &elf->sections[section], 1, &size);
+  return offset < size && strings[size - 1] == '\0' ? strings + offset : "";
+}
+
+/* A file that has been replaced would give wrong names. Its headers and build id tell. */
+static bool is_loaded_file(const struct elf *elf) {
+  const elf_header *header = (const elf_header *)elf->bytes;
+  const void *loaded = pointer_to(elf->object->begin);
+  if (!sys_readable(loaded, PAGE) || !bytes_equal(loaded, header, sizeof *header))
+    return false;
+  uint64_t segments_size = (uint64_t)header->e_phnum * sizeof(elf_segment);
+  if (!elf_holds(elf, header->e_phoff, segments_size) || header->e_phoff % sizeof(uintptr_t))
+    return false;
+  const elf_segment *segment = (const elf_segment *)(elf->bytes + header->e_phoff);
+  for (size_t i = 0; i < header->e_phnum; i++, segment++) {
+    const void *note = pointer_to(elf->object->load_bias + segment->p_vaddr);
+    if (segment->p_type == PT_NOTE && elf_holds(elf, segment->p_offset, segment->p_filesz) &&
+        sys_readable(note, segment->p_filesz) &&
+        !bytes_equal(note, elf->bytes + segment->p_offset, segment->p_filesz))
+      return false;
+  }
+  return true;
+}
+
+/* Leaves a file that cannot be used without sections. */
+static void elf_open(struct elf *elf, const struct loaded_object *object) {
+  *elf = (struct elf){.object = object};
+  int fd = sys_open(AT_FDCWD, object->path[0] ? object->path : own_executable, O_RDONLY);
+  if (fd < 0)
+    return;
+  struct stat status;
+  void *bytes = NULL;
+  if (sys_stat(fd, "", &status) == 0 && status.st_size >= (off_t)sizeof(elf_header) &&
+      sys_map_file(fd, 0, (size_t)status.st_size, PROT_READ, MAP_PRIVATE, &bytes) == 0) {
+    elf->bytes = bytes;
+    elf->size = (size_t)status.st_size;
+  }
+  sys_close(fd);
+  const elf_header *header = bytes;
+  if (header && is_loaded_file(elf) && header->e_shoff % sizeof(uintptr_t) == 0 &&
+      elf_holds(elf, header->e_shoff, (uint64_t)header->e_shnum * sizeof(elf_section))) {
+    elf->sections = (const elf_section *)(elf->bytes + header->e_shoff);
+    elf->section_count = header->e_shnum;
+  }
+}
+
+static bool is_instrumented(const struct elf *elf) {
+  for (size_t i = 0; i < elf->section_count; i++) {
+    size_t names = ((const elf_header *)elf->bytes)->e_shstrndx;
+    if (string_equal(elf_string(elf, names, elf->sections[i].sh_name), INSTR_MODULES_SECTION))
+      return true;
+  }
+  return false;
+}
+
+/* ---- Indirect functions ---- */
+
+#ifdef __x86_64__
+/* The slot that a stub of the form `[endbr64] [bnd] jmp *slot(%rip)` jumps through, or 0. */
+static uintptr_t stub_slot(uintptr_t function) {
+  enum { LONGEST_STUB = 11 };
+  const char *code = pointer_to(function);
+  if (!sys_readable(code, LONGEST_STUB))
+    return 0;
+  code += bytes_equal(code, "\xf3\x0f\x1e\xfa", 4) ? 4 : 0;
+  code += *code == '\xf2';
+  int32_t distance = 0;
+  bytes_copy(&distance, code + 2, sizeof distance);
+  return bytes_equal(code, "\xff\x25", 2) ? (uintptr_t)(code + 6) + (uintptr_t)distance : 0;
+}
+
+/* The resolver that chose `function`, or that it is a stub for, as the relocations tell; or 0. */
+static uintptr_t find_resolver(const struct elf *elf, uintptr_t function) {
+  uintptr_t stub = stub_slot(function);
+  for (size_t s = 0; s < elf->section_count; s++) {
+    if (elf->sections[s].sh_type != SHT_RELA)
+      continue;
+    size_t count = 0;
+    const elf_relocation *entry = elf_entries(elf, &elf->sections[s], sizeof *entry, &count);
+    for (; count; count--, entry++) {
+      const uintptr_t *slot = pointer_to(elf->object->load_bias + entry->r_offset);
+      if (ELF64_R_TYPE(entry->r_info) == R_X86_64_IRELATIVE && sys_readable(slot, sizeof *slot) &&
+          ((uintptr_t)slot == stub || *slot == function))
+        return elf->object->load_bias + (uintptr_t)entry->r_addend;
+    }
+  }
+  return 0;
+}
+#else
+/* On i386 a resolver's result overwrites the only record of which resolver it was. */
+static uintptr_t find_resolver(const struct elf *elf, uintptr_t function) {
+  (void)elf;
+  (void)function;
+  return 0;
+}
+#endif
+
+/* ---- Symbols ---- */
+
+struct search {
+  uintptr_t function;
+  uintptr_t resolver;
+  bool may_resolve; /* Running an instrumented resolver would add to its counts. */
+  const char *name; /* The best so far, or NULL. */
+  const char *file;
+  size_t cost;
+};
+
+static bool names_function(const struct search *search, const elf_symbol *symbol,
+                           uintptr_t address) {
+  /* An undefined symbol has a value if a stub of the executable stands for the function. */
+  if (ELF32_ST_TYPE(symbol->st_info) != STT_GNU_IFUNC || symbol->st_shndx == SHN_UNDEF)
+    return address == search->function && ELF32_ST_TYPE(symbol->st_info) != STT_TLS;
+  if (!search->may_resolve)
+    return address == search->resolver;
+  uintptr_t (*resolve)(void) = NULL;
+  bytes_copy((void *)&resolve, &address, sizeof resolve);
+  return resolve() == search->function;
+}
+
+static size_t length_without_version(const char *name) {
+  size_t length = 0;
+  while (name[length] && name[length] != '@')
+    length++;
+  return length;
+}
+
+/* Of aliases, a program most likely wrote the plainest: puts, not _IO_puts; strchr, not the weak
+ * index; free, not cfree. */
+static size_t alias_cost(const char *name, unsigned binding) {
+  size_t underscores = 0;
+  while (name[underscores] == '_')
+    underscores++;
+  size_t obscurity = binding == STB_LOCAL ? 2 : binding == STB_WEAK;
+  return (underscores * 3 + obscurity) * PAGE + length_without_version(name);
+}
+
+static void search_table(struct search *search, const struct elf *elf, const elf_section *table) {
+  size_t count = 0;
+  size_t file = 0;
+  for (const elf_symbol *symbol = elf_entries(elf, table, sizeof *symbol, &count); count;
+       count--, symbol++) {
+    if (ELF32_ST_TYPE(symbol->st_info) == STT_FILE)
+      file = symbol->st_name;
+    if (!symbol->st_value ||
+        !names_function(search, symbol, elf->object->load_bias + symbol->st_value))
+      continue;
+    const char *name = elf_string(elf, table->sh_link, symbol->st_name);
+    unsigned binding = ELF32_ST_BIND(symbol->st_info);
+    if (!name[0] || (search->name && alias_cost(name, binding) >= search->cost))
+      continue;
+    /* Linking also makes hidden symbols local, but they do not belong to one source file. */
+    bool internal = binding == STB_LOCAL && ELF32_ST_VISIBILITY(symbol->st_other) == STV_DEFAULT;
+    search->name = name;
+    search->file = internal ? elf_string(elf, table->sh_link, file) : "";
+    search->cost = alias_cost(name, binding);
+  }
+}
+
+static bool label_by_symbol(const struct elf *elf, uintptr_t function, struct text *label) {
+  struct search search = {.function = function, .may_resolve = !is_instrumented(elf)};
+  if (!search.may_resolve)
+    search.resolver = find_resolver(elf, function);
+  for (size_t i = 0; i < elf->section_count; i++)
+    if (elf->sections[i].sh_type == SHT_SYMTAB || elf->sections[i].sh_type == SHT_DYNSYM)
+      search_table(&search, elf, &elf->sections[i]);
+  if (!search.name)
+    return false;
+  text_add_bytes(label, search.name, length_without_version(search.name));
+  text_add_bytes(label, "", 1);
+  text_add(label, search.file);
+  return !label->cut;
+}
+
+void object_label(const struct loaded_object *object, const void *function, struct text *label) {
+  struct elf elf;
+  elf_open(&elf, object);
+  bool found = label_by_symbol(&elf, (uintptr_t)function, label);
+  sys_unmap(elf.bytes, elf.size);
+  if (found)
+    return;
+  /* The far half of the label's own buffer has room for a path; the stack may not. */
+  size_t half = label->capacity / 2;
+  *label = text_start(label->bytes, half);
+  text_add(label, object_name(object, label->bytes + half, half));
+  text_add(label, "+0x");
+  text_add_number(label, (uintptr_t)function - object->load_bias, 16);
+  text_add_bytes(label, "", 1);
+}

@@ -1,0 +1,276 @@
+#include "tally.h"
+
+#include "text.h"
+
+#include <unistd.h>
+
+enum {
+  MAX_DAMAGED_FILES = 100,
+  /* Above this, a descriptor would only make the kernel's table grow. */
+  USUAL_DESCRIPTOR_LIMIT = 1024
+};
+
+_Static_assert(sizeof(struct owner) <= sizeof((struct instr_extent *)0)->owner, "owner must fit");
+
+/* ---- Extents ---- */
+
+int tally_read_end(const struct tally *tally, uint64_t *end) {
+  return sys_read_at(tally->fd, end, sizeof *end, offsetof(struct instr_tally_header, end));
+}
+
+int tally_read_extent(const struct tally *tally, uint64_t offset, uint64_t end,
+                      struct instr_extent *extent) {
+  int error = sys_read_at(tally->fd, extent, sizeof *extent, offset);
+  if (error)
+    return error;
+  if (extent->size == 0 || extent->size % PAGE || extent->size > end - offset)
+    return -EBADMSG;
+  if (extent->kind == INSTR_EXTENT_BLOCK)
+    return extent->size == head_block_size(tally->head) ? 0 : -EBADMSG;
+  if (extent->kind == INSTR_EXTENT_NAMES)
+    return extent->used <= extent->size - sizeof *extent ? 0 : -EBADMSG;
+  return -EBADMSG;
+}
+
+/* A store to a page that has no room on the disk would raise SIGBUS. */
+static int reserve(int fd, uint64_t offset, uint64_t size) {
+  static char zeros[PAGE];
+  int error = sys_allocate(fd, offset, size);
+  if (error != -EOPNOTSUPP && error != -ENOSYS)
+    return error;
+  error = 0;
+  for (uint64_t done = 0; done < size && !error; done += PAGE)
+    error = sys_write_at(fd, zeros, PAGE, offset + done);
+  return error;
+}
+
+int tally_append(const struct tally *tally, uint64_t end, uint32_t kind, uint64_t size) {
+  struct instr_extent extent = {.kind = kind, .size = size};
+  uint64_t new_end = end + size;
+  /* Whatever lies beyond the end is not ours to trust. */
+  int error = sys_truncate(tally->fd, end);
+  if (!error)
+    error = reserve(tally->fd, end, size);
+  if (!error)
+    error = sys_write_at(tally->fd, &extent, sizeof extent, end);
+  if (!error)
+    error =
+        sys_write_at(tally->fd, &new_end, sizeof new_end, offsetof(struct instr_tally_header, end));
+  if (error)
+    sys_truncate(tally->fd, end);
+  return error;
+}
+
+/* ---- Opening ---- */
+
+void tally_init(struct tally *tally, struct process *process, struct head *head, const char *stem) {
+  tally->process = process;
+  tally->head = head;
+  tally->stem = stem;
+  tally->fd = -1;
+}
+
+/* Takes no lock: the file is never shorter than an `end` that was read before its size. */
+static int check_file(struct tally *tally, struct stat *status) {
+  uint64_t end = 0;
+  if (tally_read_end(tally, &end) || sys_stat(tally->fd, "", status) || !S_ISREG(status->st_mode) ||
+      end < head_size(tally->head) || end > (uint64_t)status->st_size)
+    return -EBADMSG;
+  if (tally->process->secure && status->st_uid != sys_effective_user())
+    return -EBADMSG;
+  int error = head_compare(tally->head, tally->fd);
+  struct instr_extent extent = {0};
+  for (uint64_t at = head_size(tally->head); at < end && !error; at += extent.size)
+    error = tally_read_extent(tally, at, end, &extent);
+  /* A copy of the file may have holes. */
+  if (!error && (uint64_t)status->st_blocks * S_BLKSIZE < end)
+    error = sys_allocate(tally->fd, 0, end);
+  return error == -EOPNOTSUPP ? 0 : error;
+}
+
+static int create_file(struct tally *tally, int folder, const char *name) {
+  int fd = draft_open(folder, name, false);
+  if (fd < 0)
+    return fd == -EEXIST ? 0 : fd;
+  return draft_finish(folder, name, fd, head_write(tally->head, fd, head_size(tally->head)));
+}
+
+static int open_or_create(struct tally *tally, int folder, const char *name) {
+  int fd = sys_open(folder, name, O_RDWR | O_NOFOLLOW);
+  if (fd == -ENOENT) {
+    int error = create_file(tally, folder, name);
+    fd = error ? error : sys_open(folder, name, O_RDWR | O_NOFOLLOW);
+  }
+  if (fd >= 0)
+    draft_remove(folder, name);
+  return fd == -ELOOP || fd == -EISDIR ? -EBADMSG : fd;
+}
+
+/* Leaves the low numbers to the program, which may count on getting them. */
+static int move_high(int fd) {
+  unsigned long limit = sys_descriptor_limit();
+  if (limit > USUAL_DESCRIPTOR_LIMIT)
+    limit = USUAL_DESCRIPTOR_LIMIT;
+  for (long lowest = (long)(limit - limit / 4); lowest > STDERR_FILENO; lowest /= 2) {
+    int high = sys_fcntl(fd, F_DUPFD_CLOEXEC, lowest);
+    if (high >= 0) {
+      sys_close(fd);
+      return high;
+    }
+  }
+  return fd;
+}
+
+static bool is_same_file(const struct tally *tally, const struct stat *status) {
+  return status->st_dev == tally->device && status->st_ino == tally->inode;
+}
+
+static int try_file(struct tally *tally, int folder, const char *name) {
+  int fd = open_or_create(tally, folder, name);
+  if (fd < 0)
+    return fd;
+  tally->fd = move_high(fd);
+  struct stat status;
+  int error = check_file(tally, &status);
+  if (error) {
+    sys_close(tally->fd);
+    tally->fd = -1;
+    return error;
+  }
+  if (!tally->epoch || !is_same_file(tally, &status)) {
+    tally->epoch = process_random(tally->process) | 1;
+    tally->device = status.st_dev;
+    tally->inode = status.st_ino;
+    tally->searched = 0;
+  }
+  return 0;
+}
+
+/* A damaged file is left for its user to look at, and the next name is taken. */
+static int find_file(struct tally *tally) {
+  int folder = folder_open(tally->folder);
+  if (folder < 0)
+    return folder;
+  uint64_t hash = hash_mix(tally->head->header->build, tally->process->host);
+  int error = -EBADMSG;
+  for (unsigned number = 0; number < MAX_DAMAGED_FILES && error == -EBADMSG; number++) {
+    char name[FILE_NAME_SIZE];
+    file_name(name, tally->stem, hash, number);
+    error = try_file(tally, folder, name);
+  }
+  sys_close(folder);
+  return error;
+}
+
+enum descriptor_state { LOST, DELETED, USABLE };
+
+static enum descriptor_state descriptor_state(const struct tally *tally) {
+  struct stat status;
+  if (tally->fd < 0 || sys_stat(tally->fd, "", &status) || !is_same_file(tally, &status))
+    return LOST;
+  return status.st_nlink ? USABLE : DELETED;
+}
+
+void tally_close(struct tally *tally) {
+  if (descriptor_state(tally) != LOST)
+    sys_close(tally->fd);
+  tally->fd = -1;
+}
+
+int tally_open(struct tally *tally) {
+  if (descriptor_state(tally) == USABLE)
+    return 0;
+  tally_close(tally);
+  return find_file(tally);
+}
+
+void tally_leave_parent(struct tally *tally) {
+  tally->searched = 0;
+  if (descriptor_state(tally) != USABLE)
+    return;
+  char path[32];
+  struct text text = text_start(path, sizeof path);
+  text_add(&text, "/proc/self/fd/");
+  text_add_number(&text, (uintptr_t)tally->fd, 10);
+  int fd = sys_open(AT_FDCWD, path, O_RDWR);
+  if (fd < 0)
+    return;
+  SYS(dup3, fd, tally->fd, O_CLOEXEC);
+  sys_close(fd);
+}
+
+/* ---- Owning blocks ----
+ *
+ * A block is free if its lock can be had and its recorded owner is not alive. Neither test is
+ * enough alone. The lock reaches across pid namespaces, and lasts as long as the block's mapping.
+ * But on overlayfs it goes with the descriptor, and relatives may share it. */
+
+static int lock_block(const struct tally *tally, uint64_t offset, short type) {
+  struct flock range = {.l_type = type, .l_whence = SEEK_SET, .l_start = (off_t)offset, .l_len = 1};
+  return sys_fcntl(tally->fd, F_OFD_SETLK, (long)&range);
+}
+
+static struct owner owner_of(const struct instr_extent *extent) {
+  struct owner owner;
+  bytes_copy(&owner, extent->owner, sizeof owner);
+  return owner;
+}
+
+static int write_owner(const struct tally *tally, uint64_t offset, const struct owner *owner) {
+  return sys_write_at(tally->fd, owner, sizeof *owner,
+                      offset + offsetof(struct instr_extent, owner));
+}
+
+static int lock_free_block(const struct tally *tally, uint64_t *offset) {
+  uint64_t end = 0;
+  int error = tally_read_end(tally, &end);
+  struct instr_extent extent = {0};
+  for (; *offset < end && !error; *offset += extent.size) {
+    error = tally_read_extent(tally, *offset, end, &extent);
+    struct owner owner = owner_of(&extent);
+    if (!error && extent.kind == INSTR_EXTENT_BLOCK &&
+        !owner_is_alive(&owner, &tally->process->self) && lock_block(tally, *offset, F_WRLCK) == 0)
+      return 0;
+  }
+  *offset = end;
+  if (!error)
+    error = tally_append(tally, end, INSTR_EXTENT_BLOCK, head_block_size(tally->head));
+  return error ? error : lock_block(tally, end, F_WRLCK);
+}
+
+int tally_claim(struct tally *tally, const void *image, uint64_t *offset) {
+  int error = file_lock(tally->fd);
+  if (error)
+    return error;
+  struct owner owner = tally->process->self;
+  owner.image = (uintptr_t)image;
+  *offset = tally->searched ? tally->searched : head_size(tally->head);
+  error = lock_free_block(tally, offset);
+  if (!error)
+    error = write_owner(tally, *offset, &owner);
+  if (!error)
+    tally->searched = *offset;
+  file_unlock(tally->fd);
+  return error;
+}
+
+void tally_release(const struct tally *tally, uint64_t offset) {
+  /* Unlocking comes first, because a relative that claims the block may share this lock. */
+  struct owner nobody = {0};
+  lock_block(tally, offset, F_UNLCK);
+  write_owner(tally, offset, &nobody);
+}
+
+void *tally_next_own(const struct tally *tally, uint64_t *offset) {
+  uint64_t end = 0;
+  struct instr_extent extent = {0};
+  if (tally_read_end(tally, &end))
+    return NULL;
+  while (*offset < end && tally_read_extent(tally, *offset, end, &extent) == 0) {
+    *offset += extent.size;
+    struct owner owner = owner_of(&extent);
+    if (owner_is_self(&owner, &tally->process->self))
+      return pointer_to((uintptr_t)owner.image);
+  }
+  return NULL;
+}

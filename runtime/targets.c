@@ -1,0 +1,103 @@
+#include "targets.h"
+
+#include "image.h"
+#include "symbols.h"
+#include "text.h"
+
+enum { CACHE_SIZE = 1 << TARGET_CACHE_BITS, CACHE_WAYS = 8 };
+
+static const char generated_code[] = "<generated code>\0";
+
+/* A function may start at any byte. */
+typedef struct instr_prefix loose_prefix __attribute__((aligned(1)));
+
+static const loose_prefix *prefix_of(const void *target) {
+  return pointer_to((uintptr_t)target - sizeof(struct instr_prefix));
+}
+
+static bool is_inside(const struct image *image, const void *target) {
+  return (uintptr_t)target >= image->begin && (uintptr_t)target < image->end;
+}
+
+/* The size of a label at an address that may be nonsense, or 0. */
+static size_t readable_label_size(const char *label) {
+  size_t limit = PAGE - (uintptr_t)label % PAGE;
+  for (; limit <= MAX_LABEL_SIZE && sys_readable(label + limit - 1, 1); limit += PAGE) {
+    size_t size = label_size(label, limit);
+    if (size)
+      return size;
+  }
+  return 0;
+}
+
+static bool copy_own_label(const void *target, struct text *text) {
+  const loose_prefix *prefix = prefix_of(target);
+  const char *label = pointer_to((uintptr_t)target + (uintptr_t)(intptr_t)prefix->label_offset);
+  size_t size = readable_label_size(label);
+  if (!size || instr_name_id(label, size) != prefix->name_id)
+    return false;
+  text_add_bytes(text, label, size - 1);
+  return true;
+}
+
+static uint64_t record_label(struct image *image, const char *label, size_t size) {
+  uint64_t name_id = labels_add(&image->labels, label, size);
+  int error = name_id ? 0 : -ENOMEM;
+  if (name_id && image->tally.epoch)
+    error = labels_save(image->labels, &image->tally);
+  if (error)
+    process_warn(image->process, image->tally.folder, error);
+  return name_id ? name_id : instr_name_id(label, size);
+}
+
+uint64_t target_identify(struct image *image, const void *target) {
+  const loose_prefix *prefix = prefix_of(target);
+  bool has_prefix = sys_readable(prefix, sizeof *prefix) && prefix->magic == INSTR_PREFIX_MAGIC;
+  if (has_prefix && is_inside(image, target) && prefix->name_id)
+    return prefix->name_id;
+
+  struct text text = text_start(image->targets.label, sizeof image->targets.label);
+  struct loaded_object object;
+  if (!has_prefix || !copy_own_label(target, &text)) {
+    if (!object_find(target, &object))
+      return record_label(image, generated_code, sizeof generated_code);
+    object_label(&object, target, &text);
+  }
+  return record_label(image, text.bytes, text.size + 1);
+}
+
+static struct cached_target *cache_entry(struct image *image, const void *target, unsigned way) {
+  uint32_t home = (uint32_t)(uintptr_t)target * INSTR_HOME_MULTIPLIER >> (32 - TARGET_CACHE_BITS);
+  return &image->targets.entries[(home + way) % CACHE_SIZE];
+}
+
+static uint64_t identify_and_cache(struct image *image, const void *target, uint64_t key) {
+  uint64_t signals = runtime_lock(image->process);
+  uint64_t name_id = target_identify(image, target);
+  unsigned way = 0;
+  while (way < CACHE_WAYS && cache_entry(image, target, way)->name_id)
+    way++;
+  if (way == CACHE_WAYS)
+    way = (unsigned)process_random(image->process) % CACHE_WAYS;
+  struct cached_target *entry = cache_entry(image, target, way);
+  entry->check = key ^ name_id;
+  entry->name_id = name_id;
+  process_unlock(image->process, signals);
+  return name_id;
+}
+
+uint64_t target_name_id(struct image *image, const void *target, uint64_t key) {
+  /* The usual case. The prefix is on the page that the program is about to jump to. */
+  const loose_prefix *prefix = prefix_of(target);
+  if (is_inside(image, target) && (uintptr_t)target % PAGE >= sizeof *prefix &&
+      prefix->magic == INSTR_PREFIX_MAGIC && prefix->name_id)
+    return prefix->name_id;
+
+  for (unsigned way = 0; way < CACHE_WAYS; way++) {
+    const struct cached_target *entry = cache_entry(image, target, way);
+    uint64_t name_id = entry->name_id;
+    if (name_id && (entry->check ^ name_id) == key)
+      return name_id;
+  }
+  return identify_and_cache(image, target, key);
+}

@@ -1,0 +1,113 @@
+#include "words.h"
+
+#include "image.h"
+#include "tables.h"
+#include "text.h"
+
+/* One module's part of a block. */
+struct part {
+  uint64_t *counters;
+  struct instr_value_table *values;
+  struct instr_target_table *targets;
+};
+
+static struct part part_of(const struct instr_tally_module *module, const uint64_t *words) {
+  struct part part;
+  part.counters = (uint64_t *)words + module->first_word;
+  part.values = (struct instr_value_table *)(part.counters + module->counter_count);
+  part.targets = (struct instr_target_table *)(part.values + module->value_table_count);
+  return part;
+}
+
+static bool any_set(const uint64_t *word, const uint64_t *end) {
+  uint64_t bits = 0;
+  for (; word < end; word++)
+    bits |= *word;
+  return bits != 0;
+}
+
+/* Reading a page that was never used costs a fault, and there may be hundreds. */
+bool words_are_touched(const struct head *head, const uint64_t *words) {
+  enum { BATCH = 256 };
+  uintptr_t begin = (uintptr_t)words;
+  uintptr_t end = begin + head_block_words(head) * sizeof *words;
+  unsigned char resident[BATCH];
+  bool known = false;
+  for (uintptr_t page = begin - begin % PAGE, i = 0; page < end; page += PAGE, i++) {
+    if (i % BATCH == 0) {
+      size_t size = end - page < (size_t)BATCH * PAGE ? end - page : (size_t)BATCH * PAGE;
+      known = SYS(mincore, page, size, resident) == 0;
+    }
+    if ((!known || resident[i % BATCH] & 1) &&
+        any_set(pointer_to(page < begin ? begin : page),
+                pointer_to(end - page < PAGE ? end : page + PAGE)))
+      return true;
+  }
+  return false;
+}
+
+void words_name_targets(struct image *image, uint64_t *words) {
+  for (uint32_t m = 0; m < image->head.header->module_count; m++) {
+    const struct instr_tally_module *module = &head_modules(&image->head)[m];
+    struct instr_target_table *table = part_of(module, words).targets;
+    for (uint32_t t = 0; t < module->target_table_count; t++, table++)
+      for (unsigned i = 0; i < INSTR_TABLE_SIZE; i++)
+        if (table->values.cells[i].hits && !table->name_ids[i])
+          table->name_ids[i] =
+              target_identify(image, pointer_to((uintptr_t)table->values.cells[i].key));
+  }
+}
+
+static void merge_part(const struct instr_tally_module *module, struct part to, struct part from) {
+  for (uint32_t i = 0; i < module->counter_count; i++)
+    if (from.counters[i])
+      count_add(&to.counters[i], from.counters[i]);
+  for (uint32_t i = 0; i < module->value_table_count; i++)
+    value_table_merge(&to.values[i], &from.values[i]);
+  for (uint32_t i = 0; i < module->target_table_count; i++)
+    target_table_merge(&to.targets[i], &from.targets[i]);
+}
+
+void words_move(const struct head *head, uint64_t *to, uint64_t *from) {
+  if (!words_are_touched(head, from))
+    return;
+  for (uint32_t m = 0; m < head->header->module_count; m++) {
+    const struct instr_tally_module *module = &head_modules(head)[m];
+    struct part part = part_of(module, from);
+    if (to)
+      merge_part(module, part_of(module, to), part);
+    const uint64_t *end = (const uint64_t *)(part.targets + module->target_table_count);
+    for (uint64_t *word = part.counters; word < end; word++)
+      if (*word)
+        *word = 0;
+  }
+}
+
+/* An eviction raises `inherited`, so a cell that has the same one still holds the same entry. */
+static void table_since(struct instr_value_table *earlier, const struct instr_value_table *now) {
+  for (unsigned i = 0; i < INSTR_TABLE_SIZE; i++) {
+    struct instr_cell cell = now->cells[i];
+    uint64_t inherited = now->inherited[i];
+    uint64_t old_weight = earlier->cells[i].hits + earlier->inherited[i];
+    if (inherited == earlier->inherited[i] && cell.hits >= earlier->cells[i].hits)
+      cell.hits -= earlier->cells[i].hits;
+    earlier->cells[i] = cell;
+    earlier->inherited[i] = inherited > old_weight ? inherited - old_weight : 0;
+  }
+}
+
+void words_since(const struct head *head, uint64_t *earlier, const uint64_t *now) {
+  for (uint32_t m = 0; m < head->header->module_count; m++) {
+    const struct instr_tally_module *module = &head_modules(head)[m];
+    struct part old = part_of(module, earlier);
+    struct part live = part_of(module, now);
+    for (uint32_t i = 0; i < module->counter_count; i++)
+      old.counters[i] = live.counters[i] - old.counters[i];
+    for (uint32_t i = 0; i < module->value_table_count; i++)
+      table_since(&old.values[i], &live.values[i]);
+    for (uint32_t i = 0; i < module->target_table_count; i++) {
+      table_since(&old.targets[i].values, &live.targets[i].values);
+      bytes_copy(old.targets[i].name_ids, live.targets[i].name_ids, sizeof old.targets[i].name_ids);
+    }
+  }
+}
