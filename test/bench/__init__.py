@@ -1,0 +1,1 @@
+"""The benchmark; docs/benchmark.md gives its method."""

@@ -1,0 +1,59 @@
+"""Merging many profiles of SQLite, against llvm-profdata."""
+
+import os
+from pathlib import Path
+
+from support.process import Command, Failure, fresh_folder, run, run_with_peak
+
+from .configs import CONFIGS, feedback_environment
+from .programs import BY_NAME
+from .report import print_table, print_verdict
+from .suite import Plan
+from .workspace import Workspace
+
+COUNTS = (100, 1000)
+DISTINCT = 10
+
+
+def make_profiles(space: Workspace, family: str, folder: Path) -> list[Path]:
+    """Runs ever longer parts of the training script, and links to each result many times."""
+    sqlite = BY_NAME["sqlite"]
+    binary = space.build(sqlite, CONFIGS[f"{family}-gen"]).binary
+    statements = space.input(sqlite, True).read_text().split("COMMIT;\n")
+    load, queries = statements[0], statements[1].split(";\n")
+    originals = []
+    for number in range(DISTINCT):
+        feedback = fresh_folder(folder / f"{family}-run-{number}")
+        (folder / "part.sql").write_text(load + ";\n".join(queries[:number]))
+        run([binary, folder / "part.sql", "1"], env=feedback_environment(feedback))
+        originals.append(max(feedback.iterdir(), key=lambda path: path.stat().st_size))
+    links = [folder / f"{family}-{number}{originals[0].suffix}" for number in range(COUNTS[-1])]
+    for number, link in enumerate(links):
+        os.link(originals[number % DISTINCT], link)
+    return links
+
+
+def cost(merge: Command, output: Path, profiles: list[Path]) -> tuple[float, float]:
+    outcome, peak = run_with_peak([*merge, "-o", output, *profiles])
+    return outcome.seconds, peak
+
+
+def merge_phase(plan: Plan) -> None:
+    space, folder = plan.workspace, fresh_folder(plan.workspace.root / "merge")
+    merges: dict[str, Command] = {"clang": [space.tools.llvm / "llvm-profdata", "merge", "-j1"],
+                                  "instr": [space.tools.instr, "merge"]}
+    profiles = {family: make_profiles(space, family, folder) for family in merges}
+    costs = {(family, count): min(cost(merge, folder / family, profiles[family][:count])
+                                  for _ in range(min(plan.repeat, 3)))
+             for family, merge in merges.items() for count in COUNTS}
+    print_table("Merging profiles of SQLite",
+                [[f"{family}, {count} profiles", f"{seconds:.2f} s", f"{peak:.0f} MiB"]
+                 for (family, count), (seconds, peak) in costs.items()])
+    few, many = COUNTS
+    print_verdict("time over llvm-profdata's", costs["instr", many][0] / costs["clang", many][0], 1)
+    print_verdict(f"memory for {many} over that for {few}",
+                  costs["instr", many][1] / costs["instr", few][1], 1.1)
+    cost(merges["instr"], folder / "reversed", profiles["instr"][::-1])
+    if (folder / "reversed").read_bytes() != (folder / "instr").read_bytes():
+        raise Failure("merging in the opposite order gives different bytes")
+    print("  the opposite order gives the same bytes")

@@ -1,0 +1,1 @@
+"""Checks that the counts are right; docs/testing.md says against what."""
