@@ -1,0 +1,50 @@
+# What the scripts share. Source it after setting `root` to the checkout.
+
+llvm_version=${LLVM_VERSION:-22}
+llvm_bin=/usr/lib/llvm-$llvm_version/bin
+build=$root/build
+[[ $llvm_version == 22 ]] || build=$root/build-$llvm_version
+
+compiler_packages=(g++ make python3 "clang-$llvm_version" "llvm-$llvm_version"
+  "libclang-rt-$llvm_version-dev")
+product_packages=("${compiler_packages[@]}" cmake ninja-build pkgconf zlib1g-dev libiberty-dev
+  "llvm-$llvm_version-dev" "libclang-$llvm_version-dev")
+test_packages=("llvm-$llvm_version-tools" "lld-$llvm_version" csmith libcsmith-dev libcmocka-dev jq)
+[[ $(uname -m) != x86_64 ]] || test_packages+=(g++-multilib)
+
+step() { printf '\n== %s\n' "$*"; }
+
+# Asks for root only when something is missing.
+install_packages() {
+  local package missing=() as_root=()
+  for package; do
+    [[ $(dpkg-query -W -f '${db:Status-Status}\n' "$package" 2>/dev/null) == installed* ]] ||
+      missing+=("$package")
+  done
+  ((${#missing[@]})) || return 0
+  step "Installing ${missing[*]}"
+  ((EUID == 0)) || as_root=(sudo)
+  # One broken third-party source fails the update, yet Debian's own lists may have arrived.
+  "${as_root[@]}" apt-get update -qq || echo "apt-get update failed; trying the lists at hand" >&2
+  "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive \
+    apt-get install -y -qq --no-install-recommends "${missing[@]}"
+}
+
+# configure FOLDER [CMAKE ARGS]
+configure() {
+  local folder=$1 first_time=()
+  shift
+  # A folder that was configured by hand keeps its generator and compilers.
+  [[ -f $folder/CMakeCache.txt ]] || first_time=(-G Ninja
+    "-DCMAKE_C_COMPILER=$llvm_bin/clang" "-DCMAKE_CXX_COMPILER=$llvm_bin/clang++")
+  cmake -S "$root" -B "$folder" --log-level=WARNING "${first_time[@]}" \
+    "-DLLVM_DIR=$("$llvm_bin/llvm-config" --cmakedir)" "$@"
+}
+
+# build_product [CMAKE ARGS]
+build_product() {
+  install_packages "${product_packages[@]}"
+  step "Building against LLVM $llvm_version"
+  configure "$build" "$@"
+  cmake --build "$build" --parallel "$(nproc)"
+}
