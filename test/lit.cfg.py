@@ -48,9 +48,7 @@ config.environment["PATH"] = os.pathsep.join([str(llvm), config.environment["PAT
 config.environment["PYTHONPATH"] = str(tests)
 config.environment["PYTHONDONTWRITEBYTECODE"] = "1"
 
-runtime = [f"-L{libdir}", f"-Wl,-rpath,{libdir}", "-linstr"]
 if sanitize:
-    runtime.append(f"-fsanitize={sanitize}")
     config.available_features.add("sanitized")
 if shared.is_dir():
     config.available_features.add("shared")
@@ -62,7 +60,8 @@ config.substitutions += [
     ("%clangxx", words(llvm / "clang++")),
     ("%clang", words(llvm / "clang")),
     ("%plugin", words(f"-fplugin={plugin}")),
-    ("%runtime", words(*runtime)),
+    ("%runtime", words(f"-L{libdir}", f"-Wl,-rpath,{libdir}", "-linstr")),
+    ("%sanitize", f"-fsanitize={sanitize}" if sanitize else ""),
     ("%libdir", words(libdir)),
     ("%include", words(include)),
     ("%instr", words(instr)),
