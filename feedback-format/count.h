@@ -1,0 +1,21 @@
+/* Arithmetic on counts. */
+#ifndef FB_COUNT_H
+#define FB_COUNT_H
+
+#include <stdint.h>
+
+/* Saturates, because a wrapped count would make the hottest edge look cold. */
+static inline uint64_t fb_add_counts(uint64_t left, uint64_t right) {
+  return right > UINT64_MAX - left ? UINT64_MAX : left + right;
+}
+
+/* The count that a wrapping, signed sum stands for. */
+static inline uint64_t fb_clamp(uint64_t sum) {
+  return sum > INT64_MAX ? 0 : sum;
+}
+
+static inline int fb_compare_numbers(uint64_t left, uint64_t right) {
+  return (left > right) - (left < right);
+}
+
+#endif

@@ -1,0 +1,125 @@
+#include "merged_write.h"
+
+#include "chunk_encode.h"
+#include "layout.h"
+#include "pack.h"
+#include "summary.h"
+
+#include <stdlib.h>
+
+/* Larger chunks compress better and merge faster, but make each look-up decode more. A function's
+ * header and names take about as long to decode as WEIGHT_OF_HEADER records. */
+enum { RECORDS_PER_CHUNK = 1024, WEIGHT_OF_HEADER = 16 };
+
+typedef struct {
+  fb_buffer head;
+  fb_buffer sections[FB_SECTIONS];
+  fb_buffer layout_checksums;
+} output;
+
+static uint32_t count_chunks(const fb_contents *contents) {
+  uint64_t weight = 0;
+  for (size_t i = 0; i < contents->function_count; i++) {
+    const fb_function *function = contents->functions[i];
+    weight += WEIGHT_OF_HEADER;
+    for (size_t j = 0; j < function->table_count; j++)
+      weight += function->tables[j]->view.record_count;
+  }
+  uint64_t count = weight / RECORDS_PER_CHUNK;
+  return (uint32_t)(count < contents->function_count ? count + 1 : contents->function_count + 1);
+}
+
+static void put_chunk(output *out, uint32_t number, const fb_function *const *functions,
+                      size_t count) {
+  fb_encoder parts[FB_PARTS] = {0};
+  fb_encode_chunk(functions, count, parts);
+  fb_buffer *chunks = &out->sections[FB_SECTION_CHUNKS];
+  fb_index_entry entry = {.offset = chunks->size, .number = number};
+  for (size_t i = 0; i < FB_PARTS; i++) {
+    size_t start = chunks->size;
+    fb_pack_encoder(chunks, &parts[i], FB_PACK_SMALL);
+    entry.sizes[i] = (uint32_t)(chunks->size - start);
+    entry.checksums[i] = chunks->failed ? 0 : fb_hash(chunks->bytes + start, entry.sizes[i]);
+  }
+  entry.checksum = fb_index_entry_checksum(&entry);
+  fb_put_bytes(&out->sections[FB_SECTION_INDEX], &entry, sizeof entry);
+  fb_put_fixed(&out->layout_checksums, entry.checksums[FB_PART_LAYOUTS]);
+}
+
+static int by_chunk(const void *left_item, const void *right_item, void *chunk_count) {
+  const fb_identity *left = &(*(const fb_function *const *)left_item)->identity;
+  const fb_identity *right = &(*(const fb_function *const *)right_item)->identity;
+  uint32_t left_chunk = fb_chunk_of(left->name, *(const uint32_t *)chunk_count);
+  uint32_t right_chunk = fb_chunk_of(right->name, *(const uint32_t *)chunk_count);
+  if (left_chunk != right_chunk)
+    return left_chunk < right_chunk ? -1 : 1;
+  return fb_compare_identities(left, right);
+}
+
+static void put_chunks(output *out, const fb_contents *contents) {
+  size_t count = contents->function_count;
+  const fb_function **functions = (const fb_function **)calloc(count + 1, sizeof(void *));
+  if (!functions) {
+    out->head.failed = true;
+    return;
+  }
+  uint32_t chunk_count = count_chunks(contents);
+  memcpy((void *)functions, (const void *)contents->functions, count * sizeof(void *));
+  qsort_r((void *)functions, count, sizeof(void *), by_chunk, &chunk_count);
+  size_t end = 0;
+  for (uint32_t number = 0; number < chunk_count; number++) {
+    size_t start = end;
+    while (end < count && fb_chunk_of(functions[end]->identity.name, chunk_count) == number)
+      end++;
+    put_chunk(out, number, functions + start, end - start);
+  }
+  free((void *)functions);
+}
+
+/* The list is a string table with nothing after it. */
+static void put_sources(fb_buffer *section, const fb_contents *contents) {
+  fb_buffer raw = {0};
+  fb_put_number(&raw, contents->source_count);
+  for (size_t i = 0; i < contents->source_count; i++)
+    fb_put_bytes(&raw, contents->sources[i], strlen(contents->sources[i]) + 1);
+  fb_pack(section, &raw, FB_PACK_SMALL);
+  fb_buffer_free(&raw);
+}
+
+static void put_head(output *out) {
+  fb_section sections[FB_SECTIONS];
+  uint64_t offset = sizeof(fb_merged_header) + sizeof sections + sizeof(uint64_t);
+  for (uint32_t i = 0; i < FB_SECTIONS; i++) {
+    const fb_buffer *section = &out->sections[i];
+    sections[i] = (fb_section){i + 1, FB_SECTION_REQUIRED, offset, section->size,
+                               fb_hash(section->bytes, section->size)};
+    offset += section->size;
+    out->head.failed |= section->failed;
+  }
+  uint64_t build = fb_hash(out->layout_checksums.bytes, out->layout_checksums.size);
+  out->head.failed |= out->layout_checksums.failed;
+  fb_merged_header header = {{INSTR_FILE_IDENT, INSTR_FILE_VERSION, INSTR_FORM_MERGED, build},
+                             offset,
+                             FB_PHASE_SOURCE,
+                             FB_SECTIONS};
+  fb_put_bytes(&out->head, &header, sizeof header);
+  fb_put_bytes(&out->head, sections, sizeof sections);
+  fb_put_fixed(&out->head, fb_hash(out->head.bytes, out->head.size));
+}
+
+fb_problem fb_write_merged(const fb_contents *contents, const char *path) {
+  output out = {0};
+  fb_put_summary(&out.sections[FB_SECTION_SUMMARY], contents->summary);
+  put_sources(&out.sections[FB_SECTION_SOURCES], contents);
+  put_chunks(&out, contents);
+  put_head(&out);
+
+  fb_buffer pieces[1 + FB_SECTIONS] = {out.head};
+  memcpy(pieces + 1, out.sections, sizeof out.sections);
+  fb_problem problem =
+      out.head.failed ? fb_no_memory : fb_file_replace(path, pieces, 1 + FB_SECTIONS);
+  for (size_t i = 0; i < 1 + FB_SECTIONS; i++)
+    fb_buffer_free(&pieces[i]);
+  fb_buffer_free(&out.layout_checksums);
+  return problem;
+}

@@ -1,0 +1,307 @@
+#include "tally_read.h"
+
+#include "file.h"
+#include "hash.h"
+
+#include <string.h>
+
+enum {
+  VALUE_TABLE_WORDS = sizeof(struct instr_value_table) / sizeof(uint64_t),
+  TARGET_TABLE_WORDS = sizeof(struct instr_target_table) / sizeof(uint64_t)
+};
+
+static const char impossible_count[] = "a counter is larger than any run could make it";
+
+typedef struct {
+  const char *name;
+  const char *file;
+} label;
+
+typedef struct {
+  fb_tally_reader *reader;
+  fb_store *store;
+  int file;
+  struct instr_tally_header header;
+  const struct instr_tally_module *modules;
+  bool has_blocks;
+} tally;
+
+/* Counters have no checksum, but none can be this far from 0: it would take centuries. A reset
+ * subtracts, so a small negative one is real. Of the result, only the top bit matters. */
+static uint64_t implausibility(uint64_t count) {
+  return count + (UINT64_C(1) << 62);
+}
+
+static fb_problem read_header(tally *in) {
+  /* The runtime grows the file before it raises `end`, so the size must be taken second. */
+  uint64_t size = 0;
+  fb_problem problem = fb_file_read(in->file, 0, &in->header, sizeof in->header);
+  if (!problem)
+    problem = fb_file_size(in->file, &size);
+  if (problem)
+    return problem;
+  const struct instr_tally_header *header = &in->header;
+  if (size < header->end)
+    return fb_cut_short;
+  uint64_t modules_size = (uint64_t)header->module_count * sizeof *in->modules;
+  if (header->first_extent > header->end ||
+      !fb_fits(sizeof *header, modules_size, header->first_extent))
+    return "the file header is inconsistent";
+  fb_buffer *modules = &in->reader->modules;
+  problem = fb_file_read_buffer(in->file, sizeof *header, modules_size, modules);
+  if (!problem && instr_name_id((const char *)modules->bytes, modules->size) != header->build)
+    return "the list of modules fails its checksum";
+  in->modules = (const struct instr_tally_module *)modules->bytes;
+  return problem;
+}
+
+/* Modules that shared their bytes could claim memory out of all proportion to the file. */
+static fb_problem check_modules(const tally *in) {
+  uint64_t table_bytes = 0;
+  uint64_t block_words = 0;
+  for (uint32_t i = 0; i < in->header.module_count; i++) {
+    const struct instr_tally_module *module = &in->modules[i];
+    uint64_t words = module->counter_count +
+                     (uint64_t)module->value_table_count * VALUE_TABLE_WORDS +
+                     (uint64_t)module->target_table_count * TARGET_TABLE_WORDS;
+    if (!fb_fits(module->table_offset, module->table_size, in->header.first_extent) ||
+        !fb_fits(table_bytes, module->table_size, in->header.first_extent))
+      return "a module table lies outside its part of the file";
+    if (!fb_fits(module->first_word, words, in->header.block_words) ||
+        !fb_fits(block_words, words, in->header.block_words))
+      return "a module's counters lie outside the block";
+    table_bytes += module->table_size;
+    block_words += words;
+  }
+  return NULL;
+}
+
+static bool add_label(fb_set *labels, fb_arena *arena, uint64_t name_id, label text) {
+  if (fb_set_find(labels, name_id, NULL, NULL))
+    return true;
+  label *own = fb_arena_array(arena, 1, sizeof *own);
+  if (!own || !text.name || !text.file)
+    return false;
+  *own = text;
+  return fb_set_add(labels, name_id, own);
+}
+
+static fb_problem label_functions(fb_tally_reader *reader, const fb_decoded_module *module) {
+  fb_buffer *text = &reader->bytes;
+  for (uint32_t i = 0; i < module->function_count; i++) {
+    label own = {module->functions[i].identity.name, module->functions[i].label_file};
+    text->size = 0;
+    fb_put_bytes(text, own.name, strlen(own.name) + 1);
+    fb_put_bytes(text, own.file, strlen(own.file) + 1);
+    if (text->failed || !add_label(&reader->labels, &reader->build.arena,
+                                   instr_name_id((const char *)text->bytes, text->size), own))
+      return fb_no_memory;
+  }
+  return NULL;
+}
+
+static fb_problem read_module_table(tally *in, uint32_t index, bool decode) {
+  fb_tally_reader *reader = in->reader;
+  const struct instr_tally_module *module = &in->modules[index];
+  fb_buffer *bytes = &reader->bytes;
+  fb_problem problem =
+      fb_file_read_buffer(in->file, module->table_offset, module->table_size, bytes);
+  if (problem)
+    return problem;
+  if (fb_hash(bytes->bytes, bytes->size) != module->table_hash)
+    return "a module table fails its checksum";
+  if (!decode)
+    return NULL;
+  fb_decoded_module *table = &reader->build.modules[index].table;
+  problem = fb_module_decode(module, bytes->bytes, &reader->build.arena, &in->store->pool, table);
+  return problem ? problem : label_functions(reader, table);
+}
+
+static void forget_build(fb_tally_reader *reader) {
+  fb_build_free(&reader->build);
+  fb_set_free(&reader->labels);
+  fb_buffer_free(&reader->decoded_modules);
+}
+
+static fb_problem read_build(tally *in) {
+  fb_tally_reader *reader = in->reader;
+  fb_buffer *decoded = &reader->decoded_modules;
+  bool is_new = !decoded->bytes || decoded->size != reader->modules.size ||
+                memcmp(decoded->bytes, in->modules, decoded->size) != 0;
+  if (is_new) {
+    forget_build(reader);
+    fb_build *build = &reader->build;
+    build->modules = fb_arena_array(&build->arena, in->header.module_count, sizeof *build->modules);
+    if (!build->modules)
+      return fb_no_memory;
+    build->module_count = in->header.module_count;
+  }
+  fb_problem problem = NULL;
+  for (uint32_t i = 0; i < in->header.module_count && !problem; i++)
+    problem = read_module_table(in, i, is_new);
+  if (is_new && !problem)
+    fb_put_buffer(decoded, &reader->modules);
+  return problem;
+}
+
+/* Waits for the first block, whose presence in the file is what bounds these sizes. */
+static bool clear_module(fb_build *build, const struct instr_tally_module *header,
+                         fb_build_module *module) {
+  if (!module->counters) {
+    size_t table_count = (size_t)header->value_table_count + header->target_table_count;
+    module->counters = fb_arena_array(&build->arena, header->counter_count, sizeof(uint64_t));
+    module->cell_tables = fb_arena_array(&build->arena, table_count, sizeof(fb_entry_list));
+    if (!module->counters || !module->cell_tables)
+      return false;
+    module->cell_table_count = table_count;
+    module->value_table_count = header->value_table_count;
+  }
+  memset(module->counters, 0, header->counter_count * sizeof(uint64_t));
+  for (size_t i = 0; i < module->cell_table_count; i++)
+    module->cell_tables[i].count = module->cell_tables[i].sorted = 0;
+  return true;
+}
+
+/* `name_ids` is NULL for a table of values. */
+static fb_problem add_cells(fb_entry_list *list, const struct instr_value_table *table,
+                            const uint64_t *name_ids) {
+  for (size_t i = 0; i < INSTR_TABLE_SIZE; i++) {
+    const struct instr_cell *cell = &table->cells[i];
+    if (!cell->hits)
+      continue;
+    if (implausibility(cell->hits) > INT64_MAX)
+      return impossible_count;
+    uint64_t value = name_ids ? name_ids[i] : cell->key ^ INSTR_VALUE_SALT;
+    fb_entry entry = {(int64_t)value, fb_no_text, fb_no_text, cell->hits};
+    if (cell->hits <= INT64_MAX && !fb_entry_list_add(list, &entry))
+      return fb_no_memory;
+  }
+  return NULL;
+}
+
+static fb_problem add_words(const struct instr_tally_module *header, const uint64_t *words,
+                            fb_build_module *module) {
+  uint64_t implausible = 0;
+  for (uint32_t i = 0; i < header->counter_count; i++) {
+    module->counters[i] += words[i];
+    implausible |= implausibility(words[i]) | implausibility(module->counters[i]);
+  }
+  fb_problem problem = implausible > INT64_MAX ? impossible_count : NULL;
+  const struct instr_value_table *values = (const void *)(words + header->counter_count);
+  const struct instr_target_table *targets = (const void *)(values + header->value_table_count);
+  fb_entry_list *list = module->cell_tables;
+  for (uint32_t i = 0; i < header->value_table_count && !problem; i++)
+    problem = add_cells(list++, &values[i], NULL);
+  for (uint32_t i = 0; i < header->target_table_count && !problem; i++)
+    problem = add_cells(list++, &targets[i].values, targets[i].name_ids);
+  return problem;
+}
+
+static fb_problem read_block(tally *in, uint64_t offset, const struct instr_extent *extent) {
+  if (in->header.block_words > (extent->size - sizeof *extent) / sizeof(uint64_t))
+    return "a block is too small for its counters";
+  fb_build *build = &in->reader->build;
+  fb_buffer *bytes = &in->reader->bytes;
+  fb_problem problem =
+      fb_file_read_buffer(in->file, offset, in->header.block_words * sizeof(uint64_t), bytes);
+  for (uint32_t i = 0; i < build->module_count && !problem; i++) {
+    const struct instr_tally_module *header = &in->modules[i];
+    if (!in->has_blocks && !clear_module(build, header, &build->modules[i]))
+      return fb_no_memory;
+    problem =
+        add_words(header, (const uint64_t *)bytes->bytes + header->first_word, &build->modules[i]);
+  }
+  in->has_blocks = true;
+  return problem;
+}
+
+static fb_problem read_names(tally *in, uint64_t offset, const struct instr_extent *extent) {
+  if (extent->used > extent->size - sizeof *extent)
+    return "a list of names overflows its extent";
+  fb_tally_reader *reader = in->reader;
+  fb_problem problem = fb_file_read_buffer(in->file, offset, extent->used, &reader->bytes);
+  if (problem)
+    return problem;
+  const char *name = (const char *)reader->bytes.bytes;
+  for (const char *end = name + extent->used; name < end;) {
+    const char *name_end = memchr(name, 0, (size_t)(end - name));
+    const char *file_end = name_end ? memchr(name_end + 1, 0, (size_t)(end - name_end - 1)) : NULL;
+    if (!file_end)
+      return "a list of names ends in the middle of one";
+    label text = {fb_intern(&in->store->pool, name), fb_intern(&in->store->pool, name_end + 1)};
+    uint64_t name_id = instr_name_id(name, (uint64_t)(file_end + 1 - name));
+    if (!add_label(&reader->file_labels, &reader->file_arena, name_id, text))
+      return fb_no_memory;
+    name = file_end + 1;
+  }
+  return NULL;
+}
+
+static fb_problem read_extents(tally *in, enum instr_extent_kind kind) {
+  struct instr_extent extent;
+  for (uint64_t offset = in->header.first_extent; offset < in->header.end; offset += extent.size) {
+    fb_problem problem = fb_file_read(in->file, offset, &extent, sizeof extent);
+    if (problem)
+      return problem;
+    if (extent.size < sizeof extent || !fb_fits(offset, extent.size, in->header.end))
+      return "an extent has an impossible size";
+    if (extent.kind != INSTR_EXTENT_BLOCK && extent.kind != INSTR_EXTENT_NAMES)
+      return "an extent is of no known kind";
+    if (extent.kind != kind)
+      continue;
+    problem = kind == INSTR_EXTENT_BLOCK ? read_block(in, offset + sizeof extent, &extent)
+                                         : read_names(in, offset + sizeof extent, &extent);
+    if (problem)
+      return problem;
+  }
+  return NULL;
+}
+
+static void name_target(const fb_tally_reader *reader, fb_entry *target) {
+  const label *text = fb_set_find(&reader->labels, (uint64_t)target->value, NULL, NULL);
+  if (!text)
+    text = fb_set_find(&reader->file_labels, (uint64_t)target->value, NULL, NULL);
+  *target = (fb_entry){0, text ? text->name : NULL, text ? text->file : NULL, target->count};
+}
+
+static void name_targets(const fb_tally_reader *reader) {
+  for (uint32_t i = 0; i < reader->build.module_count; i++) {
+    const fb_build_module *module = &reader->build.modules[i];
+    for (size_t j = module->value_table_count; j < module->cell_table_count; j++)
+      for (size_t k = 0; k < module->cell_tables[j].count; k++)
+        name_target(reader, &module->cell_tables[j].entries[k]);
+  }
+}
+
+fb_problem fb_read_tally(fb_tally_reader *reader, int file, fb_store *store) {
+  fb_set_free(&reader->file_labels);
+  fb_arena_reset(&reader->file_arena);
+  tally in = {.reader = reader, .store = store, .file = file};
+  fb_problem problem = read_header(&in);
+  if (!problem)
+    problem = check_modules(&in);
+  if (!problem)
+    problem = read_build(&in);
+  /* A running program writes a name before the cell that uses it, so the names are read last. */
+  if (!problem)
+    problem = read_extents(&in, INSTR_EXTENT_BLOCK);
+  if (!problem)
+    problem = read_extents(&in, INSTR_EXTENT_NAMES);
+  if (problem)
+    return problem;
+
+  if (!fb_build_bind(&reader->build, store))
+    return fb_no_memory;
+  if (!in.has_blocks)
+    return NULL;
+  name_targets(reader);
+  return fb_build_solve(&reader->build, store) ? NULL : fb_no_memory;
+}
+
+void fb_tally_reader_free(fb_tally_reader *reader) {
+  forget_build(reader);
+  fb_set_free(&reader->file_labels);
+  fb_arena_free(&reader->file_arena);
+  fb_buffer_free(&reader->modules);
+  fb_buffer_free(&reader->bytes);
+}

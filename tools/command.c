@@ -1,0 +1,67 @@
+#include "command.h"
+
+#include "text.h"
+
+#include <getopt.h>
+#include <stdlib.h>
+#include <string.h>
+
+int show_help(const command *subcommand) {
+  printf("Usage: instr %s %s\n\n%s", subcommand->name, subcommand->arguments, subcommand->help);
+  return EXIT_SUCCESS;
+}
+
+int usage_error(const command *subcommand, const char *message, const char *subject) {
+  fprintf(stderr, "instr: error: %s", message);
+  if (subject) {
+    fputs(" '", stderr);
+    print_text(stderr, subject);
+    fputc('\'', stderr);
+  }
+  fprintf(stderr, "\nTry 'instr %s%s--help'.\n", subcommand ? subcommand->name : "",
+          subcommand ? " " : "");
+  return EXIT_USAGE;
+}
+
+int option_error(const command *subcommand, int code, char **argv) {
+  /* Within a group such as -xy, optind has not yet moved on. */
+  char letter[] = {'-', (char)optopt, '\0'};
+  const char *word = argv[optind - 1];
+  const char *option = optopt && strncmp(word, "--", 2) != 0 ? letter : word;
+  return usage_error(subcommand, code == ':' ? "a value must follow" : "unknown option", option);
+}
+
+static void print_message(const char *severity, const char *message) {
+  fprintf(stderr, "instr: %s: ", severity);
+  print_text(stderr, message);
+  fputc('\n', stderr);
+}
+
+int fail(const char *message) {
+  print_message("error", message);
+  return EXIT_FAILURE;
+}
+
+static void warn(void *context, const char *message) {
+  (void)context;
+  print_message("warning", message);
+}
+
+fb_profile *open_profile(char **paths, int count, bool copies) {
+  fb_options options = {.size = sizeof options, .copies = copies, .warn = warn};
+  fb_profile *profile = NULL;
+  fb_error error;
+  if (fb_profile_open((const char *const *)paths, (size_t)count, &options, &profile, &error))
+    fail(error.message);
+  return profile;
+}
+
+void *checked(void *memory) {
+  if (!memory)
+    exit(fail("out of memory"));
+  return memory;
+}
+
+void *allocate(size_t count, size_t size) {
+  return checked(calloc(count ? count : 1, size));
+}

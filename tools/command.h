@@ -1,0 +1,39 @@
+/* What the subcommands of `instr` share. */
+#ifndef INSTR_COMMAND_H
+#define INSTR_COMMAND_H
+
+#include <instr/feedback.h>
+
+/* EXIT_SUCCESS and EXIT_FAILURE are the other exit codes. */
+enum { EXIT_USAGE = 2 };
+
+typedef struct command {
+  const char *name;
+  const char *summary;
+  const char *arguments;
+  const char *help;
+  int (*run)(int argc, char **argv); /* argv[0] is the subcommand's name. */
+} command;
+
+extern const command dump_command;
+extern const command merge_command;
+
+/* Each prints, then returns the exit code. `subcommand` is NULL for `instr` itself, and `subject`,
+ * which is quoted after the message, may be NULL. */
+int show_help(const command *subcommand);
+int usage_error(const command *subcommand, const char *message, const char *subject);
+int fail(const char *message);
+
+/* For a '?' or ':' from getopt_long, whose option string must start with ':'. */
+int option_error(const command *subcommand, int code, char **argv);
+
+/* Warns of damaged files in folders. On failure, prints the error and returns NULL. */
+fb_profile *open_profile(char **paths, int count, bool copies);
+
+/* Returns `memory`, or ends the program if it is NULL. */
+void *checked(void *memory);
+
+/* Zeroed, and never NULL. */
+void *allocate(size_t count, size_t size);
+
+#endif

@@ -1,0 +1,39 @@
+#include "records.h"
+
+#include "command.h"
+#include "count.h"
+
+#include <stdlib.h>
+
+static int by_target(const void *left, const void *right) {
+  return fb_compare_numbers((uint64_t)((const fb_entry *)left)->value,
+                            (uint64_t)((const fb_entry *)right)->value);
+}
+
+fb_entry *distinct_edges(const fb_record *block, size_t *count) {
+  fb_entry *edges = allocate(block->entry_count, sizeof *edges);
+  for (uint32_t i = 0; i < block->entry_count; i++)
+    edges[i] = block->entries[i];
+  qsort(edges, block->entry_count, sizeof *edges, by_target);
+  size_t kept = 0;
+  for (uint32_t i = 0; i < block->entry_count; i++) {
+    if (kept && edges[kept - 1].value == edges[i].value)
+      edges[kept - 1].count = fb_add_counts(edges[kept - 1].count, edges[i].count);
+    else
+      edges[kept++] = edges[i];
+  }
+  *count = kept;
+  return edges;
+}
+
+bool is_estimated(const fb_table *table, const fb_record *record) {
+  return record->flags & FB_RECORD_ESTIMATED ||
+         (table->kind == FB_CALL && record->counts[FB_ASSUMED]);
+}
+
+size_t count_tables(const fb_function *function, uint32_t kind) {
+  size_t count = 0;
+  for (size_t i = 0; i < fb_function_table_count(function); i++)
+    count += fb_function_table(function, i)->kind == kind;
+  return count;
+}
