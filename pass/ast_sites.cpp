@@ -1,0 +1,337 @@
+#include "ast_sites.h"
+
+#include "ast_fingerprint.h"
+#include "ast_markers.h"
+#include "hash.h"
+
+#include <clang/AST/Attr.h>
+#include <clang/AST/ExprCXX.h>
+#include <clang/AST/ExprConcepts.h>
+#include <clang/AST/StmtCXX.h>
+#include <clang/AST/StmtOpenMP.h>
+#include <clang/Basic/Builtins.h>
+#include <clang/Basic/SourceManager.h>
+#include <llvm/Config/llvm-config.h>
+
+using namespace clang;
+
+namespace instr {
+namespace {
+
+// Clang expands a shorter case range into single cases.
+constexpr uint64_t WideRange = 64;
+
+Stmt *&slotOf(Stmt *parent, const Stmt *child) { return *llvm::find(parent->children(), child); }
+
+bool isUnevaluated(const Stmt *node, const ASTContext &context) {
+  if (const auto *call = dyn_cast<CallExpr>(node))
+    return call->isUnevaluatedBuiltinCall(context) ||
+           call->getBuiltinCallee() == Builtin::BI__builtin_assume;
+  if (const auto *size = dyn_cast<UnaryExprOrTypeTraitExpr>(node))
+    return !size->getTypeOfArgument()->isVariablyModifiedType();
+  return isa<ConstantExpr, CXXNoexceptExpr, RequiresExpr, OMPAtomicDirective>(node);
+}
+
+BinaryOperator *asCircuit(Stmt *node) {
+  auto *binary = dyn_cast<BinaryOperator>(node);
+  return binary && binary->isLogicalOp() && binary->getType()->isScalarType() ? binary : nullptr;
+}
+
+bool isNot(const Stmt *node) {
+  const auto *unary = dyn_cast<UnaryOperator>(node);
+  return unary && unary->getOpcode() == UO_LNot;
+}
+
+// Whether `node` has the truth of its only child.
+bool isTransparent(const Stmt *node) {
+  if (const auto *cast = dyn_cast<ImplicitCastExpr>(node))
+    return cast->getCastKind() == CK_NoOp && cast->getType()->isBooleanType();
+  return isa<ParenExpr, ExprWithCleanups>(node);
+}
+
+// Whether there is `&&` or `||` under any parentheses and negations.
+bool leadsToCircuit(Stmt *node) {
+  while (isTransparent(node) || isNot(node))
+    node = *node->child_begin();
+  return asCircuit(node) != nullptr;
+}
+
+bool isUnpredictable(const Expr *condition) {
+  const auto *call = dyn_cast<CallExpr>(condition->IgnoreParenImpCasts());
+  return call && call->getBuiltinCallee() == Builtin::BI__builtin_unpredictable;
+}
+
+// Whether control that enters `code` always comes out at its end.
+bool alwaysCompletes(const Stmt *code) {
+  SmallVector<const Stmt *, 32> pending{code};
+  while (!pending.empty()) {
+    const Stmt *node = pending.pop_back_val();
+    if (!node)
+      continue;
+    if (isa<CallExpr, CXXConstructExpr, CXXNewExpr, CXXDeleteExpr, CXXThrowExpr, StmtExpr,
+            CoroutineSuspendExpr, CXXBindTemporaryExpr, CXXDynamicCastExpr, CXXTypeidExpr,
+            CXXDefaultInitExpr>(node))
+      return false;
+    llvm::append_range(pending, node->children());
+  }
+  return true;
+}
+
+struct LoopParts {
+  Stmt *start = nullptr;
+  Expr *test = nullptr;
+  Stmt *body = nullptr;
+  const Stmt *subject = nullptr; // What tells this loop from others.
+  bool hasVariable = false;
+};
+
+LoopParts partsOf(Stmt *node) {
+  if (auto *loop = dyn_cast<ForStmt>(node))
+    return {loop->getInit(), loop->getCond(), loop->getBody(), loop->getCond(),
+            loop->getConditionVariable() != nullptr};
+  if (auto *loop = dyn_cast<WhileStmt>(node))
+    return {nullptr, loop->getCond(), loop->getBody(), loop->getCond(),
+            loop->getConditionVariable() != nullptr};
+  if (auto *loop = dyn_cast<DoStmt>(node))
+    return {nullptr, loop->getCond(), loop->getBody(), loop->getCond(), false};
+  if (auto *loop = dyn_cast<CXXForRangeStmt>(node))
+    return {nullptr, loop->getCond(), loop->getBody(), loop->getRangeInit(), true};
+  return {};
+}
+
+// `break name` finds its loop as the label's own statement, so nothing may come between them.
+bool labelsNameLoops([[maybe_unused]] const LangOptions &language) {
+#if LLVM_VERSION_MAJOR >= 22
+  return language.NamedLoops;
+#else
+  return false;
+#endif
+}
+
+// What a marker must leave attached to a loop: its pragmas, and perhaps its label.
+Stmt *wrappedBy(Stmt *node, const LangOptions &language) {
+  if (auto *attributed = dyn_cast<AttributedStmt>(node))
+    return Stmt::getLikelihoodAttr(node) ? nullptr : attributed->getSubStmt();
+  if (auto *label = dyn_cast<LabelStmt>(node); label && labelsNameLoops(language))
+    return label->getSubStmt();
+  return nullptr;
+}
+
+bool isEmpty(const Stmt *body) {
+  const auto *block = dyn_cast<CompoundStmt>(body);
+  return isa<NullStmt>(body) || (block && block->body_empty());
+}
+
+} // namespace
+
+// A work list, not recursion: generated code nests deeper than the stack allows.
+void SiteMarker::mark(Stmt *root) {
+  pending.push_back(root);
+  while (!pending.empty())
+    if (Stmt *node = pending.pop_back_val())
+      visit(node);
+  for (LabelStmt *label : std::exchange(labels, {}))
+    markLabel(label);
+}
+
+void SiteMarker::visit(Stmt *node) {
+  if (isUnevaluated(node, context))
+    return;
+  if (auto *lambda = dyn_cast<LambdaExpr>(node)) {
+    llvm::append_range(pending, lambda->capture_inits());
+  } else if (auto *argument = dyn_cast<CXXDefaultArgExpr>(node)) {
+    pending.push_back(argument->getExpr());
+  } else if (auto *member = dyn_cast<CXXDefaultInitExpr>(node)) {
+    pending.push_back(member->getExpr());
+  } else if (auto *directive = dyn_cast<OMPLoopDirective>(node)) {
+    // OpenMP makes loops of its own from these, and needs them in their canonical form.
+    pending.push_back(directive->getBody());
+  } else if (auto *directive = dyn_cast<OMPExecutableDirective>(node)) {
+    if (directive->hasAssociatedStmt() && !isa<OMPLoopBasedDirective>(node))
+      pending.push_back(directive->getRawStmt());
+  } else {
+    markTest(node);
+    visitChildren(node);
+  }
+}
+
+void SiteMarker::visitChildren(Stmt *node) {
+  if (auto *address = dyn_cast<AddrLabelExpr>(node))
+    gotoTargets.insert(address->getLabel());
+  if (auto *label = dyn_cast<LabelStmt>(node))
+    labels.push_back(label);
+  if (auto *expression = dyn_cast<StmtExpr>(node))
+    results.insert(expression->getSubStmt()->body_back());
+
+  llvm::append_range(pending, node->children());
+  if (isa<Expr, DeclStmt>(node) || wrappedBy(node, context.getLangOpts()) || !parents.insert(node).second)
+    return;
+  for (Stmt *&child : node->children())
+    if (child)
+      markChild(child);
+}
+
+void SiteMarker::markTest(Stmt *node) {
+  if (!isa<IfStmt, AbstractConditionalOperator, SwitchStmt>(node) && !asCircuit(node))
+    return;
+  if (!done.insert(node).second)
+    return;
+  if (auto *branch = dyn_cast<IfStmt>(node)) {
+    if (!branch->isConstexpr() && !branch->isConsteval())
+      markBranch(node, branch->getCond(), branch->getIfLoc());
+  } else if (auto *choice = dyn_cast<AbstractConditionalOperator>(node)) {
+    markBranch(node, choice->getCond(), choice->getQuestionLoc());
+  } else if (auto *statement = dyn_cast<SwitchStmt>(node)) {
+    markSwitch(statement);
+  } else {
+    markCircuit(asCircuit(node), NoSite);
+  }
+}
+
+void SiteMarker::markBranch(Stmt *node, Expr *condition, SourceLocation where) {
+  if (!condition->getType()->isScalarType() || constantTruth(condition))
+    return;
+  const SiteId branch = addSite(SourceSite::Branch, where, fingerprintOf(condition));
+  const SiteId tree = markLogic(slotOf(node, condition), branch);
+  sites[branch].left = tree;
+}
+
+// Operators are copied before they are marked: another instantiation may share them, under a root
+// of its own.
+SiteId SiteMarker::markLogic(Stmt *&slot, SiteId root) {
+  Expr *node = unmarked(cast<Expr>(slot));
+  if (const BinaryOperator *circuit = asCircuit(node)) {
+    slot = BinaryOperator::Create(context, circuit->getLHS(), circuit->getRHS(),
+                                  circuit->getOpcode(), circuit->getType(), VK_PRValue, OK_Ordinary,
+                                  circuit->getOperatorLoc(), circuit->getFPFeatures());
+    done.insert(slot);
+    return markCircuit(cast<BinaryOperator>(slot), root);
+  }
+  if (leadsToCircuit(node)) {
+    if (isa<ExprWithCleanups>(node))
+      return markLogic(*node->child_begin(), root);
+    slot = *node->child_begin();
+    const SiteId inner = markLogic(slot, root);
+    if (!isNot(node))
+      return inner;
+    slot = UnaryOperator::Create(context, cast<Expr>(slot), UO_LNot, node->getType(), VK_PRValue,
+                                 OK_Ordinary, node->getExprLoc(), /*CanOverflow=*/false, {});
+    const SiteId negation = addSite(SourceSite::Not, node->getExprLoc(), 0);
+    sites[negation].left = inner;
+    return negation;
+  }
+  if (const std::optional<bool> truth = constantTruth(node))
+    return addSite(*truth ? SourceSite::True : SourceSite::False, node->getExprLoc(), 0);
+
+  const SiteId leaf = addSite(SourceSite::Leaf, node->getExprLoc(), fingerprintOf(node));
+  sites[leaf].root = root;
+  sites[leaf].unpredictable = isUnpredictable(node);
+  slot = markCondition(context, node, sites.encode(leaf, MarkerRole::Value));
+  return leaf;
+}
+
+SiteId SiteMarker::markCircuit(BinaryOperator *circuit, SiteId root) {
+  const SiteId id = addSite(circuit->getOpcode() == BO_LAnd ? SourceSite::And : SourceSite::Or,
+                            circuit->getOperatorLoc(), fingerprintOf(circuit));
+  if (root == NoSite)
+    root = id;
+  auto operand = circuit->child_begin();
+  const SiteId left = markLogic(*operand, root);
+  const SiteId right = markLogic(*++operand, root);
+  sites[id].left = left;
+  sites[id].right = right;
+  return id;
+}
+
+void SiteMarker::markSwitch(SwitchStmt *statement) {
+  Expr *selector = statement->getCond();
+  if (constantTruth(selector))
+    return;
+  const SiteId id = addSite(SourceSite::Switch, statement->getSwitchLoc(), fingerprintOf(selector));
+  sites[id].isUnsigned = selector->getType()->isUnsignedIntegerOrEnumerationType();
+  sites[id].unpredictable = isUnpredictable(selector);
+  for (SwitchCase *item = statement->getSwitchCaseList(); item; item = item->getNextSwitchCase()) {
+    const auto *range = dyn_cast<CaseStmt>(item);
+    if (!range || !range->getRHS())
+      continue;
+    const llvm::APSInt low = range->getLHS()->EvaluateKnownConstInt(context);
+    const llvm::APSInt high = range->getRHS()->EvaluateKnownConstInt(context);
+    sites[id].wideRanges += low <= high && (high - low).uge(WideRange);
+  }
+  statement->setCond(markSelector(context, selector, sites.encode(id, MarkerRole::Value)));
+}
+
+// A loop's arrival marker goes in its parent's slot.
+void SiteMarker::markChild(Stmt *&slot) {
+  Stmt *loop = slot;
+  bool behindLabel = false;
+  while (Stmt *inner = wrappedBy(loop, context.getLangOpts())) {
+    behindLabel |= isa<LabelStmt>(loop);
+    loop = inner;
+  }
+  if (!partsOf(loop).body)
+    return;
+  if (!loops.contains(loop))
+    loops.try_emplace(loop, markLoop(loop));
+  const SiteId id = loops[loop];
+  if (id == NoSite)
+    return;
+  sites[id].behindLabel = behindLabel;
+  slot = markStatement(context, slot, sites.encode(id, MarkerRole::Arrival));
+  parents.insert(slot);
+}
+
+SiteId SiteMarker::markLoop(Stmt *loop) {
+  const LoopParts parts = partsOf(loop);
+  const std::optional<bool> truth = parts.test ? constantTruth(parts.test) : true;
+  // `do ... while (0)` is no loop. C++ lets `while (true);` spin only if its body is empty.
+  if (truth && (!*truth || (isEmpty(parts.body) && context.getLangOpts().CPlusPlus)))
+    return NoSite;
+
+  const uint64_t fingerprint = Hash().add("loop").add(fingerprintOf(parts.subject)).value();
+  const SiteId id = addSite(SourceSite::Loop, loop->getBeginLoc(), fingerprint);
+  sites[id].testsFirst = !isa<DoStmt>(loop);
+  sites[id].plainEntry = isa<DoStmt>(loop) || (!parts.hasVariable && alwaysCompletes(parts.start) &&
+                                               alwaysCompletes(parts.test));
+  if (!truth)
+    slotOf(loop, parts.test) =
+        markCondition(context, parts.test, sites.encode(id, MarkerRole::Value));
+
+  // Clang looks for [[likely]] on the body itself.
+  Stmt *&body = Stmt::getLikelihoodAttr(parts.body) ? *parts.body->child_begin()
+                                                    : slotOf(loop, parts.body);
+  body = markStatement(context, body, sites.encode(id, MarkerRole::Trip));
+  return id;
+}
+
+// A block around the label's statement would end a declaration's scope, or hide a result.
+void SiteMarker::markLabel(LabelStmt *label) {
+  if (!gotoTargets.contains(label->getDecl()) || isa<DeclStmt>(label->stripLabelLikeStatements()) ||
+      results.contains(label) || labelsNameLoops(context.getLangOpts()) ||
+      !done.insert(label).second)
+    return;
+  const SiteId id =
+      addSite(SourceSite::Label, label->getIdentLoc(), Hash().add(label->getName()).value());
+  label->setSubStmt(markStatement(context, label->getSubStmt(), sites.encode(id, MarkerRole::Label)));
+}
+
+SiteId SiteMarker::addSite(SourceSite::Kind kind, SourceLocation where, uint64_t fingerprint) {
+  SourceSite site;
+  site.kind = kind;
+  site.fingerprint = fingerprint;
+  if (const PresumedLoc place = context.getSourceManager().getPresumedLoc(where); place.isValid()) {
+    site.line = place.getLine();
+    site.column = place.getColumn();
+  }
+  return sites.add(site);
+}
+
+// Clang emits no test for what it can fold, and nor do we count one.
+std::optional<bool> SiteMarker::constantTruth(const Expr *condition) const {
+  Expr::EvalResult result;
+  if (condition->isValueDependent() || !condition->EvaluateAsInt(result, context))
+    return std::nullopt;
+  return result.Val.getInt().getBoolValue();
+}
+
+} // namespace instr

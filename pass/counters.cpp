@@ -1,0 +1,221 @@
+// A counter is at its own address plus the thread's bias. Any call may move a fiber to another
+// thread, so the bias is loaded again after each, which also spares a callee-saved register.
+#include "counters.h"
+
+#include "returning.h"
+
+#include <llvm/IR/Dominators.h>
+#include <llvm/IR/InlineAsm.h>
+#include <llvm/IR/MDBuilder.h>
+#include <llvm/IR/Module.h>
+#include <llvm/TargetParser/Triple.h>
+#include <llvm/Transforms/Utils/BasicBlockUtils.h>
+#include <llvm/Transforms/Utils/Local.h>
+#include <llvm/Transforms/Utils/PromoteMemToReg.h>
+
+using namespace llvm;
+
+namespace instr {
+namespace {
+
+// A one-byte displacement reaches this many counters on either side of the base.
+constexpr int64_t NearCounters = 16;
+
+// Whether the bias may be another afterwards, or a register would not survive.
+bool endsBias(const Instruction &instruction) {
+  const auto *call = dyn_cast<CallBase>(&instruction);
+  if (!call || probeNumber(instruction))
+    return false;
+  if (call->isInlineAsm() || isa<IntrinsicInst>(call))
+    return mayStop(instruction) ||
+           (isa<MemIntrinsic>(call) && !isa<Constant>(cast<MemIntrinsic>(call)->getLength()));
+  return true;
+}
+
+class Emitter {
+public:
+  Emitter(Function &function, uint32_t firstCounter, Image &image, const ModuleData &data)
+      : function(function), image(image), data(data), builder(function.getContext()),
+        target(function.getParent()->getTargetTriple()),
+        anchor(offset(data.counter(firstCounter), NearCounters * sizeof(uint64_t))) {}
+
+  void run(ArrayRef<Count> counts) {
+    Instruction *start = &*function.getEntryBlock().getFirstNonPHIOrDbgOrAlloca();
+    builder.SetInsertPoint(&function.getEntryBlock().front());
+    base = builder.CreateAlloca(builder.getPtrTy());
+    reloadAfterCalls();
+    attach(start);
+    for (const Count &count : counts)
+      emit(count);
+    DominatorTree tree(function);
+    PromoteMemToReg(base, tree);
+    for (const WeakTrackingVH &reload : reloads)
+      RecursivelyDeleteTriviallyDeadInstructions(reload);
+  }
+
+private:
+  Value *offset(Value *address, int64_t bytes) {
+    return builder.CreateGEP(builder.getInt8Ty(), address, builder.getInt64(bytes));
+  }
+
+  // By way of integers: the result lies outside the variable that `anchor` points into.
+  void reload(Instruction *position) {
+    builder.SetInsertPoint(position);
+    Value *bias = image.loadBias(builder);
+    Value *address = builder.CreateIntToPtr(
+        builder.CreateAdd(bias, builder.CreatePtrToInt(anchor, bias->getType())),
+        builder.getPtrTy());
+    builder.CreateStore(address, base);
+    reloads.emplace_back(address);
+  }
+
+  void reloadAfterCalls() {
+    SmallSetVector<Instruction *, 32> positions;
+    for (BasicBlock &block : function)
+      for (Instruction &instruction : block) {
+        if (!endsBias(instruction))
+          continue;
+        if (!instruction.isTerminator())
+          positions.insert(instruction.getNextNode());
+        else
+          for (BasicBlock *next : successors(&block))
+            positions.insert(&*next->getFirstInsertionPt());
+      }
+    for (Instruction *position : positions)
+      reload(position);
+  }
+
+  // A function that only instrumented code can call finds the thread attached.
+  bool mayComeFirst() const {
+    return !function.hasLocalLinkage() || function.hasAddressTaken() ||
+           any_of(function.users(), [](const User *user) {
+             const auto *call = dyn_cast<CallBase>(user);
+             return !call || !isProfiled(*call->getFunction());
+           });
+  }
+
+  void attach(Instruction *start) {
+    if (!mayComeFirst()) {
+      reload(start);
+      return;
+    }
+    builder.SetInsertPoint(start);
+    Value *bias = image.loadBias(builder);
+    BasicBlock *entry = start->getParent();
+    Instruction *cold =
+        SplitBlockAndInsertIfThen(builder.CreateIsNull(bias), start, false,
+                                  MDBuilder(builder.getContext()).createUnlikelyBranchWeights());
+    builder.SetInsertPoint(cold);
+    image.callAttach(builder);
+    reload(cold);
+    reload(entry->getTerminator());
+    // A fixed-size variable outside the entry block would be allocated at run time.
+    for (Instruction &instruction : make_early_inc_range(*start->getParent()))
+      if (auto *variable = dyn_cast<AllocaInst>(&instruction);
+          variable && isa<Constant>(variable->getArraySize()))
+        variable->moveBefore(*entry, entry->begin());
+  }
+
+  void emit(const Count &count) {
+    builder.SetInsertPoint(count.position);
+    Value *biased = builder.CreateLoad(builder.getPtrTy(), base);
+    if (count.kind == Count::Value || count.kind == Count::Target) {
+      lookUp(count, biased);
+      return;
+    }
+    Value *counter = offset(biased, (count.index - NearCounters) * int64_t{sizeof(uint64_t)});
+    Value *operand = count.operand ? builder.CreateZExt(count.operand, builder.getInt64Ty()) : nullptr;
+    if (count.kind == Count::Indexed)
+      add(builder.CreateGEP(builder.getInt64Ty(), counter, operand), nullptr);
+    else
+      add(counter, operand);
+  }
+
+  // Adds `amount`, or 1 if it is null. A signal handler shares its thread's counters, so the load
+  // and the store must be one instruction; no other thread does, so x86 needs no lock.
+  void add(Value *counter, Value *amount) {
+    if (target.getArch() == Triple::x86_64) {
+      if (amount)
+        assemble("addq $1, $0", "=*m,r", {counter, amount});
+      else
+        assemble("incq $0", "=*m", {counter});
+    } else if (target.getArch() == Triple::x86) {
+      amount = builder.CreateTrunc(amount ? amount : builder.getInt64(1), builder.getInt32Ty());
+      assemble("addl $2, $0\n\tadcl $$0, $1", "=*m,=*m,ir", {counter, offset(counter, 4), amount});
+    } else {
+      builder.CreateAtomicRMW(AtomicRMWInst::Add, counter, amount ? amount : builder.getInt64(1),
+                              Align(8), AtomicOrdering::Monotonic, SyncScope::SingleThread)
+          ->setNoSanitizeMetadata();
+    }
+  }
+
+  void assemble(StringRef code, StringRef constraints, ArrayRef<Value *> operands) {
+    SmallVector<Type *, 3> types;
+    for (const Value *operand : operands)
+      types.push_back(operand->getType());
+    CallInst *call = builder.CreateCall(
+        InlineAsm::get(FunctionType::get(builder.getVoidTy(), types, false), code,
+                       (constraints + ",~{flags}").str(), /*hasSideEffects=*/false),
+        operands);
+    for (const auto &[i, type] : enumerate(types))
+      if (type->isPointerTy())
+        call->addParamAttr(
+            i, Attribute::get(builder.getContext(), Attribute::ElementType, builder.getInt64Ty()));
+    // No load or store of the program's can touch a counter.
+    call->setOnlyAccessesInaccessibleMemory();
+    call->setDoesNotThrow();
+    call->addFnAttr(Attribute::WillReturn);
+    call->addFnAttr(Attribute::NoMerge);
+    call->setNoSanitizeMetadata();
+  }
+
+  // Tries the value's home cell, and leaves the rest of the table to the runtime.
+  void lookUp(const Count &count, Value *biased) {
+    const bool isTarget = count.kind == Count::Target;
+    Constant *unbiased = isTarget ? data.targetTable(count.index) : data.valueTable(count.index);
+    Value *table = builder.CreateGEP(builder.getInt8Ty(), biased,
+                                     builder.CreatePtrDiff(builder.getInt8Ty(), unbiased, anchor));
+    Value *value = builder.CreateZExt(builder.CreateFreeze(count.operand), builder.getInt64Ty());
+    Value *bits = builder.CreateTrunc(value, builder.getInt32Ty());
+    if (isTarget)
+      bits = builder.CreateAnd(bits, INSTR_TARGET_HOME_MASK);
+    Value *home = builder.CreateLShr(builder.CreateMul(bits, builder.getInt32(INSTR_HOME_MULTIPLIER)),
+                                     32 - INSTR_TABLE_BITS);
+    Value *cell = builder.CreateGEP(ArrayType::get(builder.getInt8Ty(), sizeof(instr_cell)), table,
+                                    builder.CreateZExt(home, builder.getInt64Ty()));
+    LoadInst *key = builder.CreateLoad(builder.getInt64Ty(), cell, /*isVolatile=*/true);
+    key->setNoSanitizeMetadata();
+    Value *salt = isTarget ? image.loadTargetSalt(builder) : builder.getInt64(INSTR_VALUE_SALT);
+
+    Instruction *hit = nullptr;
+    Instruction *miss = nullptr;
+    SplitBlockAndInsertIfThenElse(builder.CreateICmpEQ(key, builder.CreateXor(value, salt)),
+                                  count.position, &hit, &miss,
+                                  MDBuilder(builder.getContext()).createLikelyBranchWeights());
+    builder.SetInsertPoint(hit);
+    add(offset(cell, offsetof(instr_cell, hits)), nullptr);
+    builder.SetInsertPoint(miss);
+    if (isTarget)
+      image.callCountTarget(builder, table, builder.CreateIntToPtr(value, builder.getPtrTy()));
+    else
+      image.callCountValue(builder, table, value);
+  }
+
+  Function &function;
+  Image &image;
+  const ModuleData &data;
+  IRBuilder<> builder;
+  const Triple target;
+  Value *const anchor;        // The unbiased address that `base` is the biased one of.
+  AllocaInst *base = nullptr; // Becomes a register at the end.
+  std::vector<WeakTrackingVH> reloads;
+};
+
+} // namespace
+
+void emitCounts(Function &function, std::vector<Count> counts, uint32_t firstCounter, Image &image,
+                const ModuleData &data) {
+  Emitter(function, firstCounter, image, data).run(counts);
+}
+
+} // namespace instr

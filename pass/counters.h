@@ -1,0 +1,31 @@
+// The code that counts.
+#ifndef INSTR_COUNTERS_H
+#define INSTR_COUNTERS_H
+
+#include "image.h"
+#include "module_data.h"
+
+namespace instr {
+
+// Something to count, before `position`.
+struct Count {
+  enum Kind : uint8_t {
+    One,       // Counter `index` gains 1.
+    Amount,    // It gains `operand`, an unsigned integer.
+    Indexed,   // Counter `index + operand` gains 1.
+    Value,     // Value table `index` sees `operand`.
+    Target,    // Target table `index` sees `operand`.
+  };
+
+  Kind kind = One;
+  uint32_t index = 0;
+  llvm::Instruction *position = nullptr;
+  llvm::Value *operand = nullptr;
+};
+
+// Emits a function's counts. Counter numbers are relative to `firstCounter`.
+void emitCounts(llvm::Function &function, std::vector<Count> counts, uint32_t firstCounter,
+                Image &image, const ModuleData &data);
+
+} // namespace instr
+#endif

@@ -1,0 +1,77 @@
+#include "flow_graph.h"
+
+#include <numeric>
+
+using namespace llvm;
+
+namespace instr {
+
+uint32_t FlowGraph::addEdge(uint32_t from, uint32_t to, double weight) {
+  edges.push_back({from, to, weight});
+  return edges.size() - 1;
+}
+
+void FlowGraph::solve(Sums &sums, function_ref<Term(uint32_t)> addCounter) {
+  chooseTree();
+  for (uint32_t id = 0; id < edges.size(); id++)
+    if (edges[id].state == Edge::Open)
+      setCount(id, addCounter(id));
+  solveTree(sums);
+}
+
+// Kruskal's algorithm. Of equal edges the earliest is counted, which is right more often when the
+// program dies between them.
+void FlowGraph::chooseTree() {
+  std::vector<uint32_t> order(edges.size());
+  std::iota(order.rbegin(), order.rend(), 0);
+  stable_sort(order, [&](uint32_t a, uint32_t b) { return edges[a].weight > edges[b].weight; });
+
+  std::vector<uint32_t> parent(nodeCount);
+  std::iota(parent.begin(), parent.end(), 0);
+  const auto rootOf = [&](uint32_t node) {
+    while (parent[node] != node)
+      node = parent[node] = parent[parent[node]];
+    return node;
+  };
+  for (const uint32_t id : order) {
+    const uint32_t from = rootOf(edges[id].from);
+    const uint32_t to = rootOf(edges[id].to);
+    if (edges[id].state == Edge::Open && from != to) {
+      parent[std::max(from, to)] = std::min(from, to);
+      edges[id].state = Edge::InTree;
+    }
+  }
+}
+
+// Works inwards from the leaves: a node with one unknown edge determines it.
+void FlowGraph::solveTree(Sums &sums) {
+  std::vector<SmallVector<uint32_t, 3>> incident(nodeCount);
+  std::vector<uint32_t> unknown(nodeCount);
+  for (const auto &[id, edge] : enumerate(edges)) {
+    if (edge.from == edge.to)
+      continue;
+    for (const uint32_t node : {edge.from, edge.to}) {
+      incident[node].push_back(id);
+      unknown[node] += edge.state == Edge::InTree;
+    }
+  }
+
+  for (uint32_t leaf = 1; leaf < nodeCount; leaf++) {
+    for (uint32_t node = leaf; node != Outside && unknown[node] == 1;) {
+      Edge &last = edges[*find_if(incident[node],
+                                  [&](uint32_t id) { return edges[id].state == Edge::InTree; })];
+      SmallVector<Term> terms;
+      for (const uint32_t id : incident[node]) {
+        const bool sameSide = (edges[id].to == node) == (last.to == node);
+        terms.push_back(sameSide ? -edges[id].count : edges[id].count);
+      }
+      last.count = sums.sum(terms);
+      last.state = Edge::Known;
+      unknown[last.from]--;
+      unknown[last.to]--;
+      node = last.from == node ? last.to : last.from;
+    }
+  }
+}
+
+} // namespace instr

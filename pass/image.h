@@ -1,0 +1,51 @@
+// What a module must define for the runtime, as layout.h specifies it.
+#ifndef INSTR_IMAGE_H
+#define INSTR_IMAGE_H
+
+#include "training.h"
+
+#include <llvm/IR/IRBuilder.h>
+
+namespace instr {
+
+// The definitions that all modules of an executable or library share; the linker keeps one of each.
+class Image {
+public:
+  explicit Image(llvm::Module &module);
+
+  llvm::GlobalVariable *descriptor() const { return image; }
+  llvm::Value *loadBias(llvm::IRBuilder<> &builder) const;
+  llvm::Value *loadTargetSalt(llvm::IRBuilder<> &builder) const;
+
+  // These call the runtime through thunks that preserve registers, so the fast path saves none.
+  void callAttach(llvm::IRBuilder<> &builder);
+  void callCountValue(llvm::IRBuilder<> &builder, llvm::Value *table, llvm::Value *value);
+  void callCountTarget(llvm::IRBuilder<> &builder, llvm::Value *table, llvm::Value *target);
+
+  // Makes ifunc resolvers safe to run early, and tells the runtime of dlclose and raw forks.
+  void addRuntimeHooks();
+
+  llvm::FunctionCallee runtime(llvm::StringRef name, llvm::ArrayRef<llvm::Value *> arguments);
+
+private:
+  llvm::Function *define(llvm::StringRef name, llvm::FunctionType *type);
+  llvm::Function *defineForwarder(llvm::StringRef name, llvm::StringRef callee,
+                                  llvm::ArrayRef<llvm::Type *> parameters, bool passImage);
+  void callThunk(llvm::IRBuilder<> &builder, llvm::StringRef callee,
+                 llvm::ArrayRef<llvm::Value *> arguments, bool passImage);
+  llvm::Constant *sectionBound(const llvm::Twine &name);
+  void bracketResolver(llvm::Function &resolver);
+
+  llvm::Module &module;
+  llvm::GlobalVariable *bias;
+  llvm::GlobalVariable *image;
+};
+
+// Puts an instr_prefix before each function that may be called through a pointer.
+void addTargetLabels(llvm::Module &module, Unit &unit);
+
+// Keeps sanitizers from padding or checking a variable of ours.
+void exemptFromSanitizers(llvm::GlobalVariable &variable);
+
+} // namespace instr
+#endif

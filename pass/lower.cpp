@@ -1,0 +1,301 @@
+// A segment is a run of instructions that either all execute or all do not: a block, cut at each
+// call that may not return. In the flow graph a segment is an edge, and so is each branch. A cut
+// joins both its sides to the outside, so no call is assumed to come back.
+//
+// A probe is worth its segment's count, so it costs nothing by itself. A probe on a condition is
+// worth the count of an edge where a branch still tests the condition; otherwise the condition is
+// added to a counter.
+#include "lower.h"
+
+#include "edges.h"
+#include "flow_graph.h"
+
+#include <llvm/Analysis/BlockFrequencyInfo.h>
+#include <llvm/Analysis/BranchProbabilityInfo.h>
+#include <llvm/IR/CFG.h>
+#include <llvm/IR/DebugInfoMetadata.h>
+#include <llvm/IR/Module.h>
+#include <llvm/IR/PatternMatch.h>
+
+using namespace llvm;
+using namespace llvm::PatternMatch;
+
+namespace instr {
+namespace {
+
+constexpr uint32_t NoEdge = UINT32_MAX;
+constexpr double NeverCount = std::numeric_limits<double>::infinity();
+// A counter on a critical edge also costs a block and a jump.
+constexpr double SplitCost = 3;
+
+// Such a block's edges cannot hold a counter, so it is taken to be entered from outside.
+bool hasHiddenEntry(const BasicBlock &block) {
+  return block.isEntryBlock() || block.isLandingPad() ||
+         any_of(predecessors(&block),
+                [](const BasicBlock *from) { return isa<IndirectBrInst>(from->getTerminator()); });
+}
+
+// Whether `b` is true exactly when `a` is, or exactly when it is not.
+std::optional<bool> agrees(Value *a, Value *b) {
+  bool same = true;
+  for (Value **side : {&a, &b})
+    for (Value *inner = nullptr;; *side = inner) {
+      if (match(*side, m_Not(m_Value(inner))))
+        same = !same;
+      else if (!match(*side, m_Freeze(m_Value(inner))))
+        break;
+    }
+  if (a == b)
+    return same;
+  const auto *first = dyn_cast<CmpInst>(a);
+  const auto *second = dyn_cast<CmpInst>(b);
+  if (!first || !second || first->getOperand(0) != second->getOperand(0) ||
+      first->getOperand(1) != second->getOperand(1))
+    return std::nullopt;
+  if (first->getPredicate() == second->getPredicate())
+    return same;
+  if (first->getPredicate() == second->getInversePredicate())
+    return !same;
+  return std::nullopt;
+}
+
+class Lowerer {
+public:
+  Lowerer(Function &function, const Lowering &context)
+      : function(function), context(context), body(context.data.newBody()) {}
+
+  void run(const BlockFrequencyInfo &frequencies, const BranchProbabilityInfo &probabilities) {
+    for (BasicBlock &block : function)
+      addSegments(block, static_cast<double>(frequencies.getBlockFreq(&block).getFrequency()));
+    if (probes.empty())
+      return;
+    for (BasicBlock &block : function)
+      addBranches(block, probabilities);
+    for (const Use &use : probes)
+      if (probeOf(use).kind == Probe::Compgoto)
+        lowerGoto(use);
+    graph.solve(body.sums, [&](uint32_t edge) {
+      counted.emplace_back(edge, body.sums.inputCount());
+      return body.sums.newInput();
+    });
+    for (const Use &use : probes)
+      lower(use);
+
+    // Splitting edges comes last, as it changes the phis that conditions were read from.
+    for (const auto &[edge, counter] : counted) {
+      const Place &place = places[edge];
+      counts.push_back({Count::One, counter,
+                        place.successor == NoEdge
+                            ? place.instruction
+                            : positionOnEdge(*place.instruction, place.successor)});
+    }
+    emitCounts(function, std::move(counts), body.firstCounter, context.image, context.data);
+    for (const Use &use : probes)
+      eraseProbe(*use.probe);
+    context.data.add(body);
+  }
+
+private:
+  // Where an edge's counter would go: before an instruction, or on one of its outgoing edges.
+  struct Place {
+    Instruction *instruction;
+    uint32_t successor;
+  };
+
+  struct Block {
+    uint32_t entry = FlowGraph::Outside; // Nodes.
+    uint32_t exit = FlowGraph::Outside;
+    double frequency = 0;
+    uint32_t firstSegment = NoEdge; // Edges.
+    uint32_t lastSegment = NoEdge;
+    uint32_t firstBranch = NoEdge;
+    SmallVector<std::pair<BasicBlock *, uint32_t>, 2> incoming;
+  };
+
+  struct Use {
+    Instruction *probe;
+    uint32_t number;
+    uint32_t segment;
+  };
+
+  const Probe &probeOf(const Use &use) const { return context.training.probes[use.number]; }
+
+  uint32_t addEdge(uint32_t from, uint32_t to, double weight, Place place) {
+    places.push_back(place);
+    return graph.addEdge(from, to, weight);
+  }
+
+  bool cuts(const Instruction &instruction) const {
+    return context.returning.mayStop(instruction) && !context.tailCalls.contains(&instruction);
+  }
+
+  void addSegments(BasicBlock &block, double frequency) {
+    Block &info = blocks[&block];
+    info.frequency = frequency;
+    Instruction *terminator = block.getTerminator();
+    if (!hasHiddenEntry(block))
+      info.entry = graph.addNode();
+    if (isa<BranchInst, SwitchInst, CallBrInst>(terminator) && !cuts(*terminator))
+      info.exit = graph.addNode();
+
+    uint32_t from = info.entry;
+    Instruction *start = block.isEntryBlock() ? &*block.getFirstNonPHIOrDbgOrAlloca()
+                                              : &*block.getFirstInsertionPt();
+    info.firstSegment = places.size();
+    for (Instruction &instruction : make_range(start->getIterator(), block.end())) {
+      if (const std::optional<uint32_t> number = probeNumber(instruction))
+        probes.push_back({&instruction, *number, static_cast<uint32_t>(places.size())});
+      if (&instruction != terminator && !cuts(instruction))
+        continue;
+      // Entries are always counted, so a function that is cut short is still seen to have run.
+      // Returns never are, if it can be helped: a tail call may precede them.
+      double weight = frequency;
+      if (block.isEntryBlock() && places.size() == info.firstSegment)
+        weight = -1;
+      else if (isa<ReturnInst, UnreachableInst>(instruction))
+        weight = NeverCount;
+      info.lastSegment = addEdge(from, &instruction == terminator ? info.exit : FlowGraph::Outside,
+                                 weight, {start, NoEdge});
+      from = FlowGraph::Outside;
+      start = instruction.getNextNode();
+    }
+  }
+
+  void addBranches(BasicBlock &block, const BranchProbabilityInfo &probabilities) {
+    Instruction *terminator = block.getTerminator();
+    if (isa<IndirectBrInst>(terminator))
+      return;
+    Block &info = blocks[&block];
+    info.firstBranch = places.size();
+    const unsigned ways = isa<InvokeInst>(terminator) ? 1 : terminator->getNumSuccessors();
+    for (unsigned i = 0; i < ways; i++) {
+      BasicBlock *next = terminator->getSuccessor(i);
+      const BranchProbability chance = probabilities.getEdgeProbability(&block, i);
+      // Where a segment has the same count, the counter goes at that segment's start.
+      const bool critical = terminator->getNumSuccessors() > 1 && !next->getSinglePredecessor();
+      const double weight = critical ? SplitCost * info.frequency * chance.getNumerator() /
+                                           BranchProbability::getDenominator()
+                                     : std::numeric_limits<double>::max();
+      Block &target = blocks[next];
+      target.incoming.emplace_back(&block,
+                                   addEdge(info.exit, target.entry, weight, {terminator, i}));
+    }
+  }
+
+  void feed(const Use &use, uint32_t slot, Term count) {
+    body.feedSlot(probeOf(use).function, inlinedAt(use), slot, count);
+  }
+
+  static const DILocation *inlinedAt(const Use &use) {
+    const DILocation *location = use.probe->getDebugLoc();
+    return location ? location->getInlinedAt() : nullptr;
+  }
+
+  // One counter per goto that can lead here. Together they count the segment too.
+  void lowerGoto(const Use &use) {
+    const Probe &probe = probeOf(use);
+    const std::vector<uint32_t> &sites = context.training.functions[probe.function].layout.gotos;
+    counts.push_back({Count::Indexed, body.sums.inputCount(), use.probe, probeOperand(*use.probe)});
+    SmallVector<Term> jumps;
+    for (const uint32_t first : drop_end(sites)) {
+      jumps.push_back(body.sums.newInput());
+      feed(use, first + 1 + probe.index, jumps.back());
+    }
+    graph.setCount(use.segment, body.sums.sum(jumps));
+  }
+
+  void lower(const Use &use) {
+    const Probe &probe = probeOf(use);
+    const Term reached = graph.count(use.segment);
+    if (probe.hasCondition()) {
+      const auto [whenTrue, whenFalse] = outcomesOf(use);
+      feed(use, probe.slot, whenTrue);
+      feed(use, probe.falseSlot, whenFalse);
+    } else if (probe.kind != Probe::Compgoto) {
+      feed(use, probe.slot, reached);
+    }
+    if (probe.kind == Probe::Value || probe.kind == Probe::Icall)
+      lowerValue(use, reached);
+  }
+
+  std::pair<Term, Term> outcomesOf(const Use &use) {
+    Value *condition = probeOperand(*use.probe);
+    const Term reached = graph.count(use.segment);
+    if (isa<ConstantInt, UndefValue>(condition))
+      return match(condition, m_One()) ? std::pair(reached, 0) : std::pair(0, reached);
+
+    const Block &info = blocks[use.probe->getParent()];
+    const auto *branch = dyn_cast<BranchInst>(use.probe->getParent()->getTerminator());
+    if (branch && branch->isConditional() && use.segment == info.lastSegment)
+      if (const std::optional<bool> same = agrees(condition, branch->getCondition()))
+        return {graph.count(info.firstBranch + !*same), graph.count(info.firstBranch + *same)};
+
+    Term &whenTrue = conditions[{use.segment, condition}];
+    if (!whenTrue)
+      whenTrue = countTrue(use, condition, info);
+    return {whenTrue, body.sums.sum({reached, -whenTrue})};
+  }
+
+  Term countTrue(const Use &use, Value *condition, const Block &info) {
+    const auto *phi = dyn_cast<PHINode>(condition);
+    if (phi && phi->getParent() == use.probe->getParent() && use.segment == info.firstSegment &&
+        info.entry != FlowGraph::Outside && all_of(phi->incoming_values(), IsaPred<ConstantInt>)) {
+      SmallVector<Term> ways;
+      for (const auto &[from, edge] : info.incoming)
+        if (match(phi->getIncomingValueForBlock(from), m_One()))
+          ways.push_back(graph.count(edge));
+      return body.sums.sum(ways);
+    }
+    // An uninitialised operand must still add 0 or 1.
+    counts.push_back({Count::Amount, body.sums.inputCount(), use.probe,
+                      IRBuilder<>(use.probe).CreateFreeze(condition)});
+    return body.sums.newInput();
+  }
+
+  std::optional<fb_entry> constantOf(const Probe &probe, Value *operand) const {
+    Unit &unit = *context.training.unit;
+    if (const auto *number = dyn_cast<ConstantInt>(operand); number && probe.kind == Probe::Value)
+      return fb_entry{number->getSExtValue(), "", "", 0};
+    Value *address = nullptr;
+    if (probe.kind != Probe::Icall || !match(operand, m_PtrToInt(m_Value(address))) ||
+        !isa<Function>(address))
+      return std::nullopt;
+    const auto *target = cast<Function>(address);
+    return fb_entry{0, unit.save(GlobalValue::dropLLVMManglingEscape(target->getName())),
+                    labelFile(target->hasLocalLinkage(), *function.getParent(), unit), 0};
+  }
+
+  void lowerValue(const Use &use, Term reached) {
+    const Probe &probe = probeOf(use);
+    const bool isTarget = probe.kind == Probe::Icall;
+    const fb_kind kind = isTarget ? FB_ICALL : FB_VALUE;
+    Value *operand = probeOperand(*use.probe);
+    if (const std::optional<fb_entry> constant = constantOf(probe, operand)) {
+      body.feedConstant(probe.function, inlinedAt(use), kind, probe.site, *constant, reached);
+      return;
+    }
+    const uint32_t table = isTarget ? context.data.newTargetTables(1) : context.data.newValueTables(1);
+    body.feedTable(probe.function, inlinedAt(use), kind, probe.site, table);
+    counts.push_back({isTarget ? Count::Target : Count::Value, table, use.probe, operand});
+  }
+
+  Function &function;
+  const Lowering &context;
+  Body body;
+  FlowGraph graph;
+  std::vector<Place> places; // By edge.
+  DenseMap<const BasicBlock *, Block> blocks;
+  std::vector<Use> probes;
+  DenseMap<std::pair<uint32_t, Value *>, Term> conditions; // How often true, by segment.
+  std::vector<std::pair<uint32_t, uint32_t>> counted;      // Edges and their counters.
+  std::vector<Count> counts;
+};
+
+} // namespace
+
+void lowerProbes(Function &function, const BlockFrequencyInfo &frequencies,
+                 const BranchProbabilityInfo &probabilities, const Lowering &context) {
+  Lowerer(function, context).run(frequencies, probabilities);
+}
+
+} // namespace instr

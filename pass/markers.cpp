@@ -1,0 +1,90 @@
+#include "markers.h"
+
+#include <llvm/IR/Constants.h>
+#include <llvm/IR/InstIterator.h>
+#include <llvm/IR/IntrinsicInst.h>
+#include <llvm/IR/PatternMatch.h>
+#include <llvm/Transforms/Utils/Local.h>
+
+using namespace llvm;
+using namespace llvm::PatternMatch;
+
+namespace instr {
+namespace {
+
+std::optional<uint64_t> keyOf(const Instruction &instruction, const SourceSites &source) {
+  const auto *store = dyn_cast<StoreInst>(&instruction);
+  if (!store || !isa<AllocaInst>(store->getPointerOperand()))
+    return std::nullopt;
+  const auto *key = dyn_cast<ConstantInt>(store->getValueOperand());
+  if (!key || key->getBitWidth() != 64 || !source.isMarker(key->getZExtValue()))
+    return std::nullopt;
+  return key->getZExtValue();
+}
+
+// Follows load, xor, icmp and perhaps zext to the xor that has the marked value on its left.
+Instruction *anchorValue(LoadInst *load) {
+  Instruction *zero = load;
+  while (zero->user_back()->getOperand(0) == zero)
+    zero = zero->user_back();
+  Instruction *anchor = zero->user_back();
+  anchor->setOperand(1, Constant::getNullValue(zero->getType()));
+  RecursivelyDeleteTriviallyDeadInstructions(zero);
+  return anchor;
+}
+
+Instruction *anchorStatement(StoreInst *store) {
+  auto *anchor = new FreezeInst(store->getValueOperand(), "", store->getIterator());
+  anchor->setDebugLoc(store->getDebugLoc());
+  return anchor;
+}
+
+// Erases the literal, and returns what now stands for the marker.
+Instruction *reduce(StoreInst *store, MarkerRole role) {
+  auto *literal = cast<AllocaInst>(store->getPointerOperand());
+  Instruction *anchor = nullptr;
+  if (role == MarkerRole::Value)
+    anchor = anchorValue(cast<LoadInst>(*find_if(literal->users(), IsaPred<LoadInst>)));
+  else
+    anchor = anchorStatement(store);
+  while (!literal->use_empty())
+    literal->user_back()->eraseFromParent();
+  literal->eraseFromParent();
+  return anchor;
+}
+
+} // namespace
+
+Markers::Markers(Function &function, const SourceSites &source) {
+  std::vector<std::pair<StoreInst *, uint64_t>> stores;
+  for (Instruction &instruction : instructions(function))
+    if (const std::optional<uint64_t> key = keyOf(instruction, source))
+      stores.emplace_back(cast<StoreInst>(&instruction), *key);
+
+  for (const auto &[store, key] : stores) {
+    const Marker marker{SourceSites::siteOf(key), SourceSites::roleOf(key),
+                        reduce(store, SourceSites::roleOf(key))};
+    if (marker.role == MarkerRole::Arrival && source[marker.site].behindLabel)
+      if (BasicBlock *label = marker.anchor->getParent()->getSingleSuccessor())
+        marker.anchor->moveBefore(*label, label->getFirstInsertionPt());
+    byAnchor[marker.anchor] = markers.size();
+    markers.push_back(marker);
+  }
+}
+
+Markers::~Markers() {
+  for (const Marker &marker : markers) {
+    marker.anchor->replaceAllUsesWith(marker.value());
+    marker.anchor->eraseFromParent();
+  }
+}
+
+const Marker *Markers::behind(const Value *value) const {
+  Value *expected = nullptr;
+  if (match(value, m_Intrinsic<Intrinsic::expect>(m_Value(expected))))
+    value = expected;
+  const auto found = byAnchor.find(value);
+  return found == byAnchor.end() ? nullptr : &markers[found->second];
+}
+
+} // namespace instr

@@ -1,0 +1,168 @@
+#include "module_data.h"
+
+#include "image.h"
+
+#include <llvm/IR/Module.h>
+#include <llvm/Transforms/Utils/ModuleUtils.h>
+
+using namespace llvm;
+
+namespace instr {
+namespace {
+
+constexpr uint32_t CacheLine = 64;
+
+Constant *offsetOf(Constant *base, uint64_t bytes) {
+  IRBuilder<> folder(base->getContext());
+  return cast<Constant>(folder.CreateConstGEP1_64(folder.getInt8Ty(), base, bytes));
+}
+
+GlobalVariable *standIn(Module &module) {
+  return new GlobalVariable(module, Type::getInt8Ty(module.getContext()), false,
+                            GlobalValue::ExternalLinkage, nullptr);
+}
+
+} // namespace
+
+GlobalVariable *definePrivate(Module &module, Constant *value, bool isConstant, const Twine &name) {
+  auto *variable = new GlobalVariable(module, value->getType(), isConstant,
+                                      GlobalValue::PrivateLinkage, value, name);
+  exemptFromSanitizers(*variable);
+  return variable;
+}
+
+// A probe without a location of its own has taken its caller's, whose stack is not the probe's.
+Body::Copy &Body::copyOf(uint32_t function, const DILocation *inlinedAt) {
+  return copies[{function, training.functions[function].hasLocations ? inlinedAt : nullptr}];
+}
+
+void Body::feedSlot(uint32_t function, const DILocation *inlinedAt, uint32_t slot, Term count) {
+  if (slot != NoSlot && count != 0)
+    copyOf(function, inlinedAt).slots.push_back({slot, static_cast<uint32_t>(count)});
+}
+
+void Body::feedTable(uint32_t function, const DILocation *inlinedAt, fb_kind kind, uint32_t site,
+                     uint32_t table) {
+  copyOf(function, inlinedAt)
+      .records.push_back({training.functions[function].records.tableIndex(kind),
+                          site,
+                          kind == FB_ICALL ? FB_FEED_TARGET_TABLE : FB_FEED_VALUE_TABLE,
+                          table,
+                          {0, "", "", 0}});
+}
+
+void Body::feedConstant(uint32_t function, const DILocation *inlinedAt, fb_kind kind, uint32_t site,
+                        fb_entry constant, Term count) {
+  copyOf(function, inlinedAt)
+      .records.push_back({training.functions[function].records.tableIndex(kind), site,
+                          FB_FEED_CONSTANT, static_cast<uint32_t>(count), constant});
+}
+
+fb_body Body::finish() const {
+  Unit &unit = *training.unit;
+  std::vector<fb_body_copy> result;
+  for (auto [key, copy] : copies) {
+    for (fb_slot_feed &feed : copy.slots)
+      feed.term = sums.numberOf(static_cast<Term>(feed.term));
+    for (fb_record_feed &feed : copy.records)
+      if (feed.kind == FB_FEED_CONSTANT)
+        feed.source = sums.numberOf(static_cast<Term>(feed.source));
+    const SmallVector<fb_module_frame> stack = training.stackOf(key.second);
+    result.push_back({key.first, static_cast<uint32_t>(stack.size()),
+                      static_cast<uint32_t>(copy.slots.size()),
+                      static_cast<uint32_t>(copy.records.size()), unit.keep<fb_module_frame>(stack),
+                      unit.keep<fb_slot_feed>(copy.slots), unit.keep<fb_record_feed>(copy.records)});
+  }
+  return {firstCounter, static_cast<uint32_t>(result.size()), sums.finish(unit),
+          unit.keep<fb_body_copy>(result)};
+}
+
+ModuleData::ModuleData(Module &module, const Training &training)
+    : module(module), training(training), counterPart(standIn(module)), valuePart(standIn(module)),
+      targetPart(standIn(module)) {}
+
+void ModuleData::add(const Body &body) {
+  bodies.push_back(body.finish());
+  counterCount += body.sums.inputCount();
+}
+
+Constant *ModuleData::counter(uint32_t index) const {
+  return offsetOf(counterPart, index * sizeof(uint64_t));
+}
+
+Constant *ModuleData::valueTable(uint32_t index) const {
+  return offsetOf(valuePart, index * sizeof(instr_value_table));
+}
+
+Constant *ModuleData::targetTable(uint32_t index) const {
+  return offsetOf(targetPart, index * sizeof(instr_target_table));
+}
+
+Constant *ModuleData::defineWords() {
+  counterCount = alignTo(std::max(counterCount, 1U), CacheLine / sizeof(uint64_t));
+  const uint64_t values = counterCount * sizeof(uint64_t);
+  const uint64_t targets = values + valueTables * sizeof(instr_value_table);
+  const uint64_t size = targets + targetTables * sizeof(instr_target_table);
+  GlobalVariable *words = definePrivate(
+      module, Constant::getNullValue(ArrayType::get(Type::getInt8Ty(module.getContext()), size)),
+      false, "__instr_words");
+  words->setAlignment(Align(CacheLine));
+  // Unlike a plain section, this one takes no room in the file.
+  words->addAttribute("bss-section", INSTR_WORDS_SECTION);
+
+  for (const auto &[part, offset] : {std::pair(counterPart, uint64_t{0}),
+                                     std::pair(valuePart, values), std::pair(targetPart, targets)}) {
+    part->replaceAllUsesWith(offsetOf(words, offset));
+    part->eraseFromParent();
+  }
+  return words;
+}
+
+fb_source_function ModuleData::describe(const SourceFunction &function) const {
+  Unit &unit = *training.unit;
+  const ArrayRef<fb_table> tables = function.records.finish(function.sums, unit);
+  return {function.identity,
+          labelFile(function.identity.flags & FB_FUNCTION_LOCAL, module, unit),
+          function.layout.first[INSTR_PROBE_INVOKE] + 1,
+          static_cast<uint32_t>(tables.size()),
+          tables.data(),
+          function.sums.finish(unit)};
+}
+
+void ModuleData::finish() {
+  Constant *words = defineWords();
+  std::vector<fb_source_function> functions;
+  functions.reserve(training.functions.size());
+  for (const SourceFunction &function : training.functions)
+    functions.push_back(describe(function));
+  const fb_module table{mainSourceOf(module, *training.unit),
+                        static_cast<uint32_t>(functions.size()),
+                        static_cast<uint32_t>(bodies.size()), functions.data(), bodies.data()};
+
+  LLVMContext &context = module.getContext();
+  uint8_t *bytes = nullptr;
+  size_t size = 0;
+  uint64_t hash = 0;
+  if (fb_module_encode(&table, &bytes, &size, &hash) != FB_OK) {
+    context.emitError("instr: " + module.getSourceFileName() + " is too large to describe");
+    return;
+  }
+  Constant *encoded = ConstantDataArray::get(context, ArrayRef<uint8_t>(bytes, size));
+  free(bytes);
+
+  IRBuilder<> builder(context);
+  Constant *folder = ConstantDataArray::getString(context, training.unit->options().createFolder);
+  GlobalVariable *descriptor = definePrivate(
+      module,
+      ConstantStruct::getAnon(
+          {builder.getInt64(hash), definePrivate(module, encoded, true, "__instr_table"), words,
+           definePrivate(module, folder, true, "__instr_folder"), builder.getInt32(size),
+           builder.getInt32(counterCount), builder.getInt32(valueTables),
+           builder.getInt32(targetTables)}),
+      false, "__instr_module");
+  descriptor->setSection(INSTR_MODULES_SECTION);
+  descriptor->setAlignment(module.getDataLayout().getABITypeAlign(descriptor->getValueType()));
+  appendToUsed(module, descriptor);
+}
+
+} // namespace instr

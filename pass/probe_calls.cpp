@@ -1,0 +1,118 @@
+#include "probe_calls.h"
+
+#include <llvm/IR/InstIterator.h>
+#include <llvm/IR/Module.h>
+
+using namespace llvm;
+
+namespace instr {
+namespace {
+
+StringRef nameOf(Probe::Kind kind) {
+  switch (kind) {
+  case Probe::Invoke:
+    return "__profile_invoke";
+  case Probe::Loop:
+    return "__profile_loop";
+  case Probe::LoopIter:
+    return "__profile_loop_iter";
+  case Probe::SwitchCase:
+    return "__profile_switch_case";
+  case Probe::CallEntry:
+    return "__profile_call_entry";
+  case Probe::CallExit:
+    return "__profile_call_exit";
+  case Probe::CallTail:
+    return "__profile_call_tail";
+  case Probe::Flow:
+    return "__profile_flow";
+  case Probe::Branch:
+    return "__profile_branch";
+  case Probe::And:
+  case Probe::Or:
+    return "__profile_short_circuit";
+  case Probe::LoopFirst:
+    return "__profile_loop_first";
+  case Probe::LoopExit:
+    return "__profile_loop_exit";
+  case Probe::Compgoto:
+    return "__profile_compgoto";
+  case Probe::Icall:
+    return "__profile_icall";
+  case Probe::Value:
+    return "__profile_value";
+  }
+  llvm_unreachable("unknown kind of probe");
+}
+
+// Defines a function's struct instr_pu, and the body that gives each of its slots a counter.
+Constant *defineHandle(Module &module, const Training &training, uint32_t number,
+                       const Image &image, ModuleData &data) {
+  const SourceFunction &function = training.functions[number];
+  const SlotLayout &layout = function.layout;
+  Body body = data.newBody();
+  for (uint32_t slot = 0; slot < function.sums.inputCount(); slot++)
+    body.feedSlot(number, nullptr, slot, body.sums.newInput());
+  const uint32_t values = data.newValueTables(layout.sites[INSTR_PROBE_VALUE]);
+  for (uint32_t site = 0; site < layout.sites[INSTR_PROBE_VALUE]; site++)
+    body.feedTable(number, nullptr, FB_VALUE, site, values + site);
+  const uint32_t targets = data.newTargetTables(layout.sites[INSTR_PROBE_ICALL]);
+  for (uint32_t site = 0; site < layout.sites[INSTR_PROBE_ICALL]; site++)
+    body.feedTable(number, nullptr, FB_ICALL, site, targets + site);
+  data.add(body);
+
+  const auto array = [&](ArrayRef<uint32_t> items) {
+    return ConstantDataArray::get(module.getContext(), items);
+  };
+  Constant *handle = ConstantStruct::getAnon(
+      {image.descriptor(), data.counter(body.firstCounter), data.valueTable(values),
+       data.targetTable(targets), definePrivate(module, array(layout.switches), true, "__instr_switches"),
+       definePrivate(module, array(layout.gotos), true, "__instr_gotos"), array(layout.first),
+       array(layout.sites)});
+  return definePrivate(module, handle, true, "__instr_pu");
+}
+
+SmallVector<Value *, 4> argumentsOf(const Probe &probe, Value *operand, Constant *handle,
+                                    const SlotLayout &layout, IRBuilder<> &builder) {
+  if (probe.kind == Probe::Compgoto)
+    return {handle, operand, builder.getInt32(probe.index),
+            builder.getInt32(layout.gotos[1] - layout.gotos[0] - 1)};
+  SmallVector<Value *, 4> arguments{handle, builder.getInt32(probe.site)};
+  if (probe.kind == Probe::SwitchCase)
+    arguments.push_back(builder.getInt32(probe.index));
+  else if (probe.kind == Probe::And)
+    arguments.push_back(builder.CreateNot(operand));
+  else if (probe.kind == Probe::Icall)
+    arguments.push_back(builder.CreateIntToPtr(operand, builder.getPtrTy()));
+  else if (probe.hasCondition() || probe.kind == Probe::Value)
+    arguments.push_back(operand);
+  return arguments;
+}
+
+} // namespace
+
+void emitProbeCalls(Module &module, const Training &training, Image &image, ModuleData &data) {
+  std::vector<Constant *> handles(training.functions.size());
+  for (Function &function : module) {
+    for (Instruction &instruction : make_early_inc_range(instructions(function))) {
+      const std::optional<uint32_t> number = probeNumber(instruction);
+      if (!number)
+        continue;
+      const Probe &probe = training.probes[*number];
+      Constant *&handle = handles[probe.function];
+      if (!handle)
+        handle = defineHandle(module, training, probe.function, image, data);
+
+      IRBuilder<> builder(&instruction);
+      const SmallVector<Value *, 4> arguments =
+          argumentsOf(probe, probeOperand(instruction), handle,
+                      training.functions[probe.function].layout, builder);
+      CallInst *call = builder.CreateCall(image.runtime(nameOf(probe.kind), arguments), arguments);
+      if (probe.hasCondition())
+        call->addParamAttr(2, Attribute::ZExt);
+      instruction.eraseFromParent();
+    }
+  }
+}
+
+} // namespace instr

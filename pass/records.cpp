@@ -1,0 +1,137 @@
+#include "records.h"
+
+#include <llvm/ADT/SetVector.h>
+#include <llvm/ADT/StringExtras.h>
+#include <llvm/IR/DebugInfoMetadata.h>
+#include <llvm/IR/IntrinsicInst.h>
+
+using namespace llvm;
+
+namespace instr {
+namespace {
+
+fb_entry numberEntry(int64_t value) { return {value, "", "", 0}; }
+
+fb_entry caseEntry(const APInt &value, bool isUnsigned, Unit &unit) {
+  const APInt low = isUnsigned ? value.zextOrTrunc(64) : value.sextOrTrunc(64);
+  fb_entry entry = numberEntry(low.getSExtValue());
+  if (!(isUnsigned ? value.isIntN(64) : value.isSignedIntN(64)))
+    entry.name = unit.save(toString(value, 10, !isUnsigned));
+  return entry;
+}
+
+// Clang tests a range by `selector - low <= high - low`.
+fb_entry rangeEntry(const BranchInst &test, bool isUnsigned, Unit &unit) {
+  const auto *comparison = cast<ICmpInst>(test.getCondition());
+  const APInt &span = cast<ConstantInt>(comparison->getOperand(1))->getValue();
+  const APInt &low =
+      cast<ConstantInt>(cast<Instruction>(comparison->getOperand(0))->getOperand(1))->getValue();
+  fb_entry entry = caseEntry(low, isUnsigned, unit);
+  entry.name =
+      unit.save(toString(low, 10, !isUnsigned) + "..." + toString(low + span, 10, !isUnsigned));
+  return entry;
+}
+
+fb_record finishRecord(const Record &record, const Sums &sums, Unit &unit) {
+  SmallVector<uint64_t, FB_LOOP_COUNTS> counts;
+  for (const Term term : record.counts)
+    counts.push_back(sums.numberOf(term));
+  SmallVector<fb_entry, 2> entries = record.entries;
+  for (fb_entry &entry : entries)
+    entry.count = sums.numberOf(static_cast<Term>(entry.count));
+  fb_record result = record.fixed;
+  result.count_count = counts.size();
+  result.counts = unit.keep<uint64_t>(counts);
+  result.entry_count = entries.size();
+  result.entries = unit.keep<fb_entry>(entries);
+  return result;
+}
+
+} // namespace
+
+Records::Records(const FunctionSites &sites, Unit &unit)
+    : checksum(sites.identity.checksum), graphShape(sites.graphShape) {
+  for (const Site &site : sites.branches)
+    add(FB_BRANCH, site);
+  for (const Site &site : sites.loops)
+    add(FB_LOOP, site);
+  for (const LogicSite &site : sites.circuits)
+    add(FB_SHORT_CIRCUIT, site).fixed.flags =
+        unit.source()[site.source].kind == SourceSite::Or ? FB_RECORD_OR : 0;
+  for (const SwitchSite &site : sites.switches)
+    addSwitch(site, unit);
+  for (const Site &site : sites.gotos) {
+    Record &record = add(FB_COMPGOTO, site);
+    for (const GotoTarget &target : sites.gotoTargets)
+      record.entries.push_back(numberEntry(target.line));
+  }
+  for (const CallSite &site : sites.calls)
+    add(FB_CALL, site, site.callee);
+  for (const Site &site : sites.icalls)
+    add(FB_ICALL, site).fixed.flags = FB_RECORD_OPEN;
+  for (const ValueSite &site : sites.values)
+    add(FB_VALUE, site, site.kind).fixed.flags =
+        FB_RECORD_OPEN | (site.isUnsigned ? FB_RECORD_UNSIGNED : 0);
+  for (const BlockSite &site : sites.blocks)
+    addBlock(site, sites.markers, unit);
+}
+
+Record &Records::add(fb_kind kind, const Site &site, const char *name) {
+  Record &record = tables[kind].emplace_back();
+  record.fixed.fingerprint = site.fingerprint;
+  record.fixed.position = site.position;
+  record.fixed.name = name;
+  return record;
+}
+
+void Records::addSwitch(const SwitchSite &site, Unit &unit) {
+  Record &record = add(FB_SWITCH, site);
+  record.fixed.flags = site.isUnsigned ? FB_RECORD_UNSIGNED : 0;
+  for (const auto &item : site.instruction->cases())
+    record.entries.push_back(caseEntry(item.getCaseValue()->getValue(), site.isUnsigned, unit));
+  for (const BranchInst *test : reverse(site.ranges))
+    record.entries.push_back(rangeEntry(*test, site.isUnsigned, unit));
+}
+
+void Records::addBlock(const BlockSite &site, const Markers &markers, Unit &unit) {
+  Record &record = add(FB_BLOCK, site);
+  for (const uint32_t next : site.successors)
+    record.entries.push_back(numberEntry(next));
+  if (!site.block)
+    return;
+
+  SmallDenseSet<std::pair<const char *, uint32_t>, 8> seen;
+  SmallVector<fb_position, 8> lines;
+  for (const Instruction &instruction : *site.block) {
+    if (markers.isAnchor(instruction) || isa<AllocaInst>(instruction) ||
+        instruction.isLifetimeStartOrEnd())
+      continue;
+    record.fixed.size++;
+    const fb_position position = unit.positionOf(instruction.getDebugLoc());
+    if (position.line && seen.insert({position.file, position.line}).second)
+      lines.push_back({position.file, position.line, 0});
+  }
+  record.fixed.line_count = lines.size();
+  record.fixed.lines = unit.keep<fb_position>(lines);
+}
+
+uint32_t Records::tableIndex(fb_kind kind) const {
+  return std::count_if(tables.begin(), tables.begin() + kind,
+                       [](const std::vector<Record> &table) { return !table.empty(); });
+}
+
+ArrayRef<fb_table> Records::finish(const Sums &sums, Unit &unit) const {
+  SmallVector<fb_table> result;
+  for (uint32_t kind = 0; kind < tables.size(); kind++) {
+    std::vector<fb_record> records;
+    records.reserve(tables[kind].size());
+    for (const Record &record : tables[kind])
+      records.push_back(finishRecord(record, sums, unit));
+    if (!records.empty())
+      result.push_back({kind, static_cast<uint32_t>(records.size()),
+                        kind == FB_BLOCK ? graphShape : checksum, unit.keep<fb_record>(records)});
+  }
+  return {unit.keep<fb_table>(result), result.size()};
+}
+
+} // namespace instr

@@ -1,0 +1,36 @@
+// Where control may stop, or come back other than once.
+//
+// Counts are conserved along a path only if everything on it runs to its end exactly once. A call
+// may instead exit, throw, longjmp, fork or block for good.
+#ifndef INSTR_RETURNING_H
+#define INSTR_RETURNING_H
+
+#include <llvm/ADT/DenseSet.h>
+
+namespace llvm {
+class Function;
+class Instruction;
+class Module;
+} // namespace llvm
+
+namespace instr {
+
+// Judged without looking into callees.
+bool mayStop(const llvm::Instruction &instruction);
+
+class Returning {
+public:
+  explicit Returning(const llvm::Module &module);
+
+  // Like instr::mayStop, but knows which of the module's own functions always return.
+  bool mayStop(const llvm::Instruction &instruction) const;
+
+private:
+  llvm::DenseSet<const llvm::Function *> returning;
+};
+
+// The definition that a call is sure to reach, if this module has it.
+const llvm::Function *definedCallee(const llvm::Instruction &instruction);
+
+} // namespace instr
+#endif

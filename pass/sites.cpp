@@ -1,0 +1,273 @@
+#include "sites.h"
+
+#include "hash.h"
+
+#include <llvm/IR/CFG.h>
+#include <llvm/IR/DebugInfoMetadata.h>
+#include <llvm/IR/InstIterator.h>
+#include <llvm/IR/IntrinsicInst.h>
+#include <llvm/IR/Module.h>
+
+using namespace llvm;
+
+namespace instr {
+namespace {
+
+// The headers' wrappers of vector instructions and the like are part of whoever calls them.
+bool isBuiltinWrapper(const Function &function) {
+  return !function.isDeclaration() && function.hasFnAttribute(Attribute::AlwaysInline) &&
+         !function.getSubprogram();
+}
+
+const GlobalValue *calleeOf(const CallBase &call) {
+  return dyn_cast<GlobalValue>(call.getCalledOperand()->stripPointerCasts());
+}
+
+bool isCallSite(const CallBase &call) {
+  if (call.isInlineAsm() || call.hasMetadata(LLVMContext::MD_nosanitize))
+    return false;
+  const Function *callee = call.getCalledFunction();
+  return !callee || !(callee->isIntrinsic() || isBuiltinWrapper(*callee));
+}
+
+Use *sizeOperandOf(Instruction &instruction) {
+  if (auto *intrinsic = dyn_cast<MemIntrinsic>(&instruction))
+    return &intrinsic->getLengthUse();
+  auto *call = dyn_cast<CallBase>(&instruction);
+  if (!call || call->arg_size() != 3 || !call->getCalledFunction())
+    return nullptr;
+  const bool takesSize = is_contained({"memcpy", "memmove", "memset", "memcmp", "bcmp"},
+                                      call->getCalledFunction()->getName());
+  return takesSize ? &call->getArgOperandUse(2) : nullptr;
+}
+
+template <class Terminator> Terminator *testOf(const Marker &marker) {
+  Instruction *user = marker.anchor;
+  while (!user->isTerminator() && user->hasOneUse())
+    user = user->user_back();
+  return dyn_cast<Terminator>(user);
+}
+
+const DILocation *firstLocation(const BasicBlock &block) {
+  for (const Instruction &instruction : block)
+    if (const DILocation *location = instruction.getDebugLoc(); location && location->getLine())
+      return location;
+  return nullptr;
+}
+
+template <class Sites> void addFingerprints(Hash &hash, const Sites &sites) {
+  hash.add(sites.size());
+  for (const Site &site : sites)
+    hash.add(site.fingerprint);
+}
+
+} // namespace
+
+bool isProfiled(const Function &function) {
+  return !function.isDeclaration() && !isBuiltinWrapper(function) &&
+         !function.hasFnAttribute(Attribute::Naked) &&
+         !function.hasFnAttribute(Attribute::NoProfile) &&
+         !function.hasFnAttribute(Attribute::SkipProfile);
+}
+
+const char *mainSourceOf(const Module &module, Unit &unit) {
+  // debug_compile_units() hides a unit that only tracks locations.
+  const NamedMDNode *units = module.getNamedMetadata("llvm.dbg.cu");
+  if (!units || units->getNumOperands() == 0)
+    return unit.save(module.getSourceFileName());
+  return unit.pathOf(cast<DICompileUnit>(units->getOperand(0))->getFile());
+}
+
+FunctionSites::FunctionSites(Function &function, Unit &unit)
+    : function(function), markers(function, unit.source()), unit(unit) {
+  for (const Marker &marker : markers)
+    addMarked(marker);
+  for (Instruction &instruction : instructions(function)) {
+    if (auto *call = dyn_cast<CallBase>(&instruction); call && isCallSite(*call))
+      addCall(*call);
+    if (auto *branch = dyn_cast<IndirectBrInst>(&instruction))
+      addGotos(*branch);
+    addValue(instruction);
+  }
+  addBlocks();
+  identify();
+}
+
+const char *FunctionSites::fileOf(const Marker &marker) const {
+  return unit.positionOf(marker.anchor->getDebugLoc()).file;
+}
+
+Site FunctionSites::siteOf(SiteId id, const char *file) const {
+  const SourceSite &site = unit.source()[id];
+  return {site.fingerprint, {file, site.line, site.column}};
+}
+
+void FunctionSites::addMarked(const Marker &marker) {
+  const SourceSite &site = unit.source()[marker.site];
+  if (site.kind == SourceSite::Leaf && known.try_emplace(site.root).second)
+    addLogic(site.root, fileOf(marker));
+  else if (site.kind == SourceSite::Loop)
+    addLoopPart(marker);
+  else if (site.kind == SourceSite::Switch)
+    addSwitch(marker);
+}
+
+void FunctionSites::addLogic(SiteId id, const char *file) {
+  if (id == NoSite)
+    return;
+  const SourceSite &site = unit.source()[id];
+  if (site.kind == SourceSite::Branch)
+    branches.push_back({siteOf(id, file), id});
+  addLogic(site.left, file);
+  if (site.kind == SourceSite::And || site.kind == SourceSite::Or)
+    circuits.push_back({siteOf(id, file), id});
+  addLogic(site.right, file);
+}
+
+void FunctionSites::addLoopPart(const Marker &marker) {
+  const auto [entry, isNew] = known.try_emplace(marker.site, loops.size());
+  if (isNew)
+    loops.push_back({siteOf(marker.site, fileOf(marker)), marker.site, {}, {}, {}});
+  LoopSite &loop = loops[entry->second];
+  if (marker.role == MarkerRole::Arrival)
+    loop.arrivals.push_back(marker.anchor);
+  else if (marker.role == MarkerRole::Trip)
+    loop.trips.push_back(marker.anchor);
+  else if (auto *test = testOf<BranchInst>(marker))
+    loop.tests.push_back(test);
+}
+
+void FunctionSites::addSwitch(const Marker &marker) {
+  auto *instruction = testOf<SwitchInst>(marker);
+  // The selector of a switch with wide ranges is also used by the branches that test them.
+  for (User *user : marker.anchor->users())
+    if (isa<SwitchInst>(user))
+      instruction = cast<SwitchInst>(user);
+  if (!instruction)
+    return;
+  SwitchSite site{siteOf(marker.site, fileOf(marker)), instruction, sourceOf(marker).isUnsigned, {}};
+  BasicBlock *next = instruction->getDefaultDest();
+  while (site.ranges.size() < sourceOf(marker).wideRanges) {
+    site.ranges.push_back(cast<BranchInst>(next->getTerminator()));
+    next = site.ranges.back()->getSuccessor(1);
+  }
+  switches.push_back(std::move(site));
+}
+
+void FunctionSites::addGotos(IndirectBrInst &branch) {
+  dispatch = &branch;
+  for (BasicBlock &block : function)
+    if (block.getSingleSuccessor() == branch.getParent())
+      gotos.push_back({{Hash().add("goto").value(),
+                        unit.positionOf(block.getTerminator()->getDebugLoc())},
+                       &block});
+
+  DenseMap<const BasicBlock *, uint32_t> labelLines;
+  for (const Marker &marker : markers)
+    if (marker.role == MarkerRole::Label)
+      labelLines.try_emplace(marker.anchor->getParent(), unit.source()[marker.site].line);
+  SmallPtrSet<const BasicBlock *, 32> listed;
+  for (uint32_t i = 0; i < branch.getNumSuccessors(); i++) {
+    const BasicBlock *target = branch.getSuccessor(i);
+    if (listed.insert(target).second)
+      gotoTargets.push_back({i, labelLines.contains(target)
+                                    ? labelLines[target]
+                                    : unit.positionOf(firstLocation(*target)).line});
+  }
+}
+
+void FunctionSites::addCall(CallBase &call) {
+  const GlobalValue *callee = calleeOf(call);
+  const StringRef name = callee ? GlobalValue::dropLLVMManglingEscape(callee->getName()) : "";
+  const uint64_t fingerprint = Hash().add(name).add(call.arg_size()).value();
+  calls.push_back({{fingerprint, unit.positionOf(call.getDebugLoc())}, &call, unit.save(name)});
+  if (!callee)
+    icalls.push_back(calls.back());
+}
+
+void FunctionSites::addValue(Instruction &instruction) {
+  const bool divides = instruction.isIntDivRem();
+  Use *operand = divides ? &instruction.getOperandUse(1) : sizeOperandOf(instruction);
+  if (!operand || isa<Constant>(operand->get()) || !operand->get()->getType()->isIntegerTy() ||
+      operand->get()->getType()->getIntegerBitWidth() > 64)
+    return;
+  const unsigned opcode = instruction.getOpcode();
+  const char *kind = divides ? "divisor" : "size";
+  const uint64_t fingerprint =
+      Hash().add(kind).add(divides ? instruction.getOpcodeName() : "").value();
+  values.push_back({{fingerprint, unit.positionOf(instruction.getDebugLoc())},
+                    operand,
+                    kind,
+                    opcode != Instruction::SDiv && opcode != Instruction::SRem});
+}
+
+void FunctionSites::addBlocks() {
+  BlockSite unwinder{{Hash().add("unwinder").value(), unit.positionOf(nullptr)}, nullptr, {}};
+  for (BasicBlock &block : function) {
+    if (block.isLandingPad())
+      unwinder.successors.push_back(blocks.size());
+    blockNumbers[&block] = blocks.size();
+    blocks.push_back({{0, unit.positionOf(firstLocation(block))}, &block, {}});
+  }
+  for (BlockSite &site : blocks) {
+    for (const BasicBlock *next : successors(site.block))
+      site.successors.push_back(next->isLandingPad() ? blocks.size() : blockNumbers[next]);
+    const Instruction *terminator = site.block->getTerminator();
+    if (isa<BranchInst, SwitchInst>(terminator))
+      site.decider = markers.behind(terminator->getOperand(0));
+    site.fingerprint = fingerprintOf(site);
+  }
+  if (!unwinder.successors.empty())
+    blocks.push_back(unwinder);
+
+  Hash shape;
+  for (const BlockSite &site : blocks) {
+    shape.add(site.fingerprint).add(site.successors.size());
+    for (const uint32_t next : site.successors)
+      shape.add(next);
+  }
+  graphShape = shape.value();
+}
+
+// A block is known by the decision that ends it.
+uint64_t FunctionSites::fingerprintOf(const BlockSite &site) const {
+  const Instruction *terminator = site.block->getTerminator();
+  Hash hash;
+  hash.add(terminator->getOpcodeName());
+  if (site.decider)
+    hash.add(unit.source()[site.decider->site].fingerprint);
+  if (const auto *choice = dyn_cast<SwitchInst>(terminator))
+    for (const auto &item : choice->cases())
+      hash.add(item.getCaseValue()->getLimitedValue());
+  return hash.value();
+}
+
+void FunctionSites::identify() {
+  Hash checksum;
+  addFingerprints(checksum, branches);
+  addFingerprints(checksum, circuits);
+  addFingerprints(checksum, loops);
+  addFingerprints(checksum, switches);
+  addFingerprints(checksum, gotos);
+  addFingerprints(checksum, calls);
+  addFingerprints(checksum, values);
+  for (const SwitchSite &site : switches)
+    checksum.add(blocks[blockNumbers[site.instruction->getParent()]].fingerprint)
+        .add(site.ranges.size());
+
+  const DISubprogram *program = function.getSubprogram();
+  const char *mainSource = mainSourceOf(*function.getParent(), unit);
+  identity.name = unit.save(GlobalValue::dropLLVMManglingEscape(function.getName()));
+  identity.checksum = checksum.add(gotoTargets.size()).value();
+  identity.position = {unit.pathOf(program ? program->getFile() : nullptr),
+                       program ? program->getLine() : 0, 0};
+  if (!function.hasLocalLinkage())
+    return;
+  identity.flags = FB_FUNCTION_LOCAL;
+  if (!program)
+    identity.position.file = mainSource;
+  if (identity.position.file == mainSource)
+    identity.unit = unit.macros();
+}
+
+} // namespace instr

@@ -1,0 +1,116 @@
+// The one enumeration of a function's sites, which training and optimising builds both use.
+// It runs on the IR as Clang emitted it, so it describes the source at every -O level.
+#ifndef INSTR_SITES_H
+#define INSTR_SITES_H
+
+#include "markers.h"
+#include "unit.h"
+
+#include <llvm/ADT/MapVector.h>
+
+namespace instr {
+
+struct Site {
+  uint64_t fingerprint = 0;
+  fb_position position{};
+};
+
+// A branch or a short circuit. A default argument can put several copies in one function.
+struct LogicSite : Site {
+  SiteId source = NoSite;
+};
+
+struct LoopSite : Site {
+  SiteId source = NoSite;
+  llvm::SmallVector<llvm::Instruction *, 1> arrivals;
+  llvm::SmallVector<llvm::Instruction *, 1> trips;
+  llvm::SmallVector<llvm::BranchInst *, 1> tests; // Successor 1 leaves the loop.
+};
+
+struct SwitchSite : Site {
+  llvm::SwitchInst *instruction = nullptr;
+  bool isUnsigned = false;
+  llvm::SmallVector<llvm::BranchInst *, 0> ranges; // Tried in turn once no case has matched.
+};
+
+// Clang routes all computed gotos of a function through one indirectbr.
+struct GotoSite : Site {
+  llvm::BasicBlock *block = nullptr;
+};
+
+struct GotoTarget {
+  uint32_t successor; // Of the indirectbr; the first, if it lists the label twice.
+  uint32_t line;
+};
+
+struct CallSite : Site {
+  llvm::CallBase *call = nullptr;
+  const char *callee = "";
+};
+
+struct ValueSite : Site {
+  llvm::Use *operand = nullptr;
+  const char *kind = "";
+  bool isUnsigned = false;
+};
+
+struct BlockSite : Site {
+  llvm::BasicBlock *block = nullptr;
+  llvm::SmallVector<uint32_t, 2> successors;
+  const Marker *decider = nullptr; // The source condition that its terminator tests directly.
+};
+
+class FunctionSites {
+public:
+  FunctionSites(llvm::Function &function, Unit &unit);
+
+  const SourceSites &source() const { return unit.source(); }
+  const SourceSite &sourceOf(const Marker &marker) const { return source()[marker.site]; }
+
+  llvm::Function &function;
+  const Markers markers;
+  fb_identity identity{};
+  uint64_t graphShape = 0; // Equal when blocks, edges and what decides among them are equal.
+
+  std::vector<LogicSite> branches;
+  std::vector<LogicSite> circuits;
+  std::vector<LoopSite> loops;
+  std::vector<SwitchSite> switches;
+  std::vector<GotoSite> gotos;
+  std::vector<GotoTarget> gotoTargets;
+  llvm::IndirectBrInst *dispatch = nullptr;
+  std::vector<CallSite> calls;
+  std::vector<CallSite> icalls; // Also among `calls`.
+  std::vector<ValueSite> values;
+
+  // In layout order. If the function has landing pads, a last entry without a block stands for the
+  // unwinder: calls that did not return go to it, and the pads are reached from it.
+  std::vector<BlockSite> blocks;
+  llvm::DenseMap<const llvm::BasicBlock *, uint32_t> blockNumbers;
+
+private:
+  void addMarked(const Marker &marker);
+  void addLogic(SiteId id, const char *file);
+  void addLoopPart(const Marker &marker);
+  void addSwitch(const Marker &marker);
+  void addGotos(llvm::IndirectBrInst &branch);
+  void addCall(llvm::CallBase &call);
+  void addValue(llvm::Instruction &instruction);
+  void addBlocks();
+  uint64_t fingerprintOf(const BlockSite &block) const;
+  void identify();
+  Site siteOf(SiteId id, const char *file) const;
+  const char *fileOf(const Marker &marker) const;
+
+  Unit &unit;
+  llvm::DenseMap<SiteId, uint32_t> known;
+};
+
+// Whether `function` gets probes and feedback.
+bool isProfiled(const llvm::Function &function);
+
+// The path of the file that is being compiled.
+const char *mainSourceOf(const llvm::Module &module, Unit &unit);
+
+} // namespace instr
+#endif

@@ -1,0 +1,80 @@
+// What the AST knows of a module's sites, and the markers that tie them to the IR.
+//
+// Debug positions cannot do that job: all sites in a macro share one, and `if (!x)` only swaps two
+// successors. So the plugin edits the AST. With K a constant that names a site and a role,
+//
+//   a statement gains   (void)(unsigned long long){K};
+//   a value v becomes   v ^ (T)(bool)((unsigned long long){K} ^ K)
+//
+// Neither has a side effect or changes a value, and both are constant expressions, so the program
+// means the same whether or not they are removed. The literal becomes a store of K, which Clang
+// does not fold away.
+#ifndef INSTR_SOURCE_SITES_H
+#define INSTR_SOURCE_SITES_H
+
+#include <cstdint>
+#include <vector>
+
+namespace instr {
+
+using SiteId = uint32_t;
+constexpr SiteId NoSite = UINT32_MAX;
+
+enum class MarkerRole : uint8_t {
+  Value,   // A condition's leaf, a loop's test or a switch's selector.
+  Arrival, // Just before a loop.
+  Trip,    // First in a loop's body.
+  Label,   // Just after a label whose address is taken.
+};
+
+struct SourceSite {
+  enum Kind : uint8_t { Leaf, True, False, Not, And, Or, Branch, Loop, Switch, Label };
+
+  Kind kind = Leaf;
+  uint32_t line = 0;
+  uint32_t column = 0;
+  uint64_t fingerprint = 0;
+
+  // A condition is a tree of Not, And and Or, under a Branch unless it is used as a value.
+  SiteId left = NoSite;
+  SiteId right = NoSite;
+  SiteId root = NoSite; // Of a leaf.
+
+  bool unpredictable = false; // The marker hides __builtin_unpredictable from Clang.
+
+  bool testsFirst = false;  // A loop that may make no trip.
+  bool plainEntry = false;  // A loop whose start and test cannot throw, exit or jump away.
+  bool behindLabel = false; // A loop whose arrival marker had to go before its label.
+
+  bool isUnsigned = false; // A switch's selector.
+  uint32_t wideRanges = 0; // Its case ranges that Clang tests by a chain of branches.
+};
+
+class SourceSites {
+public:
+  // Markers that another compilation left in a C++ module must not be taken for ours.
+  explicit SourceSites(uint32_t unitHash) : tag(unitHash | 0x40000000) {}
+
+  SiteId add(const SourceSite &site) {
+    sites.push_back(site);
+    return sites.size() - 1;
+  }
+  SourceSite &operator[](SiteId id) { return sites[id]; }
+  const SourceSite &operator[](SiteId id) const { return sites[id]; }
+  SiteId size() const { return sites.size(); }
+
+  uint64_t encode(SiteId id, MarkerRole role) const {
+    return uint64_t{tag} << 32 | id << RoleBits | static_cast<uint32_t>(role);
+  }
+  bool isMarker(uint64_t key) const { return key >> 32 == tag && siteOf(key) < sites.size(); }
+  static SiteId siteOf(uint64_t key) { return static_cast<uint32_t>(key) >> RoleBits; }
+  static MarkerRole roleOf(uint64_t key) { return MarkerRole(key & ((1 << RoleBits) - 1)); }
+
+private:
+  static constexpr unsigned RoleBits = 2;
+  uint32_t tag;
+  std::vector<SourceSite> sites;
+};
+
+} // namespace instr
+#endif

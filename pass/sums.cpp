@@ -1,0 +1,30 @@
+#include "sums.h"
+
+using namespace llvm;
+
+namespace instr {
+
+Term Sums::sum(ArrayRef<Term> terms) {
+  SmallVector<Term, 8> kept;
+  copy_if(terms, std::back_inserter(kept), [](Term term) { return term != 0; });
+  if (kept.empty())
+    return 0;
+  if (kept.size() == 1 && kept[0] > 0)
+    return kept[0];
+  append_range(operands, kept);
+  operandCounts.push_back(kept.size());
+  return FirstSum + static_cast<Term>(operandCounts.size() - 1);
+}
+
+fb_sums Sums::finish(Unit &unit) const {
+  std::vector<int32_t> numbers;
+  numbers.reserve(operands.size());
+  for (const Term term : operands) {
+    const auto number = static_cast<int32_t>(numberOf(std::abs(term)));
+    numbers.push_back(term < 0 ? -number : number);
+  }
+  return {inputs, static_cast<uint32_t>(operandCounts.size()), unit.keep<uint32_t>(operandCounts),
+          unit.keep<int32_t>(numbers)};
+}
+
+} // namespace instr

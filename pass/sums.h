@@ -1,0 +1,39 @@
+// Builds the lists of sums by which the reader derives one count from others.
+#ifndef INSTR_SUMS_H
+#define INSTR_SUMS_H
+
+#include "module_table.h"
+#include "unit.h"
+
+namespace instr {
+
+// A count that will be known at run time. 0 is zero, and -t is the negation of t.
+using Term = int32_t;
+
+class Sums {
+public:
+  Term input(uint32_t index) {
+    reserveInputs(index + 1);
+    return static_cast<Term>(index + 1);
+  }
+  Term newInput() { return input(inputs); }
+  void reserveInputs(uint32_t count) { inputs = std::max(inputs, count); }
+  uint32_t inputCount() const { return inputs; }
+
+  // Never a negation, so the result can stand in a module table.
+  Term sum(llvm::ArrayRef<Term> terms);
+
+  // These two are valid once there will be no more inputs.
+  uint32_t numberOf(Term term) const { return term < FirstSum ? term : term - FirstSum + inputs + 1; }
+  fb_sums finish(Unit &unit) const;
+
+private:
+  static constexpr Term FirstSum = 1 << 30;
+
+  uint32_t inputs = 0;
+  std::vector<uint32_t> operandCounts;
+  std::vector<Term> operands;
+};
+
+} // namespace instr
+#endif

@@ -1,0 +1,55 @@
+// What the passes of a training build hand on to each other.
+#ifndef INSTR_TRAINING_H
+#define INSTR_TRAINING_H
+
+#include "layout.h"
+#include "probe.h"
+#include "records.h"
+
+namespace instr {
+
+// Where a source function's slots lie; see struct instr_pu.
+struct SlotLayout {
+  std::array<uint32_t, INSTR_PROBE_KINDS> first{};
+  std::array<uint32_t, INSTR_PROBE_KINDS> sites{};
+  std::vector<uint32_t> switches;
+  std::vector<uint32_t> gotos;
+};
+
+struct SourceFunction {
+  SourceFunction(const FunctionSites &sites, Unit &unit)
+      : identity(sites.identity), records(sites, unit),
+        hasLocations(sites.function.getSubprogram() != nullptr) {}
+
+  fb_identity identity;
+  Records records;
+  bool hasLocations;
+  SlotLayout layout;
+  Sums sums; // Its inputs are the slots.
+  // The records that each condition feeds, by the condition's root.
+  llvm::DenseMap<SiteId, llvm::SmallVector<std::pair<fb_kind, uint32_t>, 1>> logicRecords;
+};
+
+struct Training {
+  explicit Training(std::shared_ptr<Unit> unit) : unit(std::move(unit)) {}
+
+  uint32_t addProbe(const Probe &probe) {
+    probes.push_back(probe);
+    return probes.size() - 1;
+  }
+
+  // Gives `call` a location from which stackOf can tell that code was inlined there.
+  void tagCall(llvm::CallBase &call, fb_module_frame frame);
+  llvm::SmallVector<fb_module_frame> stackOf(const llvm::DILocation *inlinedAt) const;
+
+  std::shared_ptr<Unit> unit;
+  std::vector<SourceFunction> functions;
+  std::vector<Probe> probes;
+  std::vector<fb_module_frame> taggedCalls;
+};
+
+// The file part of a function's label as a call target; see layout.h.
+const char *labelFile(bool isLocal, const llvm::Module &module, Unit &unit);
+
+} // namespace instr
+#endif

@@ -1,0 +1,99 @@
+#include "weights.h"
+
+#include <llvm/Analysis/CycleAnalysis.h>
+#include <llvm/Analysis/InstructionSimplify.h>
+#include <llvm/IR/CFG.h>
+#include <llvm/IR/IntrinsicInst.h>
+#include <llvm/IR/MDBuilder.h>
+#include <llvm/IR/ProfDataUtils.h>
+
+using namespace llvm;
+
+namespace instr {
+namespace {
+
+bool isExpectation(const Value *value) {
+  const auto *call = dyn_cast<IntrinsicInst>(value);
+  return call && (call->getIntrinsicID() == Intrinsic::expect ||
+                  call->getIntrinsicID() == Intrinsic::expect_with_probability);
+}
+
+// Between a value and the branch on it, Clang puts only conversions and negations.
+bool isStep(const Value *value) {
+  const auto *instruction = dyn_cast<Instruction>(value);
+  return isa<CastInst>(value) || isExpectation(value) ||
+         (instruction && (isa<ICmpInst>(value) || instruction->getOpcode() == Instruction::Xor) &&
+          isa<ConstantInt>(instruction->getOperand(1)));
+}
+
+// A later pass would overwrite what was measured with what the programmer guessed.
+void dropExpectations(Use &condition) {
+  for (Use *use = &condition; isStep(*use);) {
+    auto *step = cast<Instruction>(*use);
+    if (isExpectation(step))
+      use->set(step->getOperand(0));
+    else
+      use = &step->getOperandUse(0);
+  }
+}
+
+// A loop with several entries has no one header to derive its frequency from.
+void weighIrreducibleLoops(const FunctionSites &sites, const Match &match) {
+  CycleInfo cycles;
+  cycles.compute(sites.function);
+  MDBuilder builder(sites.function.getContext());
+  for (const auto &[site, count] : zip(sites.blocks, match.blocks)) {
+    if (!site.block)
+      continue;
+    const Cycle *cycle = cycles.getCycle(site.block);
+    if ((cycle && !cycle->isReducible() && cycle->isEntry(site.block)) ||
+        site.block->hasAddressTaken())
+      site.block->getTerminator()->setMetadata(LLVMContext::MD_irr_loop,
+                                               builder.createIrrLoopHeaderWeight(count));
+  }
+}
+
+// Clang emits a select for a `?:` of two constants.
+void weighSelects(const FunctionSites &sites, const Match &match) {
+  DenseMap<SiteId, const fb_record *> records;
+  for (const auto &[site, record] : zip(sites.branches, match.branches))
+    records[site.source] = record;
+  for (const Marker &marker : sites.markers) {
+    const SiteId root = sites.sourceOf(marker).root;
+    const fb_record *record = root == NoSite ? nullptr : records.lookup(root);
+    if (!record || sites.source()[root].left != marker.site)
+      continue;
+    for (User *user : marker.anchor->users())
+      if (auto *select = dyn_cast<SelectInst>(user))
+        setCounts(*select, {record->counts[FB_TAKEN], record->counts[FB_NOT_TAKEN]});
+  }
+}
+
+} // namespace
+
+void setCounts(Instruction &instruction, ArrayRef<uint64_t> counts) {
+  const uint64_t most = *max_element(counts);
+  if (most == 0)
+    return;
+  // Passes add weights up, so leave room for that.
+  const uint64_t scale = most / (UINT32_MAX / 2) + 1;
+  SmallVector<uint32_t, 2> weights;
+  for (const uint64_t count : counts)
+    weights.push_back(count / scale);
+  setBranchWeights(instruction, weights, /*IsExpected=*/false);
+}
+
+void setWeights(const FunctionSites &sites, const Match &match) {
+  for (const auto &[site, edges] : zip(sites.blocks, match.edges)) {
+    if (!site.block || edges.size() < 2 || *max_element(edges) == 0)
+      continue;
+    Instruction *terminator = site.block->getTerminator();
+    setCounts(*terminator, edges);
+    if (isa<BranchInst, SwitchInst>(terminator))
+      dropExpectations(terminator->getOperandUse(0));
+  }
+  weighSelects(sites, match);
+  weighIrreducibleLoops(sites, match);
+}
+
+} // namespace instr

@@ -1,0 +1,15 @@
+#ifndef INSTR_WEIGHTS_H
+#define INSTR_WEIGHTS_H
+
+#include "match.h"
+
+namespace instr {
+
+// Sets branch weights in proportion to `counts`, unless they are all 0.
+void setCounts(llvm::Instruction &instruction, llvm::ArrayRef<uint64_t> counts);
+
+// Weights every branch, switch, select and invoke that ran.
+void setWeights(const FunctionSites &sites, const Match &match);
+
+} // namespace instr
+#endif
