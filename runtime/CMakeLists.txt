@@ -10,7 +10,7 @@ endif()
 
 # It runs before there is a stack canary, and the program may have its own memcpy.
 add_compile_options(-O2 -ffreestanding -fno-stack-protector -fno-lto -fvisibility=hidden
-  -fasynchronous-unwind-tables -U_FORTIFY_SOURCE)
+  -fno-plt -fasynchronous-unwind-tables -U_FORTIFY_SOURCE)
 add_compile_definitions(_FILE_OFFSET_BITS=64)
 include_directories(${PROJECT_SOURCE_DIR}/feedback-format)
 

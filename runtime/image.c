@@ -195,22 +195,22 @@ static void attach(struct image *image, intptr_t *bias) {
     *bias = (intptr_t)((uintptr_t)words - (uintptr_t)image->section);
 }
 
-EXPORT void __instr_register(struct instr_image *anchor) {
-  if (anchor->state || anchor->modules_begin == anchor->modules_end)
+EXPORT void __instr_register(struct instr_image *image) {
+  if (image->state || image->modules_begin == image->modules_end)
     return;
   int saved_errno = errno;
   struct process *process = &this_process;
   runtime_start();
   /* Finding a library's thread-local variable can call the program's malloc. */
-  intptr_t *bias = anchor->thread_bias();
+  intptr_t *bias = image->thread_bias();
   uint64_t signals = runtime_lock(process);
-  struct image *image = add_image(process, anchor);
-  if (image) {
-    attach(image, bias);
-    image_drain(image);
+  struct image *state = add_image(process, image);
+  if (state) {
+    attach(state, bias);
+    image_drain(state);
     change_salts(process);
     atomic_thread_fence(memory_order_release);
-    anchor->state = image;
+    image->state = state;
   } else {
     print_warning((const char *[]){"out of memory; counts will be lost", NULL});
   }
@@ -218,25 +218,25 @@ EXPORT void __instr_register(struct instr_image *anchor) {
   errno = saved_errno;
 }
 
-EXPORT void __instr_attach(struct instr_image *anchor) {
-  struct image *image = anchor->state;
-  if (!image)
+EXPORT void __instr_attach(struct instr_image *image) {
+  struct image *state = image->state;
+  if (!state)
     return;
-  intptr_t *bias = anchor->thread_bias();
-  uint64_t signals = runtime_lock(image->process);
-  attach(image, bias);
-  process_unlock(image->process, signals);
+  intptr_t *bias = image->thread_bias();
+  uint64_t signals = runtime_lock(state->process);
+  attach(state, bias);
+  process_unlock(state->process, signals);
 }
 
-EXPORT void __instr_unregister(struct instr_image *anchor) {
-  struct image *image = anchor->state;
-  if (!image || image->retired)
+EXPORT void __instr_unregister(struct instr_image *image) {
+  struct image *state = image->state;
+  if (!state || state->retired)
     return;
-  uint64_t signals = runtime_lock(image->process);
-  image_drain(image);
-  head_complete(&image->head);
-  snapshot_rescue(image);
-  change_salts(image->process);
-  image->retired = true;
-  process_unlock(image->process, signals);
+  uint64_t signals = runtime_lock(state->process);
+  image_drain(state);
+  head_complete(&state->head);
+  snapshot_rescue(state);
+  change_salts(state->process);
+  state->retired = true;
+  process_unlock(state->process, signals);
 }

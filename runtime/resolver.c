@@ -68,7 +68,10 @@ EXPORT void __instr_resolver_enter(intptr_t bias_offset) {
 }
 
 EXPORT void __instr_resolver_leave(void) {
-  if (!loan.depth || --loan.depth)
+  if (!loan.depth)
+    return;
+  loan.depth--;
+  if (loan.depth)
     return;
   set_thread_pointer(0);
   sys_unmap(loan.area, loan.size);

@@ -107,26 +107,28 @@ static bool is_loaded_file(const struct elf *elf) {
   return true;
 }
 
-/* Leaves a file that cannot be used without sections. */
-static void elf_open(struct elf *elf, const struct loaded_object *object) {
-  *elf = (struct elf){.object = object};
-  int fd = sys_open(AT_FDCWD, object->path[0] ? object->path : own_executable, O_RDONLY);
+static bool elf_map(struct elf *elf, const char *path) {
+  int fd = sys_open(AT_FDCWD, path, O_RDONLY | O_NONBLOCK);
   if (fd < 0)
-    return;
+    return false;
   struct stat status;
   void *bytes = NULL;
   if (sys_stat(fd, "", &status) == 0 && status.st_size >= (off_t)sizeof(elf_header) &&
-      sys_map_file(fd, 0, (size_t)status.st_size, PROT_READ, MAP_PRIVATE, &bytes) == 0) {
-    elf->bytes = bytes;
+      sys_map_file(fd, 0, (size_t)status.st_size, PROT_READ, MAP_PRIVATE, &bytes) == 0)
     elf->size = (size_t)status.st_size;
-  }
   sys_close(fd);
-  const elf_header *header = bytes;
-  if (header && is_loaded_file(elf) && header->e_shoff % sizeof(uintptr_t) == 0 &&
-      elf_holds(elf, header->e_shoff, (uint64_t)header->e_shnum * sizeof(elf_section))) {
-    elf->sections = (const elf_section *)(elf->bytes + header->e_shoff);
-    elf->section_count = header->e_shnum;
-  }
+  elf->bytes = bytes;
+  return bytes != NULL;
+}
+
+static bool elf_find_sections(struct elf *elf) {
+  const elf_header *header = (const elf_header *)elf->bytes;
+  if (header->e_shoff % sizeof(uintptr_t) ||
+      !elf_holds(elf, header->e_shoff, (uint64_t)header->e_shnum * sizeof(elf_section)))
+    return false;
+  elf->sections = (const elf_section *)(elf->bytes + header->e_shoff);
+  elf->section_count = header->e_shnum;
+  return true;
 }
 
 static bool is_instrumented(const struct elf *elf) {
@@ -258,9 +260,10 @@ static bool label_by_symbol(const struct elf *elf, uintptr_t function, struct te
 }
 
 void object_label(const struct loaded_object *object, const void *function, struct text *label) {
-  struct elf elf;
-  elf_open(&elf, object);
-  bool found = label_by_symbol(&elf, (uintptr_t)function, label);
+  struct elf elf = {.object = object};
+  bool found = elf_map(&elf, object->path[0] ? object->path : own_executable) &&
+               is_loaded_file(&elf) && elf_find_sections(&elf) &&
+               label_by_symbol(&elf, (uintptr_t)function, label);
   sys_unmap(elf.bytes, elf.size);
   if (found)
     return;

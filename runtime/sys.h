@@ -26,7 +26,7 @@ static inline uint64_t round_to_pages(uint64_t size) {
 
 /* For addresses that come from the kernel, an ELF file or a table's key. */
 static inline void *pointer_to(uintptr_t address) {
-  return (void *)address; /* NOLINT(performance-no-int-to-ptr) */
+  return (void *)address;
 }
 
 long sys_call(long number, long a, long b, long c, long d, long e, long f);

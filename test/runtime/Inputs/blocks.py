@@ -1,0 +1,35 @@
+"""Checks that a folder holds one tally file, with a bounded number of blocks and no label twice."""
+
+import argparse
+import struct
+import sys
+from pathlib import Path
+
+EXTENT_HEADER_SIZE = 64
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("folder", type=Path)
+    parser.add_argument("--at-most", type=int, required=True)
+    args = parser.parse_args()
+    (file,) = args.folder.iterdir()
+    data = file.read_bytes()
+    offset, end = struct.unpack_from("<QQ", data, 32)
+    blocks = 0
+    names = b""
+    while offset < end:
+        kind, size, used = struct.unpack_from("<4s4xQQ", data, offset)
+        blocks += kind == b"BLCK"
+        names += data[offset + EXTENT_HEADER_SIZE:][:used]
+        offset += size
+    parts = names.split(b"\0")
+    labels = list(zip(parts[::2], parts[1::2]))
+    if len(set(labels)) != len(labels):
+        sys.exit(f"{file} repeats labels: {labels}")
+    if not 0 < blocks <= args.at_most:
+        sys.exit(f"{file} has {blocks} blocks")
+
+
+if __name__ == "__main__":
+    main()
