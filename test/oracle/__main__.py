@@ -19,7 +19,8 @@ CSMITH_PATIENCE = 2  # Seconds. Its programs end at once or never.
 
 
 def csmith_subject(tools: Toolchain, seed: int, source: Path) -> Subject:
-    run(["csmith", "--seed", str(seed), "--output", source], cwd=source.parent)
+    run(["csmith", "--seed", str(seed), "--max-funcs", "5", "--output", source],
+        cwd=source.parent)
     # Copied, since functions in system headers are left out of the comparison.
     run(["cp", "-r", "/usr/include/csmith", source.parent])
     return Subject([source, f"-I{source.parent / 'csmith'}", *VERIFY_FLAGS],

@@ -40,6 +40,7 @@ def implied_pairs(function: Json) -> Iterator[Pair]:
     for switch in function["switches"]:
         counts = [switch["default"], *(case["count"] for case in switch["cases"])]
         yield from ((count, sum(counts) - count) for count in counts)
+        yield sum(counts[1:]), counts[0]  # Without a default label: whether any case matched.
 
 
 def function_mismatches(name: str, theirs: list[Json], ours: list[Json]) -> Iterator[str]:

@@ -2,7 +2,7 @@
 
 from typing import Callable, Iterator, NamedTuple
 
-from support.counts import SITE_KINDS, Json
+from support.counts import SITE_KINDS, Json, field_texts
 
 from .compare import differences
 
@@ -75,8 +75,7 @@ def record_line(function: str, line: int, list_name: str, record: Json) -> str:
     kind = SITE_KINDS[list_name]
     entries = sorted(f"{entry[kind.key]}={entry['count']}"
                      for entry in record.get(kind.entries, []) if entry["count"])
-    return " ".join([function, kind.label, str(line),
-                     *(f"{field}={record[field]}" for field in kind.fields), *entries])
+    return " ".join([function, kind.label, str(line), *field_texts(kind, record), *entries])
 
 
 def read_truth(sites: list[Site], printed: str) -> Truth:

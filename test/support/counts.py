@@ -36,9 +36,13 @@ def read_functions(instr: Path, paths: Sequence[Path]) -> list[Json]:
     return sorted(json.loads(dump)["functions"], key=lambda f: (f["name"], f["file"], f["line"]))
 
 
+def field_texts(kind: Kind, record: Json) -> list[str]:
+    """An indirect call's callee is null, and prints as nothing."""
+    return [f"{field}={'' if record[field] is None else record[field]}" for field in kind.fields]
+
+
 def record_text(kind: Kind, record: Json) -> str:
-    parts = [kind.label, f"{record['line']}:{record['column']}"]
-    parts += [f"{field}={record[field]}" for field in kind.fields]
+    parts = [kind.label, f"{record['line']}:{record['column']}", *field_texts(kind, record)]
     parts += [f"{entry[kind.key]}={entry['count']}" for entry in record.get(kind.entries, [])]
     return " ".join(parts)
 
