@@ -93,9 +93,9 @@ static fb_status list_member(summing *state, const char *folder, const char *nam
   return result;
 }
 
-/* Writers give a file a hidden name until it is complete. */
+/* Until a file is complete, its writer gives it a name that ends in .tmp. */
 static int is_visible(const struct dirent *member) {
-  return member->d_name[0] != '.';
+  return member->d_name[0] != '.' && !has_suffix(member->d_name, ".tmp");
 }
 
 static fb_status list_path(summing *state, const char *path, size_t argument) {
