@@ -361,7 +361,7 @@ private:
     for (const auto &[id, site] : enumerate(sites.blocks)) {
       for (const auto &[successor, next] : enumerate(site.successors))
         incoming[next].emplace_back(id, successor);
-      if (!edgeKnown[id] && site.successors.size() == 2 && isa<BranchInst>(terminators[id]))
+      if (!edgeKnown[id] && site.successors.size() == 2 && isa_and_present<BranchInst>(terminators[id]))
         countBranch(id);
     }
     layout.first[INSTR_PROBE_FLOW] = sums.inputCount();

@@ -31,6 +31,9 @@ void addVersion(Use &operand, uint64_t value, uint64_t hits, uint64_t misses) {
   BasicBlock *tail = original->getParent();
   Instruction *copy = original->clone();
   copy->setOperand(operand.getOperandNo(), constant);
+  // SimplifyCFG would fold the two calls back into one.
+  if (auto *call = dyn_cast<CallInst>(copy))
+    call->addFnAttr(Attribute::NoMerge);
   copy->insertInto(special->getParent(), special->getIterator());
   original->moveBefore(*general->getParent(), general->getIterator());
   if (original->getType()->isVoidTy())
