@@ -1,9 +1,9 @@
 #include "symbols.h"
 
-#include "layout.h"
 #include "sys.h"
 
 #include <dlfcn.h>
+#include <gnu/lib-names.h>
 #include <link.h>
 #include <sys/auxv.h>
 
@@ -131,16 +131,13 @@ static bool elf_find_sections(struct elf *elf) {
   return true;
 }
 
-static bool is_instrumented(const struct elf *elf) {
-  for (size_t i = 0; i < elf->section_count; i++) {
-    size_t names = ((const elf_header *)elf->bytes)->e_shstrndx;
-    if (string_equal(elf_string(elf, names, elf->sections[i].sh_name), INSTR_MODULES_SECTION))
-      return true;
-  }
-  return false;
-}
-
 /* ---- Indirect functions ---- */
+
+/* glibc's resolvers are safe to run again. Others might count, or call back into the runtime. */
+static bool is_glibc(const struct loaded_object *object) {
+  const char *name = path_basename(object->path);
+  return string_equal(name, LIBC_SO) || string_equal(name, LIBM_SO);
+}
 
 #ifdef __x86_64__
 /* The slot that a stub of the form `[endbr64] [bnd] jmp *slot(%rip)` jumps through, or 0. */
@@ -187,7 +184,7 @@ static uintptr_t find_resolver(const struct elf *elf, uintptr_t function) {
 struct search {
   uintptr_t function;
   uintptr_t resolver;
-  bool may_resolve; /* Running an instrumented resolver would add to its counts. */
+  bool may_resolve;
   const char *name; /* The best so far, or NULL. */
   const char *file;
   size_t cost;
@@ -245,7 +242,7 @@ static void search_table(struct search *search, const struct elf *elf, const elf
 }
 
 static bool label_by_symbol(const struct elf *elf, uintptr_t function, struct text *label) {
-  struct search search = {.function = function, .may_resolve = !is_instrumented(elf)};
+  struct search search = {.function = function, .may_resolve = is_glibc(elf->object)};
   if (!search.may_resolve)
     search.resolver = find_resolver(elf, function);
   for (size_t i = 0; i < elf->section_count; i++)

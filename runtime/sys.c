@@ -1,5 +1,6 @@
 #include "sys.h"
 
+#include <linux/futex.h>
 #include <signal.h>
 #include <sys/resource.h>
 #include <time.h>
@@ -139,16 +140,20 @@ int sys_move(void *from, void *to, size_t size) {
   return is_error(result) ? (int)result : 0;
 }
 
-/* The kernel reads the new mask before it rejects the bad request. Unlike process_vm_readv, this
- * call is one that every sandbox allows. */
+/* A wait of no time reads a word, or fails with EFAULT. Unlike process_vm_readv, futex is a call
+ * that every sandbox allows. */
 bool sys_readable(const void *address, size_t size) {
+  enum { UNLIKELY_WORD = 0x5bd1e995 };
+  const struct timespec no_wait = {0, 0};
   uintptr_t first = (uintptr_t)address / PAGE;
   uintptr_t last = ((uintptr_t)address + size - 1) / PAGE;
   if (first == 0 || last < first)
     return false;
-  for (uintptr_t page = first; page <= last; page++)
-    if (SYS(rt_sigprocmask, -1, page * PAGE, NULL, sizeof(uint64_t)) != -EINVAL)
+  for (uintptr_t page = first; page <= last; page++) {
+    long result = SYS(futex, page * PAGE, FUTEX_WAIT_PRIVATE, UNLIKELY_WORD, &no_wait);
+    if (result != -EAGAIN && result != -ETIMEDOUT)
       return false;
+  }
   return true;
 }
 

@@ -12,51 +12,36 @@
 
 enum { NO_CELL = -1 };
 
-#ifdef __SSE2__
-#include <emmintrin.h>
-
-static __m128i match_four(const struct instr_cell *cells, __m128i wanted) {
-  const __m128i *cell = (const __m128i *)cells;
-  __m128i first = _mm_unpacklo_epi32(_mm_loadu_si128(cell), _mm_loadu_si128(cell + 1));
-  __m128i second = _mm_unpacklo_epi32(_mm_loadu_si128(cell + 2), _mm_loadu_si128(cell + 3));
-  return _mm_cmpeq_epi32(_mm_unpacklo_epi64(first, second), wanted);
+static inline unsigned value_home(uint64_t key) {
+  return instr_table_home((uint32_t)(key ^ INSTR_VALUE_SALT));
 }
 
-/* A bit for each cell whose key has the same low half. A loop would mispredict its exit. */
-static inline unsigned candidates(const struct instr_value_table *table, uint64_t key) {
-  _Static_assert(INSTR_TABLE_SIZE == 16, "one byte of a vector per cell");
-  __m128i wanted = _mm_set1_epi32((int)key);
-  const struct instr_cell *cells = table->cells;
-  __m128i low = _mm_packs_epi32(match_four(cells, wanted), match_four(cells + 4, wanted));
-  __m128i high = _mm_packs_epi32(match_four(cells + 8, wanted), match_four(cells + 12, wanted));
-  return (unsigned)_mm_movemask_epi8(_mm_packs_epi16(low, high));
+static inline unsigned target_home(const void *target) {
+  return instr_table_home((uint32_t)(uintptr_t)target & INSTR_TARGET_HOME_MASK);
 }
-#else
-static inline unsigned candidates(const struct instr_value_table *table, uint64_t key) {
-  unsigned bits = 0;
-  for (unsigned i = 0; i < INSTR_TABLE_SIZE; i++)
-    bits |= (unsigned)((uint32_t)table->cells[i].key == (uint32_t)key) << i;
-  return bits;
-}
-#endif
 
-static inline int find_key(const struct instr_value_table *table, uint64_t key) {
-  for (unsigned bits = candidates(table, key); bits; bits &= bits - 1)
-    if (table->cells[__builtin_ctz(bits)].key == key)
-      return __builtin_ctz(bits);
-  return NO_CELL;
+/* An entry that found its home taken is usually in the next cell or so. Vector loads would be
+ * slower: they stall on the count that was just stored. */
+static inline struct instr_cell *find_key(struct instr_value_table *table, uint64_t key,
+                                          unsigned home) {
+#pragma GCC unroll 16
+  for (unsigned i = 1; i <= INSTR_TABLE_SIZE; i++) {
+    struct instr_cell *cell = &table->cells[(home + i) % INSTR_TABLE_SIZE];
+    if (cell->key == key)
+      return cell;
+  }
+  return NULL;
 }
 
 /* The least hits + inherited, times the table's size, plus the cell that has it. */
 static inline uint64_t lightest(const struct instr_value_table *table) {
-  /* Two chains of comparisons run side by side. */
-  uint64_t least[2] = {UINT64_MAX, UINT64_MAX};
+  uint64_t least = UINT64_MAX;
 #pragma GCC unroll 16
   for (unsigned i = 0; i < INSTR_TABLE_SIZE; i++) {
     uint64_t rank = (table->cells[i].hits + table->inherited[i]) * INSTR_TABLE_SIZE + i;
-    least[i % 2] = rank < least[i % 2] ? rank : least[i % 2];
+    least = rank < least ? rank : least;
   }
-  return least[0] < least[1] ? least[0] : least[1];
+  return least;
 }
 
 static inline void keep_order(void) {
@@ -90,8 +75,7 @@ static int take_free_cell(const struct instr_value_table *table, uint64_t *marks
 static inline int admit_value(struct instr_value_table *table, uint64_t key) {
   uint64_t rank = lightest(table);
   if (__builtin_expect(rank < INSTR_TABLE_SIZE, 0)) {
-    unsigned home = instr_table_home((uint32_t)(key ^ INSTR_VALUE_SALT));
-    int cell = take_free_cell(table, (uint64_t *)table, 2, home, key);
+    int cell = take_free_cell(table, (uint64_t *)table, 2, value_home(key), key);
     if (cell != NO_CELL)
       return cell;
     rank = lightest(table);
@@ -110,11 +94,11 @@ __attribute__((noinline)) static void count_new_value(struct instr_value_table *
 
 EXPORT void __instr_count_value(struct instr_value_table *table, uint64_t value) {
   uint64_t key = value ^ INSTR_VALUE_SALT;
-  int cell = find_key(table, key);
-  if (cell == NO_CELL)
-    count_new_value(table, key);
+  struct instr_cell *cell = find_key(table, key, value_home(key));
+  if (cell)
+    count_add(&cell->hits, 1);
   else
-    count_add(&table->cells[cell].hits, 1);
+    count_new_value(table, key);
 }
 
 static void merge_cell(struct instr_value_table *to, int cell, const struct instr_value_table *from,
@@ -127,8 +111,9 @@ void value_table_merge(struct instr_value_table *to, const struct instr_value_ta
   for (unsigned i = 0; i < INSTR_TABLE_SIZE; i++) {
     if (!from->cells[i].hits)
       continue;
-    int cell = find_key(to, from->cells[i].key);
-    merge_cell(to, cell == NO_CELL ? admit_value(to, from->cells[i].key) : cell, from, i);
+    uint64_t key = from->cells[i].key;
+    const struct instr_cell *cell = find_key(to, key, value_home(key));
+    merge_cell(to, cell ? (int)(cell - to->cells) : admit_value(to, key), from, i);
   }
 }
 
@@ -173,8 +158,7 @@ __attribute__((noinline)) static void count_new_target(struct instr_target_table
     count_new_value(&table->values, key);
     return;
   }
-  unsigned home = instr_table_home((uint32_t)(uintptr_t)target & INSTR_TARGET_HOME_MASK);
-  int cell = cell_for_name(table, target_name_id(image, target, key), home);
+  int cell = cell_for_name(table, target_name_id(image, target, key), target_home(target));
   table->values.cells[cell].key = key;
   count_add(&table->values.cells[cell].hits, 1);
 }
@@ -182,11 +166,11 @@ __attribute__((noinline)) static void count_new_target(struct instr_target_table
 EXPORT void __instr_count_target(struct instr_target_table *table, void *target,
                                  struct instr_image *image) {
   uint64_t key = (uintptr_t)target ^ image->target_salt;
-  int cell = find_key(&table->values, key);
-  if (cell == NO_CELL)
-    count_new_target(table, target, image->state, key);
+  struct instr_cell *cell = find_key(&table->values, key, target_home(target));
+  if (cell)
+    count_add(&cell->hits, 1);
   else
-    count_add(&table->values.cells[cell].hits, 1);
+    count_new_target(table, target, image->state, key);
 }
 
 void target_table_merge(struct instr_target_table *to, const struct instr_target_table *from) {

@@ -205,9 +205,11 @@ void tally_leave_parent(struct tally *tally) {
  * enough alone. The lock reaches across pid namespaces, and lasts as long as the block's mapping.
  * But on overlayfs it goes with the descriptor, and relatives may share it. */
 
-static int lock_block(const struct tally *tally, uint64_t offset, short type) {
+/* Returns false if someone else has the lock. Where there are no such locks, nobody does. */
+static bool lock_block(const struct tally *tally, uint64_t offset, short type) {
   struct flock range = {.l_type = type, .l_whence = SEEK_SET, .l_start = (off_t)offset, .l_len = 1};
-  return sys_fcntl(tally->fd, F_OFD_SETLK, (long)&range);
+  int error = sys_fcntl(tally->fd, F_OFD_SETLK, (long)&range);
+  return error != -EAGAIN && error != -EACCES;
 }
 
 static struct owner owner_of(const struct instr_extent *extent) {
@@ -229,13 +231,15 @@ static int lock_free_block(const struct tally *tally, uint64_t *offset) {
     error = tally_read_extent(tally, *offset, end, &extent);
     struct owner owner = owner_of(&extent);
     if (!error && extent.kind == INSTR_EXTENT_BLOCK &&
-        !owner_is_alive(&owner, &tally->process->self) && lock_block(tally, *offset, F_WRLCK) == 0)
+        !owner_is_alive(&owner, &tally->process->self) && lock_block(tally, *offset, F_WRLCK))
       return 0;
   }
   *offset = end;
   if (!error)
     error = tally_append(tally, end, INSTR_EXTENT_BLOCK, head_block_size(tally->head));
-  return error ? error : lock_block(tally, end, F_WRLCK);
+  if (!error && !lock_block(tally, end, F_WRLCK))
+    error = -EBUSY;
+  return error;
 }
 
 int tally_claim(struct tally *tally, const void *image, uint64_t *offset) {

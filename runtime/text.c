@@ -6,16 +6,18 @@ void bytes_copy(void *to, const void *from, size_t size) {
   __asm__ volatile("rep movsb" : "+D"(to), "+S"(from), "+c"(size) : : "memory");
 }
 
-/* Goes a word at a time because every start compares all the module tables. */
+/* Goes a vector at a time because every start compares all the module tables. */
 bool bytes_equal(const void *a, const void *b, size_t size) {
-  typedef uint64_t __attribute__((aligned(1), may_alias)) loose_word;
-  uint64_t difference = 0;
-  size_t words = size / sizeof(loose_word);
-  for (size_t i = 0; i < words; i++)
-    difference |= ((const loose_word *)a)[i] ^ ((const loose_word *)b)[i];
-  for (size_t i = words * sizeof(loose_word); i < size; i++)
-    difference |= ((const unsigned char *)a)[i] ^ ((const unsigned char *)b)[i];
-  return difference == 0;
+  typedef uint64_t chunk __attribute__((vector_size(16), aligned(1), may_alias));
+  chunk difference = {0, 0};
+  size_t chunks = size / sizeof(chunk);
+#pragma GCC unroll 4
+  for (size_t i = 0; i < chunks; i++)
+    difference |= ((const chunk *)a)[i] ^ ((const chunk *)b)[i];
+  uint64_t bits = difference[0] | difference[1];
+  for (size_t i = chunks * sizeof(chunk); i < size; i++)
+    bits |= ((const unsigned char *)a)[i] ^ ((const unsigned char *)b)[i];
+  return bits == 0;
 }
 
 size_t string_length(const char *string) {

@@ -9,6 +9,11 @@
 // RUN: %{plain-cc} %S/Inputs/restrict.c -o %t.restrict
 // RUN: %t.restrict no-madvise %t _Fork && %{check} && rm -r %t.fb
 //
+// Without locks on blocks, their recorded owners keep processes apart, and let the next run in.
+// RUN: %t.restrict no-block-locks %t fork && %{check}
+// RUN: %t.restrict no-block-locks %t fork
+// RUN: %python %S/Inputs/blocks.py %t.fb --at-most 5 && rm -r %t.fb
+//
 // RUN: %{cc} %s -o %t -static %{static}
 // RUN: %t fork && %{check}
 #include "Inputs/test.h"

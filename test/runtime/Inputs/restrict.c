@@ -3,6 +3,7 @@
 #include "test.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <linux/capability.h>
 #include <linux/filter.h>
 #include <linux/seccomp.h>
@@ -33,6 +34,8 @@ static void apply(const char *how) {
     fail_call(SYS_mmap, 3, MAP_SHARED, ENODEV);
   } else if (strcmp(how, "no-fallocate") == 0) {
     fail_call(SYS_fallocate, 0, 0, EOPNOTSUPP);
+  } else if (strcmp(how, "no-block-locks") == 0) {
+    fail_call(SYS_fcntl, 1, F_OFD_SETLK, EINVAL);
   } else if (strcmp(how, "no-madvise") == 0) {
     fail_call(SYS_madvise, 0, 0, EINVAL);
   } else if (strcmp(how, "no-space") == 0) {
