@@ -2,21 +2,13 @@
 
 #include "table_codec.h"
 
-static uint32_t gained_flags(const fb_sheet *sheet, uint32_t record) {
-  return sheet->view.records[record].flags & ~sheet->layout->table.records[record].flags;
-}
-
 static uint32_t open_entry_count(const fb_record *record) {
   return fb_is_open(record) ? record->entry_count : 0;
 }
 
-static bool has_findings(const fb_sheet *sheet, uint32_t record) {
-  return gained_flags(sheet, record) || open_entry_count(&sheet->view.records[record]);
-}
-
 static void put_findings(fb_encoder *encoder, const fb_sheet *sheet, uint32_t index) {
   const fb_record *record = &sheet->view.records[index];
-  fb_put_number(&encoder->body, gained_flags(sheet, index));
+  fb_put_number(&encoder->body, fb_gained_flags(sheet, index));
   fb_put_number(&encoder->body, open_entry_count(record));
   for (uint32_t i = 0; i < open_entry_count(record); i++) {
     fb_put_entry(encoder, &record->entries[i]);
@@ -25,20 +17,21 @@ static void put_findings(fb_encoder *encoder, const fb_sheet *sheet, uint32_t in
 }
 
 static void put_sheet(fb_encoder *encoder, const fb_sheet *sheet) {
-  uint32_t record_count = sheet->findings ? sheet->view.record_count : 0;
-  uint32_t finding_count = 0;
-  for (uint32_t i = 0; i < record_count; i++)
-    finding_count += has_findings(sheet, i);
-  bool ran = finding_count || fb_sheet_heat(sheet);
+  bool ran = fb_sheet_ran(sheet);
   fb_put_number(&encoder->body, ran);
   if (!ran)
     return;
 
   for (size_t i = 0; i < sheet->layout->cell_count; i++)
     fb_put_number(&encoder->body, sheet->cells[i]);
+
+  uint32_t record_count = sheet->findings ? sheet->view.record_count : 0;
+  uint32_t finding_count = 0;
+  for (uint32_t i = 0; i < record_count; i++)
+    finding_count += fb_has_findings(sheet, i);
   fb_put_number(&encoder->body, finding_count);
   for (uint32_t i = 0, next = 0; i < record_count; i++) {
-    if (!has_findings(sheet, i))
+    if (!fb_has_findings(sheet, i))
       continue;
     fb_put_number(&encoder->body, i - next);
     put_findings(encoder, sheet, i);

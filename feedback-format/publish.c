@@ -78,7 +78,7 @@ static bool publish_tables(fb_store *store, fb_function *function, const fb_func
 /* A copy whose sums were all negative is left with nothing to show. */
 static bool has_run(const fb_function *copy) {
   for (const fb_sheet *sheet = copy->sheets; sheet && !copy->invocations; sheet = sheet->next)
-    if (fb_sheet_heat(sheet))
+    if (fb_sheet_ran(sheet))
       return true;
   return copy->invocations != 0;
 }

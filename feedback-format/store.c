@@ -165,6 +165,24 @@ uint64_t fb_sheet_heat(const fb_sheet *sheet) {
   return heat;
 }
 
+uint32_t fb_gained_flags(const fb_sheet *sheet, uint32_t record) {
+  if (!sheet->findings)
+    return 0;
+  return sheet->findings[record].flags & ~sheet->layout->table.records[record].flags;
+}
+
+bool fb_has_findings(const fb_sheet *sheet, uint32_t record) {
+  return fb_gained_flags(sheet, record) ||
+         (sheet->findings && sheet->findings[record].entries.count);
+}
+
+bool fb_sheet_ran(const fb_sheet *sheet) {
+  for (uint32_t i = 0; sheet->findings && i < sheet->layout->table.record_count; i++)
+    if (fb_has_findings(sheet, i))
+      return true;
+  return fb_sheet_heat(sheet) != 0;
+}
+
 static void free_sheets(fb_set *functions) {
   for (size_t i = 0; i < functions->capacity; i++) {
     const fb_function *function = functions->slots[i].item;

@@ -76,6 +76,13 @@ fb_sheet *fb_store_new_sheet(fb_store *store, fb_sheet *original);
 /* The sum of a sheet's cells. */
 uint64_t fb_sheet_heat(const fb_sheet *sheet);
 
+/* The flags that training gave a record, beyond those in its layout. */
+uint32_t fb_gained_flags(const fb_sheet *sheet, uint32_t record);
+bool fb_has_findings(const fb_sheet *sheet, uint32_t record);
+
+/* Whether the sheet has any count or finding. */
+bool fb_sheet_ran(const fb_sheet *sheet);
+
 void fb_store_free(fb_store *store);
 
 #endif

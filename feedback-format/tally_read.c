@@ -141,7 +141,7 @@ static fb_problem read_build(tally *in) {
     problem = read_module_table(in, i, is_new);
   if (is_new && !problem)
     fb_put_buffer(decoded, &reader->modules);
-  return problem;
+  return decoded->failed ? fb_no_memory : problem;
 }
 
 /* Waits for the first block, whose presence in the file is what bounds these sizes. */

@@ -1,0 +1,278 @@
+/* Merging, and the merged file. */
+#include "support.h"
+
+static fb_buffer merged_sample(void) {
+  save_plain_sample("t");
+  merge("good", PATHS("t"));
+  return read_file("good");
+}
+
+static void sample_pieces(fb_buffer pieces[PIECES]) {
+  fb_buffer file = merged_sample();
+  split_merged(&file, pieces);
+  fb_buffer_free(&file);
+}
+
+/* People keep merged files for months. This one must never be regenerated. */
+TEST(a_stored_file_stays_readable) {
+  save_plain_sample("t");
+  assert_same_profiles(PATHS(STORED_FILE), PATHS("t"));
+}
+
+TEST(every_cut_is_refused_at_open) {
+  fb_buffer file = merged_sample();
+  while (file.size--) {
+    write_file("bad", &file);
+    fb_profile *profile = NULL;
+    assert_int_equal(fb_profile_open(PATHS("bad"), 1, NULL, &profile, NULL), FB_ERR_FORMAT);
+    assert_null(profile);
+  }
+  fb_buffer_free(&file);
+}
+
+TEST(every_flipped_bit_is_refused_alone_and_beside_others) {
+  fb_buffer file = merged_sample();
+  for (size_t bit = 0; bit < 8 * file.size; bit++) {
+    file.bytes[bit / 8] ^= 1U << bit % 8;
+    write_file("bad", &file);
+    fb_status status =
+        bit / 32 == offsetof(fb_file_prefix, version) / 4 ? FB_ERR_VERSION : FB_ERR_FORMAT;
+    assert_refused(PATHS("bad"), status, "bad: ");
+    assert_refused(PATHS("good", "bad"), status, "bad: ");
+    file.bytes[bit / 8] ^= 1U << bit % 8;
+  }
+  fb_put_number(&file, 0);
+  save("bad", file);
+  assert_refused(PATHS("bad"), FB_ERR_FORMAT, "bytes after its end");
+}
+
+TEST(a_lookup_never_gives_altered_counts) {
+  fb_buffer file = merged_sample();
+  size_t noticed = 0;
+  for (size_t i = 0; i < file.size; i++) {
+    file.bytes[i] ^= 4;
+    write_file("bad", &file);
+    file.bytes[i] ^= 4;
+    fb_profile *profile = NULL;
+    const fb_function *const *found = NULL;
+    size_t count = 0;
+    if (fb_profile_open(PATHS("bad"), 1, NULL, &profile, NULL) != FB_OK)
+      continue;
+    if (fb_profile_find(profile, "leaf", &found, &count, NULL) == FB_OK)
+      assert_int_equal(first_record(only_function(profile, "leaf"), FB_BRANCH)->counts[0], 67);
+    else
+      noticed++;
+    fb_profile_close(profile);
+  }
+  assert_true(noticed > sizeof(fb_index_entry));
+  fb_buffer_free(&file);
+}
+
+TEST(damaged_sources_draw_a_warning_when_asked_for) {
+  fb_buffer file = merged_sample();
+  const fb_section *sections = (const fb_section *)(file.bytes + sizeof(fb_merged_header));
+  file.bytes[sections[FB_SECTION_SOURCES].offset] ^= 1;
+  save("bad", file);
+  size_t count = 1;
+  fb_profile_sources(open_paths(PATHS("bad")), &count);
+  assert_int_equal(count, 0);
+  assert_string_equal(warnings, "bad: damaged: a section fails its checksum\n");
+}
+
+TEST(sums_saturate) {
+  sample made;
+  make_sample(&made);
+  uint64_t large = (UINT64_C(1) << 62) - 1;
+  forged_block block = {.counters = {large, large, large},
+                        .values[1].cells[0] = value_cell(3, large)};
+  save_sample("t", &made, block);
+  merge("four", PATHS("t", "t", "t", "t"));
+  assert_int_equal(fb_function_invocations(only_function(open_paths(PATHS("four")), "leaf")),
+                   4 * large);
+  merge("five", PATHS("four", "t"));
+  fb_profile *profile = open_paths(PATHS("five"));
+  const fb_function *leaf = only_function(profile, "leaf");
+  assert_int_equal(fb_function_invocations(leaf), UINT64_MAX);
+  assert_int_equal(first_record(leaf, FB_BRANCH)->counts[FB_TAKEN], UINT64_MAX);
+  assert_int_equal(first_record(leaf, FB_VALUE)->entries[0].count, UINT64_MAX);
+  assert_int_equal(fb_profile_summary(profile)->total_count, UINT64_MAX);
+}
+
+TEST(functions_that_differ_in_identity_stay_apart) {
+  sample made;
+  make_sample(&made);
+  save_sample("a", &made, sample_block());
+  made.functions[0].identity.checksum++;
+  save_sample("b", &made, sample_block());
+  made.functions[0].identity.unit++;
+  save_sample("c", &made, sample_block());
+  made.functions[0].identity.position.file = "other/a.c";
+  save_sample("d", &made, sample_block());
+  merge("m", PATHS("a", "b", "c", "d"));
+  fb_profile *profile = open_paths(PATHS("m"));
+  const fb_function *const *found = NULL;
+  size_t count = 0;
+  assert_int_equal(fb_profile_find(profile, "leaf", &found, &count, NULL), FB_OK);
+  assert_int_equal(count, 4);
+  assert_int_equal(fb_function_invocations(only_function(profile, "main")), 4);
+  assert_int_equal(fb_profile_find(profile, "lea", &found, &count, NULL), FB_OK);
+  assert_int_equal(count, 0);
+}
+
+TEST(the_hottest_shape_is_found_and_summarised) {
+  sample made;
+  make_sample(&made);
+  save_sample("a", &made, sample_block());
+  made.tables[3].shape = 9;
+  save_sample("b", &made, sample_block());
+  fb_profile *profile = open_paths(PATHS("a", "b", "b"));
+  const fb_function *leaf = only_function(profile, "leaf");
+  assert_int_equal(fb_function_table_count(leaf), 5);
+  assert_int_equal(fb_function_find_table(leaf, FB_BLOCK)->shape, 9);
+  assert_int_equal(first_record(leaf, FB_BRANCH)->counts[FB_TAKEN], 3 * 67);
+  assert_int_equal(fb_profile_summary(profile)->total_count, 2 * 220);
+}
+
+TEST(a_known_position_beats_an_unknown_one) {
+  sample made;
+  make_sample(&made);
+  save_sample("known", &made, sample_block());
+  made.branch.position.line = made.functions[0].identity.position.line = 0;
+  save_sample("unknown", &made, sample_block());
+  const fb_function *leaf = only_function(open_paths(PATHS("unknown", "known")), "leaf");
+  assert_int_equal(first_record(leaf, FB_BRANCH)->position.line, 2);
+  assert_int_equal(fb_function_identity(leaf)->position.line, 1);
+}
+
+TEST(the_summary_has_the_cutoffs_of_llvm) {
+  sample made;
+  make_sample(&made);
+  save_sample("t", &made, (forged_block){.counters = {[OWN_CALLS] = 1000, [OWN_TRUE] = 990}});
+  const fb_summary *summary = fb_profile_summary(open_paths(PATHS("t")));
+  assert_int_equal(summary->function_count, 2);
+  assert_int_equal(summary->block_count, 3);
+  assert_int_equal(summary->total_count, 2000);
+  assert_int_equal(summary->max_block_count, 1000);
+  assert_int_equal(summary->max_invocations, 1000);
+  assert_int_equal(summary->cutoff_count, 16);
+  for (size_t i = 0; i < summary->cutoff_count; i++) {
+    static const uint64_t counts[] = {1000, 990, 10};
+    const fb_cutoff *cutoff = &summary->cutoffs[i];
+    size_t last = (cutoff->share > 500000) + (cutoff->share > 995000);
+    assert_int_equal(cutoff->min_count, counts[last]);
+    assert_int_equal(cutoff->block_count, last + 1);
+  }
+}
+
+TEST(a_value_that_is_never_hottest_in_a_run_can_be_so_in_the_sum) {
+  sample made;
+  make_sample(&made);
+  for (int run = 0; run < 20; run++) {
+    forged_block block = {.counters[OWN_DIVISIONS] = 1000, .values[1].cells[0] = value_cell(-1, 1)};
+    for (int i = 1; i < INSTR_TABLE_SIZE; i++)
+      block.values[1].cells[i] = value_cell(100 * run + i, 5);
+    save_sample("t", &made, block);
+    merge("m", run ? PATHS("m", "t") : PATHS("t"));
+  }
+  const fb_record *value = first_record(only_function(open_paths(PATHS("m")), "leaf"), FB_VALUE);
+  assert_int_equal(value->entry_count, 1 + 20 * 15);
+  assert_int_equal(value->entries[0].value, -1);
+  assert_int_equal(value->entries[0].count, 20);
+}
+
+TEST(computed_gotos_take_little_room) {
+  enum { LABELS = 250 };
+  fb_entry labels[LABELS];
+  fb_record gotos[LABELS];
+  for (uint32_t i = 0; i < LABELS; i++) {
+    labels[i] = (fb_entry){.value = 10 * i + i * i % 7, .count = i == 9};
+    gotos[i] =
+        (fb_record){.position = {"a.c", 10 * i, 3}, .entry_count = LABELS, .entries = labels};
+  }
+  sample made;
+  make_sample(&made);
+  made.tables[4] = (fb_table){FB_COMPGOTO, LABELS, 0, gotos};
+  save_sample("t", &made, sample_block());
+  merge("m", PATHS("t"));
+  assert_same_profiles(PATHS("m"), PATHS("t"));
+  fb_buffer file = read_file("m");
+  assert_in_range(file.size, 1, LABELS * LABELS / 20);
+  fb_buffer_free(&file);
+}
+
+TEST(new_sections_are_skipped_unless_required) {
+  fb_buffer pieces[PIECES];
+  sample_pieces(pieces);
+  fb_buffer file = forge_merged(pieces, &(fb_section){.kind = 40});
+  write_file("new", &file);
+  assert_same_profiles(PATHS("new"), PATHS("good"));
+  file.bytes[file.size - 1] ^= 1;
+  save("new", file);
+  assert_refused(PATHS("new"), FB_ERR_FORMAT, "fails its checksum");
+  save("new", forge_merged(pieces, &(fb_section){.kind = 40, .flags = FB_SECTION_REQUIRED}));
+  assert_refused(PATHS("new"), FB_ERR_VERSION, "newer release");
+  free_pieces(pieces);
+}
+
+TEST(another_phase_is_not_taken_for_the_source_phase) {
+  fb_buffer file = merged_sample();
+  ((fb_merged_header *)file.bytes)->phase = 4;
+  reseal_merged(&file);
+  save("late", file);
+  assert_refused(PATHS("late"), FB_ERR_VERSION, "newer release");
+}
+
+TEST(a_pack_cannot_claim_more_than_deflate_can_give) {
+  fb_buffer file = merged_sample();
+  const fb_section *sections = (const fb_section *)(file.bytes + sizeof(fb_merged_header));
+  const uint8_t large[] = {0xff, 0xff, 0xff, 0x7f};
+  memcpy(file.bytes + sections[FB_SECTION_CHUNKS].offset, large, sizeof large);
+  reseal_merged(&file);
+  save("bad", file);
+  assert_refused(PATHS("bad"), FB_ERR_FORMAT, "impossible size");
+}
+
+TEST(entries_cannot_exceed_their_total) {
+  fb_buffer pieces[PIECES];
+  sample_pieces(pieces);
+  /* The value table ran, has a total of 110, and has findings for one record, the first. */
+  uint8_t *table = memmem(pieces[PIECE_COUNTS].bytes, pieces[PIECE_COUNTS].size, "\1\156\1\0", 4);
+  REQUIRE(table);
+  table[1]--;
+  save("bad", forge_merged(pieces, NULL));
+  assert_refused(PATHS("bad"), FB_ERR_FORMAT, "exceed its total");
+  free_pieces(pieces);
+}
+
+TEST(damage_in_the_last_part_keeps_the_whole_file_out) {
+  fb_buffer pieces[PIECES];
+  sample_pieces(pieces);
+  pieces[PIECE_COPIES].size--;
+  save("bad", forge_merged(pieces, NULL));
+  free_pieces(pieces);
+  assert_same_profiles(PATHS("good", "t"), PATHS("."));
+  assert_non_null(strstr(warnings, "./bad: damaged: "));
+}
+
+int main(void) {
+  const struct CMUnitTest tests[] = {
+      IN_FOLDER(a_stored_file_stays_readable),
+      IN_FOLDER(every_cut_is_refused_at_open),
+      IN_FOLDER(every_flipped_bit_is_refused_alone_and_beside_others),
+      IN_FOLDER(a_lookup_never_gives_altered_counts),
+      IN_FOLDER(damaged_sources_draw_a_warning_when_asked_for),
+      IN_FOLDER(sums_saturate),
+      IN_FOLDER(functions_that_differ_in_identity_stay_apart),
+      IN_FOLDER(the_hottest_shape_is_found_and_summarised),
+      IN_FOLDER(a_known_position_beats_an_unknown_one),
+      IN_FOLDER(the_summary_has_the_cutoffs_of_llvm),
+      IN_FOLDER(a_value_that_is_never_hottest_in_a_run_can_be_so_in_the_sum),
+      IN_FOLDER(computed_gotos_take_little_room),
+      IN_FOLDER(new_sections_are_skipped_unless_required),
+      IN_FOLDER(another_phase_is_not_taken_for_the_source_phase),
+      IN_FOLDER(a_pack_cannot_claim_more_than_deflate_can_give),
+      IN_FOLDER(entries_cannot_exceed_their_total),
+      IN_FOLDER(damage_in_the_last_part_keeps_the_whole_file_out),
+  };
+  return cmocka_run_group_tests(tests, NULL, NULL);
+}
