@@ -1,0 +1,101 @@
+#include "exercise.h"
+
+#include "invariants.h"
+
+#include <limits.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+static char input_path[PATH_MAX];
+static char output_path[PATH_MAX];
+
+static void remove_files(void) {
+  unlink(input_path);
+  unlink(output_path);
+}
+
+static void create_file(char *path) {
+  const char *folder = getenv("TMPDIR");
+  snprintf(path, PATH_MAX, "%s/instr-fuzz-XXXXXX", folder ? folder : "/tmp");
+  int file = mkstemp(path);
+  REQUIRE(file >= 0);
+  close(file);
+}
+
+static fb_profile *open_with_copies(const char *const *paths, size_t count) {
+  fb_options options = {.size = sizeof options, .copies = true};
+  fb_profile *profile = NULL;
+  fb_error error;
+  if (fb_profile_open(paths, count, &options, &profile, &error) != FB_OK)
+    REQUIRE(!profile && strncmp(error.message, paths[0], strlen(paths[0])) == 0);
+  return profile;
+}
+
+static void require_round_trip(fb_profile *profile) {
+  REQUIRE(fb_profile_write(profile, output_path, NULL) == FB_OK);
+  fb_profile *again = open_with_copies((const char *[]){output_path}, 1);
+  REQUIRE(again);
+  char *before = describe_profile(profile);
+  char *after = describe_profile(again);
+  REQUIRE(strcmp(before, after) == 0);
+  free(before);
+  free(after);
+  fb_profile_close(again);
+}
+
+/* Alone, a merged file is read on demand. Named twice, it is read whole and then from the cache. */
+static void read_input(void) {
+  const char *paths[] = {input_path, input_path};
+  const fb_function *const *functions = NULL;
+  size_t count = 0;
+  fb_profile *once = open_with_copies(paths, 1);
+  if (once && fb_profile_find(once, "leaf", &functions, &count, NULL) == FB_OK)
+    for (size_t i = 0; i < count; i++)
+      REQUIRE(strcmp(fb_function_identity(functions[i])->name, "leaf") == 0);
+  bool is_whole = once && fb_profile_functions(once, &functions, &count, NULL) == FB_OK;
+  if (is_whole)
+    free(describe_profile(once));
+  fb_profile_close(once);
+
+  fb_profile *twice = open_with_copies(paths, 2);
+  REQUIRE(is_whole == (twice != NULL));
+  if (twice)
+    require_round_trip(twice);
+  fb_profile_close(twice);
+}
+
+static fb_buffer assemble(const uint8_t *next, size_t size, file_form form) {
+  const uint8_t *end = next + size;
+  fb_buffer pieces[PIECES] = {0};
+  for (size_t i = 0; i < PIECES; i++) {
+    const uint8_t *stop =
+        memmem(next, (size_t)(end - next), PIECE_SEPARATOR, strlen(PIECE_SEPARATOR));
+    fb_put_bytes(&pieces[i], next, (size_t)((stop ? stop : end) - next));
+    next = stop ? stop + strlen(PIECE_SEPARATOR) : end;
+  }
+  fb_buffer file = form.assemble(pieces);
+  free_pieces(pieces);
+  return file;
+}
+
+void exercise(const uint8_t *input, size_t size, file_form form) {
+  if (!size)
+    return;
+  if (!*input_path) {
+    create_file(input_path);
+    create_file(output_path);
+    atexit(remove_files);
+  }
+  unsigned mode = input[0] % MODES;
+  fb_buffer file = {0};
+  if (mode == MODE_PIECES)
+    file = assemble(input + 1, size - 1, form);
+  else
+    fb_put_bytes(&file, input + 1, size - 1);
+  if (mode == MODE_RESEALED)
+    form.reseal(&file);
+  write_file(input_path, &file);
+  fb_buffer_free(&file);
+  read_input();
+}

@@ -1,0 +1,29 @@
+/* Random changes almost never pass a checksum or inflate, so an input's first byte says how the
+ * rest of it becomes a file. */
+#ifndef TEST_EXERCISE_H
+#define TEST_EXERCISE_H
+
+#include "forge.h"
+
+enum {
+  MODE_AS_IS,
+  MODE_RESEALED, /* A file whose checksums are then put right. */
+  MODE_PIECES,   /* The inflated pieces of a file, with PIECE_SEPARATOR between them. */
+  MODES
+};
+
+#define PIECE_SEPARATOR "\xf5NEXT"
+
+/* The pieces of a tally file. */
+enum { PIECE_TABLE, PIECE_BLOCK, PIECE_NAMES };
+
+typedef struct {
+  void (*reseal)(fb_buffer *file);
+  fb_buffer (*assemble)(const fb_buffer pieces[PIECES]);
+} file_form;
+
+/* Reads the file in every way. What is accepted must keep the promises of <instr/feedback.h>, and
+ * survive being written and read again. */
+void exercise(const uint8_t *input, size_t size, file_form form);
+
+#endif

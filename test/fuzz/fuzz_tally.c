@@ -1,0 +1,21 @@
+#include "exercise.h"
+#include "pack.h"
+
+static fb_buffer assemble(const fb_buffer pieces[PIECES]) {
+  fb_buffer table = {0};
+  fb_pack(&table, &pieces[PIECE_TABLE], FB_PACK_FAST);
+  fb_buffer file = forge_tally(&table, 1);
+  fb_buffer_free(&table);
+
+  forged_block block = {0};
+  const fb_buffer *words = &pieces[PIECE_BLOCK];
+  memcpy(&block, words->bytes, words->size < sizeof block ? words->size : sizeof block);
+  append_extent(&file, INSTR_EXTENT_BLOCK, &block, sizeof block);
+  append_extent(&file, INSTR_EXTENT_NAMES, pieces[PIECE_NAMES].bytes, pieces[PIECE_NAMES].size);
+  return file;
+}
+
+int LLVMFuzzerTestOneInput(const uint8_t *input, size_t size) {
+  exercise(input, size, (file_form){reseal_tally, assemble});
+  return 0;
+}

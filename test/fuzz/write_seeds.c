@@ -1,0 +1,77 @@
+/* Writes valid inputs in every mode into the folders `merged` and `tally` of the given folder. */
+#include "exercise.h"
+#include "invariants.h"
+#include "pack.h"
+#include "random_module.h"
+#include "sample.h"
+
+#include <stdio.h>
+#include <unistd.h>
+
+enum { RANDOM_SEEDS = 4 };
+
+static void write_modes(const char *form, uint32_t number, const fb_buffer *file,
+                        const fb_buffer pieces[PIECES]) {
+  for (unsigned mode = 0; mode < MODES; mode++) {
+    fb_buffer seed = {0};
+    fb_put_number(&seed, mode);
+    if (mode != MODE_PIECES)
+      fb_put_buffer(&seed, file);
+    for (size_t i = 0; mode == MODE_PIECES && i < PIECES; i++) {
+      fb_put_buffer(&seed, &pieces[i]);
+      fb_put_bytes(&seed, PIECE_SEPARATOR, strlen(PIECE_SEPARATOR));
+    }
+    char path[64];
+    snprintf(path, sizeof path, "%s/seed-%u-%u", form, number, mode);
+    write_file(path, &seed);
+    fb_buffer_free(&seed);
+  }
+}
+
+static void write_merged_seeds(uint32_t number, const fb_buffer *tally) {
+  const char *path = "scratch";
+  write_file(path, tally);
+  fb_options options = {.size = sizeof options, .copies = true};
+  fb_profile *profile = NULL;
+  REQUIRE(fb_profile_open(&path, 1, &options, &profile, NULL) == FB_OK);
+  REQUIRE(fb_profile_write(profile, path, NULL) == FB_OK);
+  fb_profile_close(profile);
+  fb_buffer file = read_file(path);
+  unlink(path);
+
+  fb_buffer pieces[PIECES];
+  split_merged(&file, pieces);
+  write_modes("merged", number, &file, pieces);
+  free_pieces(pieces);
+  fb_buffer_free(&file);
+}
+
+static void write_seeds(uint32_t number, const fb_module *module, forged_block block) {
+  static const char labels[] = "puts\0";
+  fb_buffer tally = tally_of(module, &block, 1);
+  append_extent(&tally, INSTR_EXTENT_NAMES, labels, sizeof labels);
+  fb_buffer table = encode_module(module);
+  fb_buffer pieces[PIECES] = {0};
+  REQUIRE(!fb_unpack(table.bytes, table.size, &pieces[PIECE_TABLE]));
+  fb_put_bytes(&pieces[PIECE_BLOCK], &block, sizeof block);
+  fb_put_bytes(&pieces[PIECE_NAMES], labels, sizeof labels);
+  write_modes("tally", number, &tally, pieces);
+  write_merged_seeds(number, &tally);
+  free_pieces(pieces);
+  fb_buffer_free(&table);
+  fb_buffer_free(&tally);
+}
+
+int main(int argc, char **argv) {
+  REQUIRE(argc == 2 && chdir(argv[1]) == 0);
+  sample made;
+  make_sample(&made);
+  write_seeds(0, &made.module, sample_block());
+  for (uint32_t seed = 1; seed <= RANDOM_SEEDS; seed++) {
+    generator random = {.state = seed};
+    fb_module module = random_module(&random, seed, seed);
+    write_seeds(seed, &module, random_block(&random, &module));
+    fb_arena_free(&random.arena);
+  }
+  return 0;
+}
