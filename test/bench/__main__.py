@@ -57,6 +57,8 @@ def parse_arguments() -> argparse.Namespace:
     add_list_option(parser, "--phases", PHASES, "build,time")
     parser.add_argument("--full", action="store_true", help="all programs and all phases")
     parser.add_argument("--repeat", type=int, default=7, help="timed runs (default: 7)")
+    parser.add_argument("--branches", type=int, default=20_000,
+                        help="growth compares this many with ten times as many (default: 20000)")
     for flag, training in (("--variant", False), ("--train-variant", True)):
         parser.add_argument(flag, type=variant(training), action="append", default=[],
                             dest="variants", metavar="NAME=FLAGS",
@@ -75,7 +77,7 @@ def main() -> int:
     programs = [p for p in PROGRAMS if args.full or {p.name, p.group} & set(args.programs)]
     space = Workspace(args.work.resolve(), toolchain_from(args), args.rebuild, args.keep_training)
     plan = Plan(space, programs, [CONFIGS[name] for name in args.configs] + args.variants,
-                args.repeat)
+                args.repeat, args.branches)
     try:
         for phase in PHASES if args.full else args.phases:
             PHASES[phase](plan)

@@ -10,8 +10,8 @@ from .report import print_table
 from .suite import Plan
 from .workspace import progress
 
-SIZES = (20_000, 200_000)
-PATIENCE = 600  # CPU seconds for one compilation.
+FACTOR = 10
+PATIENCE = 1200  # CPU seconds for one compilation.
 MAIN = """
 volatile unsigned sink;
 void large(const unsigned char *in);
@@ -56,14 +56,15 @@ def cells(tools: Toolchain, config: Config, folders: list[Path]) -> list[str]:
 
 
 def growth_phase(plan: Plan) -> None:
-    folders = [fresh_folder(plan.workspace.root / "growth" / str(size)) for size in SIZES]
-    for size, folder in zip(SIZES, folders):
+    sizes = (plan.branches, plan.branches * FACTOR)
+    folders = [fresh_folder(plan.workspace.root / "growth" / str(size)) for size in sizes]
+    for size, folder in zip(sizes, folders):
         (folder / "large.c").write_text(large_function(size))
         (folder / "main.c").write_text(MAIN)
     needed = [step for config in plan.configs if config.family != "gcc"
               for step in ([config.trainer, config] if config.uses_feedback else [config])]
-    rows = [["", f"{SIZES[0]} branches", "", f"{SIZES[1]} branches", "", "time ratio"]]
+    rows = [["", f"{sizes[0]} branches", "", f"{sizes[1]} branches", "", "time ratio"]]
     for config in dict.fromkeys(needed):
         rows.append([config.name, *cells(plan.workspace.tools, config, folders)])
         progress("growth: " + ", ".join(rows[-1]))
-    print_table(f"Compiling one large function; linear growth is {SIZES[1] // SIZES[0]}", rows)
+    print_table(f"Compiling one large function; linear growth is {FACTOR}", rows)

@@ -15,6 +15,7 @@ class Plan:
     programs: list[Program]
     configs: list[Config]
     repeat: int
+    branches: int  # In the smaller function of the growth phase.
 
 
 def build_phase(plan: Plan) -> None:
