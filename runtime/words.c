@@ -83,17 +83,29 @@ void words_move(const struct head *head, uint64_t *to, uint64_t *from) {
   }
 }
 
-/* An eviction raises `inherited`, so a cell that has the same one still holds the same entry. */
-static void table_since(struct instr_value_table *earlier, const struct instr_value_table *now) {
-  for (unsigned i = 0; i < INSTR_TABLE_SIZE; i++) {
-    struct instr_cell cell = now->cells[i];
-    uint64_t inherited = now->inherited[i];
-    uint64_t old_weight = earlier->cells[i].hits + earlier->inherited[i];
-    if (inherited == earlier->inherited[i] && cell.hits >= earlier->cells[i].hits)
-      cell.hits -= earlier->cells[i].hits;
-    earlier->cells[i] = cell;
-    earlier->inherited[i] = inherited > old_weight ? inherited - old_weight : 0;
+/* Targets are told by name id, since their keys change, and values by key. */
+static uint64_t identity(const struct instr_value_table *table, const uint64_t *name_ids,
+                         unsigned cell) {
+  return name_ids ? name_ids[cell] : table->cells[cell].key;
+}
+
+/* An entry may have moved. One that was evicted and came back has inherited more than before. */
+static void table_since(struct instr_value_table *earlier, const uint64_t *earlier_ids,
+                        const struct instr_value_table *now, const uint64_t *now_ids) {
+  struct instr_value_table result;
+  bytes_copy(&result, now, sizeof result);
+  for (unsigned old = 0; old < INSTR_TABLE_SIZE; old++) {
+    uint64_t hits = earlier->cells[old].hits;
+    for (unsigned i = 0; i < INSTR_TABLE_SIZE && hits; i++) {
+      if (identity(&result, now_ids, i) == identity(earlier, earlier_ids, old) &&
+          result.inherited[i] == earlier->inherited[old] && result.cells[i].hits >= hits) {
+        result.cells[i].hits -= hits;
+        result.inherited[i] = 0;
+        break;
+      }
+    }
   }
+  bytes_copy(earlier, &result, sizeof result);
 }
 
 void words_since(const struct head *head, uint64_t *earlier, const uint64_t *now) {
@@ -104,9 +116,10 @@ void words_since(const struct head *head, uint64_t *earlier, const uint64_t *now
     for (uint32_t i = 0; i < module->counter_count; i++)
       old.counters[i] = live.counters[i] - old.counters[i];
     for (uint32_t i = 0; i < module->value_table_count; i++)
-      table_since(&old.values[i], &live.values[i]);
+      table_since(&old.values[i], NULL, &live.values[i], NULL);
     for (uint32_t i = 0; i < module->target_table_count; i++) {
-      table_since(&old.targets[i].values, &live.targets[i].values);
+      table_since(&old.targets[i].values, old.targets[i].name_ids, &live.targets[i].values,
+                  live.targets[i].name_ids);
       bytes_copy(old.targets[i].name_ids, live.targets[i].name_ids, sizeof old.targets[i].name_ids);
     }
   }
