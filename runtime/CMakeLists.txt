@@ -2,7 +2,7 @@ set(sources
   baseline.c blocks.c control.c copies.c draft.c head.c image.c labels.c owner.c probes.c
   process.c resolver.c snapshot.c symbols.c sys.c tables.c tally.c targets.c text.c words.c)
 
-# The runtime goes into programs that have no sanitizer library, so it can only have checks that trap.
+# The runtime goes into programs that have no sanitizer library, so its checks can only trap.
 set_directory_properties(PROPERTIES LINK_OPTIONS "")
 if(INSTR_SANITIZE)
   add_compile_options(-fno-sanitize=all -fsanitize=undefined -fsanitize-undefined-trap-on-error)

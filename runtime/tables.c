@@ -17,6 +17,9 @@ enum {
   MOVE_PERIOD = 1024
 };
 
+/* A table's words are aligned, though i386 does not demand that of their type. */
+typedef uint64_t aligned_word __attribute__((aligned(8)));
+
 static inline unsigned value_home(uint64_t key) {
   return instr_table_home((uint32_t)(key ^ INSTR_VALUE_SALT));
 }
@@ -68,7 +71,7 @@ static int take_free_cell(const struct instr_value_table *table, uint64_t *marks
                           unsigned home, uint64_t mark) {
   for (unsigned i = 0; i < INSTR_TABLE_SIZE; i++) {
     size_t cell = (home + i) % INSTR_TABLE_SIZE;
-    uint64_t *word = &marks[cell * stride];
+    aligned_word *word = (aligned_word *)&marks[cell * stride];
     if (!*word && !table->cells[cell].hits && __sync_bool_compare_and_swap(word, 0, mark))
       return (int)cell;
   }

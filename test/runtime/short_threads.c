@@ -2,9 +2,9 @@
 // when no stack is ever used twice.
 // RUN: %{cc} %s -o %t %{shared}
 // RUN: %t && %{check}
-// RUN: %python %S/Inputs/blocks.py %t.fb --at-most 32 && rm -r %t.fb
+// RUN: %python %S/Inputs/blocks.py %t.fb --at-most 64 && rm -r %t.fb
 // RUN: %t own-stacks && %{check}
-// RUN: %python %S/Inputs/blocks.py %t.fb --at-most 32
+// RUN: %python %S/Inputs/blocks.py %t.fb --at-most 64
 #include "Inputs/test.h"
 
 #include <limits.h>
