@@ -171,6 +171,8 @@ fb_status fb_sum_inputs(const char *const *paths, size_t path_count, const fb_op
     status = list_path(&state, paths[i], i);
   if (status == FB_OK)
     status = read_inputs(&state, used);
+  if (status == FB_OK)
+    status = fb_report(error, paths[0], fb_finish_tallies(&state.tallies, store));
   for (size_t i = 0; i < path_count && status == FB_OK; i++)
     if (!state.good_counts[i])
       status = fb_report(error, paths[i], fb_no_feedback);

@@ -12,7 +12,7 @@
 /* What training found at a record, beyond its cells. */
 typedef struct {
   fb_entry_list entries;
-  uint64_t pending_total; /* Of the entries from the tally file being read. */
+  uint64_t pending_total; /* Of the entries from the tally files being solved. */
   uint32_t flags;
 } fb_findings;
 
@@ -22,7 +22,7 @@ typedef struct fb_sheet {
   struct fb_sheet *original; /* The function's own sheet, which owns the layout. */
   fb_layout *layout;
   uint64_t *cells;
-  uint64_t *pending;      /* Signed sums from the tally file being read; may be NULL. */
+  uint64_t *pending;      /* Signed sums from the tally files being solved; may be NULL. */
   fb_findings *findings;  /* One per record, or NULL if there are none. */
   struct fb_sheet *blank; /* Of an original: stands in for the copies that lack the table. */
   fb_table view;          /* What users see, once published. */

@@ -1,5 +1,5 @@
 /* All sums are linear, so each module's share of a count is gathered as a signed `pending` number.
- * Only the file's total is clamped: a frame in flight can leave one copy at -1 and another at 1. */
+ * Only the total is clamped: a frame in flight can leave one copy at -1 and another at 1. */
 #include "tally_build.h"
 
 #include "count.h"
@@ -105,9 +105,6 @@ static bool add_slots(solver *state, uint32_t index, uint64_t *terms, fb_functio
 }
 
 static bool add_entry(fb_findings *findings, const fb_entry *entry) {
-  /* A target without a name still counts in the total. */
-  if (!entry->name)
-    return true;
   findings->pending_total = fb_add_counts(findings->pending_total, entry->count);
   return fb_entry_list_add(&findings->entries, entry);
 }
@@ -117,9 +114,9 @@ static bool feed_record(solver *state, const fb_record_feed *feed, fb_sheet *she
   const fb_entry_list *cells = NULL;
   fb_entry constant = feed->constant;
   if (feed->kind == FB_FEED_VALUE_TABLE)
-    cells = &module->cell_tables[feed->source];
+    cells = &module->accepted.cell_tables[feed->source];
   else if (feed->kind == FB_FEED_TARGET_TABLE)
-    cells = &module->cell_tables[(size_t)module->value_table_count + feed->source];
+    cells = &module->accepted.cell_tables[(size_t)module->value_table_count + feed->source];
   else
     constant.count = fb_clamp(((const uint64_t *)state->body_terms.bytes)[feed->source]);
   if (cells ? !cells->count : !constant.count)
@@ -195,7 +192,7 @@ static bool solve_copy(solver *state, const fb_body_copy *copy, fb_function **ow
 }
 
 static bool solve_body(solver *state, const fb_body *body, fb_function **copies) {
-  const uint64_t *counters = state->module->counters + body->first_counter;
+  const uint64_t *counters = state->module->accepted.counters + body->first_counter;
   uint64_t any = 0;
   for (uint32_t i = 0; i < body->sums.input_count; i++)
     any |= counters[i];
@@ -257,12 +254,22 @@ static void commit(fb_function *function) {
   }
 }
 
+static void empty_words(const fb_build_module *module, fb_words *words) {
+  memset(words->counters, 0, module->counter_count * sizeof *words->counters);
+  for (size_t i = 0; i < module->cell_table_count; i++)
+    words->cell_tables[i].count = words->cell_tables[i].sorted = 0;
+}
+
 bool fb_build_solve(fb_build *build, fb_store *store) {
+  if (!build->magnitude)
+    return true;
+  build->magnitude = 0;
   solver state = {.store = store};
   bool solved = true;
   for (uint32_t i = 0; solved && i < build->module_count; i++) {
     state.module = &build->modules[i];
     solved = solve_module(&state);
+    empty_words(state.module, &state.module->accepted);
   }
   for (fb_function *function = state.pending; function; function = function->next_pending)
     commit(function);
@@ -272,10 +279,70 @@ bool fb_build_solve(fb_build *build, fb_store *store) {
   return solved;
 }
 
-void fb_build_free(fb_build *build) {
+static bool allocate_words(fb_build *build, const fb_build_module *module, fb_words *words) {
+  words->counters = fb_arena_array(&build->arena, module->counter_count, sizeof(uint64_t));
+  words->cell_tables =
+      fb_arena_array(&build->arena, module->cell_table_count, sizeof(fb_entry_list));
+  return words->counters && words->cell_tables;
+}
+
+bool fb_build_start_offer(fb_build *build, fb_build_module *module) {
+  if (!module->offered.counters)
+    return allocate_words(build, module, &module->offered) &&
+           allocate_words(build, module, &module->accepted);
+  empty_words(module, &module->offered);
+  return true;
+}
+
+static uint64_t offered_magnitude(const fb_build *build) {
+  uint64_t magnitude = 0;
+  for (uint32_t i = 0; i < build->module_count; i++) {
+    const uint64_t *counters = build->modules[i].offered.counters;
+    for (uint32_t j = 0; j < build->modules[i].counter_count; j++)
+      magnitude = fb_add_counts(magnitude, counters[j] > INT64_MAX ? -counters[j] : counters[j]);
+  }
+  return magnitude;
+}
+
+static bool accept_module(fb_build_module *module) {
+  for (uint32_t i = 0; i < module->counter_count; i++)
+    module->accepted.counters[i] += module->offered.counters[i];
+  for (size_t i = 0; i < module->cell_table_count; i++) {
+    const fb_entry_list *cells = &module->offered.cell_tables[i];
+    /* A target without a name counts in its site's total alone. */
+    for (size_t j = 0; j < cells->count; j++)
+      if (cells->entries[j].name &&
+          !fb_entry_list_add(&module->accepted.cell_tables[i], &cells->entries[j]))
+        return false;
+  }
+  return true;
+}
+
+bool fb_build_accept(fb_build *build, fb_store *store) {
+  /* Signed sums wrap where the store's saturate, so they are solved long before they could. */
+  const uint64_t safe_magnitude = UINT64_C(1) << 56;
+  uint64_t magnitude = offered_magnitude(build);
+  if (!magnitude)
+    return true;
+  if (fb_add_counts(build->magnitude, magnitude) > safe_magnitude && !fb_build_solve(build, store))
+    return false;
+  build->magnitude += magnitude;
   for (uint32_t i = 0; i < build->module_count; i++)
-    for (size_t j = 0; j < build->modules[i].cell_table_count; j++)
-      fb_entry_list_free(&build->modules[i].cell_tables[j]);
+    if (!accept_module(&build->modules[i]))
+      return false;
+  return true;
+}
+
+static void free_words(const fb_build_module *module, fb_words *words) {
+  for (size_t i = 0; words->cell_tables && i < module->cell_table_count; i++)
+    fb_entry_list_free(&words->cell_tables[i]);
+}
+
+void fb_build_free(fb_build *build) {
+  for (uint32_t i = 0; i < build->module_count; i++) {
+    free_words(&build->modules[i], &build->modules[i].offered);
+    free_words(&build->modules[i], &build->modules[i].accepted);
+  }
   fb_arena_free(&build->arena);
   *build = (fb_build){0};
 }

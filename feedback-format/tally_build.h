@@ -1,5 +1,6 @@
-/* One build of an image: its decoded module tables, and the solver that turns the counters of a
- * tally file into counts in the store. It serves every tally file of that build. */
+/* One build of an image: its decoded module tables, and the solver that turns its counters into
+ * counts in the store. The build's tally files are summed first and solved together, just as if
+ * their runs had shared one file. */
 #ifndef FB_TALLY_BUILD_H
 #define FB_TALLY_BUILD_H
 
@@ -14,14 +15,22 @@ typedef struct {
   bool ran;
 } fb_binding;
 
+/* A sum of blocks. Both arrays are NULL until there has been a block. */
 typedef struct {
-  fb_decoded_module table;
-
-  /* The sum of one file's blocks. Until the reader names a target, `value` is its name id. */
   uint64_t *counters;
   fb_entry_list *cell_tables; /* The value tables, then the target tables. */
-  size_t cell_table_count;
+} fb_words;
+
+typedef struct {
+  fb_decoded_module table;
+  uint32_t counter_count;
   uint32_t value_table_count;
+  size_t cell_table_count;
+
+  /* The file being read, which may yet prove damaged. Until the reader names a target, its `value`
+   * is its name id; a name that cannot be found is NULL. */
+  fb_words offered;
+  fb_words accepted; /* The files that wait to be solved. */
 
   fb_binding *bindings;
   fb_function **copies; /* For those of all the bodies, end to end; NULL until one runs. */
@@ -33,12 +42,19 @@ typedef struct {
   fb_build_module *modules;
   uint32_t module_count;
   bool is_bound;
+  uint64_t magnitude; /* The sum of the accepted counters' absolute values. */
 } fb_build;
 
 /* Adds the build's functions and sources to the store, if that is not yet done. */
 bool fb_build_bind(fb_build *build, fb_store *store);
 
-/* Adds the counts that the modules' counters and cell tables stand for. */
+/* Empties a module's offered words, for the first block of a file. */
+bool fb_build_start_offer(fb_build *build, fb_build_module *module);
+
+/* Adds every module's offered words to its accepted ones. */
+bool fb_build_accept(fb_build *build, fb_store *store);
+
+/* Adds the counts that the accepted words stand for to the store, and empties them. */
 bool fb_build_solve(fb_build *build, fb_store *store);
 
 void fb_build_free(fb_build *build);

@@ -112,7 +112,11 @@ static fb_problem read_module_table(tally *in, uint32_t index, bool decode) {
     return "a module table fails its checksum";
   if (!decode)
     return NULL;
-  fb_decoded_module *table = &reader->build.modules[index].table;
+  fb_build_module *own = &reader->build.modules[index];
+  own->counter_count = module->counter_count;
+  own->value_table_count = module->value_table_count;
+  own->cell_table_count = (size_t)module->value_table_count + module->target_table_count;
+  fb_decoded_module *table = &own->table;
   problem = fb_module_decode(module, bytes->bytes, &reader->build.arena, &in->store->pool, table);
   return problem ? problem : label_functions(reader, table);
 }
@@ -129,8 +133,10 @@ static fb_problem read_build(tally *in) {
   bool is_new = !decoded->bytes || decoded->size != reader->modules.size ||
                 memcmp(decoded->bytes, in->modules, decoded->size) != 0;
   if (is_new) {
-    forget_build(reader);
     fb_build *build = &reader->build;
+    if (!fb_build_solve(build, in->store))
+      return fb_no_memory;
+    forget_build(reader);
     build->modules = fb_arena_array(&build->arena, in->header.module_count, sizeof *build->modules);
     if (!build->modules)
       return fb_no_memory;
@@ -142,24 +148,6 @@ static fb_problem read_build(tally *in) {
   if (is_new && !problem)
     fb_put_buffer(decoded, &reader->modules);
   return decoded->failed ? fb_no_memory : problem;
-}
-
-/* Waits for the first block, whose presence in the file is what bounds these sizes. */
-static bool clear_module(fb_build *build, const struct instr_tally_module *header,
-                         fb_build_module *module) {
-  if (!module->counters) {
-    size_t table_count = (size_t)header->value_table_count + header->target_table_count;
-    module->counters = fb_arena_array(&build->arena, header->counter_count, sizeof(uint64_t));
-    module->cell_tables = fb_arena_array(&build->arena, table_count, sizeof(fb_entry_list));
-    if (!module->counters || !module->cell_tables)
-      return false;
-    module->cell_table_count = table_count;
-    module->value_table_count = header->value_table_count;
-  }
-  memset(module->counters, 0, header->counter_count * sizeof(uint64_t));
-  for (size_t i = 0; i < module->cell_table_count; i++)
-    module->cell_tables[i].count = module->cell_tables[i].sorted = 0;
-  return true;
 }
 
 /* `name_ids` is NULL for a table of values. */
@@ -181,15 +169,16 @@ static fb_problem add_cells(fb_entry_list *list, const struct instr_value_table 
 
 static fb_problem add_words(const struct instr_tally_module *header, const uint64_t *words,
                             fb_build_module *module) {
+  uint64_t *counters = module->offered.counters;
   uint64_t implausible = 0;
   for (uint32_t i = 0; i < header->counter_count; i++) {
-    module->counters[i] += words[i];
-    implausible |= implausibility(words[i]) | implausibility(module->counters[i]);
+    counters[i] += words[i];
+    implausible |= implausibility(words[i]) | implausibility(counters[i]);
   }
   fb_problem problem = implausible > INT64_MAX ? impossible_count : NULL;
   const struct instr_value_table *values = (const void *)(words + header->counter_count);
   const struct instr_target_table *targets = (const void *)(values + header->value_table_count);
-  fb_entry_list *list = module->cell_tables;
+  fb_entry_list *list = module->offered.cell_tables;
   for (uint32_t i = 0; i < header->value_table_count && !problem; i++)
     problem = add_cells(list++, &values[i], NULL);
   for (uint32_t i = 0; i < header->target_table_count && !problem; i++)
@@ -206,7 +195,8 @@ static fb_problem read_block(tally *in, uint64_t offset, const struct instr_exte
       fb_file_read_buffer(in->file, offset, in->header.block_words * sizeof(uint64_t), bytes);
   for (uint32_t i = 0; i < build->module_count && !problem; i++) {
     const struct instr_tally_module *header = &in->modules[i];
-    if (!in->has_blocks && !clear_module(build, header, &build->modules[i]))
+    /* This waits for a block, whose presence in the file is what bounds the memory it takes. */
+    if (!in->has_blocks && !fb_build_start_offer(build, &build->modules[i]))
       return fb_no_memory;
     problem =
         add_words(header, (const uint64_t *)bytes->bytes + header->first_word, &build->modules[i]);
@@ -268,8 +258,8 @@ static void name_targets(const fb_tally_reader *reader) {
   for (uint32_t i = 0; i < reader->build.module_count; i++) {
     const fb_build_module *module = &reader->build.modules[i];
     for (size_t j = module->value_table_count; j < module->cell_table_count; j++)
-      for (size_t k = 0; k < module->cell_tables[j].count; k++)
-        name_target(reader, &module->cell_tables[j].entries[k]);
+      for (size_t k = 0; k < module->offered.cell_tables[j].count; k++)
+        name_target(reader, &module->offered.cell_tables[j].entries[k]);
   }
 }
 
@@ -295,6 +285,10 @@ fb_problem fb_read_tally(fb_tally_reader *reader, int file, fb_store *store) {
   if (!in.has_blocks)
     return NULL;
   name_targets(reader);
+  return fb_build_accept(&reader->build, store) ? NULL : fb_no_memory;
+}
+
+fb_problem fb_finish_tallies(fb_tally_reader *reader, fb_store *store) {
   return fb_build_solve(&reader->build, store) ? NULL : fb_no_memory;
 }
 

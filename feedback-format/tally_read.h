@@ -15,8 +15,10 @@ typedef struct {
   fb_buffer bytes;
 } fb_tally_reader;
 
-/* Adds the file to the store. A damaged file adds nothing. */
+/* Adds the file to the store, though its counts may wait for fb_finish_tallies. A damaged file adds
+ * nothing. */
 fb_problem fb_read_tally(fb_tally_reader *reader, int file, fb_store *store);
+fb_problem fb_finish_tallies(fb_tally_reader *reader, fb_store *store);
 void fb_tally_reader_free(fb_tally_reader *reader);
 
 #endif

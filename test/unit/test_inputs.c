@@ -41,12 +41,16 @@ TEST(a_damaged_file_in_a_folder_draws_a_warning) {
                                 "./cut: damaged: the file is cut short\n");
 }
 
-TEST(a_damaged_file_adds_no_functions) {
+TEST(a_damaged_file_adds_nothing) {
   save_plain_sample("good");
   sample made;
   make_sample(&made);
   made.functions[0].identity.name = made.module.source = "other";
   save_sample("bad", &made, (forged_block){.counters[9] = UINT64_C(1) << 63});
+  make_sample(&made);
+  forged_block late_damage = sample_block();
+  late_damage.targets[1].values.cells[9].hits = UINT64_C(1) << 63;
+  save_sample("of-the-same-build", &made, late_damage);
   assert_same_profiles(PATHS("."), PATHS("good"));
 }
 
@@ -115,7 +119,7 @@ int main(void) {
   const struct CMUnitTest tests[] = {
       IN_FOLDER(a_folder_gives_its_own_finished_feedback_files),
       IN_FOLDER(a_damaged_file_in_a_folder_draws_a_warning),
-      IN_FOLDER(a_damaged_file_adds_no_functions),
+      IN_FOLDER(a_damaged_file_adds_nothing),
       IN_FOLDER(each_path_must_give_feedback),
       IN_FOLDER(a_file_named_twice_counts_twice),
       IN_FOLDER(no_paths_make_an_empty_profile),

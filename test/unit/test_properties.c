@@ -111,13 +111,11 @@ TEST(both_forms_give_what_the_model_does) {
   }
 }
 
-/* "a" and "b" are runs of one build, "c" is of a related build, and "d" of another program. */
+/* "a" to "c" are runs of related builds, and "d" is of another program. */
 static void save_four_runs(uint64_t seed) {
   generator random = {.state = seed};
-  fb_module module = {0};
   for (size_t i = 0; i < 4; i++) {
-    if (i != 1)
-      module = random_module(&random, i / 3, 1 + (uint32_t)random_below(&random, 50));
+    fb_module module = random_module(&random, i / 3, 1 + (uint32_t)random_below(&random, 50));
     forged_block block = random_block(&random, &module);
     save(PATHS("a", "b", "c", "d")[i], tally_of(&module, &block, 1));
   }
@@ -147,6 +145,33 @@ TEST(order_and_grouping_do_not_change_a_byte) {
   }
 }
 
+TEST(the_files_of_a_build_count_as_one_file) {
+  for (uint64_t seed = 0; seed < SEEDS; seed++) {
+    generator random = {.state = seed};
+    fb_module module = random_module(&random, seed, 20);
+    forged_block blocks[3];
+    for (size_t i = 0; i < 3; i++) {
+      blocks[i] = random_block(&random, &module);
+      save(PATHS("a", "b", "c")[i], tally_of(&module, &blocks[i], 1));
+    }
+    save("all", tally_of(&module, blocks, 3));
+    assert_same_profiles(PATHS("c", "a", "b"), PATHS("all"));
+    fb_arena_free(&random.arena);
+  }
+}
+
+TEST(merged_files_of_one_build_share_layouts_but_not_counts) {
+  generator random = {.state = 3};
+  fb_module module = random_module(&random, 1, 100);
+  for (size_t i = 0; i < 2; i++) {
+    forged_block block = random_block(&random, &module);
+    save("t", tally_of(&module, &block, 1));
+    merge(i ? "second" : "first", PATHS("t"));
+  }
+  assert_same_profiles(PATHS("first", "second"), PATHS("first", "t"));
+  fb_arena_free(&random.arena);
+}
+
 TEST(encoding_is_deterministic) {
   generator first = {.state = 7};
   generator second = {.state = 7};
@@ -162,6 +187,8 @@ int main(void) {
   const struct CMUnitTest tests[] = {
       IN_FOLDER(both_forms_give_what_the_model_does),
       IN_FOLDER(order_and_grouping_do_not_change_a_byte),
+      IN_FOLDER(the_files_of_a_build_count_as_one_file),
+      IN_FOLDER(merged_files_of_one_build_share_layouts_but_not_counts),
       IN_FOLDER(encoding_is_deterministic),
   };
   return cmocka_run_group_tests(tests, NULL, NULL);
