@@ -3,8 +3,12 @@
 #include "command.h"
 
 #include <libiberty/demangle.h>
+#include <setjmp.h>
 #include <stdlib.h>
 #include <string.h>
+
+/* Nested templates can make a demangled name exponentially longer than its linkage name. */
+enum { LONGEST_NAME = 16384 };
 
 /* Returns the length of the UTF-8 character at `text`, or 0 if there is none. */
 static size_t decode_character(const unsigned char *text, uint32_t *code) {
@@ -56,7 +60,31 @@ char *to_utf8(const char *text) {
   return checked(fclose(out) == 0 ? copy : NULL);
 }
 
+typedef struct {
+  char text[LONGEST_NAME];
+  size_t length;
+  jmp_buf too_long;
+} demangling;
+
+/* The demangler cannot be told to stop, but with a callback it holds nothing that could leak. */
+static void append_piece(const char *piece, size_t length, void *context) {
+  demangling *name = context;
+  if (length > sizeof name->text - name->length)
+    longjmp(name->too_long, 1);
+  memcpy(name->text + name->length, piece, length);
+  name->length += length;
+}
+
+static bool try_demangling(const char *name, int options, demangling *plain) {
+  plain->length = 0;
+  if (setjmp(plain->too_long))
+    return false;
+  return cplus_demangle_v3_callback(name, options, append_piece, plain);
+}
+
 char *demangle(const char *name, bool with_parameters) {
-  char *plain = cplus_demangle_v3(name, DMGL_ANSI | (with_parameters ? DMGL_PARAMS : 0));
-  return plain ? plain : checked(strdup(name));
+  demangling plain;
+  if (try_demangling(name, with_parameters ? DMGL_ANSI | DMGL_PARAMS : DMGL_ANSI, &plain))
+    return checked(strndup(plain.text, plain.length));
+  return checked(strdup(name));
 }
