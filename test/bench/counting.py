@@ -6,18 +6,18 @@ from support.process import Failure, fresh_folder, run
 from .programs import DRIVERS
 from .suite import Plan
 
-WRAP_HEAP = "-Wl,--wrap=malloc,--wrap=calloc,--wrap=realloc,--wrap=free"
+WRAP = "-Wl,--wrap=malloc,--wrap=calloc,--wrap=realloc,--wrap=free,--wrap=gettimeofday"
 
 
 def counts_phase(plan: Plan) -> None:
     space = plan.workspace
-    heap = fresh_folder(space.root / "counts" / "heap") / "fixed_heap.o"
-    run([space.tools.clang(), "-O2", "-c", DRIVERS / "fixed_heap.c", "-o", heap])
+    wrappers = fresh_folder(space.root / "counts" / "wrappers") / "repeatable.o"
+    run([space.tools.clang(), "-O2", "-c", DRIVERS / "repeatable.c", "-o", wrappers])
     wrong = []
     for program in plan.programs:
         tree, folder = space.tree(program), space.root / "counts" / program.name
         subject = Subject([*program.files(tree), *program.compile_flags(tree),
-                           *program.repeatable_flags, heap, WRAP_HEAP],
+                           *program.repeatable_flags, wrappers, WRAP],
                           arguments=[space.input(program, True), "1"], cxx=program.cxx)
         problems = list(Checker(space.tools, subject, folder).mismatches(MODES))
         report(program.name, problems, folder)

@@ -24,6 +24,9 @@ class Mode(NamedTuple):
 
 # The first is the reference: it leaves the least to the plugin and the optimiser.
 MODES = (Mode("O0", calls=True), Mode("O0"), Mode("O2"))
+# When optimising, glibc's headers give other code, and Clang calls a base class's destructor in
+# place of one that adds nothing to it.
+SAME_AT_EVERY_LEVEL = ["-U__OPTIMIZE__", "-D__NO_INLINE__", "-Xclang", "-mno-constructor-aliases"]
 
 
 @dataclass(frozen=True)
@@ -49,9 +52,8 @@ class Checker:
         self.expected_output = self.execute("plain", ["-O0"], timeout=subject.patience)
 
     def execute(self, name: str, flags: Command, timeout: Optional[float] = None) -> bytes:
-        # Without these two macros, glibc's headers give different code at each -O level.
-        run([self.tools.clang(self.subject.cxx), "-w", "-U__OPTIMIZE__", "-D__NO_INLINE__",
-             *self.subject.inputs, *flags, "-lm", "-o", self.folder / name])
+        run([self.tools.clang(self.subject.cxx), "-w", *SAME_AT_EVERY_LEVEL, *self.subject.inputs,
+             *flags, "-lm", "-o", self.folder / name])
         environment = {"INSTR_FEEDBACK": str(self.folder / f"{name}.fb"),
                        "LLVM_PROFILE_FILE": str(self.folder / f"{name}.profraw")}
         return run([self.folder / name, *self.subject.arguments], self.folder, environment,

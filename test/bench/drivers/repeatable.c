@@ -1,9 +1,11 @@
-/* A heap at a fixed address, for programs that hash pointers: with it, every build takes the same
- * path, so their counts can be compared. It serves one thread and is linked with --wrap. */
+/* A heap at a fixed address and a stopped clock, for programs that hash pointers or seed from the
+ * time. With them every build takes the same path, so their counts can be compared. They serve one
+ * thread and are linked with --wrap. */
 #include <stdint.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
+#include <sys/time.h>
 
 #define HEAP_ADDRESS ((void *)0x200000000000)
 #define HEAP_SIZE ((size_t)1 << 33)
@@ -68,4 +70,10 @@ void *__wrap_realloc(void *data, size_t size) {
     __wrap_free(data);
   }
   return larger;
+}
+
+int __wrap_gettimeofday(struct timeval *now, void *zone) {
+  (void)zone;
+  *now = (struct timeval){.tv_sec = 1};
+  return 0;
 }
