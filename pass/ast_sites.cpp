@@ -21,7 +21,9 @@ namespace {
 // Clang expands a shorter case range into single cases.
 constexpr uint64_t WideRange = 64;
 
-Stmt *&slotOf(Stmt *parent, const Stmt *child) { return *llvm::find(parent->children(), child); }
+Stmt *&slotOf(Stmt *parent, const Stmt *child) {
+  return *llvm::find(parent->children(), child);
+}
 
 bool isUnevaluated(const Stmt *node, const ASTContext &context) {
   if (const auto *call = dyn_cast<CallExpr>(node))
@@ -164,7 +166,8 @@ void SiteMarker::visitChildren(Stmt *node) {
     results.insert(expression->getSubStmt()->body_back());
 
   llvm::append_range(pending, node->children());
-  if (isa<Expr, DeclStmt>(node) || wrappedBy(node, context.getLangOpts()) || !parents.insert(node).second)
+  if (isa<Expr, DeclStmt>(node) || wrappedBy(node, context.getLangOpts()) ||
+      !parents.insert(node).second)
     return;
   for (Stmt *&child : node->children())
     if (child)
@@ -298,8 +301,8 @@ SiteId SiteMarker::markLoop(Stmt *loop) {
         markCondition(context, parts.test, sites.encode(id, MarkerRole::Value));
 
   // Clang looks for [[likely]] on the body itself.
-  Stmt *&body = Stmt::getLikelihoodAttr(parts.body) ? *parts.body->child_begin()
-                                                    : slotOf(loop, parts.body);
+  Stmt *&body =
+      Stmt::getLikelihoodAttr(parts.body) ? *parts.body->child_begin() : slotOf(loop, parts.body);
   body = markStatement(context, body, sites.encode(id, MarkerRole::Trip));
   return id;
 }
@@ -312,7 +315,8 @@ void SiteMarker::markLabel(LabelStmt *label) {
     return;
   const SiteId id =
       addSite(SourceSite::Label, label->getIdentLoc(), Hash().add(label->getName()).value());
-  label->setSubStmt(markStatement(context, label->getSubStmt(), sites.encode(id, MarkerRole::Label)));
+  label->setSubStmt(
+      markStatement(context, label->getSubStmt(), sites.encode(id, MarkerRole::Label)));
 }
 
 SiteId SiteMarker::addSite(SourceSite::Kind kind, SourceLocation where, uint64_t fingerprint) {

@@ -124,7 +124,8 @@ private:
       return;
     }
     Value *counter = offset(biased, (count.index - NearCounters) * int64_t{sizeof(uint64_t)});
-    Value *operand = count.operand ? builder.CreateZExt(count.operand, builder.getInt64Ty()) : nullptr;
+    Value *operand =
+        count.operand ? builder.CreateZExt(count.operand, builder.getInt64Ty()) : nullptr;
     if (count.kind == Count::Indexed)
       add(builder.CreateGEP(builder.getInt64Ty(), counter, operand), nullptr);
     else
@@ -143,8 +144,9 @@ private:
       amount = builder.CreateTrunc(amount ? amount : builder.getInt64(1), builder.getInt32Ty());
       assemble("addl $2, $0\n\tadcl $$0, $1", "=*m,=*m,ir", {counter, offset(counter, 4), amount});
     } else {
-      builder.CreateAtomicRMW(AtomicRMWInst::Add, counter, amount ? amount : builder.getInt64(1),
-                              Align(8), AtomicOrdering::Monotonic, SyncScope::SingleThread)
+      builder
+          .CreateAtomicRMW(AtomicRMWInst::Add, counter, amount ? amount : builder.getInt64(1),
+                           Align(8), AtomicOrdering::Monotonic, SyncScope::SingleThread)
           ->setNoSanitizeMetadata();
     }
   }
@@ -179,8 +181,8 @@ private:
     Value *bits = builder.CreateTrunc(value, builder.getInt32Ty());
     if (isTarget)
       bits = builder.CreateAnd(bits, INSTR_TARGET_HOME_MASK);
-    Value *home = builder.CreateLShr(builder.CreateMul(bits, builder.getInt32(INSTR_HOME_MULTIPLIER)),
-                                     32 - INSTR_TABLE_BITS);
+    Value *home = builder.CreateLShr(
+        builder.CreateMul(bits, builder.getInt32(INSTR_HOME_MULTIPLIER)), 32 - INSTR_TABLE_BITS);
     Value *cell = builder.CreateGEP(ArrayType::get(builder.getInt8Ty(), sizeof(instr_cell)), table,
                                     builder.CreateZExt(home, builder.getInt64Ty()));
     LoadInst *key = builder.CreateLoad(builder.getInt64Ty(), cell, /*isVolatile=*/true);

@@ -10,11 +10,11 @@ namespace instr {
 // Something to count, before `position`.
 struct Count {
   enum Kind : uint8_t {
-    One,       // Counter `index` gains 1.
-    Amount,    // It gains `operand`, an unsigned integer.
-    Indexed,   // Counter `index + operand` gains 1.
-    Value,     // Value table `index` sees `operand`.
-    Target,    // Target table `index` sees `operand`.
+    One,     // Counter `index` gains 1.
+    Amount,  // It gains `operand`, an unsigned integer.
+    Indexed, // Counter `index + operand` gains 1.
+    Value,   // Value table `index` sees `operand`.
+    Target,  // Target table `index` sees `operand`.
   };
 
   Kind kind = One;

@@ -137,7 +137,9 @@ void Image::callThunk(IRBuilder<> &builder, StringRef callee, ArrayRef<Value *> 
   builder.CreateCall(thunk, arguments)->setCallingConv(thunk->getCallingConv());
 }
 
-void Image::callAttach(IRBuilder<> &builder) { callThunk(builder, "__instr_attach", {}, true); }
+void Image::callAttach(IRBuilder<> &builder) {
+  callThunk(builder, "__instr_attach", {}, true);
+}
 
 void Image::callCountValue(IRBuilder<> &builder, Value *table, Value *value) {
   callThunk(builder, "__instr_count_value", {table, value}, false);
@@ -170,7 +172,8 @@ void Image::bracketResolver(Function &resolver) {
     code = "mov $$__instr_bias@ntpoff, $0";
   if (!code)
     return;
-  Value *offset = builder.CreateCall(InlineAsm::get(FunctionType::get(word, false), code, "=r", false));
+  Value *offset =
+      builder.CreateCall(InlineAsm::get(FunctionType::get(word, false), code, "=r", false));
   builder.CreateCall(runtime("__instr_resolver_enter", offset), offset);
   appendToCompilerUsed(module, bias);
 
@@ -210,8 +213,9 @@ void addTargetLabels(Module &module, Unit &unit) {
     std::string label = GlobalValue::dropLLVMManglingEscape(function.getName()).str() + '\0' +
                         labelFile(function.hasLocalLinkage(), module, unit) + '\0';
     const uint64_t id = instr_name_id(label.data(), label.size());
-    const uint64_t size = alignTo(label.size() + sizeof(instr_prefix),
-                                  std::max(FunctionAlignment, function.getAlign().valueOrOne().value()));
+    const uint64_t size =
+        alignTo(label.size() + sizeof(instr_prefix),
+                std::max(FunctionAlignment, function.getAlign().valueOrOne().value()));
     label.resize(size - sizeof(instr_prefix));
     function.setPrefixData(ConstantStruct::getAnon(
         {ConstantDataArray::getString(module.getContext(), label, /*AddNull=*/false),

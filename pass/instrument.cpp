@@ -45,6 +45,7 @@ public:
     probeSwitches();
     probeGotos();
     countEdges(order);
+    finishCalls();
     countBlocks();
     finishSwitches();
   }
@@ -151,12 +152,38 @@ private:
     }
   }
 
+  Probe entryProbe(uint32_t call) const {
+    return probeOf(Probe::CallEntry, call,
+                   layout.first[INSTR_PROBE_CALL] + call * INSTR_CALL_SLOTS + INSTR_SLOT_ENTRY);
+  }
+
+  // A call is entered as often as the one before it returned. Leaving out its probe spares the
+  // optimiser work, where the probe is not wanted for its own sake.
+  Term entriesOf(uint32_t id, CallBase *call) {
+    if (training.unit->options().probesAsCalls)
+      return sums.input(entryProbe(id).slot);
+    const Instruction *stop = lastStop(call);
+    if (!stop)
+      return blockStart(numberOf(call));
+    return callExits.contains(stop) ? callExits[stop] : insert(entryProbe(id), call);
+  }
+
+  void finishCalls() {
+    for (const auto &[id, site] : enumerate(sites.calls)) {
+      auto &counts = records.at(FB_CALL, id).counts;
+      counts[FB_ENTRY] = entriesOf(id, site.call);
+      if (isa<InvokeInst>(site.call))
+        setEdge(numberOf(site.call), 1, sums.sum({counts[FB_ENTRY], -counts[FB_EXIT]}));
+    }
+  }
+
   void probeCalls() {
     for (const auto &[id, site] : enumerate(sites.calls)) {
       CallBase *call = site.call;
       const uint32_t slot = layout.first[INSTR_PROBE_CALL] + id * INSTR_CALL_SLOTS;
-      const Term entry = insert(probeOf(Probe::CallEntry, id, slot + INSTR_SLOT_ENTRY), call);
       const Probe exitProbe = probeOf(Probe::CallExit, id, slot + INSTR_SLOT_EXIT);
+      if (training.unit->options().probesAsCalls)
+        insert(entryProbe(id), call);
       if (call->isMustTailCall())
         insert(probeOf(Probe::CallTail, id, slot + INSTR_SLOT_TAIL), call);
       else if (isa<InvokeInst>(call))
@@ -166,10 +193,10 @@ private:
 
       const Term tail = sums.input(slot + INSTR_SLOT_TAIL);
       const Term exit = sums.sum({sums.input(exitProbe.slot), tail});
-      records.at(FB_CALL, id).counts = {entry, exit, tail};
+      records.at(FB_CALL, id).counts = {0, exit, tail};
       callExits[call] = exit;
       if (isa<InvokeInst>(call))
-        setEdges(call, {exit, sums.sum({entry, -exit})});
+        setEdge(numberOf(call), 0, exit);
       training.tagCall(*call, {number, static_cast<uint32_t>(id)});
     }
   }
@@ -361,7 +388,8 @@ private:
     for (const auto &[id, site] : enumerate(sites.blocks)) {
       for (const auto &[successor, next] : enumerate(site.successors))
         incoming[next].emplace_back(id, successor);
-      if (!edgeKnown[id] && site.successors.size() == 2 && isa_and_present<BranchInst>(terminators[id]))
+      if (!edgeKnown[id] && site.successors.size() == 2 &&
+          isa_and_present<BranchInst>(terminators[id]))
         countBranch(id);
     }
     layout.first[INSTR_PROBE_FLOW] = sums.inputCount();

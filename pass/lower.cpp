@@ -274,7 +274,8 @@ private:
       body.feedConstant(probe.function, inlinedAt(use), kind, probe.site, *constant, reached);
       return;
     }
-    const uint32_t table = isTarget ? context.data.newTargetTables(1) : context.data.newValueTables(1);
+    const uint32_t table =
+        isTarget ? context.data.newTargetTables(1) : context.data.newValueTables(1);
     body.feedTable(probe.function, inlinedAt(use), kind, probe.site, table);
     counts.push_back({isTarget ? Count::Target : Count::Value, table, use.probe, operand});
   }

@@ -47,9 +47,12 @@ Instruction *reduce(StoreInst *store, MarkerRole role) {
     anchor = anchorValue(cast<LoadInst>(*find_if(literal->users(), IsaPred<LoadInst>)));
   else
     anchor = anchorStatement(store);
-  while (!literal->use_empty())
-    literal->user_back()->eraseFromParent();
-  literal->eraseFromParent();
+  for (User *user : make_early_inc_range(literal->users()))
+    if (isa<LoadInst, StoreInst>(user))
+      cast<Instruction>(user)->eraseFromParent();
+  // UBSan may have added a check of the literal's size.
+  if (literal->use_empty())
+    literal->eraseFromParent();
   return anchor;
 }
 

@@ -1,46 +1,241 @@
+// With the same graph as in training, every count applies as it is. Otherwise, after an edit or at
+// another -O level, each decision of the source finds its own counts by its fingerprint, and the
+// rest is inferred from the flow between them.
 #include "match.h"
+
+#include "align.h"
+#include "infer.h"
+
+#include <llvm/ADT/BitVector.h>
+
+#include <cmath>
+#include <map>
 
 using namespace llvm;
 
 namespace instr {
 namespace {
 
-const fb_table *graphOf(const fb_function *trained, uint64_t shape) {
+// An edited function is still the same one if it keeps this share of its decisions, by number or
+// by count, or of its calls.
+constexpr double MinKept = 0.5;
+// A decision that training never saw sends at least this part of its count each way.
+constexpr uint64_t NewDecisionFloor = 16;
+
+const fb_table *graphOf(const fb_function *trained, const FunctionSites &sites) {
+  const auto fits = [](const auto &pair) {
+    return std::get<0>(pair).successors.size() == std::get<1>(pair).entry_count;
+  };
   for (size_t i = 0; i < fb_function_table_count(trained); i++)
     if (const fb_table *table = fb_function_table(trained, i);
-        table->kind == FB_BLOCK && table->shape == shape)
+        table->kind == FB_BLOCK && table->shape == sites.graphShape &&
+        table->record_count == sites.blocks.size() &&
+        all_of(zip(sites.blocks, recordsOf(*table)), fits))
       return table;
   return nullptr;
 }
 
-std::vector<const fb_record *> pair(size_t count, ArrayRef<fb_record> records) {
-  std::vector<const fb_record *> result(count);
-  if (records.size() == count)
-    for (size_t i = 0; i < count; i++)
-      result[i] = &records[i];
+template <class Sites> RecordList pairUp(const Sites &sites, ArrayRef<const fb_record *> records) {
+  std::vector<uint64_t> now;
+  std::vector<uint64_t> then;
+  for (const Site &site : sites)
+    now.push_back(site.fingerprint);
+  for (const fb_record *record : records)
+    then.push_back(record->fingerprint);
+  RecordList result;
+  for (const uint32_t index : align(now, then))
+    result.push_back(index == Unmatched ? nullptr : records[index]);
   return result;
 }
 
-} // namespace
+template <class Sites>
+RecordList pairUp(const Sites &sites, const fb_function *trained, fb_kind kind) {
+  return pairUp(sites, to_vector(map_range(recordsOf(trained, kind),
+                                           [](const fb_record &record) { return &record; })));
+}
 
-std::optional<Match> matchSites(const FunctionSites &sites, const fb_function *trained) {
-  const fb_table *graph = graphOf(trained, sites.graphShape);
-  if (!graph || fb_function_identity(trained)->checksum != sites.identity.checksum ||
-      graph->record_count != sites.blocks.size())
-    return std::nullopt;
-  Match match;
-  match.invocations = fb_function_invocations(trained);
-  for (const auto &[site, record] : zip(sites.blocks, recordsOf(*graph))) {
-    if (record.entry_count != site.successors.size())
-      return std::nullopt;
+void copyGraph(const fb_table &graph, Match &match) {
+  for (const fb_record &record : recordsOf(graph)) {
     match.blocks.push_back(record.counts[0]);
     auto &edges = match.edges.emplace_back();
     for (const fb_entry &edge : entriesOf(record))
       edges.push_back(edge.count);
   }
-  match.branches = pair(sites.branches.size(), recordsOf(trained, FB_BRANCH));
-  match.icalls = pair(sites.icalls.size(), recordsOf(trained, FB_ICALL));
-  match.values = pair(sites.values.size(), recordsOf(trained, FB_VALUE));
+}
+
+// About how often a block or a switch was reached.
+double weightOf(const fb_record &record) {
+  double sum = 0;
+  for (const fb_entry &entry : entriesOf(record))
+    sum += static_cast<double>(entry.count);
+  return std::max(sum, static_cast<double>(record.counts[0]));
+}
+
+class Rebuilder {
+public:
+  Rebuilder(const FunctionSites &sites, const fb_function *trained, Match &match)
+      : sites(sites), trained(trained), match(match), measured(sites.blocks.size()) {
+    flow.blocks.resize(sites.blocks.size());
+    for (const BlockSite &site : sites.blocks)
+      flow.edges.emplace_back(site.successors.size());
+    flow.blocks[0] = match.invocations;
+  }
+
+  bool run() {
+    placeBranches();
+    placeSwitches();
+    placeGotos();
+    const double keptCalls = placeCalls();
+    match.kept = offered.count > 0 ? found.count / offered.count : 1;
+    if (match.edited && match.kept < MinKept && found.sites < MinKept * offered.sites &&
+        keptCalls < MinKept)
+      return false;
+    inferFlow(sites.blocks, flow);
+    for (uint32_t block = 0; block < sites.blocks.size(); block++) {
+      match.blocks.push_back(flow.blocks[block].value_or(0));
+      match.edges.push_back(edgesOf(block));
+    }
+    return true;
+  }
+
+private:
+  struct Tally {
+    double sites = 0;
+    double count = 0;
+
+    void add(const fb_record &record) {
+      sites++;
+      count += weightOf(record);
+    }
+  };
+
+  void setEdges(uint32_t block, ArrayRef<uint64_t> counts) {
+    copy(counts, flow.edges[block].begin());
+    measured.set(block);
+  }
+
+  void placeBranches() {
+    RecordList records;
+    for (const fb_record &record : recordsOf(trained, FB_BLOCK))
+      if (record.entry_count == 2 && isSourceBranch(record.fingerprint)) {
+        records.push_back(&record);
+        offered.add(record);
+      }
+    const auto blocks = to_vector(make_filter_range(
+        sites.blocks, [](const BlockSite &site) { return isSourceBranch(site.fingerprint); }));
+    for (const auto &[site, record] : zip(blocks, pairUp(blocks, records)))
+      if (record) {
+        setEdges(sites.blockNumbers.at(site.block),
+                 {record->entries[0].count, record->entries[1].count});
+        found.add(*record);
+      }
+  }
+
+  // Cases go by their values. A new one gets a small share, so that it is not taken to be cold.
+  void placeSwitches() {
+    for (const fb_record &record : recordsOf(trained, FB_SWITCH))
+      offered.add(record);
+    for (const auto &[site, record] :
+         zip(sites.switches, pairUp(sites.switches, trained, FB_SWITCH))) {
+      if (!record)
+        continue;
+      found.add(*record);
+      std::map<int64_t, uint64_t> cases;
+      for (const fb_entry &entry : entriesOf(*record))
+        cases[entry.value] = entry.count;
+      const auto unseen = static_cast<uint64_t>(
+          std::ceil(weightOf(*record) / NewDecisionFloor / site.instruction->getNumSuccessors()));
+      SmallVector<uint64_t> counts{record->counts[0]};
+      for (const auto &item : site.instruction->cases()) {
+        auto old = cases.extract(caseValue(item.getCaseValue()->getValue(), site.isUnsigned));
+        counts.push_back(old ? old.mapped() : unseen);
+      }
+      for (const auto &[value, count] : cases)
+        counts[0] = SaturatingAdd(counts[0], count);
+      setEdges(sites.blockNumbers.at(site.instruction->getParent()), counts);
+    }
+  }
+
+  // A goto's fingerprint covers the labels that it can reach, and their order.
+  void placeGotos() {
+    const ArrayRef<fb_record> records = recordsOf(trained, FB_COMPGOTO);
+    if (records.empty() || sites.gotos.empty() || any_of(records, [&](const fb_record &record) {
+          return record.entry_count != sites.gotoTargets.size() ||
+                 record.fingerprint != sites.gotos[0].fingerprint;
+        }))
+      return;
+    SmallVector<uint64_t> counts(sites.dispatch->getNumSuccessors());
+    for (const fb_record &record : records)
+      for (const auto &[target, entry] : zip(sites.gotoTargets, entriesOf(record)))
+        counts[target.successor] = SaturatingAdd(counts[target.successor], entry.count);
+    setEdges(sites.blockNumbers.at(sites.dispatch->getParent()), counts);
+  }
+
+  // A call tells how often its block ran. Returns the share of the trained calls that are still
+  // there.
+  double placeCalls() {
+    size_t kept = 0;
+    for (const auto &[site, record] : zip(sites.calls, pairUp(sites.calls, trained, FB_CALL))) {
+      if (!record)
+        continue;
+      kept++;
+      const uint32_t block = sites.blockNumbers.at(site.call->getParent());
+      if (!flow.blocks[block] && !measured[block])
+        flow.blocks[block] = record->counts[FB_ENTRY];
+      if (isa<InvokeInst>(site.call)) {
+        const uint64_t exits = record->counts[FB_EXIT];
+        setEdges(block, {exits, std::max(record->counts[FB_ENTRY], exits) - exits});
+      }
+    }
+    const size_t calls = recordsOf(trained, FB_CALL).size();
+    return calls == 0 ? 0 : static_cast<double>(kept) / static_cast<double>(calls);
+  }
+
+  SmallVector<uint64_t, 2> edgesOf(uint32_t block) const {
+    SmallVector<uint64_t, 2> counts;
+    for (const MaybeCount &count : flow.edges[block]) {
+      if (!count)
+        return {};
+      counts.push_back(*count);
+    }
+    if (!measured[block] && match.edited && sites.blocks[block].decider)
+      for (uint64_t &count : counts)
+        count = std::max(count, divideCeil(flow.blocks[block].value_or(0), NewDecisionFloor));
+    return counts;
+  }
+
+  const FunctionSites &sites;
+  const fb_function *trained;
+  Match &match;
+  Flow flow;
+  BitVector measured; // The block's edges come straight from a record.
+  Tally offered;
+  Tally found;
+};
+
+} // namespace
+
+void Match::subtract(const Match &part) {
+  const auto take = [](uint64_t &from, uint64_t count) { from -= std::min(from, count); };
+  take(invocations, part.invocations);
+  for (const auto &[mine, theirs] : zip(blocks, part.blocks))
+    take(mine, theirs);
+  for (const auto &[mine, theirs] : zip(edges, part.edges))
+    for (const auto &[count, taken] : zip(mine, theirs))
+      take(count, taken);
+}
+
+std::optional<Match> matchSites(const FunctionSites &sites, const fb_function *trained) {
+  Match match;
+  match.invocations = fb_function_invocations(trained);
+  match.edited = fb_function_identity(trained)->checksum != sites.identity.checksum;
+  if (const fb_table *graph = graphOf(trained, sites))
+    copyGraph(*graph, match);
+  else if (!Rebuilder(sites, trained, match).run())
+    return std::nullopt;
+  match.branches = pairUp(sites.branches, trained, FB_BRANCH);
+  match.icalls = pairUp(sites.icalls, trained, FB_ICALL);
+  match.values = pairUp(sites.values, trained, FB_VALUE);
   return match;
 }
 

@@ -68,10 +68,10 @@ fb_body Body::finish() const {
       if (feed.kind == FB_FEED_CONSTANT)
         feed.source = sums.numberOf(static_cast<Term>(feed.source));
     const SmallVector<fb_module_frame> stack = training.stackOf(key.second);
-    result.push_back({key.first, static_cast<uint32_t>(stack.size()),
-                      static_cast<uint32_t>(copy.slots.size()),
-                      static_cast<uint32_t>(copy.records.size()), unit.keep<fb_module_frame>(stack),
-                      unit.keep<fb_slot_feed>(copy.slots), unit.keep<fb_record_feed>(copy.records)});
+    result.push_back(
+        {key.first, static_cast<uint32_t>(stack.size()), static_cast<uint32_t>(copy.slots.size()),
+         static_cast<uint32_t>(copy.records.size()), unit.keep<fb_module_frame>(stack),
+         unit.keep<fb_slot_feed>(copy.slots), unit.keep<fb_record_feed>(copy.records)});
   }
   return {firstCounter, static_cast<uint32_t>(result.size()), sums.finish(unit),
           unit.keep<fb_body_copy>(result)};
@@ -110,8 +110,9 @@ Constant *ModuleData::defineWords() {
   // Unlike a plain section, this one takes no room in the file.
   words->addAttribute("bss-section", INSTR_WORDS_SECTION);
 
-  for (const auto &[part, offset] : {std::pair(counterPart, uint64_t{0}),
-                                     std::pair(valuePart, values), std::pair(targetPart, targets)}) {
+  for (const auto &[part, offset] :
+       {std::pair(counterPart, uint64_t{0}), std::pair(valuePart, values),
+        std::pair(targetPart, targets)}) {
     part->replaceAllUsesWith(offsetOf(words, offset));
     part->eraseFromParent();
   }
@@ -154,11 +155,11 @@ void ModuleData::finish() {
   Constant *folder = ConstantDataArray::getString(context, training.unit->options().createFolder);
   GlobalVariable *descriptor = definePrivate(
       module,
-      ConstantStruct::getAnon(
-          {builder.getInt64(hash), definePrivate(module, encoded, true, "__instr_table"), words,
-           definePrivate(module, folder, true, "__instr_folder"), builder.getInt32(size),
-           builder.getInt32(counterCount), builder.getInt32(valueTables),
-           builder.getInt32(targetTables)}),
+      ConstantStruct::getAnon({builder.getInt64(hash),
+                               definePrivate(module, encoded, true, "__instr_table"), words,
+                               definePrivate(module, folder, true, "__instr_folder"),
+                               builder.getInt32(size), builder.getInt32(counterCount),
+                               builder.getInt32(valueTables), builder.getInt32(targetTables)}),
       false, "__instr_module");
   descriptor->setSection(INSTR_MODULES_SECTION);
   descriptor->setAlignment(module.getDataLayout().getABITypeAlign(descriptor->getValueType()));

@@ -45,7 +45,9 @@ public:
   void add(const Body &body);
 
   // Each returns the index of the first of `count` new tables.
-  uint32_t newValueTables(uint32_t count) { return std::exchange(valueTables, valueTables + count); }
+  uint32_t newValueTables(uint32_t count) {
+    return std::exchange(valueTables, valueTables + count);
+  }
   uint32_t newTargetTables(uint32_t count) {
     return std::exchange(targetTables, targetTables + count);
   }

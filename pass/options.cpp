@@ -2,6 +2,9 @@
 
 #include "layout.h"
 
+#include <llvm/ADT/StringExtras.h>
+#include <llvm/ADT/StringSwitch.h>
+
 using namespace llvm;
 
 namespace instr {
@@ -10,6 +13,22 @@ namespace {
 Error refuse(StringRef argument, const Twine &reason) {
   return createStringError(inconvertibleErrorCode(),
                            "'-fplugin-arg-instr-" + argument + "': " + reason);
+}
+
+Error parseCollect(StringRef argument, StringRef list, Options &options) {
+  for (const StringRef item : split(list, ',')) {
+    bool *wanted = StringSwitch<bool *>(item.trim())
+                       .Case("strides", &options.strides)
+                       .Case("memory-trace", &options.memoryTrace)
+                       .Case("call-trace", &options.callTrace)
+                       .Case("dead-writes", &options.deadWrites)
+                       .Default(nullptr);
+    if (!wanted)
+      return refuse(argument, "cannot collect '" + item +
+                                  "'; expected strides, memory-trace, call-trace or dead-writes");
+    *wanted = true;
+  }
+  return Error::success();
 }
 
 Error parseOne(StringRef argument, Options &options) {
@@ -25,8 +44,10 @@ Error parseOne(StringRef argument, Options &options) {
     if (value != "calls" && value != "counters")
       return refuse(argument, "expected probes=calls or probes=counters");
     options.probesAsCalls = value == "calls";
+  } else if (name == "collect") {
+    return parseCollect(argument, value, options);
   } else {
-    return refuse(argument, "unknown argument; expected create=, use= or probes=");
+    return refuse(argument, "unknown argument; expected create=, use=, probes= or collect=");
   }
   return Error::success();
 }

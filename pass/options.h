@@ -15,6 +15,12 @@ struct Options {
   std::vector<std::string> usePaths; // Set exactly when annotating.
   bool probesAsCalls = false;
 
+  // What collect= asks for.
+  bool strides = false;
+  bool memoryTrace = false;
+  bool callTrace = false;
+  bool deadWrites = false;
+
   static llvm::Expected<Options> parse(llvm::ArrayRef<std::string> arguments);
 };
 

@@ -4,11 +4,12 @@
 #include "instrument.h"
 #include "lower.h"
 #include "probe_calls.h"
+#include "step.h"
 
 #include <llvm/Analysis/BlockFrequencyInfo.h>
 #include <llvm/Analysis/BranchProbabilityInfo.h>
 #include <llvm/Analysis/ProfileSummaryInfo.h>
-#include <llvm/IR/InstIterator.h>
+#include <llvm/IR/DebugInfo.h>
 #include <llvm/Passes/PassBuilder.h>
 #include <llvm/Transforms/Instrumentation/PGOInstrumentation.h>
 #include <llvm/Transforms/Utils/BasicBlockUtils.h>
@@ -17,25 +18,6 @@ using namespace llvm;
 
 namespace instr {
 namespace {
-
-// Runs a step once, at every -O level. A fat LTO object goes through the pipeline twice.
-class Step : public PassInfoMixin<Step> {
-public:
-  using Action = std::function<void(Module &, ModuleAnalysisManager &)>;
-
-  explicit Step(Action action) : action(std::make_shared<Action>(std::move(action))) {}
-
-  PreservedAnalyses run(Module &module, ModuleAnalysisManager &analyses) {
-    if (!*action)
-      return PreservedAnalyses::all();
-    std::exchange(*action, nullptr)(module, analyses);
-    return PreservedAnalyses::none();
-  }
-  static bool isRequired() { return true; }
-
-private:
-  std::shared_ptr<Action> action;
-};
 
 // While they held probes, functions were found to touch no memory that the program can see.
 void forgetMemoryEffects(Module &module) {
@@ -72,6 +54,8 @@ void finishTraining(Module &module, FunctionAnalysisManager &analyses, Training 
   data.finish();
   image.addRuntimeHooks();
   addTargetLabels(module, *training.unit);
+  if (training.unit->ownsPositions)
+    StripDebugInfo(module);
 }
 
 FunctionAnalysisManager &functionAnalyses(Module &module, ModuleAnalysisManager &analyses) {
@@ -97,14 +81,16 @@ void addOptimisingPasses(PassBuilder &builder, const std::shared_ptr<Unit> &unit
                          const std::shared_ptr<Feedback> &feedback) {
   const Step annotate([unit, feedback](Module &module, ModuleAnalysisManager &analyses) {
     annotateModule(module, analyses, *unit, *feedback);
+    if (unit->ownsPositions)
+      StripDebugInfo(module);
   });
   builder.registerPipelineStartEPCallback(
       [annotate](ModulePassManager &passes, auto...) { passes.addPass(Step(annotate)); });
-  builder.registerPipelineEarlySimplificationEPCallback([](ModulePassManager &passes,
-                                                           OptimizationLevel level, auto...) {
-    if (level != OptimizationLevel::O0)
-      passes.addPass(PGOIndirectCallPromotion());
-  });
+  builder.registerPipelineEarlySimplificationEPCallback(
+      [](ModulePassManager &passes, OptimizationLevel level, auto...) {
+        if (level != OptimizationLevel::O0)
+          passes.addPass(PGOIndirectCallPromotion());
+      });
 }
 
 } // namespace instr

@@ -44,9 +44,10 @@ uint64_t hashMacros(const PreprocessorOptions &options) {
   return sum;
 }
 
-void configure(CodeGenOptions &options) {
+void configure(CodeGenOptions &options, Unit &unit) {
   // Source positions in the IR, without debug sections in the object.
-  if (options.getDebugInfo() == llvm::codegenoptions::NoDebugInfo)
+  unit.ownsPositions = options.getDebugInfo() == llvm::codegenoptions::NoDebugInfo;
+  if (unit.ownsPositions)
     options.setDebugInfo(llvm::codegenoptions::LocTrackingOnly);
   // -save-temps leaves the optimiser to a second process, which has no AST and ignores plugins.
   if (!options.SaveTempsFilePrefix.empty())
@@ -77,7 +78,7 @@ public:
   std::unique_ptr<ASTConsumer> CreateASTConsumer(CompilerInstance &compiler,
                                                  StringRef file) override {
     auto unit = std::make_shared<Unit>(options, file, hashMacros(compiler.getPreprocessorOpts()));
-    configure(compiler.getCodeGenOpts());
+    configure(compiler.getCodeGenOpts(), *unit);
     compiler.getCodeGenOpts().PassBuilderCallbacks.emplace_back(
         [unit, feedback = feedback](llvm::PassBuilder &builder) {
           if (feedback)

@@ -19,9 +19,9 @@ CallInst *insertProbe(uint32_t number, Value *operand, Instruction *position) {
   if (!operand)
     operand = builder.getTrue();
   Constant *null = Constant::getNullValue(builder.getPtrTy());
-  CallInst *probe = builder.CreateIntrinsic(Intrinsic::annotation,
-                                            {operand->getType(), builder.getPtrTy()},
-                                            {operand, null, null, builder.getInt32(number)});
+  CallInst *probe =
+      builder.CreateIntrinsic(Intrinsic::annotation, {operand->getType(), builder.getPtrTy()},
+                              {operand, null, null, builder.getInt32(number)});
   probe->addFnAttr(Attribute::NoMerge);
   return probe;
 }

@@ -45,10 +45,10 @@ struct Probe {
   Kind kind = Invoke;
   uint32_t function = 0;
   uint32_t site = 0;
-  uint32_t slot = NoSlot;      // Counted always, or if the condition is true.
+  uint32_t slot = NoSlot; // Counted always, or if the condition is true.
   uint32_t falseSlot = NoSlot;
-  uint32_t index = 0;          // Of a case or a goto's target.
-  SiteId root = NoSite;        // Of the condition that it is a leaf of.
+  uint32_t index = 0;   // Of a case or a goto's target.
+  SiteId root = NoSite; // Of the condition that it is a leaf of.
 
   bool hasCondition() const { return kind >= Branch && kind <= LoopExit; }
 };
@@ -59,7 +59,9 @@ llvm::CallInst *insertProbe(uint32_t number, llvm::Value *operand, llvm::Instruc
 // The probe's number, if `instruction` is one.
 std::optional<uint32_t> probeNumber(const llvm::Instruction &instruction);
 
-inline llvm::Value *probeOperand(const llvm::Instruction &probe) { return probe.getOperand(0); }
+inline llvm::Value *probeOperand(const llvm::Instruction &probe) {
+  return probe.getOperand(0);
+}
 void renumberProbe(llvm::Instruction &probe, uint32_t number);
 
 // Erases a probe, and whatever computed its operand for it alone.

@@ -66,7 +66,8 @@ Constant *defineHandle(Module &module, const Training &training, uint32_t number
   };
   Constant *handle = ConstantStruct::getAnon(
       {image.descriptor(), data.counter(body.firstCounter), data.valueTable(values),
-       data.targetTable(targets), definePrivate(module, array(layout.switches), true, "__instr_switches"),
+       data.targetTable(targets),
+       definePrivate(module, array(layout.switches), true, "__instr_switches"),
        definePrivate(module, array(layout.gotos), true, "__instr_gotos"), array(layout.first),
        array(layout.sites)});
   return definePrivate(module, handle, true, "__instr_pu");

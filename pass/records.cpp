@@ -10,11 +10,12 @@ using namespace llvm;
 namespace instr {
 namespace {
 
-fb_entry numberEntry(int64_t value) { return {value, "", "", 0}; }
+fb_entry numberEntry(int64_t value) {
+  return {value, "", "", 0};
+}
 
 fb_entry caseEntry(const APInt &value, bool isUnsigned, Unit &unit) {
-  const APInt low = isUnsigned ? value.zextOrTrunc(64) : value.sextOrTrunc(64);
-  fb_entry entry = numberEntry(low.getSExtValue());
+  fb_entry entry = numberEntry(caseValue(value, isUnsigned));
   if (!(isUnsigned ? value.isIntN(64) : value.isSignedIntN(64)))
     entry.name = unit.save(toString(value, 10, !isUnsigned));
   return entry;

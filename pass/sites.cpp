@@ -145,7 +145,8 @@ void FunctionSites::addSwitch(const Marker &marker) {
       instruction = cast<SwitchInst>(user);
   if (!instruction)
     return;
-  SwitchSite site{siteOf(marker.site, fileOf(marker)), instruction, sourceOf(marker).isUnsigned, {}};
+  SwitchSite site{
+      siteOf(marker.site, fileOf(marker)), instruction, sourceOf(marker).isUnsigned, {}};
   BasicBlock *next = instruction->getDefaultDest();
   while (site.ranges.size() < sourceOf(marker).wideRanges) {
     site.ranges.push_back(cast<BranchInst>(next->getTerminator()));
@@ -156,30 +157,33 @@ void FunctionSites::addSwitch(const Marker &marker) {
 
 void FunctionSites::addGotos(IndirectBrInst &branch) {
   dispatch = &branch;
-  for (BasicBlock &block : function)
-    if (block.getSingleSuccessor() == branch.getParent())
-      gotos.push_back({{Hash().add("goto").value(),
-                        unit.positionOf(block.getTerminator()->getDebugLoc())},
-                       &block});
-
-  DenseMap<const BasicBlock *, uint32_t> labelLines;
+  DenseMap<const BasicBlock *, const SourceSite *> labels;
   for (const Marker &marker : markers)
     if (marker.role == MarkerRole::Label)
-      labelLines.try_emplace(marker.anchor->getParent(), unit.source()[marker.site].line);
+      labels.try_emplace(marker.anchor->getParent(), &sourceOf(marker));
+
+  Hash reach;
   SmallPtrSet<const BasicBlock *, 32> listed;
   for (uint32_t i = 0; i < branch.getNumSuccessors(); i++) {
     const BasicBlock *target = branch.getSuccessor(i);
-    if (listed.insert(target).second)
-      gotoTargets.push_back({i, labelLines.contains(target)
-                                    ? labelLines[target]
-                                    : unit.positionOf(firstLocation(*target)).line});
+    if (!listed.insert(target).second)
+      continue;
+    const SourceSite *label = labels.lookup(target);
+    gotoTargets.push_back({i, label ? label->line : unit.positionOf(firstLocation(*target)).line});
+    reach.add(label ? label->fingerprint : 0);
   }
+  for (BasicBlock &block : function)
+    if (block.getSingleSuccessor() == branch.getParent())
+      gotos.push_back(
+          {{reach.value(), unit.positionOf(block.getTerminator()->getDebugLoc())}, &block});
 }
 
 void FunctionSites::addCall(CallBase &call) {
   const GlobalValue *callee = calleeOf(call);
   const StringRef name = callee ? GlobalValue::dropLLVMManglingEscape(callee->getName()) : "";
-  const uint64_t fingerprint = Hash().add(name).add(call.arg_size()).value();
+  // A recursive function keeps its fingerprints when it is renamed.
+  const uint64_t fingerprint =
+      Hash().add(callee == &function ? "itself" : name).add(call.arg_size()).value();
   calls.push_back({{fingerprint, unit.positionOf(call.getDebugLoc())}, &call, unit.save(name)});
   if (!callee)
     icalls.push_back(calls.back());
@@ -202,7 +206,7 @@ void FunctionSites::addValue(Instruction &instruction) {
 }
 
 void FunctionSites::addBlocks() {
-  BlockSite unwinder{{Hash().add("unwinder").value(), unit.positionOf(nullptr)}, nullptr, {}};
+  BlockSite unwinder{{0, unit.positionOf(nullptr)}, nullptr, {}};
   for (BasicBlock &block : function) {
     if (block.isLandingPad())
       unwinder.successors.push_back(blocks.size());
@@ -234,12 +238,17 @@ uint64_t FunctionSites::fingerprintOf(const BlockSite &site) const {
   const Instruction *terminator = site.block->getTerminator();
   Hash hash;
   hash.add(terminator->getOpcodeName());
-  if (site.decider)
-    hash.add(unit.source()[site.decider->site].fingerprint);
+  if (site.decider) {
+    // How often an operand of `&&` is true depends on the other one.
+    const SourceSite &decision = sourceOf(*site.decider);
+    hash.add(decision.fingerprint);
+    if (decision.root != NoSite)
+      hash.add(source()[decision.root].fingerprint);
+  }
   if (const auto *choice = dyn_cast<SwitchInst>(terminator))
     for (const auto &item : choice->cases())
       hash.add(item.getCaseValue()->getLimitedValue());
-  return hash.value();
+  return hash.value() << 1 | (site.decider && isa<BranchInst>(terminator));
 }
 
 void FunctionSites::identify() {
@@ -258,7 +267,7 @@ void FunctionSites::identify() {
   const DISubprogram *program = function.getSubprogram();
   const char *mainSource = mainSourceOf(*function.getParent(), unit);
   identity.name = unit.save(GlobalValue::dropLLVMManglingEscape(function.getName()));
-  identity.checksum = checksum.add(gotoTargets.size()).value();
+  identity.checksum = checksum.value();
   identity.position = {unit.pathOf(program ? program->getFile() : nullptr),
                        program ? program->getLine() : 0, 0};
   if (!function.hasLocalLinkage())

@@ -106,6 +106,17 @@ private:
   llvm::DenseMap<SiteId, uint32_t> known;
 };
 
+// Whether a block with this fingerprint ends in a branch that the source has, rather than in one of
+// Clang's own making.
+inline bool isSourceBranch(uint64_t fingerprint) {
+  return fingerprint & 1;
+}
+
+// A case's value as fb_entry holds it.
+inline int64_t caseValue(const llvm::APInt &value, bool isUnsigned) {
+  return (isUnsigned ? value.zextOrTrunc(64) : value.sextOrTrunc(64)).getSExtValue();
+}
+
 // Whether `function` gets probes and feedback.
 bool isProfiled(const llvm::Function &function);
 

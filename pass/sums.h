@@ -24,7 +24,9 @@ public:
   Term sum(llvm::ArrayRef<Term> terms);
 
   // These two are valid once there will be no more inputs.
-  uint32_t numberOf(Term term) const { return term < FirstSum ? term : term - FirstSum + inputs + 1; }
+  uint32_t numberOf(Term term) const {
+    return term < FirstSum ? term : term - FirstSum + inputs + 1;
+  }
   fb_sums finish(Unit &unit) const;
 
 private:

@@ -40,15 +40,35 @@ bool isHarmless(const Instruction &instruction) {
          !instruction.isTerminator();
 }
 
-// Outside recursion, only the call's own result may be returned.
+// Whether `value` is the call's result, in the same registers.
+bool isResult(const Tail &tail, Value *value) {
+  value = tail.resolve(value);
+  while (tail.isLate(value) &&
+         isa<TruncInst, BitCastInst, PtrToIntInst, IntToPtrInst, ExtractValueInst, InsertValueInst>(
+             value))
+    value = tail.resolve(cast<Instruction>(value)->getOperand(isa<InsertValueInst>(value)));
+  return value == tail.call;
+}
+
+// LLVM also makes a loop of `return n + self(n - 1)`, and of `self(n - 1); return 0`.
+bool becomesLoop(const Tail &tail, Value *returned) {
+  if (tail.call->getCalledFunction() != tail.call->getFunction())
+    return false;
+  if (!tail.isLate(returned))
+    return true;
+  const auto *step = dyn_cast<Instruction>(returned);
+  if (!step || !step->isAssociative() || !step->isCommutative())
+    return false;
+  return (tail.resolve(step->getOperand(0)) == tail.call) !=
+         (tail.resolve(step->getOperand(1)) == tail.call);
+}
+
 bool returnsResult(const Tail &tail, const ReturnInst &exit) {
-  if (!exit.getReturnValue() || tail.call->getCalledFunction() == tail.call->getFunction())
+  if (!exit.getReturnValue())
     return true;
   Value *value = tail.resolve(exit.getReturnValue());
-  while (tail.isLate(value) && isa<CastInst, ExtractValueInst, InsertValueInst>(value))
-    value = tail.resolve(cast<Instruction>(value)->getOperand(isa<InsertValueInst>(value)));
-  return value == tail.call || isa<UndefValue>(value) ||
-         (tail.call->arg_size() && value == tail.call->getArgOperand(0));
+  return isa<UndefValue>(value) || isResult(tail, value) || becomesLoop(tail, value) ||
+         value == tail.call->getReturnedArgOperand();
 }
 
 std::optional<Tail> tailOf(CallInst &call, const Training &training) {
@@ -216,9 +236,9 @@ CallSet preserveTailCalls(Module &module, Training &training, const Returning &r
       const std::optional<Tail> tail = tailOf(*call, training);
       const bool mayStop = returning.mayStop(*call);
       // Giving up an outcome is worse than assuming an exit, so it takes a cycle that we can see.
-      if (!tail || !(tail->needsResult ? graph.leadsToCycle(*call)
-                                       : call->isMustTailCall() || !mayStop ||
-                                             graph.mayBeEndless(*call)))
+      if (!tail ||
+          !(tail->needsResult ? graph.leadsToCycle(*call)
+                              : call->isMustTailCall() || !mayStop || graph.mayBeEndless(*call)))
         continue;
       hoistProbes(*tail, mayStop, training);
       kept.insert(call);

@@ -25,6 +25,9 @@ public:
   SourceSites &source() { return sites; }
   uint64_t macros() const { return macroHash; }
 
+  // The IR has source positions only for our sake, so they can go when we are done with them.
+  bool ownsPositions = false;
+
   // These strings live as long as the unit, and equal ones have one address.
   const char *save(llvm::StringRef text) { return strings.save(text).data(); }
   const char *pathOf(const llvm::DIFile *file);

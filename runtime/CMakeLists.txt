@@ -1,6 +1,4 @@
-set(sources
-  baseline.c blocks.c control.c copies.c draft.c head.c image.c labels.c owner.c probes.c
-  process.c resolver.c snapshot.c symbols.c sys.c tables.c tally.c targets.c text.c words.c)
+file(GLOB sources CONFIGURE_DEPENDS *.c)
 
 # The runtime goes into programs that have no sanitizer library, so its checks can only trap.
 set_directory_properties(PROPERTIES LINK_OPTIONS "")

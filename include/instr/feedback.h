@@ -37,7 +37,14 @@ typedef enum {
   FB_CALL = 6,     /* `name` is the callee, or "" for an indirect call. */
   FB_ICALL = 7,    /* Counts: the total. Entries: the targets, by `name` and `file`. */
   FB_VALUE = 8,    /* Counts: the total. Entries: the values. `name` is "divisor" or "size". */
-  FB_BLOCK = 9     /* Counts: executions. Entries: out edges; `value` is the target block. */
+  FB_BLOCK = 9,    /* Counts: executions. Entries: out edges; `value` is the target block. */
+  FB_STRIDE = 10,  /* Counts: the total. Entries: steps in bytes between one access's addresses. */
+  /* The rest are sampled in bursts, so only their ratios mean anything. */
+  FB_PREDICTION = 11, /* A condition, or an operand of `&&` or `||`, in a model of a predictor. */
+  FB_TRIPS = 12,      /* One per FB_LOOP record. Entries: arrivals that made `value` trips or more,
+                         but fewer than the next entry's `value`. */
+  FB_SAMPLE = 13,     /* Counts: the samples. Entries: the values. `name` says of what. */
+  FB_FP_BIN = 14      /* The operands of a floating-point multiplication. */
 } fb_kind;
 
 /* Indexes into fb_record.counts. */
@@ -46,11 +53,13 @@ enum { FB_ZERO, FB_POSITIVE, FB_BACK, FB_ITERATE, FB_OUT, FB_LOOP_EXIT, FB_LOOP_
 enum { FB_LEFT, FB_RIGHT, FB_NEITHER, FB_SHORT_CIRCUIT_COUNTS };
 /* FB_ASSUMED is the part of FB_EXIT that was not seen: tail calls, taken to have returned. */
 enum { FB_ENTRY, FB_EXIT, FB_ASSUMED, FB_CALL_COUNTS };
+enum { FB_SAMPLES, FB_MISSES, FB_PREDICTION_COUNTS };
+enum { FB_FP_TOTAL, FB_LEFT_ZERO, FB_RIGHT_ZERO, FB_LEFT_ONE, FB_RIGHT_ONE, FB_FP_BIN_COUNTS };
 
 enum {
   FB_RECORD_UNSIGNED = 1, /* Entry values are unsigned. */
-  FB_RECORD_OPEN = 2,     /* Entries are found at run time: they merge by identity, hottest first. */
-  FB_RECORD_OR = 4,       /* A short circuit is `||`, not `&&`. */
+  FB_RECORD_OPEN = 2, /* Entries are found at run time: they merge by identity, hottest first. */
+  FB_RECORD_OR = 4,   /* A short circuit is `||`, not `&&`. */
   FB_RECORD_ESTIMATED = 8 /* Some outcomes were not seen, so as to keep a tail call. */
 };
 

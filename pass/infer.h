@@ -1,0 +1,19 @@
+#ifndef INSTR_INFER_H
+#define INSTR_INFER_H
+
+#include "sites.h"
+
+namespace instr {
+
+using MaybeCount = std::optional<uint64_t>;
+
+struct Flow {
+  std::vector<MaybeCount> blocks;
+  std::vector<llvm::SmallVector<MaybeCount, 2>> edges; // By block, then by successor.
+};
+
+// Fills in the counts that follow from the known ones, and guesses none.
+void inferFlow(llvm::ArrayRef<BlockSite> blocks, Flow &flow);
+
+} // namespace instr
+#endif

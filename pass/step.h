@@ -1,0 +1,29 @@
+// Makes a module pass of a function.
+#ifndef INSTR_STEP_H
+#define INSTR_STEP_H
+
+#include <llvm/IR/PassManager.h>
+
+namespace instr {
+
+// Runs a step once, at every -O level. A fat LTO object goes through the pipeline twice.
+class Step : public llvm::PassInfoMixin<Step> {
+public:
+  using Action = std::function<void(llvm::Module &, llvm::ModuleAnalysisManager &)>;
+
+  explicit Step(Action action) : action(std::make_shared<Action>(std::move(action))) {}
+
+  llvm::PreservedAnalyses run(llvm::Module &module, llvm::ModuleAnalysisManager &analyses) {
+    if (!*action)
+      return llvm::PreservedAnalyses::all();
+    std::exchange(*action, nullptr)(module, analyses);
+    return llvm::PreservedAnalyses::none();
+  }
+  static bool isRequired() { return true; }
+
+private:
+  std::shared_ptr<Action> action;
+};
+
+} // namespace instr
+#endif
