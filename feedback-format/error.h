@@ -16,7 +16,7 @@ extern const char fb_not_a_file[];
 extern const char fb_no_feedback[];
 
 /* Notes errno, so that cleaning up cannot change the cause that is reported. */
-fb_problem fb_system_problem(void);
+__attribute__((returns_nonnull)) fb_problem fb_system_problem(void);
 
 bool fb_is_missing_file(fb_problem problem);
 

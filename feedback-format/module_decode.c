@@ -5,7 +5,7 @@
 
 /* Slots, and the records of each inlined copy, take memory without taking bytes in the table. They
  * draw on an allowance, which is far above what the compiler's own tables need. */
-enum { BASE_ALLOWANCE = 1 << 22, ALLOWANCE_PER_BYTE = 256 };
+enum { BASE_ALLOWANCE = 1 << 16, ALLOWANCE_PER_BYTE = 1024 };
 
 typedef struct {
   fb_cursor cursor;
@@ -183,7 +183,7 @@ fb_problem fb_module_decode(const struct instr_tally_module *header, const uint8
   fb_problem problem = fb_unpack(bytes, header->table_size, &raw);
   if (!problem) {
     decoder in = {fb_start_decoding(&raw, arena, pool), header, module,
-                  BASE_ALLOWANCE + (uint64_t)raw.size * ALLOWANCE_PER_BYTE};
+                  BASE_ALLOWANCE + (uint64_t)header->table_size * ALLOWANCE_PER_BYTE};
     problem = get_module(&in);
   }
   fb_buffer_free(&raw);

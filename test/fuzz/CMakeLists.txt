@@ -14,7 +14,7 @@ set(reader ${PROJECT_SOURCE_DIR}/feedback-format)
 set(unit ${PROJECT_SOURCE_DIR}/test/unit)
 set(flags -std=c11 -O1 -gline-tables-only -D_GNU_SOURCE -DFB_ARENA_UNPOOLED
     -fsanitize=fuzzer,address,undefined -fno-sanitize-recover=all
-    -I${PROJECT_SOURCE_DIR}/include -I${reader} -I${unit} -idirafter ${XXHASH_INCLUDE_DIR})
+    -I${PROJECT_SOURCE_DIR}/include -I${reader} -idirafter ${XXHASH_INCLUDE_DIR})
 
 function(compile_for_fuzzing objects)
   foreach(source ${ARGN})

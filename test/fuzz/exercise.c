@@ -1,6 +1,6 @@
 #include "exercise.h"
 
-#include "invariants.h"
+#include "../unit/invariants.h"
 
 #include <limits.h>
 #include <stdio.h>

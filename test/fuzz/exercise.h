@@ -3,7 +3,7 @@
 #ifndef TEST_EXERCISE_H
 #define TEST_EXERCISE_H
 
-#include "forge.h"
+#include "../unit/forge.h"
 
 enum {
   MODE_AS_IS,

@@ -1,9 +1,9 @@
 /* Writes valid inputs in every mode into the folders `merged` and `tally` of the given folder. */
+#include "../unit/invariants.h"
+#include "../unit/random_module.h"
+#include "../unit/sample.h"
 #include "exercise.h"
-#include "invariants.h"
 #include "pack.h"
-#include "random_module.h"
-#include "sample.h"
 
 #include <stdio.h>
 #include <unistd.h>
