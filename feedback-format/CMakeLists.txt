@@ -2,11 +2,8 @@ find_package(ZLIB REQUIRED)
 # xxHash is compiled in from its header, so that users of the library need not link it.
 find_path(XXHASH_INCLUDE_DIR xxhash.h REQUIRED)
 
-add_library(feedback_objects OBJECT
-  arena.c bytes.c chunk_decode.c chunk_encode.c entry_list.c error.c file.c hash.c inputs.c
-  lookup.c merged_file.c merged_read.c merged_write.c module_decode.c module_encode.c pack.c
-  profile.c publish.c set.c store.c string_table.c summary.c table.c table_codec.c tally_build.c
-  tally_read.c)
+file(GLOB sources CONFIGURE_DEPENDS *.c)
+add_library(feedback_objects OBJECT ${sources})
 set_target_properties(feedback_objects PROPERTIES C_VISIBILITY_PRESET hidden)
 target_include_directories(feedback_objects SYSTEM PRIVATE ${XXHASH_INCLUDE_DIR})
 target_link_libraries(feedback_objects PRIVATE ZLIB::ZLIB)

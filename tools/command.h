@@ -15,8 +15,12 @@ typedef struct command {
   int (*run)(int argc, char **argv); /* argv[0] is the subcommand's name. */
 } command;
 
-extern const command dump_command;
-extern const command merge_command;
+/* Makes a subcommand known to `instr`. The help lists them by name. */
+#define REGISTER_COMMAND(definition)                                                               \
+  __attribute__((constructor)) static void register_##definition(void) {                           \
+    register_command(&(definition));                                                               \
+  }
+void register_command(const command *subcommand);
 
 /* Each prints, then returns the exit code. `subcommand` is NULL for `instr` itself, and `subject`,
  * which is quoted after the message, may be NULL. */

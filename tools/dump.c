@@ -8,6 +8,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+static const command dump_command;
+
 typedef struct {
   bool json;
   bool all;
@@ -89,7 +91,7 @@ static int run(int argc, char **argv) {
   return status;
 }
 
-const command dump_command = {
+static const command dump_command = {
     .name = "dump",
     .summary = "Show the counts, for people or as JSON",
     .arguments = "[--json] [--all] [--function PATTERN] PATH...",
@@ -100,3 +102,4 @@ const command dump_command = {
             "                          matches this shell pattern; may be repeated\n"
             "  -h, --help              Show this help\n",
     .run = run};
+REGISTER_COMMAND(dump_command)

@@ -6,16 +6,25 @@
 #include <stdlib.h>
 #include <string.h>
 
-static const command *const commands[] = {&dump_command, &merge_command};
-enum { COMMAND_COUNT = sizeof commands / sizeof commands[0] };
+static const command **commands;
+static size_t command_count;
+
+void register_command(const command *subcommand) {
+  commands =
+      (const command **)checked(realloc((void *)commands, (command_count + 1) * sizeof *commands));
+  size_t at = command_count++;
+  for (; at > 0 && strcmp(commands[at - 1]->name, subcommand->name) > 0; at--)
+    commands[at] = commands[at - 1];
+  commands[at] = subcommand;
+}
 
 static int show_commands(void) {
   puts("Usage: instr COMMAND [OPTION...] PATH...\n\n"
        "Works with the feedback that instrumented programs write.\n"
        "A PATH is a feedback file or a folder of them.\n\n"
        "Commands:");
-  for (size_t i = 0; i < COMMAND_COUNT; i++)
-    printf("  %-12s%s\n", commands[i]->name, commands[i]->summary);
+  for (size_t i = 0; i < command_count; i++)
+    printf("  %-13s%s\n", commands[i]->name, commands[i]->summary);
   puts("\nOptions:\n"
        "  -h, --help  Show this help, or after a command, that command's\n"
        "  --version   Show the version\n\n"
@@ -33,7 +42,7 @@ static int dispatch(int argc, char **argv) {
     puts("instr " INSTR_VERSION);
     return EXIT_SUCCESS;
   }
-  for (size_t i = 0; i < COMMAND_COUNT; i++)
+  for (size_t i = 0; i < command_count; i++)
     if (strcmp(word, commands[i]->name) == 0)
       return commands[i]->run(argc - 1, argv + 1);
   return usage_error(NULL, word[0] == '-' ? "unknown option" : "unknown command", word);

@@ -3,6 +3,8 @@
 #include <getopt.h>
 #include <stdlib.h>
 
+static const command merge_command;
+
 static int merge(char **paths, int count, const char *output, bool copies) {
   fb_profile *profile = open_profile(paths, count, copies);
   if (!profile)
@@ -35,7 +37,7 @@ static int run(int argc, char **argv) {
   return merge(argv + optind, argc - optind, output, copies);
 }
 
-const command merge_command = {
+static const command merge_command = {
     .name = "merge",
     .summary = "Sum feedback into one compressed, checksummed file",
     .arguments = "[--no-copies] -o FILE PATH...",
@@ -44,3 +46,4 @@ const command merge_command = {
             "  --no-copies        Leave out the separate counts of inlined copies\n"
             "  -h, --help         Show this help\n",
     .run = run};
+REGISTER_COMMAND(merge_command)
