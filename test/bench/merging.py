@@ -40,7 +40,7 @@ def cost(merge: Command, output: Path, profiles: list[Path]) -> tuple[float, flo
 
 def merge_phase(plan: Plan) -> None:
     space, folder = plan.workspace, fresh_folder(plan.workspace.root / "merge")
-    merges: dict[str, Command] = {"clang": [space.tools.llvm / "llvm-profdata", "merge", "-j1"],
+    merges: dict[str, Command] = {"clang": [space.tools.llvm / "llvm-profdata", "merge", "-j=1"],
                                   "instr": [space.tools.instr, "merge"]}
     profiles = {family: make_profiles(space, family, folder) for family in merges}
     costs = {(family, count): min(cost(merge, folder / family, profiles[family][:count])
