@@ -50,6 +50,42 @@ struct instr_target_table {
   uint64_t name_ids[INSTR_TABLE_SIZE];
 };
 
+/* ---- Sampling ---- */
+
+/* Facts that are too costly to note every time are sampled in bursts. Instrumented code decrements
+ * the low half of `countdown`, and calls the runtime if that goes negative. A sample is weighted by
+ * the events that it stands for, so the counts estimate the true ones. */
+struct instr_sampler {
+  uint64_t countdown;
+  uint64_t taken; /* Samples so far. */
+  uint64_t last;  /* A condition's latest outcomes, or an access's latest address. */
+  uint64_t total;
+  /* A condition's misses, or a loop's buckets, follow. */
+};
+
+enum { INSTR_TRIP_BUCKETS = 10 };
+
+/* The fewest trips that count in a bucket. */
+static inline uint64_t instr_trip_bound(unsigned bucket) {
+  return bucket <= 4 ? bucket : bucket <= 7 ? 1U << (bucket - 2) : 1U << (2 * bucket - 9);
+}
+
+static inline unsigned instr_trip_bucket(uint64_t trips) {
+  unsigned bucket = INSTR_TRIP_BUCKETS - 1;
+  while (trips < instr_trip_bound(bucket))
+    bucket--;
+  return bucket;
+}
+
+void __instr_sample_outcome(struct instr_sampler *sampler, uint64_t outcome);
+void __instr_sample_trips(struct instr_sampler *sampler, uint64_t trips);
+void __instr_sample_value(struct instr_sampler *sampler, uint64_t value,
+                          struct instr_value_table *table);
+
+/* Strides are asked for by name, so every one is counted. */
+void __instr_count_stride(struct instr_sampler *sampler, uint64_t address,
+                          struct instr_value_table *table);
+
 /* ---- Names of call targets ---- */
 
 /* A target's label is its linkage name, a NUL, its source file if it has internal linkage, and a

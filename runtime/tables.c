@@ -160,6 +160,12 @@ EXPORT void __instr_count_value(struct instr_value_table *table, uint64_t value)
     move_value(table, cell);
 }
 
+void value_table_add(struct instr_value_table *table, uint64_t value, uint64_t count) {
+  uint64_t key = value ^ INSTR_VALUE_SALT;
+  struct instr_cell *cell = find_key(table, key, value_home(key));
+  count_add(cell ? &cell->hits : &table->cells[admit_value(table, key)].hits, count);
+}
+
 static void merge_cell(struct instr_value_table *to, int cell, const struct instr_value_table *from,
                        unsigned source) {
   count_add(&to->cells[cell].hits, from->cells[source].hits);

@@ -17,6 +17,8 @@ static inline void count_add(uint64_t *word, uint64_t amount) {
 #endif
 }
 
+void value_table_add(struct instr_value_table *table, uint64_t value, uint64_t count);
+
 /* Add the counts of one table to another. Every target in `from` has its name id. */
 void value_table_merge(struct instr_value_table *to, const struct instr_value_table *from);
 void target_table_merge(struct instr_target_table *to, const struct instr_target_table *from);

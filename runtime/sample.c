@@ -1,0 +1,92 @@
+/* The facts that are sampled: how well a condition predicts, trip counts, and operands. */
+#include "sys.h"
+#include "tables.h"
+
+#include <stdatomic.h>
+
+/* A site's first events are all taken, so a short run still shows what it did. After that, one
+ * burst is taken in each period. */
+enum { FIRST_EVENTS = 128, PERIOD = 256, OUTCOME_BURST = 128, VALUE_BURST = 1 };
+
+/* Sets the countdown, and returns the number of events that this sample stands for. The gaps vary
+ * about their mean, so that they do not keep step with a pattern in the program. */
+static uint64_t take(struct instr_sampler *sampler, uint64_t burst) {
+  uint64_t taken = ++sampler->taken;
+  uint64_t gap = 0;
+  if (taken >= FIRST_EVENTS && taken % burst == 0)
+    gap = burst * (PERIOD - 1) - 64 + (taken * UINT64_C(0x9e3779b97f4a7c15) >> 57);
+  sampler->countdown = gap;
+  uint64_t weight = taken > FIRST_EVENTS ? PERIOD : 1;
+  count_add(&sampler->total, weight);
+  return weight;
+}
+
+static uint64_t *results_of(struct instr_sampler *sampler) {
+  return (uint64_t *)(sampler + 1);
+}
+
+/* ---- A model of a branch predictor ----
+ *
+ * Each condition is predicted from its own past: by its last few outcomes, or by many where the few
+ * have failed. Threads share the tables without a lock, since a race only blurs an estimate. */
+
+enum { SHORT_HISTORY = 4, LONG_HISTORY = 24, TABLE_BITS = 15, TAKEN = 2, MOST = 3 };
+
+static _Atomic uint8_t short_table[1 << TABLE_BITS]; /* Two-bit counters. */
+static _Atomic uint16_t long_table[1 << TABLE_BITS]; /* A tag, then the counter. */
+
+static unsigned trained(unsigned counter, bool outcome) {
+  return outcome ? counter + (counter < MOST) : counter - (counter > 0);
+}
+
+static uint64_t mix(uintptr_t site, uint64_t history) {
+  return (site << LONG_HISTORY | history) * UINT64_C(0x9e3779b97f4a7c15);
+}
+
+static bool predicts(uintptr_t site, uint64_t history, bool outcome) {
+  _Atomic uint8_t *near =
+      &short_table[mix(site, history % (1 << SHORT_HISTORY)) >> (64 - TABLE_BITS)];
+  uint64_t hash = mix(site, history);
+  _Atomic uint16_t *far = &long_table[hash >> (64 - TABLE_BITS)];
+  unsigned tag = (unsigned)(hash >> 32) & 0xfffc;
+
+  unsigned counter = atomic_load_explicit(near, memory_order_relaxed);
+  unsigned entry = atomic_load_explicit(far, memory_order_relaxed);
+  bool known = (entry & ~MOST) == tag;
+  bool right = ((known ? entry & MOST : counter) >= TAKEN) == outcome;
+  if (known || !right)
+    atomic_store_explicit(far, tag | (known ? trained(entry & MOST, outcome) : TAKEN - !outcome),
+                          memory_order_relaxed);
+  if (!known)
+    atomic_store_explicit(near, trained(counter, outcome), memory_order_relaxed);
+  return right;
+}
+
+EXPORT void __instr_sample_outcome(struct instr_sampler *sampler, uint64_t outcome) {
+  uint64_t weight = take(sampler, OUTCOME_BURST);
+  uint64_t history = sampler->last % (1 << LONG_HISTORY);
+  /* Within a page, a sampler's address is the same in every run and thread. */
+  if (!predicts((uintptr_t)sampler % PAGE, history, outcome))
+    count_add(results_of(sampler), weight);
+  sampler->last = (history << 1 | outcome) % (1 << LONG_HISTORY);
+}
+
+EXPORT void __instr_sample_trips(struct instr_sampler *sampler, uint64_t trips) {
+  count_add(&results_of(sampler)[instr_trip_bucket(trips)], take(sampler, VALUE_BURST));
+}
+
+EXPORT void __instr_sample_value(struct instr_sampler *sampler, uint64_t value,
+                                 struct instr_value_table *table) {
+  value_table_add(table, value, take(sampler, VALUE_BURST));
+}
+
+/* An address is kept without its top bits, which would look like a damaged count. */
+EXPORT void __instr_count_stride(struct instr_sampler *sampler, uint64_t address,
+                                 struct instr_value_table *table) {
+  address %= UINT64_C(1) << 48;
+  if (sampler->last) {
+    count_add(&sampler->total, 1);
+    value_table_add(table, address - sampler->last, 1);
+  }
+  sampler->last = address;
+}
