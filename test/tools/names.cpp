@@ -20,7 +20,8 @@
 // BYTES: \xff\xc0\x80.c
 
 // A name that would demangle to gigabytes stays as it is.
-// RUN: echo 'void nested(void) __asm__("_Z1f1pIiiE'$(printf 'S_IS%%s_S%%s_E' {{0..9},{A..Z}}{,})'");' > %t.c
+// RUN: name=_Z1f1pIiiE$(printf 'S_IS%%s_S%%s_E' {{0..9},{A..Z}}{,})
+// RUN: echo "void nested(void) __asm__(\"$name\");" > %t.c
 // RUN: echo 'void nested(void) {} int main(void) { nested(); }' >> %t.c
 // RUN: rm -r %t.fb && %{cc} %t.c -o %t %runtime && %t
 // RUN: %instr dump %t.fb | FileCheck %s --check-prefix=NESTED
