@@ -149,28 +149,33 @@ static bool bind(fb_store *store, fb_pu *pu) {
   return function != NULL;
 }
 
-static bool add_findings(fb_store *store, fb_sheet *sheet, const staged_findings *staged) {
+static bool add_findings(fb_store *store, fb_sheet *sheet, const staged_findings *staged,
+                         uint64_t weight) {
   fb_findings *findings = fb_store_findings(store, sheet, staged->record);
   if (!findings)
     return false;
   findings->flags |= staged->flags;
-  for (uint32_t i = 0; i < staged->entry_count; i++)
-    if (!fb_entry_list_add(&findings->entries, &staged->entries[i]))
+  for (uint32_t i = 0; i < staged->entry_count; i++) {
+    fb_entry entry = staged->entries[i];
+    entry.count = fb_scale_count(entry.count, weight);
+    if (entry.count && !fb_entry_list_add(&findings->entries, &entry))
       return false;
+  }
   return true;
 }
 
-static bool add_sheet(fb_store *store, fb_sheet *sheet, const staged_sheet *staged) {
+static bool add_sheet(fb_store *store, fb_sheet *sheet, const staged_sheet *staged,
+                      uint64_t weight) {
   size_t cell_count = sheet->layout->cell_count;
   for (size_t i = 0; i < cell_count; i++)
-    sheet->cells[i] = fb_add_counts(sheet->cells[i], staged->cells[i]);
+    sheet->cells[i] = fb_add_counts(sheet->cells[i], fb_scale_count(staged->cells[i], weight));
   for (uint32_t i = 0; i < staged->finding_count; i++)
-    if (!add_findings(store, sheet, &staged->findings[i]))
+    if (!add_findings(store, sheet, &staged->findings[i], weight))
       return false;
   return true;
 }
 
-static bool add_counts(fb_store *store, const fb_staged *counts) {
+static bool add_counts(fb_store *store, const fb_staged *counts, uint64_t weight) {
   fb_pu *pu = counts->pu;
   if (!pu->function && !bind(store, pu))
     return false;
@@ -179,18 +184,19 @@ static bool add_counts(fb_store *store, const fb_staged *counts) {
     function = fb_store_copy(store, function, counts->stack, counts->depth);
   if (!function)
     return false;
-  function->invocations = fb_add_counts(function->invocations, counts->invocations);
+  function->invocations =
+      fb_add_counts(function->invocations, fb_scale_count(counts->invocations, weight));
   for (const staged_sheet *staged = counts->sheets; staged; staged = staged->next) {
     fb_sheet *sheet = fb_store_sheet_like(store, function, pu->sheets[staged->table]);
-    if (!sheet || !add_sheet(store, sheet, staged))
+    if (!sheet || !add_sheet(store, sheet, staged, weight))
       return false;
   }
   return true;
 }
 
-bool fb_add_staged(fb_store *store, const fb_staged *staged) {
+bool fb_add_staged(fb_store *store, const fb_staged *staged, uint64_t weight) {
   for (; staged; staged = staged->next)
-    if (!add_counts(store, staged))
+    if (!add_counts(store, staged, weight))
       return false;
   return true;
 }

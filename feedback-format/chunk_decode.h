@@ -27,6 +27,6 @@ void fb_get_counts(fb_cursor *cursor, const fb_chunk *chunk, fb_staged **staged)
 void fb_get_copies(fb_cursor *cursor, const fb_chunk *chunk, fb_staged **staged);
 
 /* Adds the counts, and their PUs, to the store. Returns false if memory ran out. */
-bool fb_add_staged(fb_store *store, const fb_staged *staged);
+bool fb_add_staged(fb_store *store, const fb_staged *staged, uint64_t weight);
 
 #endif

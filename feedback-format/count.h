@@ -9,6 +9,11 @@ static inline uint64_t fb_add_counts(uint64_t left, uint64_t right) {
   return right > UINT64_MAX - left ? UINT64_MAX : left + right;
 }
 
+static inline uint64_t fb_scale_count(uint64_t count, uint64_t weight) {
+  uint64_t product = 0;
+  return __builtin_mul_overflow(count, weight, &product) ? UINT64_MAX : product;
+}
+
 /* The count that a wrapping, signed sum stands for. */
 static inline uint64_t fb_clamp(uint64_t sum) {
   return sum > INT64_MAX ? 0 : sum;

@@ -16,6 +16,7 @@ typedef struct {
   size_t argument; /* Which of the given paths led to it. */
   bool in_folder;
   uint64_t build;
+  uint64_t weight;
 } input;
 
 typedef struct {
@@ -72,6 +73,7 @@ static fb_status list_file(summing *state, input file) {
 
   const char *path = file.path;
   file.build = prefix.build;
+  file.weight = state->options->weights ? state->options->weights[file.argument] : 1;
   file.path = fb_intern(&state->store->pool, path);
   fb_put_bytes(&state->inputs, &file, sizeof file);
   return fb_report(state->error, path, !file.path || state->inputs.failed ? fb_no_memory : NULL);
@@ -115,14 +117,15 @@ static fb_status list_path(summing *state, const char *path, size_t argument) {
   return status;
 }
 
-static fb_problem read_input(summing *state, const char *path) {
+static fb_problem read_input(summing *state, const input *from) {
   int file = -1;
   fb_file_prefix prefix = {0};
-  fb_problem problem = open_input(path, &file, &prefix);
+  fb_problem problem = open_input(from->path, &file, &prefix);
   if (problem)
     return problem;
-  problem = prefix.form == INSTR_FORM_TALLY ? fb_read_tally(&state->tallies, file, state->store)
-                                            : fb_read_merged(&state->merged, file, state->store);
+  problem = prefix.form == INSTR_FORM_TALLY
+                ? fb_read_tally(&state->tallies, file, state->store, from->weight)
+                : fb_read_merged(&state->merged, file, state->store, from->weight);
   close(file);
   return problem;
 }
@@ -131,6 +134,8 @@ static int by_build(const void *left_item, const void *right_item) {
   const input *left = left_item;
   const input *right = right_item;
   int order = fb_compare_numbers(left->build, right->build);
+  if (!order)
+    order = fb_compare_numbers(left->weight, right->weight);
   return order ? order : strcmp(left->path, right->path);
 }
 
@@ -146,7 +151,9 @@ static fb_status read_inputs(summing *state, fb_path_list *used) {
   qsort(inputs, count, sizeof *inputs, by_build);
   fb_status status = FB_OK;
   for (size_t i = 0; i < count && status == FB_OK; i++) {
-    fb_problem problem = read_input(state, inputs[i].path);
+    fb_problem problem = read_input(state, &inputs[i]);
+    if (state->options->progress)
+      state->options->progress(state->options->context, i + 1, count);
     if (problem) {
       status = complain(state, &inputs[i], problem);
       continue;

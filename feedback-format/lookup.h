@@ -22,6 +22,13 @@ fb_problem fb_lookup_open(int file, fb_store *store, fb_summary *summary, fb_loo
 /* Gives the functions of the chunk where `name` belongs. */
 fb_problem fb_lookup_chunk(fb_lookup *lookup, const char *name, fb_function_list *list);
 
+/* Whether the file has key lists, which the next two calls need. */
+bool fb_lookup_has_keys(const fb_lookup *lookup);
+
+/* Appends a pointer to each function that ran and has this checksum. */
+fb_problem fb_lookup_checksum(fb_lookup *lookup, uint64_t checksum, fb_buffer *functions);
+fb_problem fb_lookup_base_name(fb_lookup *lookup, const char *base_name, bool *found);
+
 fb_problem fb_lookup_load_sources(fb_lookup *lookup);
 
 /* Checks the whole file and loads the rest of its chunks. */

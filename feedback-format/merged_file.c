@@ -49,7 +49,7 @@ fb_problem fb_merged_open(fb_merged_file *merged, int file, fb_store *store) {
     return problem;
   if (size != merged->header.file_size)
     return size < merged->header.file_size ? fb_cut_short : "the file has bytes after its end";
-  if (merged->header.phase != FB_PHASE_SOURCE)
+  if (merged->header.phases >> FB_PHASES)
     return fb_newer_feature;
   problem = check_sections(merged, merged->packed.size);
   if (problem)

@@ -10,18 +10,21 @@
 
 #include <string.h>
 
-enum { FB_PHASE_SOURCE = 0, FB_MOST_SECTIONS = 256 };
+enum { FB_MOST_SECTIONS = 256 };
 
 /* Followed by section_count fb_section, a checksum of all this, and the sections, end to end. */
 typedef struct {
   fb_file_prefix prefix; /* `build` is the hash of the chunks' layout checksums. */
   uint64_t file_size;
-  uint32_t phase;
+  uint32_t phases; /* A bit for each, with bit 0 inverted: 0 is the source phase alone. */
   uint32_t section_count;
 } fb_merged_header;
 
 /* A section's kind is one of these, plus 1. */
 enum { FB_SECTION_SUMMARY, FB_SECTION_SOURCES, FB_SECTION_INDEX, FB_SECTION_CHUNKS, FB_SECTIONS };
+
+/* Key lists, which only make look-ups faster. A file may lack them. */
+enum { FB_SECTION_CHECKSUMS = FB_SECTIONS, FB_SECTION_BASE_NAMES, FB_ALL_SECTIONS };
 
 enum { FB_SECTION_REQUIRED = 1 /* A reader that does not know the kind must refuse the file. */ };
 
@@ -55,6 +58,17 @@ static inline uint64_t fb_index_entry_checksum(const fb_index_entry *entry) {
 
 static inline uint32_t fb_chunk_of(const char *name, uint32_t chunk_count) {
   return (uint32_t)(fb_hash(name, strlen(name)) % chunk_count);
+}
+
+/* The low half is free for the number of a chunk that holds a function with this checksum. */
+static inline uint64_t fb_checksum_key(uint64_t checksum) {
+  return fb_hash(&checksum, sizeof checksum) << 32;
+}
+
+static inline uint64_t fb_base_name_key(const char *path) {
+  const char *slash = strrchr(path, '/');
+  const char *name = slash ? slash + 1 : path;
+  return fb_hash(name, strlen(name));
 }
 
 #endif

@@ -11,7 +11,7 @@ static fb_problem choose_build(fb_merged_reader *reader) {
   return reader->chunks ? NULL : fb_no_memory;
 }
 
-fb_problem fb_read_merged(fb_merged_reader *reader, int file, fb_store *store) {
+fb_problem fb_read_merged(fb_merged_reader *reader, int file, fb_store *store, uint64_t weight) {
   fb_merged_file *merged = &reader->merged;
   fb_arena_reset(&merged->scratch);
   fb_summary summary;
@@ -36,7 +36,7 @@ fb_problem fb_read_merged(fb_merged_reader *reader, int file, fb_store *store) {
   for (uint32_t i = 0; i < source_count; i++)
     if (!fb_store_source(store, sources[i]))
       return fb_no_memory;
-  return fb_add_staged(store, staged) ? NULL : fb_no_memory;
+  return fb_add_staged(store, staged, weight) ? NULL : fb_no_memory;
 }
 
 void fb_merged_reader_free(fb_merged_reader *reader) {

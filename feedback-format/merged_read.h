@@ -15,7 +15,7 @@ typedef struct {
 } fb_merged_reader;
 
 /* Adds the file to the store. A damaged file adds nothing. */
-fb_problem fb_read_merged(fb_merged_reader *reader, int file, fb_store *store);
+fb_problem fb_read_merged(fb_merged_reader *reader, int file, fb_store *store, uint64_t weight);
 void fb_merged_reader_free(fb_merged_reader *reader);
 
 #endif

@@ -1,6 +1,7 @@
 #include "merged_write.h"
 
 #include "chunk_encode.h"
+#include "key_list.h"
 #include "layout.h"
 #include "pack.h"
 #include "summary.h"
@@ -13,7 +14,7 @@ enum { RECORDS_PER_CHUNK = 1024, WEIGHT_OF_HEADER = 16 };
 
 typedef struct {
   fb_buffer head;
-  fb_buffer sections[FB_SECTIONS];
+  fb_buffer sections[FB_ALL_SECTIONS];
   fb_buffer layout_checksums;
 } output;
 
@@ -86,13 +87,28 @@ static void put_sources(fb_buffer *section, const fb_contents *contents) {
   fb_buffer_free(&raw);
 }
 
-static void put_head(output *out) {
-  fb_section sections[FB_SECTIONS];
+static void put_key_lists(output *out, const fb_contents *contents) {
+  fb_buffer keys = {0};
+  uint32_t chunk_count = count_chunks(contents);
+  for (size_t i = 0; i < contents->function_count; i++) {
+    const fb_identity *identity = &contents->functions[i]->identity;
+    if (fb_function_ran(contents->functions[i]))
+      fb_put_fixed(&keys,
+                   fb_checksum_key(identity->checksum) | fb_chunk_of(identity->name, chunk_count));
+  }
+  fb_put_key_list(&out->sections[FB_SECTION_CHECKSUMS], &keys);
+  for (size_t i = 0; i < contents->source_count; i++)
+    fb_put_fixed(&keys, fb_base_name_key(contents->sources[i]));
+  fb_put_key_list(&out->sections[FB_SECTION_BASE_NAMES], &keys);
+}
+
+static void put_head(output *out, uint32_t phases) {
+  fb_section sections[FB_ALL_SECTIONS];
   uint64_t offset = sizeof(fb_merged_header) + sizeof sections + sizeof(uint64_t);
-  for (uint32_t i = 0; i < FB_SECTIONS; i++) {
+  for (uint32_t i = 0; i < FB_ALL_SECTIONS; i++) {
     const fb_buffer *section = &out->sections[i];
-    sections[i] = (fb_section){i + 1, FB_SECTION_REQUIRED, offset, section->size,
-                               fb_hash(section->bytes, section->size)};
+    sections[i] = (fb_section){i + 1, i < FB_SECTIONS ? FB_SECTION_REQUIRED : 0, offset,
+                               section->size, fb_hash(section->bytes, section->size)};
     offset += section->size;
     out->head.failed |= section->failed;
   }
@@ -100,8 +116,8 @@ static void put_head(output *out) {
   out->head.failed |= out->layout_checksums.failed;
   fb_merged_header header = {{INSTR_FILE_IDENT, INSTR_FILE_VERSION, INSTR_FORM_MERGED, build},
                              offset,
-                             FB_PHASE_SOURCE,
-                             FB_SECTIONS};
+                             phases ^ 1,
+                             FB_ALL_SECTIONS};
   fb_put_bytes(&out->head, &header, sizeof header);
   fb_put_bytes(&out->head, sections, sizeof sections);
   fb_put_fixed(&out->head, fb_hash(out->head.bytes, out->head.size));
@@ -112,13 +128,14 @@ fb_problem fb_write_merged(const fb_contents *contents, const char *path) {
   fb_put_summary(&out.sections[FB_SECTION_SUMMARY], contents->summary);
   put_sources(&out.sections[FB_SECTION_SOURCES], contents);
   put_chunks(&out, contents);
-  put_head(&out);
+  put_key_lists(&out, contents);
+  put_head(&out, contents->phases);
 
-  fb_buffer pieces[1 + FB_SECTIONS] = {out.head};
+  fb_buffer pieces[1 + FB_ALL_SECTIONS] = {out.head};
   memcpy(pieces + 1, out.sections, sizeof out.sections);
   fb_problem problem =
-      out.head.failed ? fb_no_memory : fb_file_replace(path, pieces, 1 + FB_SECTIONS);
-  for (size_t i = 0; i < 1 + FB_SECTIONS; i++)
+      out.head.failed ? fb_no_memory : fb_file_replace(path, pieces, 1 + FB_ALL_SECTIONS);
+  for (size_t i = 0; i < 1 + FB_ALL_SECTIONS; i++)
     fb_buffer_free(&pieces[i]);
   fb_buffer_free(&out.layout_checksums);
   return problem;

@@ -9,6 +9,7 @@ typedef struct {
   const char *const *sources;
   size_t source_count;
   const fb_summary *summary;
+  uint32_t phases;
 } fb_contents;
 
 fb_problem fb_write_merged(const fb_contents *contents, const char *path);

@@ -46,11 +46,10 @@ typedef struct {
 typedef enum {
   FB_FEED_VALUE_TABLE,  /* `source` is one of the module's value tables. */
   FB_FEED_TARGET_TABLE, /* `source` is one of the module's target tables. */
-  FB_FEED_CONSTANT,     /* The optimiser knew the entry, `constant`; `source` is a term. */
-  FB_FEED_ESTIMATED     /* The record is FB_RECORD_ESTIMATED if the term `source` is positive. */
+  FB_FEED_CONSTANT      /* The optimiser knew the entry, `constant`; `source` is a term. */
 } fb_feed_kind;
 
-/* Gives entries, or a flag, to one record. */
+/* Gives entries to one open record. */
 typedef struct {
   uint32_t table;
   uint32_t record;
@@ -75,7 +74,8 @@ typedef struct {
   const fb_record_feed *record_feeds;
 } fb_body_copy;
 
-/* The inputs of `sums` are the module's counters from first_counter on. */
+/* The inputs of `sums` are the module's counters from first_counter on. A counter that no sum or
+ * feed names is ignored, so it may hold anything, such as a sampler's state. */
 typedef struct {
   uint32_t first_counter;
   uint32_t copy_count;

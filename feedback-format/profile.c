@@ -1,5 +1,6 @@
 /* The public calls on a profile. A single merged file is read on demand; anything else is summed
  * when it is opened. */
+#include "count.h"
 #include "inputs.h"
 #include "layout.h"
 #include "lookup.h"
@@ -15,9 +16,12 @@ struct fb_profile {
   fb_store store;
   fb_summary summary;
   fb_path_list inputs;
-  fb_lookup *lookup;    /* NULL once everything is in the store. */
-  fb_function_list all; /* Made when it is first needed. */
-  fb_path_list sources; /* Likewise. */
+  fb_lookup *lookup; /* NULL once everything is in the store. */
+  /* These are made when they are first needed. */
+  fb_function_list all;
+  fb_function_list by_lateness[2];
+  fb_function_list by_checksum; /* Those that ran. */
+  fb_path_list sources;
 };
 
 static const char *name_for_errors(const fb_profile *profile) {
@@ -52,7 +56,8 @@ static fb_problem open_on_demand(fb_profile *profile, const char *path, int file
 
 static fb_status open_inputs(fb_profile *profile, const char *const *paths, size_t path_count,
                              fb_error *error) {
-  int file = path_count == 1 ? open_if_merged(paths[0]) : -1;
+  const uint64_t *weights = profile->options.weights;
+  int file = path_count == 1 && (!weights || *weights == 1) ? open_if_merged(paths[0]) : -1;
   if (file >= 0)
     return fb_report(error, paths[0], open_on_demand(profile, paths[0], file));
   fb_status status =
@@ -117,17 +122,28 @@ static fb_problem list_all(fb_profile *profile) {
   return NULL;
 }
 
-static fb_function_list with_name(fb_function_list list, const char *name) {
+static int compare_name(const fb_function *function, const void *name) {
+  return strcmp(function->identity.name, name);
+}
+
+static int compare_checksum(const fb_function *function, const void *checksum) {
+  return fb_compare_numbers(function->identity.checksum, *(const uint64_t *)checksum);
+}
+
+/* The part of a sorted list that compares equal to `key`. */
+static fb_function_list equal_range(fb_function_list list,
+                                    int (*compare)(const fb_function *, const void *),
+                                    const void *key) {
   size_t first = 0;
   for (size_t end = list.count; first < end;) {
     size_t middle = first + (end - first) / 2;
-    if (strcmp(list.functions[middle]->identity.name, name) < 0)
+    if (compare(list.functions[middle], key) < 0)
       first = middle + 1;
     else
       end = middle;
   }
   size_t end = first;
-  while (end < list.count && strcmp(list.functions[end]->identity.name, name) == 0)
+  while (end < list.count && compare(list.functions[end], key) == 0)
     end++;
   return (fb_function_list){list.functions + first, end - first};
 }
@@ -150,19 +166,106 @@ fb_status fb_profile_find(fb_profile *profile, const char *name,
   fb_problem problem =
       profile->lookup ? fb_lookup_chunk(profile->lookup, name, &chunk) : list_all(profile);
   if (!problem)
-    problem = hand_out(profile, with_name(profile->lookup ? chunk : profile->all, name), functions,
-                       count);
+    problem =
+        hand_out(profile, equal_range(profile->lookup ? chunk : profile->all, compare_name, name),
+                 functions, count);
+  return fb_report(error, name_for_errors(profile), problem);
+}
+
+static int checksum_first(const void *left, const void *right) {
+  int order = compare_checksum(*(const fb_function *const *)left,
+                               &(*(const fb_function *const *)right)->identity.checksum);
+  return order ? order : by_identity(left, right);
+}
+
+/* Lists the functions of `from` that pass a test. */
+static fb_problem select_functions(fb_profile *profile, fb_function_list from,
+                                   bool (*is_wanted)(const fb_function *), fb_function_list *out) {
+  out->functions =
+      (fb_function **)fb_arena_array(&profile->store.arena, from.count, sizeof(void *));
+  if (!out->functions)
+    return fb_no_memory;
+  for (size_t i = 0; i < from.count; i++)
+    if (is_wanted(from.functions[i]))
+      out->functions[out->count++] = from.functions[i];
+  return NULL;
+}
+
+static fb_problem sort_by_checksum(fb_profile *profile, fb_function_list from,
+                                   fb_function_list *out) {
+  fb_problem problem = select_functions(profile, from, fb_function_ran, out);
+  if (!problem)
+    qsort((void *)out->functions, out->count, sizeof(void *), checksum_first);
+  return problem;
+}
+
+static fb_problem look_up_checksum(fb_profile *profile, uint64_t checksum, fb_function_list *out) {
+  fb_buffer found = {0};
+  fb_problem problem = fb_lookup_checksum(profile->lookup, checksum, &found);
+  fb_function_list list = {(fb_function **)found.bytes, found.size / sizeof(void *)};
+  if (!problem)
+    problem = found.failed ? fb_no_memory : sort_by_checksum(profile, list, out);
+  fb_buffer_free(&found);
+  return problem;
+}
+
+static fb_problem with_checksum(fb_profile *profile, uint64_t checksum, fb_function_list *out) {
+  if (profile->lookup && fb_lookup_has_keys(profile->lookup))
+    return look_up_checksum(profile, checksum, out);
+  fb_problem problem = list_all(profile);
+  if (!problem && !profile->by_checksum.functions)
+    problem = sort_by_checksum(profile, profile->all, &profile->by_checksum);
+  if (!problem)
+    *out = equal_range(profile->by_checksum, compare_checksum, &checksum);
+  return problem;
+}
+
+fb_status fb_profile_find_checksum(fb_profile *profile, uint64_t checksum,
+                                   const fb_function *const **functions, size_t *count,
+                                   fb_error *error) {
+  *functions = NULL;
+  *count = 0;
+  fb_function_list list = {0};
+  fb_problem problem = with_checksum(profile, checksum, &list);
+  if (!problem)
+    problem = hand_out(profile, list, functions, count);
+  return fb_report(error, name_for_errors(profile), problem);
+}
+
+static bool is_late(const fb_function *function) {
+  return function->identity.flags & FB_FUNCTION_LATE;
+}
+
+static bool is_not_late(const fb_function *function) {
+  return !is_late(function);
+}
+
+static fb_status list_functions(fb_profile *profile, bool late,
+                                const fb_function *const **functions, size_t *count,
+                                fb_error *error) {
+  *functions = NULL;
+  *count = 0;
+  fb_function_list *list = &profile->by_lateness[late];
+  fb_problem problem = list_all(profile);
+  if (!problem && !list->functions)
+    problem = select_functions(profile, profile->all, late ? is_late : is_not_late, list);
+  if (!problem)
+    problem = hand_out(profile, *list, functions, count);
   return fb_report(error, name_for_errors(profile), problem);
 }
 
 fb_status fb_profile_functions(fb_profile *profile, const fb_function *const **functions,
                                size_t *count, fb_error *error) {
-  *functions = NULL;
-  *count = 0;
-  fb_problem problem = list_all(profile);
-  if (!problem)
-    problem = hand_out(profile, profile->all, functions, count);
-  return fb_report(error, name_for_errors(profile), problem);
+  return list_functions(profile, false, functions, count, error);
+}
+
+fb_status fb_profile_late_functions(fb_profile *profile, const fb_function *const **functions,
+                                    size_t *count, fb_error *error) {
+  return list_functions(profile, true, functions, count, error);
+}
+
+uint32_t fb_profile_phases(const fb_profile *profile) {
+  return profile->store.phases;
 }
 
 static fb_problem list_sources(fb_profile *profile) {
@@ -183,14 +286,31 @@ static fb_problem list_sources(fb_profile *profile) {
   return NULL;
 }
 
-const char *const *fb_profile_sources(const fb_profile *profile, size_t *count) {
-  /* The list can be large, so it is read only now. That changes nothing that a caller can see. */
+static void warn_of(const fb_profile *profile, fb_problem problem) {
   fb_error warning;
-  fb_problem problem = list_sources((fb_profile *)profile);
   if (fb_report(&warning, name_for_errors(profile), problem) != FB_OK && profile->options.warn)
     profile->options.warn(profile->options.context, warning.message);
+}
+
+const char *const *fb_profile_sources(const fb_profile *profile, size_t *count) {
+  /* The list can be large, so it is read only now. That changes nothing that a caller can see. */
+  warn_of(profile, list_sources((fb_profile *)profile));
   *count = profile->sources.count;
   return profile->sources.paths;
+}
+
+bool fb_profile_has_source(fb_profile *profile, const char *base_name) {
+  bool found = false;
+  if (profile->lookup && fb_lookup_has_keys(profile->lookup)) {
+    warn_of(profile, fb_lookup_base_name(profile->lookup, base_name, &found));
+    return found;
+  }
+  size_t count = 0;
+  const char *const *sources = fb_profile_sources(profile, &count);
+  uint64_t key = fb_base_name_key(base_name);
+  for (size_t i = 0; i < count && !found; i++)
+    found = fb_base_name_key(sources[i]) == key;
+  return found;
 }
 
 const char *const *fb_profile_inputs(const fb_profile *profile, size_t *count) {
@@ -204,11 +324,13 @@ const fb_summary *fb_profile_summary(const fb_profile *profile) {
 
 fb_status fb_profile_write(fb_profile *profile, const char *path, fb_error *error) {
   fb_contents contents = {.summary = &profile->summary};
-  fb_status status =
-      fb_profile_functions(profile, &contents.functions, &contents.function_count, error);
-  if (status != FB_OK)
-    return status;
-  fb_problem problem = list_sources(profile);
+  fb_problem problem = list_all(profile);
+  if (!problem)
+    problem = hand_out(profile, profile->all, &contents.functions, &contents.function_count);
+  if (problem)
+    return fb_report(error, name_for_errors(profile), problem);
+  problem = list_sources(profile);
+  contents.phases = profile->store.phases;
   contents.sources = profile->sources.paths;
   contents.source_count = profile->sources.count;
   return fb_report(error, path, problem ? problem : fb_write_merged(&contents, path));

@@ -75,14 +75,6 @@ static bool publish_tables(fb_store *store, fb_function *function, const fb_func
   return true;
 }
 
-/* A copy whose sums were all negative is left with nothing to show. */
-static bool has_run(const fb_function *copy) {
-  for (const fb_sheet *sheet = copy->sheets; sheet && !copy->invocations; sheet = sheet->next)
-    if (fb_sheet_ran(sheet))
-      return true;
-  return copy->invocations != 0;
-}
-
 static int by_stack(const void *left_item, const void *right_item) {
   const fb_function *left = *(const fb_function *const *)left_item;
   const fb_function *right = *(const fb_function *const *)right_item;
@@ -107,7 +99,8 @@ static bool publish_copies(fb_store *store, fb_function *function) {
   if (!function->copies)
     return false;
   for (fb_function *copy = function->next_copy; copy; copy = copy->next_copy) {
-    if (!has_run(copy))
+    /* A copy whose sums were all negative is left with nothing to show. */
+    if (!fb_function_ran(copy))
       continue;
     copy->identity = function->identity;
     if (!publish_tables(store, copy, function))
@@ -129,6 +122,10 @@ const fb_identity *fb_function_identity(const fb_function *function) {
 
 uint64_t fb_function_invocations(const fb_function *function) {
   return function->invocations;
+}
+
+int fb_function_phase(const fb_function *function) {
+  return fb_identity_phase(&function->identity);
 }
 
 size_t fb_function_table_count(const fb_function *function) {

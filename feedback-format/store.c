@@ -29,6 +29,7 @@ fb_function *fb_store_function(fb_store *store, const fb_identity *identity) {
   if (!function || !fb_set_add(&store->functions, hash, function))
     return NULL;
   function->identity = *identity;
+  store->phases |= 1U << fb_identity_phase(identity);
   return function;
 }
 
@@ -181,6 +182,14 @@ bool fb_sheet_ran(const fb_sheet *sheet) {
     if (fb_has_findings(sheet, i))
       return true;
   return fb_sheet_heat(sheet) != 0;
+}
+
+bool fb_function_ran(const fb_function *function) {
+  for (const fb_sheet *sheet = function->sheets; sheet && !function->invocations;
+       sheet = sheet->next)
+    if (fb_sheet_ran(sheet))
+      return true;
+  return function->invocations != 0;
 }
 
 static void free_sheets(fb_set *functions) {

@@ -57,6 +57,7 @@ typedef struct {
   fb_set copies;
   fb_set sources;
   bool keeps_copies;
+  uint32_t phases; /* A bit for each phase of its functions. */
 } fb_store;
 
 /* Each finds its subject, or adds it with zero counts. */
@@ -82,6 +83,8 @@ bool fb_has_findings(const fb_sheet *sheet, uint32_t record);
 
 /* Whether the sheet has any count or finding. */
 bool fb_sheet_ran(const fb_sheet *sheet);
+
+bool fb_function_ran(const fb_function *function);
 
 void fb_store_free(fb_store *store);
 

@@ -21,6 +21,8 @@ static const fb_sheet *hottest_blocks(const fb_function *function) {
 
 /* Blocks that never ran cannot reach any cutoff, so `counts` gets only the others. */
 static void add_function(fb_summary *summary, const fb_function *function, fb_buffer *counts) {
+  if (function->identity.flags & FB_FUNCTION_LATE)
+    return;
   summary->function_count++;
   if (function->invocations > summary->max_invocations)
     summary->max_invocations = function->invocations;

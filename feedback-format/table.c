@@ -20,10 +20,18 @@ static const struct {
     [FB_ICALL] = {1, false},
     [FB_VALUE] = {1, false},
     [FB_BLOCK] = {1, true},
+    [FB_STRIDE] = {1, false},
+    [FB_PREDICTION] = {FB_PREDICTION_COUNTS, false},
+    [FB_TRIPS] = {0, true},
+    [FB_SAMPLE] = {1, false},
+    [FB_FP_BIN] = {FB_FP_BIN_COUNTS, false},
+    [FB_EDGE] = {1, false},
+    [FB_INVOKE] = {1, false},
 };
 
 static fb_problem check_record(const fb_table *table, const fb_record *record) {
-  if (record->count_count != known_kinds[table->kind].count_count)
+  bool has_default = table->kind == FB_COMPGOTO && record->count_count == 1;
+  if (record->count_count != known_kinds[table->kind].count_count && !has_default)
     return "a record has the wrong number of counts for its kind";
   if (fb_is_open(record) != fb_has_total(table->kind) ||
       (record->entry_count && !known_kinds[table->kind].has_fixed_entries))
@@ -104,7 +112,10 @@ int fb_compare_identities(const fb_identity *left, const fb_identity *right) {
     order = fb_compare_text(left->position.file, right->position.file);
   if (!order)
     order = fb_compare_numbers(left->checksum, right->checksum);
-  return order ? order : fb_compare_numbers(left->unit, right->unit);
+  if (!order)
+    order = fb_compare_numbers(left->unit, right->unit);
+  const uint32_t mask = FB_FUNCTION_FOREIGN | FB_FUNCTION_LATE | FB_FUNCTION_PHASE;
+  return order ? order : fb_compare_numbers(left->flags & mask, right->flags & mask);
 }
 
 static void *append(char **next, const void *bytes, size_t size) {

@@ -26,7 +26,15 @@ static inline size_t fb_cell_count(const fb_record *record) {
 
 /* Whether the records of this kind have one count, which their open entries never exceed. */
 static inline bool fb_has_total(uint32_t kind) {
-  return kind == FB_ICALL || kind == FB_VALUE;
+  return kind == FB_ICALL || kind == FB_VALUE || kind == FB_STRIDE || kind == FB_SAMPLE;
+}
+
+enum { FB_PHASE_SHIFT = 8 };
+
+static inline int fb_identity_phase(const fb_identity *identity) {
+  if (identity->flags & FB_FUNCTION_LATE)
+    return FB_PHASE_LATE;
+  return (int)(identity->flags & FB_FUNCTION_PHASE) >> FB_PHASE_SHIFT;
 }
 
 /* Checks what <instr/feedback.h> promises about each kind. */
@@ -41,7 +49,7 @@ int fb_compare_descriptions(const fb_table *left, const fb_table *right);
 /* Known positions come before unknown ones. */
 int fb_compare_positions(const fb_position *left, const fb_position *right);
 
-/* Orders by name, file, checksum and unit. */
+/* Orders by name, file, checksum, unit, and the flags that are part of an identity. */
 int fb_compare_identities(const fb_identity *left, const fb_identity *right);
 
 /* Copies a layout's records, with their entries and lines, into one block for free(). */

@@ -43,6 +43,8 @@ fb_identity fb_get_identity(fb_cursor *cursor) {
   identity.checksum = fb_get_fixed(cursor);
   identity.unit = fb_get_number(cursor);
   identity.flags = fb_get_u32(cursor);
+  if (fb_identity_phase(&identity) >= FB_PHASES)
+    fb_refuse(cursor, fb_newer_feature);
   return identity;
 }
 

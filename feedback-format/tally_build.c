@@ -4,10 +4,12 @@
 
 #include "count.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 typedef struct {
   fb_store *store;
+  uint64_t weight;
   fb_build_module *module;
   fb_function *pending; /* The functions and copies that have pending counts. */
   fb_buffer body_terms;
@@ -104,9 +106,10 @@ static bool add_slots(solver *state, uint32_t index, uint64_t *terms, fb_functio
   return true;
 }
 
-static bool add_entry(fb_findings *findings, const fb_entry *entry) {
-  findings->pending_total = fb_add_counts(findings->pending_total, entry->count);
-  return fb_entry_list_add(&findings->entries, entry);
+static bool add_entry(const solver *state, fb_findings *findings, fb_entry entry) {
+  entry.count = fb_scale_count(entry.count, state->weight);
+  findings->pending_total = fb_add_counts(findings->pending_total, entry.count);
+  return fb_entry_list_add(&findings->entries, &entry);
 }
 
 static bool feed_record(solver *state, const fb_record_feed *feed, fb_sheet *sheet) {
@@ -125,14 +128,10 @@ static bool feed_record(solver *state, const fb_record_feed *feed, fb_sheet *she
   fb_findings *findings = fb_store_findings(state->store, sheet, feed->record);
   if (!findings)
     return false;
-  if (feed->kind == FB_FEED_ESTIMATED) {
-    findings->flags |= FB_RECORD_ESTIMATED;
-    return true;
-  }
   for (size_t i = 0; cells && i < cells->count; i++)
-    if (!add_entry(findings, &cells->entries[i]))
+    if (!add_entry(state, findings, cells->entries[i]))
       return false;
-  return cells || add_entry(findings, &constant);
+  return cells || add_entry(state, findings, constant);
 }
 
 static bool feed_records(solver *state, const fb_body_copy *copy, fb_function *function) {
@@ -227,10 +226,14 @@ static bool solve_module(solver *state) {
   return true;
 }
 
+static uint64_t weighed(uint64_t sum, uint64_t weight) {
+  return fb_scale_count(fb_clamp(sum), weight);
+}
+
 /* A kill can fall between a value's hit and the counter that gives its site's total. */
-static void raise_totals(fb_sheet *sheet) {
+static void raise_totals(fb_sheet *sheet, uint64_t weight) {
   for (uint32_t i = 0; i < sheet->layout->table.record_count; i++) {
-    uint64_t counted = sheet->pending ? fb_clamp(sheet->pending[i]) : 0;
+    uint64_t counted = sheet->pending ? weighed(sheet->pending[i], weight) : 0;
     uint64_t found = sheet->findings[i].pending_total;
     if (found > counted)
       sheet->cells[i] = fb_add_counts(sheet->cells[i], found - counted);
@@ -238,17 +241,17 @@ static void raise_totals(fb_sheet *sheet) {
   }
 }
 
-static void commit(fb_function *function) {
+static void commit(fb_function *function, uint64_t weight) {
   function->invocations =
-      fb_add_counts(function->invocations, fb_clamp(function->pending_invocations));
+      fb_add_counts(function->invocations, weighed(function->pending_invocations, weight));
   function->pending_invocations = 0;
   function->is_pending = false;
   for (fb_sheet *sheet = function->sheets; sheet; sheet = sheet->next) {
     if (sheet->findings && fb_has_total(sheet->layout->table.kind))
-      raise_totals(sheet);
+      raise_totals(sheet, weight);
     size_t cell_count = sheet->pending ? sheet->layout->cell_count : 0;
     for (size_t i = 0; i < cell_count; i++) {
-      sheet->cells[i] = fb_add_counts(sheet->cells[i], fb_clamp(sheet->pending[i]));
+      sheet->cells[i] = fb_add_counts(sheet->cells[i], weighed(sheet->pending[i], weight));
       sheet->pending[i] = 0;
     }
   }
@@ -264,7 +267,7 @@ bool fb_build_solve(fb_build *build, fb_store *store) {
   if (!build->magnitude)
     return true;
   build->magnitude = 0;
-  solver state = {.store = store};
+  solver state = {.store = store, .weight = build->weight};
   bool solved = true;
   for (uint32_t i = 0; solved && i < build->module_count; i++) {
     state.module = &build->modules[i];
@@ -272,7 +275,7 @@ bool fb_build_solve(fb_build *build, fb_store *store) {
     empty_words(state.module, &state.module->accepted);
   }
   for (fb_function *function = state.pending; function; function = function->next_pending)
-    commit(function);
+    commit(function, build->weight);
   fb_buffer_free(&state.body_terms);
   fb_buffer_free(&state.copy_terms);
   fb_buffer_free(&state.stack);
@@ -286,9 +289,36 @@ static bool allocate_words(fb_build *build, const fb_build_module *module, fb_wo
   return words->counters && words->cell_tables;
 }
 
+static void mark_count(fb_build_module *module, const fb_body *body, uint32_t term) {
+  if (term && term <= body->sums.input_count)
+    module->masks[body->first_counter + term - 1] = UINT64_MAX;
+}
+
+static void mark_counts(fb_build_module *module, const fb_body *body) {
+  const int32_t *operand = body->sums.operands;
+  for (uint32_t i = 0; i < body->sums.sum_count; i++)
+    for (uint32_t j = 0; j < body->sums.operand_counts[i]; j++)
+      mark_count(module, body, (uint32_t)abs(*operand++));
+  for (const fb_body_copy *copy = body->copies; copy < body->copies + body->copy_count; copy++) {
+    for (uint32_t i = 0; i < copy->slot_feed_count; i++)
+      mark_count(module, body, copy->slot_feeds[i].term);
+    for (uint32_t i = 0; i < copy->record_feed_count; i++)
+      if (copy->record_feeds[i].kind == FB_FEED_CONSTANT)
+        mark_count(module, body, copy->record_feeds[i].source);
+  }
+}
+
+/* Samplers keep their state, addresses included, among the counters. No term uses those words. */
+static bool make_masks(fb_build *build, fb_build_module *module) {
+  module->masks = fb_arena_array(&build->arena, module->counter_count, sizeof *module->masks);
+  for (uint32_t i = 0; module->masks && i < module->table.body_count; i++)
+    mark_counts(module, &module->table.bodies[i]);
+  return module->masks != NULL;
+}
+
 bool fb_build_start_offer(fb_build *build, fb_build_module *module) {
   if (!module->offered.counters)
-    return allocate_words(build, module, &module->offered) &&
+    return make_masks(build, module) && allocate_words(build, module, &module->offered) &&
            allocate_words(build, module, &module->accepted);
   empty_words(module, &module->offered);
   return true;
@@ -318,14 +348,17 @@ static bool accept_module(fb_build_module *module) {
   return true;
 }
 
-bool fb_build_accept(fb_build *build, fb_store *store) {
+bool fb_build_accept(fb_build *build, fb_store *store, uint64_t weight) {
   /* Signed sums wrap where the store's saturate, so they are solved long before they could. */
   const uint64_t safe_magnitude = UINT64_C(1) << 56;
   uint64_t magnitude = offered_magnitude(build);
-  if (!magnitude)
+  if (!magnitude || !weight)
     return true;
-  if (fb_add_counts(build->magnitude, magnitude) > safe_magnitude && !fb_build_solve(build, store))
+  bool joins =
+      weight == build->weight && fb_add_counts(build->magnitude, magnitude) <= safe_magnitude;
+  if (!joins && !fb_build_solve(build, store))
     return false;
+  build->weight = weight;
   build->magnitude += magnitude;
   for (uint32_t i = 0; i < build->module_count; i++)
     if (!accept_module(&build->modules[i]))

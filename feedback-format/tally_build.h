@@ -31,6 +31,7 @@ typedef struct {
    * is its name id; a name that cannot be found is NULL. */
   fb_words offered;
   fb_words accepted; /* The files that wait to be solved. */
+  uint64_t *masks;   /* Per counter: all ones if it is a count, and 0 if it is not. */
 
   fb_binding *bindings;
   fb_function **copies; /* For those of all the bodies, end to end; NULL until one runs. */
@@ -42,6 +43,7 @@ typedef struct {
   fb_build_module *modules;
   uint32_t module_count;
   bool is_bound;
+  uint64_t weight;    /* Of the accepted files. */
   uint64_t magnitude; /* The sum of the accepted counters' absolute values. */
 } fb_build;
 
@@ -52,7 +54,7 @@ bool fb_build_bind(fb_build *build, fb_store *store);
 bool fb_build_start_offer(fb_build *build, fb_build_module *module);
 
 /* Adds every module's offered words to its accepted ones. */
-bool fb_build_accept(fb_build *build, fb_store *store);
+bool fb_build_accept(fb_build *build, fb_store *store, uint64_t weight);
 
 /* Adds the counts that the accepted words stand for to the store, and empties them. */
 bool fb_build_solve(fb_build *build, fb_store *store);

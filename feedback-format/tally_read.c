@@ -172,8 +172,9 @@ static fb_problem add_words(const struct instr_tally_module *header, const uint6
   uint64_t *counters = module->offered.counters;
   uint64_t implausible = 0;
   for (uint32_t i = 0; i < header->counter_count; i++) {
-    counters[i] += words[i];
-    implausible |= implausibility(words[i]) | implausibility(counters[i]);
+    uint64_t count = words[i] & module->masks[i];
+    counters[i] += count;
+    implausible |= implausibility(count) | implausibility(counters[i]);
   }
   fb_problem problem = implausible > INT64_MAX ? impossible_count : NULL;
   const struct instr_value_table *values = (const void *)(words + header->counter_count);
@@ -263,7 +264,7 @@ static void name_targets(const fb_tally_reader *reader) {
   }
 }
 
-fb_problem fb_read_tally(fb_tally_reader *reader, int file, fb_store *store) {
+fb_problem fb_read_tally(fb_tally_reader *reader, int file, fb_store *store, uint64_t weight) {
   fb_set_free(&reader->file_labels);
   fb_arena_reset(&reader->file_arena);
   tally in = {.reader = reader, .store = store, .file = file};
@@ -285,7 +286,7 @@ fb_problem fb_read_tally(fb_tally_reader *reader, int file, fb_store *store) {
   if (!in.has_blocks)
     return NULL;
   name_targets(reader);
-  return fb_build_accept(&reader->build, store) ? NULL : fb_no_memory;
+  return fb_build_accept(&reader->build, store, weight) ? NULL : fb_no_memory;
 }
 
 fb_problem fb_finish_tallies(fb_tally_reader *reader, fb_store *store) {

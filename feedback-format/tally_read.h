@@ -17,7 +17,7 @@ typedef struct {
 
 /* Adds the file to the store, though its counts may wait for fb_finish_tallies. A damaged file adds
  * nothing. */
-fb_problem fb_read_tally(fb_tally_reader *reader, int file, fb_store *store);
+fb_problem fb_read_tally(fb_tally_reader *reader, int file, fb_store *store, uint64_t weight);
 fb_problem fb_finish_tallies(fb_tally_reader *reader, fb_store *store);
 void fb_tally_reader_free(fb_tally_reader *reader);
 

@@ -36,27 +36,37 @@ static bool is_wanted(const request *wanted, const char *name) {
   return found;
 }
 
-static int dump(fb_profile *profile, const request *wanted) {
-  const fb_function *const *functions = NULL;
-  size_t count = 0;
-  fb_error error;
-  if (fb_profile_functions(profile, &functions, &count, &error) != FB_OK)
-    return fail(error.message);
-  const fb_function **chosen = (const fb_function **)allocate(count, sizeof(void *));
-  size_t chosen_count = 0;
+static function_list choose(const request *wanted, const fb_function *const *functions,
+                            size_t count) {
+  function_list chosen = {(const fb_function **)allocate(count, sizeof(void *)), 0};
   for (size_t i = 0; i < count; i++)
     if (is_wanted(wanted, fb_function_identity(functions[i])->name))
-      chosen[chosen_count++] = functions[i];
+      chosen.functions[chosen.count++] = functions[i];
+  return chosen;
+}
+
+static int dump(fb_profile *profile, const request *wanted) {
+  const fb_function *const *functions = NULL;
+  const fb_function *const *late_functions = NULL;
+  size_t count = 0;
+  size_t late_count = 0;
+  fb_error error;
+  if (fb_profile_functions(profile, &functions, &count, &error) != FB_OK ||
+      fb_profile_late_functions(profile, &late_functions, &late_count, &error) != FB_OK)
+    return fail(error.message);
+  function_list chosen = choose(wanted, functions, count);
+  function_list late = choose(wanted, late_functions, late_count);
 
   int status = EXIT_SUCCESS;
-  if (wanted->pattern_count && !chosen_count)
+  if (wanted->pattern_count && !chosen.count && !late.count)
     status = fail("no function matches --function; a pattern such as '*part*' matches part of a "
                   "name");
   else if (wanted->json)
-    dump_json(chosen, chosen_count);
+    dump_json(chosen, late);
   else
-    dump_text(chosen, chosen_count, fb_profile_summary(profile), wanted->all);
-  free((void *)chosen);
+    dump_text(chosen, late, fb_profile_summary(profile), wanted->all);
+  free((void *)chosen.functions);
+  free((void *)late.functions);
   return status;
 }
 

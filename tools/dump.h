@@ -4,10 +4,14 @@
 
 #include <instr/feedback.h>
 
-void dump_json(const fb_function *const *functions, size_t count);
+typedef struct {
+  const fb_function **functions;
+  size_t count;
+} function_list;
+
+void dump_json(function_list functions, function_list late);
 
 /* Sites that never ran, and blocks, are shown only with `all`. */
-void dump_text(const fb_function *const *functions, size_t count, const fb_summary *summary,
-               bool all);
+void dump_text(function_list functions, function_list late, const fb_summary *summary, bool all);
 
 #endif

@@ -7,10 +7,22 @@
 #include <stdlib.h>
 #include <string.h>
 
+static void write_if_known(json_writer *json, const char *key, uint64_t count, bool is_known) {
+  if (is_known)
+    write_unsigned(json, key, count);
+  else
+    write_literal(json, key, "null");
+}
+
+static void write_count(json_writer *json, const char *key, const fb_record *record,
+                        uint32_t index) {
+  write_if_known(json, key, record->counts[index], fb_count_is_known(record, index));
+}
+
 static void write_counts(json_writer *json, const fb_record *record, const char *const *keys,
-                         size_t count) {
-  for (size_t i = 0; i < count; i++)
-    write_unsigned(json, keys[i], record->counts[i]);
+                         uint32_t count) {
+  for (uint32_t i = 0; i < count; i++)
+    write_count(json, keys[i], record, i);
 }
 
 static void write_branch(json_writer *json, const fb_record *record) {
@@ -26,7 +38,8 @@ static void write_loop(json_writer *json, const fb_record *record) {
 
 static void write_short_circuit(json_writer *json, const fb_record *record) {
   static const char *const keys[FB_SHORT_CIRCUIT_COUNTS] = {"left", "right", "neither"};
-  write_string(json, "operator", record->flags & FB_RECORD_OR ? "||" : "&&");
+  if (fb_count_is_known(record, FB_LEFT))
+    write_string(json, "operator", record->flags & FB_RECORD_OR ? "||" : "&&");
   write_counts(json, record, keys, FB_SHORT_CIRCUIT_COUNTS);
 }
 
@@ -56,7 +69,9 @@ static bool write_case_text(json_writer *json, const char *text) {
 static void write_value(json_writer *json, const fb_record *record, const fb_entry *entry) {
   if (write_case_text(json, entry->name))
     return;
-  if (*entry->name)
+  if (record->flags & FB_RECORD_UNLABELLED)
+    write_literal(json, "value", "null");
+  else if (*entry->name)
     write_string(json, "value", entry->name);
   else if (record->flags & FB_RECORD_UNSIGNED)
     write_unsigned(json, "value", (uint64_t)entry->value);
@@ -65,8 +80,22 @@ static void write_value(json_writer *json, const fb_record *record, const fb_ent
 }
 
 static void write_label(json_writer *json, const fb_record *record, const fb_entry *entry) {
+  write_signed(json, "line", record->flags & FB_RECORD_UNLABELLED ? 0 : entry->value);
+}
+
+static void write_bucket(json_writer *json, const fb_record *record, const fb_entry *entry) {
   (void)record;
-  write_signed(json, "line", entry->value);
+  write_signed(json, "from", entry->value);
+}
+
+/* JSON has no numbers for infinities and NaNs, so they are strings. */
+static void write_float(json_writer *json, const fb_record *record, const fb_entry *entry) {
+  (void)record;
+  char text[FLOAT_TEXT_SIZE];
+  if (format_float(entry->value, text))
+    write_literal(json, "value", text);
+  else
+    write_string(json, "value", text);
 }
 
 static void write_target(json_writer *json, const fb_record *record, const fb_entry *entry) {
@@ -82,18 +111,21 @@ static void write_entries(json_writer *json, const char *key, const fb_record *r
   for (uint32_t i = 0; i < record->entry_count; i++) {
     write_open(json, NULL, '{');
     identify(json, record, &record->entries[i]);
-    write_unsigned(json, "count", record->entries[i].count);
+    write_if_known(json, "count", record->entries[i].count,
+                   !(record->flags & FB_RECORD_UNKNOWN_ENTRIES));
     write_close(json, '}');
   }
   write_close(json, ']');
 }
 
 static void write_switch(json_writer *json, const fb_record *record) {
-  write_unsigned(json, "default", record->counts[0]);
+  write_count(json, "default", record, 0);
   write_entries(json, "cases", record, write_value);
 }
 
 static void write_compgoto(json_writer *json, const fb_record *record) {
+  if (record->count_count)
+    write_count(json, "default", record, 0);
   write_entries(json, "targets", record, write_label);
 }
 
@@ -102,35 +134,82 @@ static void write_call(json_writer *json, const fb_record *record) {
     write_string(json, "callee", record->name);
   else
     write_literal(json, "callee", "null");
-  write_unsigned(json, "entry", record->counts[FB_ENTRY]);
-  write_unsigned(json, "exit", record->counts[FB_EXIT]);
+  write_count(json, "entry", record, FB_ENTRY);
+  write_count(json, "exit", record, FB_EXIT);
 }
 
 static void write_icall(json_writer *json, const fb_record *record) {
-  write_unsigned(json, "total", record->counts[0]);
+  write_count(json, "total", record, 0);
   write_entries(json, "targets", record, write_target);
+}
+
+static void write_strides(json_writer *json, const fb_record *record) {
+  write_count(json, "total", record, 0);
+  write_entries(json, "values", record, write_value);
 }
 
 static void write_values(json_writer *json, const fb_record *record) {
   write_string(json, "kind", record->name);
-  write_unsigned(json, "total", record->counts[0]);
-  write_entries(json, "values", record, write_value);
+  write_strides(json, record);
 }
 
-static const struct {
+static void write_samples(json_writer *json, const fb_record *record) {
+  write_string(json, "kind", record->name);
+  write_count(json, "total", record, 0);
+  write_entries(json, "values", record,
+                holds_floats(FB_SAMPLE, record) ? write_float : write_value);
+}
+
+static void write_prediction(json_writer *json, const fb_record *record) {
+  static const char *const keys[FB_PREDICTION_COUNTS] = {"samples", "misses"};
+  write_counts(json, record, keys, FB_PREDICTION_COUNTS);
+}
+
+static void write_trips(json_writer *json, const fb_record *record) {
+  write_entries(json, "buckets", record, write_bucket);
+}
+
+static void write_fp_bin(json_writer *json, const fb_record *record) {
+  static const char *const keys[FB_FP_BIN_COUNTS] = {"total", "left_zero", "right_zero", "left_one",
+                                                     "right_one"};
+  write_counts(json, record, keys, FB_FP_BIN_COUNTS);
+}
+
+static void write_bare_edge(json_writer *json, const fb_record *record) {
+  write_literal(json, "from", "null");
+  write_literal(json, "to", "null");
+  write_count(json, "count", record, 0);
+}
+
+typedef struct {
   const char *key;
   fb_kind kind;
+  bool is_sampled;
   void (*write)(json_writer *, const fb_record *);
-} lists[] = {
-    {"branches", FB_BRANCH, write_branch},
-    {"loops", FB_LOOP, write_loop},
-    {"short_circuits", FB_SHORT_CIRCUIT, write_short_circuit},
-    {"switches", FB_SWITCH, write_switch},
-    {"compgotos", FB_COMPGOTO, write_compgoto},
-    {"calls", FB_CALL, write_call},
-    {"icalls", FB_ICALL, write_icall},
-    {"values", FB_VALUE, write_values},
+} list_form;
+
+static const list_form lists[] = {
+    {"branches", FB_BRANCH, false, write_branch},
+    {"loops", FB_LOOP, false, write_loop},
+    {"short_circuits", FB_SHORT_CIRCUIT, false, write_short_circuit},
+    {"switches", FB_SWITCH, false, write_switch},
+    {"compgotos", FB_COMPGOTO, false, write_compgoto},
+    {"calls", FB_CALL, false, write_call},
+    {"icalls", FB_ICALL, false, write_icall},
+    {"values", FB_VALUE, false, write_values},
+    {"strides", FB_STRIDE, false, write_strides},
+    {"predictions", FB_PREDICTION, true, write_prediction},
+    {"trips", FB_TRIPS, true, write_trips},
+    {"samples", FB_SAMPLE, true, write_samples},
+    {"fp_bins", FB_FP_BIN, true, write_fp_bin},
 };
+
+static const list_form block_edges = {"edges", FB_BLOCK, false, NULL};
+static const list_form bare_edges = {"edges", FB_EDGE, false, write_bare_edge};
+
+static bool is_foreign(const fb_function *function) {
+  return fb_function_identity(function)->flags & FB_FUNCTION_FOREIGN;
+}
 
 /* Which of a function's tables of one kind a record is from. */
 typedef struct {
@@ -146,6 +225,8 @@ static void open_record(json_writer *json, const origin *from, const fb_record *
   write_open(json, NULL, '{');
   write_unsigned(json, "line", record->position.line);
   write_unsigned(json, "column", record->position.column);
+  if (is_foreign(from->function))
+    write_signed(json, "id", record - from->table->records);
   if (*file && strcmp(file, fb_function_identity(from->function)->position.file) != 0)
     write_string(json, "file", file);
 }
@@ -172,31 +253,38 @@ static void write_edges(json_writer *json, const origin *from, uint32_t number) 
   free(edges);
 }
 
-static void write_table(json_writer *json, const origin *from,
-                        void (*write)(json_writer *, const fb_record *)) {
+static void write_table(json_writer *json, const origin *from, const list_form *form) {
   for (uint32_t i = 0; i < from->table->record_count; i++) {
-    if (from->table->kind == FB_BLOCK) {
+    const fb_record *record = &from->table->records[i];
+    if (form->kind == FB_BLOCK) {
       write_edges(json, from, i);
-      continue;
+    } else if (!form->is_sampled || has_counts(record) || is_foreign(from->function)) {
+      open_record(json, from, record);
+      form->write(json, record);
+      close_record(json, from, record);
     }
-    open_record(json, from, &from->table->records[i]);
-    write(json, &from->table->records[i]);
-    close_record(json, from, &from->table->records[i]);
   }
 }
 
-static void write_list(json_writer *json, const fb_function *function, const char *key,
-                       fb_kind kind, void (*write)(json_writer *, const fb_record *)) {
+static void write_list(json_writer *json, const fb_function *function, const list_form *form) {
   write_break(json);
-  write_open(json, key, '[');
-  origin from = {.function = function, .is_only = count_tables(function, kind) == 1};
+  write_open(json, form->key, '[');
+  origin from = {.function = function, .is_only = count_tables(function, form->kind) == 1};
   for (size_t i = 0; i < fb_function_table_count(function); i++) {
     from.table = fb_function_table(function, i);
-    if (from.table->kind != kind)
+    if (from.table->kind != form->kind)
       continue;
-    write_table(json, &from, write);
+    write_table(json, &from, form);
     from.number++;
   }
+  write_close(json, ']');
+}
+
+static void write_entry_points(json_writer *json, const fb_function *function) {
+  const fb_table *table = fb_function_find_table(function, FB_INVOKE);
+  write_open(json, "entry_points", '[');
+  for (uint32_t i = 0; i < table->record_count; i++)
+    write_count(json, NULL, &table->records[i], 0);
   write_close(json, ']');
 }
 
@@ -207,22 +295,31 @@ static void write_function(json_writer *json, const fb_function *function) {
   write_string(json, "name", identity->name);
   write_string(json, "file", identity->position.file);
   write_unsigned(json, "line", identity->position.line);
-  write_unsigned(json, "invoke", fb_function_invocations(function));
-  for (size_t i = 0; i < sizeof lists / sizeof *lists; i++)
-    write_list(json, function, lists[i].key, lists[i].kind, lists[i].write);
-  write_break(json);
-  write_literal(json, "strides", "[]");
-  write_list(json, function, "edges", FB_BLOCK, NULL);
+  write_if_known(json, "invoke", fb_function_invocations(function),
+                 !(identity->flags & FB_FUNCTION_UNCOUNTED));
+  if (is_foreign(function)) {
+    write_signed(json, "phase", fb_function_phase(function));
+    write_entry_points(json, function);
+  }
+  for (size_t i = 0; i < sizeof lists / sizeof *lists && !(identity->flags & FB_FUNCTION_LATE); i++)
+    write_list(json, function, &lists[i]);
+  write_list(json, function, is_foreign(function) ? &bare_edges : &block_edges);
   write_close(json, '}');
 }
 
-void dump_json(const fb_function *const *functions, size_t count) {
+static void write_functions(json_writer *json, const char *key, function_list list) {
+  write_open(json, key, '[');
+  for (size_t i = 0; i < list.count && !ferror(stdout); i++)
+    write_function(json, list.functions[i]);
+  write_close(json, ']');
+}
+
+void dump_json(function_list functions, function_list late) {
   json_writer json = {0};
   write_open(&json, NULL, '{');
-  write_open(&json, "functions", '[');
-  for (size_t i = 0; i < count && !ferror(stdout); i++)
-    write_function(&json, functions[i]);
-  write_close(&json, ']');
+  write_functions(&json, "functions", functions);
+  if (late.count)
+    write_functions(&json, "late_functions", late);
   write_close(&json, '}');
   putchar('\n');
 }

@@ -5,6 +5,7 @@
 #include "command.h"
 #include "count.h"
 #include "records.h"
+#include "table.h"
 #include "text.h"
 
 #include <inttypes.h>
@@ -18,6 +19,7 @@ typedef struct {
   const fb_table *table;
   const fb_record *record;
   size_t order;
+  bool is_foreign;
 } site;
 
 /* Something to be shown hottest first, with ties in their first order. */
@@ -54,7 +56,8 @@ static void print_name(const char *name) {
 /* How often the site ran. For kinds that do not record that, any sum that is 0 if it did not. */
 static uint64_t total_of(const site *at) {
   const fb_record *record = at->record;
-  if (at->table->kind == FB_ICALL || at->table->kind == FB_VALUE || at->table->kind == FB_BLOCK)
+  uint32_t kind = at->table->kind;
+  if (fb_has_total(kind) || kind == FB_BLOCK || kind == FB_PREDICTION || kind == FB_FP_BIN)
     return record->counts[0];
   uint64_t total = 0;
   for (uint32_t i = 0; i < record->count_count; i++)
@@ -76,13 +79,18 @@ static void print_loop(const site *at) {
          arrivals ? (double)counts[FB_ITERATE] / (double)arrivals : 0);
   if (counts[FB_ZERO])
     print_share(", skipped", counts[FB_ZERO], arrivals);
-  if (counts[FB_POSITIVE] > counts[FB_OUT])
+  if (fb_count_is_known(at->record, FB_OUT) && counts[FB_POSITIVE] > counts[FB_OUT])
     print_share(", left early", counts[FB_POSITIVE] - counts[FB_OUT], arrivals);
 }
 
 static void print_short_circuit(const site *at) {
   bool is_or = at->record->flags & FB_RECORD_OR;
   const uint64_t *counts = at->record->counts;
+  if (!fb_count_is_known(at->record, FB_LEFT)) {
+    printf("left unknown, right %" PRIu64 ", neither %" PRIu64, counts[FB_RIGHT],
+           counts[FB_NEITHER]);
+    return;
+  }
   print_share(is_or ? "left true" : "left false", counts[FB_LEFT], total_of(at));
   print_share(is_or ? ", right true" : ", right false", counts[FB_RIGHT], total_of(at));
   print_share(is_or ? ", both false" : ", both true", counts[FB_NEITHER], total_of(at));
@@ -90,7 +98,8 @@ static void print_short_circuit(const site *at) {
 
 static void print_call(const site *at) {
   const uint64_t *counts = at->record->counts;
-  print_name(*at->record->name ? at->record->name : "(indirect)");
+  const char *unnamed = at->is_foreign ? "(unknown)" : "(indirect)";
+  print_name(*at->record->name ? at->record->name : unnamed);
   printf(": %" PRIu64, counts[FB_ENTRY]);
   if (counts[FB_EXIT] != counts[FB_ENTRY])
     printf(", returned %" PRIu64, counts[FB_EXIT]);
@@ -106,7 +115,22 @@ static void print_total(const site *at) {
 
 static void print_switch(const site *at) {
   print_total(at);
-  print_share(", default", at->record->counts[0], total_of(at));
+  if (at->record->count_count)
+    print_share(", default", at->record->counts[0], total_of(at));
+}
+
+static void print_prediction(const site *at) {
+  printf("samples %" PRIu64, total_of(at));
+  print_share(", missed", at->record->counts[FB_MISSES], total_of(at));
+}
+
+static void print_fp_bin(const site *at) {
+  static const char *const labels[FB_FP_BIN_COUNTS] = {
+      NULL, ", left 0.0:", ", right 0.0:", ", left 1.0:", ", right 1.0:"};
+  print_total(at);
+  for (size_t i = FB_LEFT_ZERO; i < FB_FP_BIN_COUNTS; i++)
+    if (at->record->counts[i])
+      print_share(labels[i], at->record->counts[i], total_of(at));
 }
 
 static void print_block(const site *at) {
@@ -126,18 +150,49 @@ static const struct {
     [FB_LOOP] = {"loop", print_loop},
     [FB_SHORT_CIRCUIT] = {"&&", print_short_circuit},
     [FB_SWITCH] = {"switch", print_switch},
-    [FB_COMPGOTO] = {"goto *", print_total},
+    [FB_COMPGOTO] = {"goto *", print_switch},
     [FB_CALL] = {"call", print_call},
     [FB_ICALL] = {"targets", print_total},
     [FB_VALUE] = {"value", print_total},
     [FB_BLOCK] = {"block", print_block},
+    [FB_STRIDE] = {"stride", print_total},
+    [FB_PREDICTION] = {"predict", print_prediction},
+    [FB_TRIPS] = {"trips", print_total},
+    [FB_SAMPLE] = {"sample", print_total},
+    [FB_FP_BIN] = {"product", print_fp_bin},
+    [FB_EDGE] = {"edge", print_total},
+    [FB_INVOKE] = {"entry", print_total},
 };
+
+static void print_bucket(const fb_record *record, const fb_entry *entry) {
+  printf("%" PRId64, entry->value);
+  if (entry + 1 == record->entries + record->entry_count)
+    fputs(" or more", stdout);
+  else if (entry[1].value > entry->value && entry[1].value - 1 > entry->value)
+    printf(" to %" PRId64, entry[1].value - 1);
+}
+
+static void print_float(int64_t bits) {
+  char text[FLOAT_TEXT_SIZE];
+  format_float(bits, text);
+  fputs(text, stdout);
+}
 
 static void print_entry(const site *at, const fb_entry *entry) {
   printf("%20s", "");
-  if (at->table->kind == FB_SWITCH || at->table->kind == FB_COMPGOTO)
-    fputs(at->table->kind == FB_SWITCH ? "case " : "line ", stdout);
-  if (*entry->name)
+  uint32_t kind = at->table->kind;
+  bool is_unlabelled = at->record->flags & FB_RECORD_UNLABELLED;
+  if (kind == FB_SWITCH)
+    fputs("case ", stdout);
+  else if (kind == FB_COMPGOTO)
+    fputs(is_unlabelled ? "label " : "line ", stdout);
+  if (is_unlabelled)
+    printf("#%td", entry - at->record->entries);
+  else if (kind == FB_TRIPS)
+    print_bucket(at->record, entry);
+  else if (holds_floats(kind, at->record))
+    print_float(entry->value);
+  else if (*entry->name)
     print_name(entry->name);
   else if (at->record->flags & FB_RECORD_UNSIGNED)
     printf("%" PRIu64, (uint64_t)entry->value);
@@ -167,15 +222,36 @@ static void print_entries(const site *at, bool all) {
   free(ranks);
 }
 
+static const char *label_of(const site *at) {
+  if (at->table->kind == FB_SHORT_CIRCUIT && at->is_foreign)
+    return "&&, ||";
+  bool is_or = at->table->kind == FB_SHORT_CIRCUIT && at->record->flags & FB_RECORD_OR;
+  return is_or ? "||" : kinds[at->table->kind].label;
+}
+
+/* Open64 never measures some counts, and their lines allow for that. */
+static bool has_unshown_unknowns(const site *at) {
+  uint32_t unknown = at->record->flags / FB_RECORD_UNKNOWN;
+  if (at->table->kind == FB_LOOP)
+    unknown &= ~(1U << FB_OUT | 1U << FB_LOOP_EXIT);
+  if (at->table->kind == FB_SHORT_CIRCUIT)
+    unknown &= ~(1U << FB_LEFT);
+  return unknown || at->record->flags & FB_RECORD_UNKNOWN_ENTRIES;
+}
+
 static void print_site(const site *at, const char *function_file, bool all) {
   const fb_record *record = at->record;
   uint32_t kind = at->table->kind;
   char position[32];
-  snprintf(position, sizeof position, "%" PRIu32 ":%" PRIu32, record->position.line,
-           record->position.column);
-  bool is_or = kind == FB_SHORT_CIRCUIT && record->flags & FB_RECORD_OR;
-  printf("  %-7s %-7s ", position, is_or ? "||" : kinds[kind].label);
+  if (at->is_foreign)
+    snprintf(position, sizeof position, "#%td", record - at->table->records);
+  else
+    snprintf(position, sizeof position, "%" PRIu32 ":%" PRIu32, record->position.line,
+             record->position.column);
+  printf("  %-7s %-7s ", position, label_of(at));
   kinds[kind].print(at);
+  if (has_unshown_unknowns(at))
+    fputs(" [partly unknown]", stdout);
   if (is_estimated(at->table, record))
     fputs(" [estimated]", stdout);
   if (*record->position.file && strcmp(record->position.file, function_file) != 0) {
@@ -201,7 +277,14 @@ static int in_source_order(const void *left_item, const void *right_item) {
   return order ? order : fb_compare_numbers(left->order, right->order);
 }
 
+static bool is_shown(const fb_table *table, bool blocks) {
+  if (table->kind == FB_INVOKE)
+    return table->record_count > 1;
+  return table->kind < sizeof kinds / sizeof *kinds && (table->kind != FB_BLOCK || blocks);
+}
+
 static void print_sites(const fb_function *function, bool all) {
+  uint32_t flags = fb_function_identity(function)->flags;
   size_t capacity = 0;
   for (size_t i = 0; i < fb_function_table_count(function); i++)
     capacity += fb_function_table(function, i)->record_count;
@@ -209,10 +292,10 @@ static void print_sites(const fb_function *function, bool all) {
   size_t count = 0;
   for (size_t i = 0; i < fb_function_table_count(function); i++) {
     const fb_table *table = fb_function_table(function, i);
-    if (table->kind >= sizeof kinds / sizeof *kinds || (table->kind == FB_BLOCK && !all))
+    if (!is_shown(table, all))
       continue;
     for (uint32_t j = 0; j < table->record_count; j++) {
-      site at = {table, &table->records[j], count};
+      site at = {table, &table->records[j], count, flags & FB_FUNCTION_FOREIGN};
       if (all || total_of(&at))
         sites[count++] = at;
     }
@@ -230,8 +313,14 @@ static void print_function(const fb_function *function, double share, bool all) 
   print_name(identity->name);
   fputs("  ", stdout);
   print_text(stdout, identity->position.file);
-  printf(":%" PRIu32 "\n  %.1f%% of block executions, %" PRIu64 " call%s\n",
-         identity->position.line, share, invocations, plural(invocations));
+  if (identity->flags & FB_FUNCTION_FOREIGN)
+    printf("\n  Open64 phase %d, ", fb_function_phase(function));
+  else
+    printf(":%" PRIu32 "\n  %.1f%% of block executions, ", identity->position.line, share);
+  if (identity->flags & FB_FUNCTION_UNCOUNTED)
+    puts("calls unknown");
+  else
+    printf("%" PRIu64 " call%s\n", invocations, plural(invocations));
   print_sites(function, all);
 }
 
@@ -243,21 +332,46 @@ static uint64_t block_executions(const fb_function *function) {
   return total;
 }
 
-void dump_text(const fb_function *const *functions, size_t count, const fb_summary *summary,
-               bool all) {
-  ranking *ranks = allocate(count, sizeof *ranks);
+/* Is 0 only if the function never ran. */
+static uint64_t heat_of(const fb_function *function) {
+  uint64_t heat = block_executions(function);
+  if (heat || !(fb_function_identity(function)->flags & FB_FUNCTION_FOREIGN))
+    return heat ? heat : fb_function_invocations(function);
+  for (size_t i = 0; i < fb_function_table_count(function); i++) {
+    const fb_table *table = fb_function_table(function, i);
+    for (uint32_t j = 0; j < table->record_count; j++)
+      heat = fb_add_counts(heat, total_of(&(site){.table = table, .record = &table->records[j]}));
+  }
+  return heat;
+}
+
+static void print_functions(function_list list, uint64_t total, const char *scope, bool all) {
+  ranking *ranks = allocate(list.count, sizeof *ranks);
   size_t ran = 0;
-  for (size_t i = 0; i < count; i++) {
-    uint64_t executions = block_executions(functions[i]);
-    ranks[i] = (ranking){executions ? executions : fb_function_invocations(functions[i]), i};
+  for (size_t i = 0; i < list.count; i++) {
+    ranks[i] = (ranking){heat_of(list.functions[i]), i};
     ran += ranks[i].heat != 0;
   }
-  qsort(ranks, count, sizeof *ranks, hottest_first);
-  printf("%zu of %zu function%s ran; %" PRIu64 " block execution%s in the whole profile\n", ran,
-         count, plural(count), summary->total_count, plural(summary->total_count));
-  for (size_t i = 0; i < (all ? count : ran) && !ferror(stdout); i++) {
-    const fb_function *function = functions[ranks[i].index];
-    print_function(function, percent(block_executions(function), summary->total_count), all);
+  qsort(ranks, list.count, sizeof *ranks, hottest_first);
+  printf("%zu of %zu function%s ran", ran, list.count, plural(list.count));
+  if (total || !ran)
+    printf("; %" PRIu64 " block execution%s in %s", total, plural(total), scope);
+  putchar('\n');
+  for (size_t i = 0; i < (all ? list.count : ran) && !ferror(stdout); i++) {
+    const fb_function *function = list.functions[ranks[i].index];
+    print_function(function, percent(block_executions(function), total), all);
   }
   free(ranks);
+}
+
+void dump_text(function_list functions, function_list late, const fb_summary *summary, bool all) {
+  if (functions.count || !late.count)
+    print_functions(functions, summary->total_count, "the whole profile", all);
+  if (!late.count)
+    return;
+  uint64_t total = 0;
+  for (size_t i = 0; i < late.count; i++)
+    total = fb_add_counts(total, block_executions(late.functions[i]));
+  printf("%sLate phase, after optimisation: ", functions.count ? "\n" : "");
+  print_functions(late, total, "these", all);
 }

@@ -3,7 +3,11 @@
 #include "command.h"
 #include "count.h"
 
+#include <float.h>
+#include <math.h>
+#include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 
 static int by_target(const void *left, const void *right) {
   return fb_compare_numbers((uint64_t)((const fb_entry *)left)->value,
@@ -29,6 +33,34 @@ fb_entry *distinct_edges(const fb_record *block, size_t *count) {
 bool is_estimated(const fb_table *table, const fb_record *record) {
   return record->flags & FB_RECORD_ESTIMATED ||
          (table->kind == FB_CALL && record->counts[FB_ASSUMED]);
+}
+
+bool has_counts(const fb_record *record) {
+  uint64_t any = 0;
+  for (uint32_t i = 0; i < record->count_count; i++)
+    any |= record->counts[i];
+  for (uint32_t i = 0; i < record->entry_count; i++)
+    any |= record->entries[i].count;
+  return any != 0;
+}
+
+bool holds_floats(uint32_t kind, const fb_record *record) {
+  return kind == FB_SAMPLE && strncmp(record->name, "float", strlen("float")) == 0;
+}
+
+bool format_float(int64_t bits, char text[FLOAT_TEXT_SIZE]) {
+  double number = 0;
+  memcpy(&number, &bits, sizeof number);
+  for (int digits = DBL_DIG; digits <= DBL_DECIMAL_DIG; digits++) {
+    snprintf(text, FLOAT_TEXT_SIZE, "%.*g", digits, number);
+    if (strtod(text, NULL) == number)
+      break;
+  }
+  /* As an integer, -0 would lose its sign. */
+  size_t length = strlen(text);
+  if (strspn(text, "-0123456789") == length)
+    snprintf(text + length, FLOAT_TEXT_SIZE - length, ".0");
+  return isfinite(number);
 }
 
 size_t count_tables(const fb_function *function, uint32_t kind) {

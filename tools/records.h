@@ -11,6 +11,17 @@ fb_entry *distinct_edges(const fb_record *block, size_t *count);
 /* Whether part of the record's counts was assumed rather than seen. */
 bool is_estimated(const fb_table *table, const fb_record *record);
 
+/* Whether the record has any count, or any entry with one. */
+bool has_counts(const fb_record *record);
+
+/* Whether the record's entries hold the bits of doubles. */
+bool holds_floats(uint32_t kind, const fb_record *record);
+
+enum { FLOAT_TEXT_SIZE = 32 };
+
+/* Gives short text that reads back as the same double. Returns whether that is finite. */
+bool format_float(int64_t bits, char text[FLOAT_TEXT_SIZE]);
+
 size_t count_tables(const fb_function *function, uint32_t kind);
 
 #endif

@@ -33,7 +33,7 @@ typedef enum {
   FB_LOOP = 2,
   FB_SHORT_CIRCUIT = 3,
   FB_SWITCH = 4,   /* Counts: the default. Entries: the cases, in source order. */
-  FB_COMPGOTO = 5, /* Entries: the labels; `value` is the label's line. */
+  FB_COMPGOTO = 5, /* Entries: the labels, by line. Counts: none; if foreign, the default. */
   FB_CALL = 6,     /* `name` is the callee, or "" for an indirect call. */
   FB_ICALL = 7,    /* Counts: the total. Entries: the targets, by `name` and `file`. */
   FB_VALUE = 8,    /* Counts: the total. Entries: the values. `name` is "divisor" or "size". */
@@ -43,8 +43,12 @@ typedef enum {
   FB_PREDICTION = 11, /* A condition, or an operand of `&&` or `||`, in a model of a predictor. */
   FB_TRIPS = 12,      /* One per FB_LOOP record. Entries: arrivals that made `value` trips or more,
                          but fewer than the next entry's `value`. */
-  FB_SAMPLE = 13,     /* Counts: the samples. Entries: the values. `name` says of what. */
-  FB_FP_BIN = 14      /* The operands of a floating-point multiplication. */
+  FB_SAMPLE = 13,     /* Counts: the samples. Entries: the values. `name` says of what; if it starts
+                         with "float", each value is the bits of a double. */
+  FB_FP_BIN = 14,     /* The operands of a floating-point multiplication. */
+  /* Only foreign functions have these, and they are not sampled. */
+  FB_EDGE = 15,  /* Counts: executions of an edge whose ends are not known. */
+  FB_INVOKE = 16 /* One per entry point. Counts: invocations. `size` is Open64's PU size. */
 } fb_kind;
 
 /* Indexes into fb_record.counts. */
@@ -60,7 +64,10 @@ enum {
   FB_RECORD_UNSIGNED = 1, /* Entry values are unsigned. */
   FB_RECORD_OPEN = 2, /* Entries are found at run time: they merge by identity, hottest first. */
   FB_RECORD_OR = 4,   /* A short circuit is `||`, not `&&`. */
-  FB_RECORD_ESTIMATED = 8 /* Some outcomes were not seen, so as to keep a tail call. */
+  FB_RECORD_ESTIMATED = 8,        /* Some outcomes were not seen, so as to keep a tail call. */
+  FB_RECORD_UNLABELLED = 16,      /* The cases' values or the labels' lines are not known. */
+  FB_RECORD_UNKNOWN_ENTRIES = 32, /* The entries' counts are not known. */
+  FB_RECORD_UNKNOWN = 1 << 16     /* Shifted left by i: count i is not known. */
 };
 
 /* No string in a profile is NULL; an absent one is "". Line 0 means unknown. */
@@ -93,6 +100,11 @@ typedef struct {
   const fb_position *lines; /* Of a block: each source line that it has code for. */
 } fb_record;
 
+/* Only foreign functions have unknown counts. A sum that includes one is unknown too. */
+static inline bool fb_count_is_known(const fb_record *record, uint32_t index) {
+  return index >= 16 || !(record->flags >> index & FB_RECORD_UNKNOWN);
+}
+
 /* The sites of one kind; a record's index is its id. A function has several tables of a kind only
  * if their shapes differ, as blocks do between -O0 and -O2. */
 typedef struct {
@@ -104,9 +116,20 @@ typedef struct {
 
 /* ---- Functions ---- */
 
-enum { FB_FUNCTION_LOCAL = 1 /* It has internal linkage. */ };
+/* Where the probes stood, in Open64's numbers. Phases 1 to 3 occur only in foreign functions. */
+enum { FB_PHASE_SOURCE = 0, FB_PHASE_LATE = 4, FB_PHASES };
 
-/* Functions that agree in name, file, checksum and unit are one function, and are summed. */
+enum {
+  FB_FUNCTION_LOCAL = 1, /* It has internal linkage. */
+  /* From a version 2 file or from hand-written probes: no fingerprints, positions or blocks. */
+  FB_FUNCTION_FOREIGN = 2,
+  FB_FUNCTION_LATE = 4,      /* The blocks of optimised code, from the plugin's second round. */
+  FB_FUNCTION_UNCOUNTED = 8, /* Its number of invocations is not known. */
+  FB_FUNCTION_PHASE = 0x700  /* Holds a foreign function's phase; see fb_function_phase. */
+};
+
+/* Functions that agree in name, file, checksum, unit, phase and being foreign are one function, and
+ * are summed. */
 typedef struct {
   const char *name; /* The linkage name. */
   fb_position position;
@@ -124,6 +147,7 @@ typedef struct {
 
 FB_API const fb_identity *fb_function_identity(const fb_function *function);
 FB_API uint64_t fb_function_invocations(const fb_function *function);
+FB_API int fb_function_phase(const fb_function *function);
 FB_API size_t fb_function_table_count(const fb_function *function);
 FB_API const fb_table *fb_function_table(const fb_function *function, size_t index);
 
@@ -145,7 +169,11 @@ typedef struct {
   bool copies; /* Keep the counts of inlined copies. */
   /* Told of each damaged file within a folder, which is then left out. May be NULL. */
   void (*warn)(void *context, const char *message);
-  void *context;
+  void *context; /* For `warn` and `progress`. */
+  /* One per path, or NULL: the counts of that path's files are multiplied by it, saturating. */
+  const uint64_t *weights;
+  /* Told after each file that is summed at open, good or not. May be NULL. */
+  void (*progress)(void *context, size_t files_done, size_t file_count);
 } fb_options;
 
 /* Opens the sum of `paths`, each a feedback file or a folder of them. `options` may be NULL.
@@ -157,18 +185,36 @@ FB_API fb_status fb_profile_open(const char *const *paths, size_t path_count,
 /* Accepts NULL. */
 FB_API void fb_profile_close(fb_profile *profile);
 
-/* Finds the functions with this linkage name; *count may be 0. From a single merged file, only the
- * parts that hold them are read. */
+/* Finds the functions with this linkage name, late ones too; *count may be 0. From a single merged
+ * file, only the parts that hold them are read. */
 FB_API fb_status fb_profile_find(fb_profile *profile, const char *name,
                                  const fb_function *const **functions, size_t *count,
                                  fb_error *error);
 
-/* Lists every function, those that never ran too, ordered by identity. */
+/* Likewise for the functions that ran and have this checksum. Each one found costs a look-up, and
+ * functions with few sites share their checksums widely. */
+FB_API fb_status fb_profile_find_checksum(fb_profile *profile, uint64_t checksum,
+                                          const fb_function *const **functions, size_t *count,
+                                          fb_error *error);
+
+/* Lists every function without FB_FUNCTION_LATE, those that never ran too, ordered by identity. */
 FB_API fb_status fb_profile_functions(fb_profile *profile, const fb_function *const **functions,
                                       size_t *count, fb_error *error);
 
+/* Likewise for those with FB_FUNCTION_LATE. They count the same runs again, so add them to no
+ * total. */
+FB_API fb_status fb_profile_late_functions(fb_profile *profile,
+                                           const fb_function *const **functions, size_t *count,
+                                           fb_error *error);
+
+/* Has bit p set if the profile holds a function of phase p. */
+FB_API uint32_t fb_profile_phases(const fb_profile *profile);
+
 /* The main source files of the instrumented modules, sorted. */
 FB_API const char *const *fb_profile_sources(const fb_profile *profile, size_t *count);
+
+/* Whether one of those has this name after its last slash. It does not read the whole list. */
+FB_API bool fb_profile_has_source(fb_profile *profile, const char *base_name);
 
 /* The feedback files that were summed. */
 FB_API const char *const *fb_profile_inputs(const fb_profile *profile, size_t *count);
@@ -191,6 +237,7 @@ typedef struct {
   const fb_cutoff *cutoffs; /* By rising share. */
 } fb_summary;
 
+/* Leaves out late functions. */
 FB_API const fb_summary *fb_profile_summary(const fb_profile *profile);
 
 /* Writes one merged file. `path` is replaced only by a complete file. */

@@ -2,10 +2,11 @@
 
 #include "invariants.h"
 #include "sample.h"
+#include "table.h"
 
 #include <stdio.h>
 
-enum { UNKNOWN_KIND = 10, LAST_KIND = 11, BODY_COUNTERS = 4, NAME_SIZE = 16 };
+enum { UNKNOWN_KIND = FB_INVOKE + 1, LAST_KIND, BODY_COUNTERS = 4, NAME_SIZE = 16 };
 
 /* SplitMix64. */
 uint64_t random_below(generator *random, uint64_t limit) {
@@ -60,16 +61,18 @@ static fb_sums random_sums(generator *random, uint32_t input_count) {
 /* `shared` decides what the modules of a family agree on. */
 static fb_record random_record(generator *random, generator *shared, const fb_table *table,
                                uint32_t terms) {
-  static const uint32_t count_counts[LAST_KIND + 1] = {0, 2, 6, 3, 1, 0, 3, 1, 1, 1, 4, 0};
+  static const uint32_t count_counts[LAST_KIND + 1] = {0, 2, 6, 3, 1, 0, 3, 1, 1, 1,
+                                                       1, 2, 0, 1, 5, 1, 1, 4, 0};
   uint32_t kind = table->kind;
   fb_record record = {.position = random_position(random), .count_count = count_counts[kind]};
   record.fingerprint = pick(random, 2) ? random_below(random, UINT64_MAX) : 0;
   record.name = random_text(random);
   record.size = pick(random, 3);
   record.flags = pick(random, 8) ? 0 : FB_RECORD_UNSIGNED;
-  if (kind == FB_ICALL || kind == FB_VALUE || kind == LAST_KIND)
+  if (fb_has_total(kind) || kind == LAST_KIND)
     record.flags |= FB_RECORD_OPEN;
-  if (kind == FB_SWITCH || kind == FB_COMPGOTO || kind == FB_BLOCK || kind == UNKNOWN_KIND)
+  if (kind == FB_SWITCH || kind == FB_COMPGOTO || kind == FB_BLOCK || kind == FB_TRIPS ||
+      kind == UNKNOWN_KIND)
     record.entry_count = pick(shared, 4);
   record.line_count = pick(random, 3);
 
@@ -107,7 +110,7 @@ static fb_source_function random_function(generator *random, uint64_t family, ui
   fb_table *tables = items(random, LAST_KIND, sizeof *tables);
   function.tables = tables;
   for (uint32_t kind = 1; kind <= LAST_KIND; kind++) {
-    if (pick(&shared, 2))
+    if (pick(&shared, 3))
       continue;
     fb_table *table = &tables[function.table_count++];
     *table = (fb_table){kind, 1 + pick(&shared, 3), pick(random, 4) == 0, NULL};
@@ -121,11 +124,10 @@ static fb_source_function random_function(generator *random, uint64_t family, ui
 
 static fb_record_feed random_feed(generator *random, const fb_source_function *function,
                                   uint32_t terms) {
-  fb_record_feed feed = {.table = pick(random, function->table_count), .kind = FB_FEED_ESTIMATED};
+  fb_record_feed feed = {.table = pick(random, function->table_count)};
   const fb_table *table = &function->tables[feed.table];
   feed.record = pick(random, table->record_count);
-  if (table->records[feed.record].flags & FB_RECORD_OPEN)
-    feed.kind = (fb_feed_kind)pick(random, 3);
+  feed.kind = (fb_feed_kind)pick(random, 3);
   feed.source = pick(random, feed.kind >= FB_FEED_CONSTANT ? terms : FORGED_TABLES);
   feed.constant.value = pick(random, 4);
   return feed;
@@ -136,7 +138,7 @@ static fb_body_copy random_copy(generator *random, const fb_module *module, uint
   const fb_source_function *function = &module->functions[copy.function];
   copy.depth = pick(random, 3);
   copy.slot_feed_count = pick(random, 8);
-  copy.record_feed_count = function->table_count ? pick(random, 5) : 0;
+  uint32_t tries = function->table_count ? pick(random, 8) : 0;
   fb_module_frame *stack = items(random, copy.depth, sizeof *stack);
   for (uint32_t i = 0; i < copy.depth; i++) {
     stack[i].function = pick(random, module->function_count);
@@ -147,9 +149,12 @@ static fb_body_copy random_copy(generator *random, const fb_module *module, uint
     slots[i].slot = pick(random, function->sums.input_count);
     slots[i].term = pick(random, terms);
   }
-  fb_record_feed *records = items(random, copy.record_feed_count, sizeof *records);
-  for (uint32_t i = 0; i < copy.record_feed_count; i++)
-    records[i] = random_feed(random, function, terms);
+  fb_record_feed *records = items(random, tries, sizeof *records);
+  for (uint32_t i = 0; i < tries; i++) {
+    fb_record_feed feed = random_feed(random, function, terms);
+    if (fb_is_open(&function->tables[feed.table].records[feed.record]))
+      records[copy.record_feed_count++] = feed;
+  }
   copy.stack = stack;
   copy.slot_feeds = slots;
   copy.record_feeds = records;

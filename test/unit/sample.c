@@ -42,14 +42,13 @@ static void make_bodies(sample *out) {
                                                {2, 0, FB_FEED_VALUE_TABLE, 1, {0}}};
   static const fb_slot_feed main_slots[] = {{0, 1}, {1, 2}};
   static const fb_slot_feed inlined_slots[] = {{0, 2}, {1, 3}, {2, 5}, {3, 2}};
-  static const fb_record_feed inlined_records[] = {{2, 0, FB_FEED_CONSTANT, 2, {.value = 8}},
-                                                   {0, 0, FB_FEED_ESTIMATED, 4, {0}}};
+  static const fb_record_feed inlined_records[] = {{2, 0, FB_FEED_CONSTANT, 2, {.value = 8}}};
   static const fb_module_frame stack[] = {{1, 0}};
   static const int32_t own_false[] = {1, -2};
   static const int32_t inlined_false[] = {2, -3};
   out->copies[0] = (fb_body_copy){0, 0, 5, 2, NULL, own_slots, own_records};
   out->copies[1] = (fb_body_copy){1, 0, 2, 0, NULL, main_slots, NULL};
-  out->copies[2] = (fb_body_copy){0, 1, 4, 2, stack, inlined_slots, inlined_records};
+  out->copies[2] = (fb_body_copy){0, 1, 4, 1, stack, inlined_slots, inlined_records};
   out->bodies[0] = (fb_body){OWN_CALLS, 1, {4, 1, one_pair, own_false}, &out->copies[0]};
   out->bodies[1] = (fb_body){MAIN_CALLS, 2, {4, 1, one_pair, inlined_false}, &out->copies[1]};
 }

@@ -7,7 +7,7 @@
 
 /* The counters of the two bodies. In each, the false count is the calls less the true count. */
 enum { OWN_CALLS, OWN_TRUE, OWN_DIVISIONS, OWN_ICALLS };
-enum { MAIN_CALLS = 4, INLINED_CALLS, INLINED_TRUE, INLINED_TAIL };
+enum { MAIN_CALLS = 4, INLINED_CALLS, INLINED_TRUE, NOT_A_COUNT };
 
 enum { SAMPLE_MAIN_CHECKSUM = 22 };
 

@@ -41,7 +41,8 @@ static fb_status open_list(const char *const *paths, fb_profile **profile, fb_er
   while (paths[count])
     count++;
   warnings[0] = '\0';
-  fb_options options = {sizeof options, true, note_warning, warnings};
+  fb_options options = {
+      .size = sizeof options, .copies = true, .warn = note_warning, .context = warnings};
   return fb_profile_open(paths, count, &options, profile, error);
 }
 

@@ -46,7 +46,7 @@ TEST(a_damaged_file_adds_nothing) {
   sample made;
   make_sample(&made);
   made.functions[0].identity.name = made.module.source = "other";
-  save_sample("bad", &made, (forged_block){.counters[9] = UINT64_C(1) << 63});
+  save_sample("bad", &made, (forged_block){.counters[OWN_TRUE] = UINT64_C(1) << 63});
   make_sample(&made);
   forged_block late_damage = sample_block();
   late_damage.targets[1].values.cells[9].hits = UINT64_C(1) << 63;

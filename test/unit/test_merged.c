@@ -214,9 +214,9 @@ TEST(new_sections_are_skipped_unless_required) {
   free_pieces(pieces);
 }
 
-TEST(another_phase_is_not_taken_for_the_source_phase) {
+TEST(an_unknown_phase_is_refused) {
   fb_buffer file = merged_sample();
-  ((fb_merged_header *)file.bytes)->phase = 4;
+  ((fb_merged_header *)file.bytes)->phases = 1 << FB_PHASES;
   reseal_merged(&file);
   save("late", file);
   assert_refused(PATHS("late"), FB_ERR_VERSION, "newer release");
@@ -254,6 +254,82 @@ TEST(damage_in_the_last_part_keeps_the_whole_file_out) {
   assert_non_null(strstr(warnings, "./bad: damaged: "));
 }
 
+static void count_files(void *seen, size_t done, size_t count) {
+  assert_int_equal(done, ++*(size_t *)seen);
+  assert_in_range(done, 1, count);
+}
+
+static void merge_weighted(const char *const *paths, const uint64_t *weights, size_t count) {
+  size_t seen = 0;
+  fb_options options = {sizeof options, true, NULL, &seen, weights, count_files};
+  fb_profile *profile = NULL;
+  assert_int_equal(fb_profile_open(paths, count, &options, &profile, NULL), FB_OK);
+  assert_int_equal(fb_profile_write(profile, "weighted", NULL), FB_OK);
+  assert_int_equal(seen, count);
+  fb_profile_close(profile);
+}
+
+TEST(a_weight_is_like_repeating_a_path) {
+  save_plain_sample("t");
+  merge("m", PATHS("t"));
+  merge_weighted(PATHS("t", "m", "t", "t", "m"), (uint64_t[]){2, 3, 1, 0, 0}, 5);
+  assert_same_profiles(PATHS("weighted"), PATHS("t", "t", "t", "t", "t", "t"));
+  for (const char *const *path = PATHS("t", "m"); *path; path++) {
+    merge_weighted(path, (uint64_t[]){UINT64_MAX / 2}, 1);
+    const fb_function *leaf = only_function(open_paths(PATHS("weighted")), "leaf");
+    assert_int_equal(first_record(leaf, FB_VALUE)->entries[0].count, UINT64_MAX);
+  }
+}
+
+TEST(checksums_and_base_names_are_found_in_every_form) {
+  sample made;
+  make_sample(&made);
+  made.module.source = "src/a.c";
+  save_sample("t", &made, (forged_block){.counters[OWN_CALLS] = 1});
+  merge("m", PATHS("t"));
+  fb_buffer file = read_file("m");
+  fb_buffer pieces[PIECES];
+  split_merged(&file, pieces);
+  save("keyless", forge_merged(pieces, NULL));
+  free_pieces(pieces);
+  fb_buffer_free(&file);
+  for (const char *const *path = PATHS("t", "m", "keyless"); *path; path++) {
+    fb_profile *profile = open_paths(PATHS(*path));
+    assert_true(fb_profile_has_source(profile, "a.c"));
+    assert_false(fb_profile_has_source(profile, "src"));
+    const fb_function *const *found = NULL;
+    size_t count = 0;
+    assert_int_equal(fb_profile_find_checksum(profile, 11, &found, &count, NULL), FB_OK);
+    assert_int_equal(count, 1);
+    assert_int_equal(fb_function_invocations(found[0]), 1);
+    assert_int_equal(fb_profile_find_checksum(profile, SAMPLE_MAIN_CHECKSUM, &found, &count, NULL),
+                     FB_OK);
+    assert_int_equal(count, 0);
+  }
+}
+
+TEST(late_functions_stay_apart) {
+  sample made;
+  make_sample(&made);
+  save_sample("source", &made, sample_block());
+  made.functions[0].identity.flags |= FB_FUNCTION_LATE;
+  made.functions[1].identity.flags |= FB_FUNCTION_LATE;
+  save_sample("late", &made, sample_block());
+  merge("m", PATHS("source", "late"));
+  assert_same_profiles(PATHS("m"), PATHS("source"));
+  assert_int_equal(fb_profile_phases(open_paths(PATHS("late"))), 1 << FB_PHASE_LATE);
+  fb_profile *profile = open_paths(PATHS("m"));
+  assert_int_equal(fb_profile_phases(profile), 1 << FB_PHASE_SOURCE | 1 << FB_PHASE_LATE);
+  const fb_function *const *found = NULL;
+  size_t count = 0;
+  assert_int_equal(fb_profile_find(profile, "leaf", &found, &count, NULL), FB_OK);
+  assert_int_equal(count, 2);
+  assert_int_equal(fb_profile_late_functions(profile, &found, &count, NULL), FB_OK);
+  assert_int_equal(count, 2);
+  assert_int_equal(fb_function_phase(found[0]), FB_PHASE_LATE);
+  assert_int_equal(fb_function_invocations(found[0]), 110);
+}
+
 int main(void) {
   const struct CMUnitTest tests[] = {
       IN_FOLDER(a_stored_file_stays_readable),
@@ -262,6 +338,9 @@ int main(void) {
       IN_FOLDER(a_lookup_never_gives_altered_counts),
       IN_FOLDER(damaged_sources_draw_a_warning_when_asked_for),
       IN_FOLDER(sums_saturate),
+      IN_FOLDER(a_weight_is_like_repeating_a_path),
+      IN_FOLDER(checksums_and_base_names_are_found_in_every_form),
+      IN_FOLDER(late_functions_stay_apart),
       IN_FOLDER(functions_that_differ_in_identity_stay_apart),
       IN_FOLDER(the_hottest_shape_is_found_and_summarised),
       IN_FOLDER(a_known_position_beats_an_unknown_one),
@@ -269,7 +348,7 @@ int main(void) {
       IN_FOLDER(a_value_that_is_never_hottest_in_a_run_can_be_so_in_the_sum),
       IN_FOLDER(computed_gotos_take_little_room),
       IN_FOLDER(new_sections_are_skipped_unless_required),
-      IN_FOLDER(another_phase_is_not_taken_for_the_source_phase),
+      IN_FOLDER(an_unknown_phase_is_refused),
       IN_FOLDER(a_pack_cannot_claim_more_than_deflate_can_give),
       IN_FOLDER(entries_cannot_exceed_their_total),
       IN_FOLDER(damage_in_the_last_part_keeps_the_whole_file_out),

@@ -39,7 +39,7 @@ static void assert_record(const fb_record *read, const fb_record *source, const 
   assert_int_equal(read->fingerprint, source->fingerprint);
   assert_same_position(read->position, source->position);
   assert_string_equal(read->name, source->name);
-  assert_int_equal(read->flags & ~FB_RECORD_ESTIMATED, source->flags);
+  assert_int_equal(read->flags, source->flags);
   assert_int_equal(read->size, source->size);
   assert_int_equal(read->line_count, source->line_count);
   for (uint32_t i = 0; i < source->line_count; i++)

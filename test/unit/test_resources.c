@@ -69,6 +69,32 @@ TEST(a_lookup_reads_no_more_from_a_large_file) {
   assert_in_range(bytes_read_to_find_one_of(5000), 1, 2 * from_small);
 }
 
+TEST(a_search_by_checksum_reads_little) {
+  enum { FUNCTIONS = 5000, SHARERS = 2 };
+  generator random = {.state = 1};
+  fb_module module = random_module(&random, 1, FUNCTIONS);
+  for (uint32_t i = 0; i < FUNCTIONS; i++)
+    ((fb_source_function *)module.functions)[i].identity.checksum = i % (FUNCTIONS / SHARERS);
+  forged_block block = random_block(&random, &module);
+  save("t", tally_of(&module, &block, 1));
+  fb_arena_free(&random.arena);
+  merge("m", PATHS("t"));
+  fb_profile *profiles[] = {open_paths(PATHS("t")), open_paths(PATHS("m"))};
+  size_t total = 0;
+  for (uint64_t checksum = 0; checksum < FUNCTIONS / SHARERS; checksum++) {
+    const fb_function *const *found = NULL;
+    size_t counts[2];
+    bytes_read = 0;
+    for (size_t i = 0; i < 2; i++)
+      assert_int_equal(fb_profile_find_checksum(profiles[i], checksum, &found, &counts[i], NULL),
+                       FB_OK);
+    assert_int_equal(counts[0], counts[1]);
+    assert_in_range(bytes_read, 1, 40000);
+    total += counts[0];
+  }
+  assert_true(total > FUNCTIONS / 10);
+}
+
 static size_t bytes_allocated_to_sum(const char *path, size_t times) {
   const char *paths[101] = {0};
   for (size_t i = 0; i < times; i++)
@@ -116,6 +142,7 @@ TEST(any_failed_allocation_is_reported) {
 int main(void) {
   const struct CMUnitTest tests[] = {
       IN_FOLDER(a_lookup_reads_no_more_from_a_large_file),
+      IN_FOLDER(a_search_by_checksum_reads_little),
       IN_FOLDER(further_runs_of_a_build_are_not_decoded_again),
       IN_FOLDER(any_failed_allocation_is_reported),
   };

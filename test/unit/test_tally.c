@@ -135,11 +135,10 @@ TEST(targets_are_named_by_functions_and_by_extents) {
   assert_entry(&icall->entries[2], (fb_entry){0, "main", "", 1});
 }
 
-TEST(a_record_is_estimated_only_if_its_term_is_positive) {
+TEST(a_word_that_no_term_uses_may_hold_anything) {
   forged_block block = sample_block();
-  assert_int_equal(first_record(leaf_after(block), FB_BRANCH)->flags, 0);
-  block.counters[INLINED_TAIL] = 1;
-  assert_int_equal(first_record(leaf_after(block), FB_BRANCH)->flags, FB_RECORD_ESTIMATED);
+  block.counters[NOT_A_COUNT] = UINT64_C(1) << 63;
+  assert_branch(leaf_after(block), 67, 43);
 }
 
 TEST(impossible_counts_are_damage) {
@@ -241,7 +240,7 @@ int main(void) {
       IN_FOLDER(cells_and_constants_become_entries_hottest_first),
       IN_FOLDER(a_short_total_is_raised_to_its_entries),
       IN_FOLDER(targets_are_named_by_functions_and_by_extents),
-      IN_FOLDER(a_record_is_estimated_only_if_its_term_is_positive),
+      IN_FOLDER(a_word_that_no_term_uses_may_hold_anything),
       IN_FOLDER(impossible_counts_are_damage),
       IN_FOLDER(a_cut_file_is_refused_but_a_longer_one_is_not),
       IN_FOLDER(an_altered_module_is_refused_even_after_a_good_file_of_its_build),
