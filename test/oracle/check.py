@@ -55,7 +55,7 @@ class Checker:
         run([self.tools.clang(self.subject.cxx), "-w", *SAME_AT_EVERY_LEVEL, *self.subject.inputs,
              *flags, "-lm", "-o", self.folder / name])
         environment = {"INSTR_FEEDBACK": str(self.folder / f"{name}.fb"),
-                       "LLVM_PROFILE_FILE": str(self.folder / f"{name}.profraw")}
+                       "LLVM_PROFILE_FILE": str(self.folder / f"{name}%c.profraw")}
         return run([self.folder / name, *self.subject.arguments], self.folder, environment,
                    timeout).output
 

@@ -14,7 +14,10 @@ from support.process import run
 
 from .flow import unbalanced_calls
 
-COVERAGE_FLAGS = ["-fprofile-instr-generate", "-fcoverage-mapping"]
+# Relocation allows continuous mode (%c in the file name). Without that, coverage is written before
+# the last static destructors run.
+COVERAGE_FLAGS = ["-fprofile-instr-generate", "-fcoverage-mapping",
+                  "-mllvm", "-runtime-counter-relocation"]
 Pair = tuple[int, int]
 
 
