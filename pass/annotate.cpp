@@ -1,12 +1,12 @@
 #include "annotate.h"
 
-#include "match.h"
+#include "contexts.h"
+#include "loop_hints.h"
 #include "specialise.h"
+#include "untrained.h"
 #include "weights.h"
 
 #include <llvm/Analysis/ProfileSummaryInfo.h>
-#include <llvm/Demangle/Demangle.h>
-#include <llvm/IR/DiagnosticInfo.h>
 #include <llvm/IR/Module.h>
 #include <llvm/IR/ProfileSummary.h>
 #include <llvm/ProfileData/InstrProf.h>
@@ -19,10 +19,6 @@ namespace {
 // As many as LLVM's own profiles keep for a call.
 constexpr uint32_t MaxTargets = 3;
 
-void warn(Module &module, const char *file, const Twine &message) {
-  module.getContext().diagnose(DiagnosticInfoPGOProfile(file, "instr: " + message, DS_Warning));
-}
-
 void setSummary(Module &module, const fb_summary &summary) {
   SummaryEntryVector cutoffs;
   for (const fb_cutoff &cutoff : ArrayRef(summary.cutoffs, summary.cutoff_count))
@@ -30,7 +26,9 @@ void setSummary(Module &module, const fb_summary &summary) {
   ProfileSummary result(ProfileSummary::PSK_Instr, cutoffs, summary.total_count,
                         summary.max_block_count, summary.max_block_count, summary.max_invocations,
                         summary.block_count, summary.function_count);
-  module.setProfileSummary(result.getMD(module.getContext()), ProfileSummary::PSK_Instr);
+  // As setProfileSummary would have it, objects built from different feedback could not be linked
+  // under LTO.
+  module.setModuleFlag(Module::Warning, "ProfileSummary", result.getMD(module.getContext()));
 }
 
 // The number by which LLVM's indirect-call promotion knows a target, here or in an LTO link.
@@ -52,63 +50,119 @@ void setTargets(CallBase &call, const fb_record &record) {
                       MaxTargets);
 }
 
-void setTemperature(Function &function, const Match &match, const ProfileSummaryInfo &summary) {
-  function.setEntryCount(match.invocations);
-  if (summary.isHotCount(match.invocations))
+// A function without an entry count is one that protectUntrained has spared.
+void setTemperature(const Subject &subject, const ProfileSummaryInfo &summary) {
+  Function &function = subject.function();
+  if (summary.isHotCount(subject.match.invocations))
     function.addFnAttr(Attribute::InlineHint);
-  else if (summary.isColdCount(match.hottestBlock()) && !function.hasFnAttribute(Attribute::Hot))
+  else if (function.getEntryCount() && summary.isColdCount(subject.match.hottestBlock()) &&
+           !function.hasFnAttribute(Attribute::Hot))
     function.addFnAttr(Attribute::Cold);
 }
 
-Error annotateFunction(Function &function, const ProfileSummaryInfo &summary, Unit &unit,
-                       const Feedback &feedback) {
-  const FunctionSites sites(function, unit);
-  Expected<const fb_function *> trained = feedback.find(sites.identity);
-  if (!trained || !*trained)
-    return trained.takeError();
-  const std::optional<Match> match = matchSites(sites, *trained);
-  if (!match) {
-    if (fb_function_invocations(*trained) > 0)
-      warn(*function.getParent(), sites.identity.position.file,
-           "'" + demangle(sites.identity.name) +
-               "' no longer matches its feedback, and is optimised without it");
-    return Error::success();
+class Transformer {
+public:
+  Transformer(const Options &options, const ProfileSummaryInfo &summary,
+              Predictability &predictability)
+      : options(options), summary(summary), predictability(predictability) {}
+
+  void transform(const Subject &subject) {
+    const FunctionSites &sites = *subject.sites;
+    const Match &match = subject.match;
+    if (sites.function.hasOptSize() || sites.function.hasOptNone())
+      return;
+    for (const auto &[site, record] : zip(sites.conditions, match.conditions))
+      if (record && summary.isHotCount(record->counts[FB_SAMPLES]))
+        predictability.annotate(site, *record, options);
+    for (const auto &[site, loop, trips] : zip(sites.loops, match.loops, match.trips))
+      if (loop && trips && options.wants(Transform::Loops) &&
+          summary.isHotCount(loop->counts[FB_ITERATE]))
+        hintLoop(site, *trips, loop->counts[FB_ITERATE]);
+    for (const auto &[site, record] : zip(sites.accesses, match.accesses))
+      if (isHot(record) && options.wants(Transform::Prefetch))
+        prefetch(site, *record);
+    for (const auto &[site, record] : zip(sites.samples, match.samples))
+      transformSample(site, record, match);
+    for (const auto &[site, record] : zip(sites.values, match.values))
+      if (isHot(record))
+        transformValue(site, *record);
   }
 
-  setTemperature(function, *match, summary);
-  setWeights(sites, *match);
-  for (const auto &[site, record] : zip(sites.icalls, match->icalls))
-    if (record)
-      setTargets(*site.call, *record);
-  if (!function.hasOptSize() && !function.hasOptNone())
-    for (const auto &[site, record] : zip(sites.values, match->values))
-      if (record && summary.isHotCount(record->counts[0]))
-        specialise(site, *record);
-  return Error::success();
+  // Once the markers are gone.
+  void finish() {
+    for (const auto &[function, choice] : arguments)
+      specialiseArgument(*choice.first, *choice.second);
+  }
+
+private:
+  bool isHot(const fb_record *record) const {
+    return record && record->entry_count > 0 && summary.isHotCount(record->counts[0]);
+  }
+
+  void transformSample(const SampleSite &site, const fb_record *record, const Match &match) {
+    if (auto *call = dyn_cast<CallInst>(site.subject)) {
+      if (isHot(record) && options.wants(Transform::Strings))
+        specialiseComparison(*call, *record);
+    } else if (record && record->entry_count > 0 && options.wants(Transform::Arguments) &&
+               summary.isHotCount(match.hottestBlock()) && isDominated(*record)) {
+      auto *argument = cast<Argument>(site.subject);
+      arguments.insert({argument->getParent(), {argument, record}});
+    }
+  }
+
+  void transformValue(const ValueSite &site, const fb_record &record) {
+    const bool divides = cast<Instruction>(site.operand->getUser())->isIntDivRem();
+    if (divides && options.wants(Transform::Divisors))
+      specialiseDivisor(site, record);
+    else if (!divides && options.wants(Transform::Sizes))
+      specialiseSize(site, record);
+  }
+
+  const Options &options;
+  const ProfileSummaryInfo &summary;
+  Predictability &predictability;
+  MapVector<Function *, std::pair<Argument *, const fb_record *>> arguments;
+};
+
+void annotateSubjects(Subjects subjects, const Options &options, const ProfileSummaryInfo &summary,
+                      Transformer &transformer) {
+  if (options.wants(Transform::Contexts))
+    splitContexts(subjects, summary.getOrCompHotCountThreshold());
+  for (const Subject &subject : subjects) {
+    subject.function().setEntryCount(subject.match.invocations);
+    setWeights(*subject.sites, subject.match);
+    for (const auto &[site, record] : zip(subject.sites->icalls, subject.match.icalls))
+      if (record)
+        setTargets(*site.call, *record);
+  }
+  if (options.wants(Transform::Untrained))
+    protectUntrained(subjects, summary);
+  for (const Subject &subject : subjects) {
+    setTemperature(subject, summary);
+    threadKnownOutcomes(*subject.sites, subject.match);
+    transformer.transform(subject);
+  }
 }
 
 } // namespace
 
 void annotateModule(Module &module, ModuleAnalysisManager &analyses, Unit &unit,
-                    const Feedback &feedback) {
+                    const Feedback &feedback, Predictability &predictability) {
   for (const std::string &warning : feedback.warnings)
     warn(module, nullptr, warning);
-  setSummary(module, feedback.summary());
+  if (feedback.summary().total_count > 0)
+    setSummary(module, feedback.summary());
   ProfileSummaryInfo &summary = analyses.getResult<ProfileSummaryAnalysis>(module);
   summary.refresh();
 
-  bool failed = false;
-  for (Function &function : module) {
-    if (failed || !isProfiled(function)) {
-      const Markers discarded(function, unit.source());
-    } else if (Error error = annotateFunction(function, summary, unit, feedback)) {
-      module.getContext().emitError("instr: " + toString(std::move(error)));
-      failed = true;
-    }
-    // ThinLTO renames static functions, and then finds call targets by this.
+  Transformer transformer(unit.options(), summary, predictability);
+  annotateSubjects(findSubjects(module, unit, feedback), unit.options(), summary, transformer);
+  transformer.finish();
+
+  // ThinLTO renames static functions, and then finds call targets by this.
+  for (Function &function : module)
     if (!function.isDeclaration() && function.hasLocalLinkage() && function.hasAddressTaken())
       createPGOFuncNameMetadata(function, getIRPGOFuncName(function));
-  }
 }
 
 } // namespace instr

@@ -106,7 +106,7 @@ private:
         SplitBlockAndInsertIfThen(builder.CreateIsNull(bias), start, false,
                                   MDBuilder(builder.getContext()).createUnlikelyBranchWeights());
     builder.SetInsertPoint(cold);
-    image.callAttach(builder);
+    image.callThunk(builder, "__instr_attach", {}, /*passImage=*/true);
     reload(cold);
     reload(entry->getTerminator());
     // A fixed-size variable outside the entry block would be allocated at run time.
@@ -126,37 +126,56 @@ private:
     Value *counter = offset(biased, (count.index - NearCounters) * int64_t{sizeof(uint64_t)});
     Value *operand =
         count.operand ? builder.CreateZExt(count.operand, builder.getInt64Ty()) : nullptr;
-    if (count.kind == Count::Indexed)
+    if (count.kind >= Count::Outcome)
+      sample(count, biased, counter, operand);
+    else if (count.kind == Count::Indexed)
       add(builder.CreateGEP(builder.getInt64Ty(), counter, operand), nullptr);
     else
       add(counter, operand);
   }
 
+  Value *tableAt(Constant *unbiased, Value *biased) {
+    return builder.CreateGEP(builder.getInt8Ty(), biased,
+                             builder.CreatePtrDiff(builder.getInt8Ty(), unbiased, anchor));
+  }
+
+  void sample(const Count &count, Value *biased, Value *sampler, Value *operand) {
+    if (count.kind != Count::Stride) {
+      Value *due = assemble("decl $1", "={@ccs},=*m", sampler, builder.getInt8Ty());
+      builder.SetInsertPoint(
+          SplitBlockAndInsertIfThen(builder.CreateIsNotNull(due), count.position, false,
+                                    MDBuilder(builder.getContext()).createUnlikelyBranchWeights()));
+    }
+    operand = builder.CreateFreeze(operand);
+    if (count.kind == Count::Outcome || count.kind == Count::Trips)
+      image.callThunk(
+          builder, count.kind == Count::Trips ? "__instr_sample_trips" : "__instr_sample_outcome",
+          {sampler, operand});
+    else
+      image.callThunk(builder,
+                      count.kind == Count::Stride ? "__instr_count_stride" : "__instr_sample_value",
+                      {sampler, operand, tableAt(data.valueTable(count.table), biased)});
+  }
+
   // Adds `amount`, or 1 if it is null. A signal handler shares its thread's counters, so the load
-  // and the store must be one instruction; no other thread does, so x86 needs no lock.
+  // and the store must be one instruction; no other thread does, so it needs no lock.
   void add(Value *counter, Value *amount) {
     if (target.getArch() == Triple::x86_64) {
       if (amount)
         assemble("addq $1, $0", "=*m,r", {counter, amount});
       else
         assemble("incq $0", "=*m", {counter});
-    } else if (target.getArch() == Triple::x86) {
+    } else {
       amount = builder.CreateTrunc(amount ? amount : builder.getInt64(1), builder.getInt32Ty());
       assemble("addl $2, $0\n\tadcl $$0, $1", "=*m,=*m,ir", {counter, offset(counter, 4), amount});
-    } else {
-      builder
-          .CreateAtomicRMW(AtomicRMWInst::Add, counter, amount ? amount : builder.getInt64(1),
-                           Align(8), AtomicOrdering::Monotonic, SyncScope::SingleThread)
-          ->setNoSanitizeMetadata();
     }
   }
 
-  void assemble(StringRef code, StringRef constraints, ArrayRef<Value *> operands) {
-    SmallVector<Type *, 3> types;
-    for (const Value *operand : operands)
-      types.push_back(operand->getType());
+  Value *assemble(StringRef code, StringRef constraints, ArrayRef<Value *> operands,
+                  Type *result = nullptr) {
+    const SmallVector<Type *, 4> types = typesOf(operands);
     CallInst *call = builder.CreateCall(
-        InlineAsm::get(FunctionType::get(builder.getVoidTy(), types, false), code,
+        InlineAsm::get(FunctionType::get(result ? result : builder.getVoidTy(), types, false), code,
                        (constraints + ",~{flags}").str(), /*hasSideEffects=*/false),
         operands);
     for (const auto &[i, type] : enumerate(types))
@@ -169,14 +188,14 @@ private:
     call->addFnAttr(Attribute::WillReturn);
     call->addFnAttr(Attribute::NoMerge);
     call->setNoSanitizeMetadata();
+    return call;
   }
 
   // Tries the value's home cell, and leaves the rest of the table to the runtime.
   void lookUp(const Count &count, Value *biased) {
     const bool isTarget = count.kind == Count::Target;
-    Constant *unbiased = isTarget ? data.targetTable(count.index) : data.valueTable(count.index);
-    Value *table = builder.CreateGEP(builder.getInt8Ty(), biased,
-                                     builder.CreatePtrDiff(builder.getInt8Ty(), unbiased, anchor));
+    Value *table =
+        tableAt(isTarget ? data.targetTable(count.index) : data.valueTable(count.index), biased);
     Value *value = builder.CreateZExt(builder.CreateFreeze(count.operand), builder.getInt64Ty());
     Value *bits = builder.CreateTrunc(value, builder.getInt32Ty());
     if (isTarget)
@@ -198,9 +217,11 @@ private:
     add(offset(cell, offsetof(instr_cell, hits)), nullptr);
     builder.SetInsertPoint(miss);
     if (isTarget)
-      image.callCountTarget(builder, table, builder.CreateIntToPtr(value, builder.getPtrTy()));
+      image.callThunk(builder, "__instr_count_target",
+                      {table, builder.CreateIntToPtr(value, builder.getPtrTy())},
+                      /*passImage=*/true);
     else
-      image.callCountValue(builder, table, value);
+      image.callThunk(builder, "__instr_count_value", {table, value});
   }
 
   Function &function;
@@ -215,7 +236,7 @@ private:
 
 } // namespace
 
-void emitCounts(Function &function, std::vector<Count> counts, uint32_t firstCounter, Image &image,
+void emitCounts(Function &function, ArrayRef<Count> counts, uint32_t firstCounter, Image &image,
                 const ModuleData &data) {
   Emitter(function, firstCounter, image, data).run(counts);
 }

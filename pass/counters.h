@@ -15,16 +15,22 @@ struct Count {
     Indexed, // Counter `index + operand` gains 1.
     Value,   // Value table `index` sees `operand`.
     Target,  // Target table `index` sees `operand`.
+    // The sampler that starts at counter `index` may take `operand`.
+    Outcome,
+    Trips,
+    Sample, // Into value table `table`.
+    Stride, // Likewise.
   };
 
   Kind kind = One;
   uint32_t index = 0;
   llvm::Instruction *position = nullptr;
   llvm::Value *operand = nullptr;
+  uint32_t table = 0;
 };
 
 // Emits a function's counts. Counter numbers are relative to `firstCounter`.
-void emitCounts(llvm::Function &function, std::vector<Count> counts, uint32_t firstCounter,
+void emitCounts(llvm::Function &function, llvm::ArrayRef<Count> counts, uint32_t firstCounter,
                 Image &image, const ModuleData &data);
 
 } // namespace instr

@@ -1,5 +1,6 @@
 #include "feedback.h"
 
+#include <llvm/IR/Module.h>
 #include <llvm/Support/Path.h>
 
 using namespace llvm;
@@ -21,13 +22,16 @@ unsigned sharedSuffix(StringRef a, StringRef b) {
   return count;
 }
 
-Expected<std::shared_ptr<Feedback>> Feedback::open(ArrayRef<std::string> paths) {
+Expected<std::shared_ptr<Feedback>> Feedback::open(const Options &wanted) {
+  if (wanted.usePaths.empty())
+    return nullptr;
   auto feedback = std::make_shared<Feedback>();
   SmallVector<const char *> names;
-  for (const std::string &path : paths)
+  for (const std::string &path : wanted.usePaths)
     names.push_back(path.c_str());
   fb_options options{};
   options.size = sizeof options;
+  options.copies = wanted.wants(Transform::Contexts);
   options.context = feedback.get();
   options.warn = [](void *self, const char *message) {
     static_cast<Feedback *>(self)->warnings.emplace_back(message);
@@ -40,24 +44,34 @@ Expected<std::shared_ptr<Feedback>> Feedback::open(ArrayRef<std::string> paths) 
   return feedback;
 }
 
+Expected<ArrayRef<const fb_function *>> Feedback::named(const char *name) const {
+  const fb_function *const *functions = nullptr;
+  size_t count = 0;
+  fb_error error;
+  if (fb_profile_find(profile.get(), name, &functions, &count, &error) != FB_OK)
+    return errorOf(error);
+  return ArrayRef(functions, count);
+}
+
 // Paths are compared from the end, so a source tree may move. Another file's function of the same
 // name counts only if it has the same sites, and only a global one even then.
 Expected<const fb_function *> Feedback::find(const fb_identity &identity) const {
-  const fb_function *const *candidates = nullptr;
-  size_t count = 0;
-  fb_error error;
-  if (fb_profile_find(profile.get(), identity.name, &candidates, &count, &error) != FB_OK)
-    return errorOf(error);
+  auto candidates = named(identity.name);
+  if (!candidates)
+    return candidates.takeError();
 
   const fb_function *best = nullptr;
-  std::tuple<bool, unsigned, bool, uint64_t> bestRank;
-  for (const fb_function *candidate : ArrayRef(candidates, count)) {
+  std::tuple<bool, bool, unsigned, bool, uint64_t> bestRank;
+  for (const fb_function *candidate : *candidates) {
     const fb_identity &trained = *fb_function_identity(candidate);
     const unsigned nearness = sharedSuffix(trained.position.file, identity.position.file);
     const bool sameSites = trained.checksum == identity.checksum;
+    if ((trained.flags ^ identity.flags) & FB_FUNCTION_LATE ||
+        trained.flags & FB_FUNCTION_UNCOUNTED)
+      continue;
     if (nearness == 0 && (!sameSites || (identity.flags & FB_FUNCTION_LOCAL)))
       continue;
-    const std::tuple rank(sameSites, nearness, trained.unit == identity.unit,
+    const std::tuple rank(!isForeign(candidate), sameSites, nearness, trained.unit == identity.unit,
                           fb_function_invocations(candidate));
     if (!best || rank > bestRank) {
       best = candidate;
@@ -65,6 +79,42 @@ Expected<const fb_function *> Feedback::find(const fb_identity &identity) const 
     }
   }
   return best;
+}
+
+Expected<const fb_function *> Feedback::findRenamed(const fb_identity &identity,
+                                                    const Module &module) const {
+  const fb_function *const *functions = nullptr;
+  size_t count = 0;
+  fb_error error;
+  if (fb_profile_find_checksum(profile.get(), identity.checksum, &functions, &count, &error) !=
+      FB_OK)
+    return errorOf(error);
+  if (count != 1 || isForeign(functions[0]))
+    return nullptr;
+  const char *oldName = fb_function_identity(functions[0])->name;
+  const Function *old = module.getFunction(oldName);
+  return old && StringRef(oldName) != identity.name ? nullptr : functions[0];
+}
+
+Expected<const fb_function *> Feedback::findOtherMain(const fb_identity &main,
+                                                      StringRef source) const {
+  auto mains = named("main");
+  if (!mains)
+    return mains.takeError();
+  const bool known = any_of(*mains, [&](const fb_function *trained) {
+    const fb_identity &identity = *fb_function_identity(trained);
+    return identity.checksum == main.checksum || sharedSuffix(identity.position.file, source) > 0;
+  });
+  if (known || mains->empty() ||
+      fb_profile_has_source(profile.get(), sys::path::filename(source).str().c_str()))
+    return nullptr;
+  return mains->front();
+}
+
+ArrayRef<const char *> Feedback::files() const {
+  size_t count = 0;
+  const char *const *paths = fb_profile_inputs(profile.get(), &count);
+  return {paths, count};
 }
 
 } // namespace instr

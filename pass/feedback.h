@@ -2,25 +2,46 @@
 #ifndef INSTR_PASS_FEEDBACK_H
 #define INSTR_PASS_FEEDBACK_H
 
+#include "options.h"
+
 #include <instr/feedback.h>
 #include <llvm/ADT/ArrayRef.h>
 #include <llvm/Support/Error.h>
+
+namespace llvm {
+class Module;
+} // namespace llvm
 
 namespace instr {
 
 class Feedback {
 public:
-  static llvm::Expected<std::shared_ptr<Feedback>> open(llvm::ArrayRef<std::string> paths);
+  // Null if the options name none.
+  static llvm::Expected<std::shared_ptr<Feedback>> open(const Options &options);
 
   // The trained function that best stands for `identity`, though it may have been edited since.
   // Null if there is none.
   llvm::Expected<const fb_function *> find(const fb_identity &identity) const;
 
+  // The one trained function that has the sites of `identity` under another name or in another
+  // file, unless `module` still has it under the old one. Null if there is not exactly one.
+  llvm::Expected<const fb_function *> findRenamed(const fb_identity &identity,
+                                                  const llvm::Module &module) const;
+
+  // The `main` of the program that was trained, if that is plainly not the one with this `main`.
+  llvm::Expected<const fb_function *> findOtherMain(const fb_identity &main,
+                                                    llvm::StringRef source) const;
+
   const fb_summary &summary() const { return *fb_profile_summary(profile.get()); }
+
+  bool hasLatePhase() const { return fb_profile_phases(profile.get()) >> FB_PHASE_LATE & 1; }
+  llvm::ArrayRef<const char *> files() const;
 
   std::vector<std::string> warnings; // Of damaged files that were left out.
 
 private:
+  llvm::Expected<llvm::ArrayRef<const fb_function *>> named(const char *name) const;
+
   std::unique_ptr<fb_profile, void (*)(fb_profile *)> profile{nullptr, fb_profile_close};
 };
 
@@ -32,6 +53,10 @@ inline llvm::ArrayRef<fb_record> recordsOf(const fb_function *function, fb_kind 
 }
 inline llvm::ArrayRef<fb_entry> entriesOf(const fb_record &record) {
   return {record.entries, record.entry_count};
+}
+
+inline bool isForeign(const fb_function *function) {
+  return fb_function_identity(function)->flags & FB_FUNCTION_FOREIGN;
 }
 
 // How many of their last components two paths have in common.

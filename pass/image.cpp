@@ -1,5 +1,7 @@
 #include "image.h"
 
+#include "link_hint.h"
+
 #include <llvm/IR/InlineAsm.h>
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/Module.h>
@@ -35,19 +37,19 @@ Value *loadUnchecked(IRBuilder<> &builder, Type *type, Value *address) {
   return load;
 }
 
-SmallVector<Type *, 4> typesOf(ArrayRef<Value *> values) {
-  SmallVector<Type *, 4> types;
-  for (const Value *value : values)
-    types.push_back(value->getType());
-  return types;
-}
-
 bool needsResync(const CallBase &call) {
   const Function *callee = call.getCalledFunction();
   return callee && callee->isDeclaration() && is_contained({"dlclose", "_Fork"}, callee->getName());
 }
 
 } // namespace
+
+SmallVector<Type *, 4> typesOf(ArrayRef<Value *> values) {
+  SmallVector<Type *, 4> types;
+  for (const Value *value : values)
+    types.push_back(value->getType());
+  return types;
+}
 
 void exemptFromSanitizers(GlobalVariable &variable) {
   GlobalValue::SanitizerMetadata exemption;
@@ -77,6 +79,8 @@ Image::Image(Module &module) : module(module) {
 
   Function *start = defineForwarder("__instr_start", "__instr_register", {}, true);
   Function *stop = defineForwarder("__instr_stop", "__instr_unregister", {}, true);
+  builder.SetInsertPoint(&start->getEntryBlock().front());
+  builder.CreateCall(runtime(INSTR_LINK_HINT, {}));
   appendToGlobalCtors(module, start, FirstPriority, start);
   appendToGlobalDtors(module, stop, FirstPriority, stop);
 }
@@ -130,23 +134,10 @@ void Image::callThunk(IRBuilder<> &builder, StringRef callee, ArrayRef<Value *> 
   Function *thunk = module.getFunction(name);
   if (!thunk) {
     thunk = defineForwarder(name, callee, typesOf(arguments), passImage);
-    const Triple target(module.getTargetTriple());
-    if (target.getArch() == Triple::x86_64 || target.isAArch64())
+    if (Triple(module.getTargetTriple()).isArch64Bit())
       thunk->setCallingConv(CallingConv::PreserveMost);
   }
   builder.CreateCall(thunk, arguments)->setCallingConv(thunk->getCallingConv());
-}
-
-void Image::callAttach(IRBuilder<> &builder) {
-  callThunk(builder, "__instr_attach", {}, true);
-}
-
-void Image::callCountValue(IRBuilder<> &builder, Value *table, Value *value) {
-  callThunk(builder, "__instr_count_value", {table, value}, false);
-}
-
-void Image::callCountTarget(IRBuilder<> &builder, Value *table, Value *target) {
-  callThunk(builder, "__instr_count_target", {table, target}, true);
 }
 
 // Without llvm.threadlocal.address, whose result LLVM would keep across a call that moves a fiber

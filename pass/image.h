@@ -17,10 +17,9 @@ public:
   llvm::Value *loadBias(llvm::IRBuilder<> &builder) const;
   llvm::Value *loadTargetSalt(llvm::IRBuilder<> &builder) const;
 
-  // These call the runtime through thunks that preserve registers, so the fast path saves none.
-  void callAttach(llvm::IRBuilder<> &builder);
-  void callCountValue(llvm::IRBuilder<> &builder, llvm::Value *table, llvm::Value *value);
-  void callCountTarget(llvm::IRBuilder<> &builder, llvm::Value *table, llvm::Value *target);
+  // Calls the runtime through a thunk that preserves registers, so that the fast path saves none.
+  void callThunk(llvm::IRBuilder<> &builder, llvm::StringRef callee,
+                 llvm::ArrayRef<llvm::Value *> arguments, bool passImage = false);
 
   // Makes ifunc resolvers safe to run early, and tells the runtime of dlclose and raw forks.
   void addRuntimeHooks();
@@ -31,8 +30,6 @@ private:
   llvm::Function *define(llvm::StringRef name, llvm::FunctionType *type);
   llvm::Function *defineForwarder(llvm::StringRef name, llvm::StringRef callee,
                                   llvm::ArrayRef<llvm::Type *> parameters, bool passImage);
-  void callThunk(llvm::IRBuilder<> &builder, llvm::StringRef callee,
-                 llvm::ArrayRef<llvm::Value *> arguments, bool passImage);
   llvm::Constant *sectionBound(const llvm::Twine &name);
   void bracketResolver(llvm::Function &resolver);
 
@@ -43,6 +40,8 @@ private:
 
 // Puts an instr_prefix before each function that may be called through a pointer.
 void addTargetLabels(llvm::Module &module, Unit &unit);
+
+llvm::SmallVector<llvm::Type *, 4> typesOf(llvm::ArrayRef<llvm::Value *> values);
 
 // Keeps sanitizers from padding or checking a variable of ours.
 void exemptFromSanitizers(llvm::GlobalVariable &variable);

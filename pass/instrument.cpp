@@ -4,6 +4,7 @@
 
 #include "edges.h"
 #include "returning.h"
+#include "sampled_probes.h"
 
 #include <llvm/ADT/PostOrderIterator.h>
 #include <llvm/IR/CFG.h>
@@ -42,6 +43,7 @@ public:
     probeCalls();
     probeConditions();
     probeLoops();
+    probeSampledSites(sites, training, firstSample);
     probeSwitches();
     probeGotos();
     countEdges(order);
@@ -78,6 +80,11 @@ private:
     reserve(INSTR_PROBE_COMPGOTO, sites.gotos.size(), targets);
     for (uint32_t i = 0; i <= sites.gotos.size(); i++)
       layout.gotos.push_back(layout.first[INSTR_PROBE_COMPGOTO] + i * targets);
+
+    firstPrediction = sums.inputCount();
+    sums.reserveInputs(firstPrediction + sites.conditions.size() * FB_PREDICTION_COUNTS);
+    firstSample = sums.inputCount();
+    sums.reserveInputs(firstSample + sampledSlotCount(sites, *training.unit));
 
     // Branch sites are numbered as they are met. Flow sites follow them; see countEdges.
     reserve(INSTR_PROBE_BRANCH, 0, INSTR_CONDITION_SLOTS);
@@ -215,13 +222,15 @@ private:
       recordIds[site.source] = id;
 
     SetVector<SiteId> roots;
-    for (const Marker &marker : sites.markers) {
-      if (source[marker.site].kind != SourceSite::Leaf)
-        continue;
+    for (const auto &[id, site] : enumerate(sites.conditions)) {
+      const Marker &marker = *site.marker;
       if (!probes.contains(marker.site))
         probes.try_emplace(marker.site, newBranchProbe());
       Probe probe = probes[marker.site];
       probe.root = source[marker.site].root;
+      probe.predictionSlot = firstPrediction + id * FB_PREDICTION_COUNTS;
+      records.at(FB_PREDICTION, id).counts = {sums.input(probe.predictionSlot + FB_SAMPLES),
+                                              sums.input(probe.predictionSlot + FB_MISSES)};
       insert(probe, marker.anchor, marker.value());
       if (!leaves.try_emplace(marker.site, outcomesOf(probe)).second)
         repeated.insert(marker.site);
@@ -484,6 +493,8 @@ private:
   Sums &sums;
 
   Term invocations = 0;
+  uint32_t firstPrediction = 0; // Slots.
+  uint32_t firstSample = 0;
   DenseMap<SiteId, Outcomes> leaves;
   DenseSet<SiteId> repeated; // Leaves with several copies in the function.
   DenseMap<SiteId, uint32_t> recordIds;

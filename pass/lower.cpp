@@ -9,6 +9,7 @@
 
 #include "edges.h"
 #include "flow_graph.h"
+#include "samplers.h"
 
 #include <llvm/Analysis/BlockFrequencyInfo.h>
 #include <llvm/Analysis/BranchProbabilityInfo.h>
@@ -89,7 +90,7 @@ public:
                             ? place.instruction
                             : positionOnEdge(*place.instruction, place.successor)});
     }
-    emitCounts(function, std::move(counts), body.firstCounter, context.image, context.data);
+    emitCounts(function, counts, body.firstCounter, context.image, context.data);
     for (const Use &use : probes)
       eraseProbe(*use.probe);
     context.data.add(body);
@@ -183,12 +184,7 @@ private:
   }
 
   void feed(const Use &use, uint32_t slot, Term count) {
-    body.feedSlot(probeOf(use).function, inlinedAt(use), slot, count);
-  }
-
-  static const DILocation *inlinedAt(const Use &use) {
-    const DILocation *location = use.probe->getDebugLoc();
-    return location ? location->getInlinedAt() : nullptr;
+    body.feedSlot(probeOf(use).function, inlinedAt(*use.probe), slot, count);
   }
 
   // One counter per goto that can lead here. Together they count the segment too.
@@ -207,10 +203,14 @@ private:
   void lower(const Use &use) {
     const Probe &probe = probeOf(use);
     const Term reached = graph.count(use.segment);
-    if (probe.hasCondition()) {
+    if (probe.isSampled()) {
+      samplers.lower(*use.probe, probe, reached);
+    } else if (probe.hasCondition()) {
       const auto [whenTrue, whenFalse] = outcomesOf(use);
       feed(use, probe.slot, whenTrue);
       feed(use, probe.falseSlot, whenFalse);
+      if (probe.predictionSlot != NoSlot)
+        samplers.lowerPrediction(*use.probe, probe);
     } else if (probe.kind != Probe::Compgoto) {
       feed(use, probe.slot, reached);
     }
@@ -271,12 +271,13 @@ private:
     const fb_kind kind = isTarget ? FB_ICALL : FB_VALUE;
     Value *operand = probeOperand(*use.probe);
     if (const std::optional<fb_entry> constant = constantOf(probe, operand)) {
-      body.feedConstant(probe.function, inlinedAt(use), kind, probe.site, *constant, reached);
+      body.feedConstant(probe.function, inlinedAt(*use.probe), kind, probe.site, *constant,
+                        reached);
       return;
     }
     const uint32_t table =
         isTarget ? context.data.newTargetTables(1) : context.data.newValueTables(1);
-    body.feedTable(probe.function, inlinedAt(use), kind, probe.site, table);
+    body.feedTable(probe.function, inlinedAt(*use.probe), kind, probe.site, table);
     counts.push_back({isTarget ? Count::Target : Count::Value, table, use.probe, operand});
   }
 
@@ -290,6 +291,7 @@ private:
   DenseMap<std::pair<uint32_t, Value *>, Term> conditions; // How often true, by segment.
   std::vector<std::pair<uint32_t, uint32_t>> counted;      // Edges and their counters.
   std::vector<Count> counts;
+  Samplers samplers{context.training, context.data, body, counts};
 };
 
 } // namespace

@@ -3,6 +3,7 @@
 #include <llvm/IR/Constants.h>
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/IntrinsicInst.h>
+#include <llvm/IR/MDBuilder.h>
 #include <llvm/IR/PatternMatch.h>
 #include <llvm/Transforms/Utils/Local.h>
 
@@ -58,6 +59,13 @@ Instruction *reduce(StoreInst *store, MarkerRole role) {
 
 } // namespace
 
+void Marker::setUnpredictable() const {
+  for (User *user : anchor->users())
+    if (isa<BranchInst, SwitchInst, SelectInst>(user))
+      cast<Instruction>(user)->setMetadata(LLVMContext::MD_unpredictable,
+                                           MDBuilder(user->getContext()).createUnpredictable());
+}
+
 Markers::Markers(Function &function, const SourceSites &source) {
   std::vector<std::pair<StoreInst *, uint64_t>> stores;
   for (Instruction &instruction : instructions(function))
@@ -70,9 +78,20 @@ Markers::Markers(Function &function, const SourceSites &source) {
     if (marker.role == MarkerRole::Arrival && source[marker.site].behindLabel)
       if (BasicBlock *label = marker.anchor->getParent()->getSingleSuccessor())
         marker.anchor->moveBefore(*label, label->getFirstInsertionPt());
-    byAnchor[marker.anchor] = markers.size();
-    markers.push_back(marker);
+    if (source[marker.site].unpredictable)
+      marker.setUnpredictable();
+    add(marker);
   }
+}
+
+Markers::Markers(const Markers &original, const ValueToValueMapTy &clones) {
+  for (const Marker &marker : original)
+    add({marker.site, marker.role, cast<Instruction>(clones.lookup(marker.anchor))});
+}
+
+void Markers::add(const Marker &marker) {
+  byAnchor[marker.anchor] = markers.size();
+  markers.push_back(marker);
 }
 
 Markers::~Markers() {

@@ -5,6 +5,7 @@
 #include "source_sites.h"
 
 #include <llvm/IR/Instructions.h>
+#include <llvm/Transforms/Utils/ValueMapper.h>
 
 namespace instr {
 
@@ -15,6 +16,9 @@ struct Marker {
   llvm::Instruction *anchor;
 
   llvm::Value *value() const { return anchor->getOperand(0); }
+
+  // Asks that whatever tests the value should not be a branch.
+  void setUnpredictable() const;
 };
 
 // A function's markers in layout order, each cut down to its anchor. Destroying this removes the
@@ -22,6 +26,8 @@ struct Marker {
 class Markers {
 public:
   Markers(llvm::Function &function, const SourceSites &source);
+  // Those of a clone of the function that `original` is of.
+  Markers(const Markers &original, const llvm::ValueToValueMapTy &clones);
   Markers(const Markers &) = delete;
   Markers &operator=(const Markers &) = delete;
   ~Markers();
@@ -36,6 +42,8 @@ public:
   }
 
 private:
+  void add(const Marker &marker);
+
   std::vector<Marker> markers;
   llvm::DenseMap<const llvm::Value *, uint32_t> byAnchor;
 };

@@ -85,10 +85,14 @@ public:
     placeBranches();
     placeSwitches();
     placeGotos();
-    const double keptCalls = placeCalls();
+    const size_t keptCalls = placeCalls();
     match.kept = offered.count > 0 ? found.count / offered.count : 1;
-    if (match.edited && match.kept < MinKept && found.sites < MinKept * offered.sites &&
-        keptCalls < MinKept)
+    const bool keepsDecisions = found.sites > 0 && (found.sites >= MinKept * offered.sites ||
+                                                    found.count >= MinKept * offered.count);
+    const size_t calls = recordsOf(trained, FB_CALL).size();
+    const bool keepsCalls = keptCalls > 0 && static_cast<double>(keptCalls) >= MinKept * calls;
+    match.doubtful = !keepsDecisions && keptCalls < 2;
+    if (match.edited && !keepsDecisions && !keepsCalls && (offered.sites > 0 || calls > 0))
       return false;
     inferFlow(sites.blocks, flow);
     for (uint32_t block = 0; block < sites.blocks.size(); block++) {
@@ -171,9 +175,9 @@ private:
     setEdges(sites.blockNumbers.at(sites.dispatch->getParent()), counts);
   }
 
-  // A call tells how often its block ran. Returns the share of the trained calls that are still
+  // A call tells how often its block ran. Returns how many trained calls are still
   // there.
-  double placeCalls() {
+  size_t placeCalls() {
     size_t kept = 0;
     for (const auto &[site, record] : zip(sites.calls, pairUp(sites.calls, trained, FB_CALL))) {
       if (!record)
@@ -187,8 +191,7 @@ private:
         setEdges(block, {exits, std::max(record->counts[FB_ENTRY], exits) - exits});
       }
     }
-    const size_t calls = recordsOf(trained, FB_CALL).size();
-    return calls == 0 ? 0 : static_cast<double>(kept) / static_cast<double>(calls);
+    return kept;
   }
 
   SmallVector<uint64_t, 2> edgesOf(uint32_t block) const {
@@ -236,6 +239,11 @@ std::optional<Match> matchSites(const FunctionSites &sites, const fb_function *t
   match.branches = pairUp(sites.branches, trained, FB_BRANCH);
   match.icalls = pairUp(sites.icalls, trained, FB_ICALL);
   match.values = pairUp(sites.values, trained, FB_VALUE);
+  match.loops = pairUp(sites.loops, trained, FB_LOOP);
+  match.trips = pairUp(sites.loops, trained, FB_TRIPS);
+  match.conditions = pairUp(sites.conditions, trained, FB_PREDICTION);
+  match.samples = pairUp(sites.samples, trained, FB_SAMPLE);
+  match.accesses = pairUp(sites.accesses, trained, FB_STRIDE);
   return match;
 }
 

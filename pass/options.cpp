@@ -19,14 +19,54 @@ Error parseCollect(StringRef argument, StringRef list, Options &options) {
   for (const StringRef item : split(list, ',')) {
     bool *wanted = StringSwitch<bool *>(item.trim())
                        .Case("strides", &options.strides)
+                       .Case("predictions", &options.predictions)
                        .Case("memory-trace", &options.memoryTrace)
                        .Case("call-trace", &options.callTrace)
                        .Case("dead-writes", &options.deadWrites)
                        .Default(nullptr);
     if (!wanted)
-      return refuse(argument, "cannot collect '" + item +
-                                  "'; expected strides, memory-trace, call-trace or dead-writes");
+      return refuse(
+          argument,
+          "cannot collect '" + item +
+              "'; expected strides, predictions, memory-trace, call-trace or dead-writes");
     *wanted = true;
+  }
+  return Error::success();
+}
+
+struct Switch {
+  StringRef name;
+  bool onByDefault;
+};
+
+// In the order of Transform.
+constexpr std::array<Switch, 13> Switches{{
+    {"contexts", true},
+    {"untrained", true},
+    {"sizes", true},
+    {"divisors", true},
+    {"arguments", true},
+    {"strings", true},
+    {"loops", true},
+    {"branchless", true},
+    {"branches", true},
+    {"hot-cases", true},
+    {"threading", true},
+    {"prefetch", true},
+    {"splitting", true},
+}};
+
+Error parseSwitches(StringRef argument, StringRef list, bool on, Options &options) {
+  for (const StringRef item : split(list, ',')) {
+    uint32_t bits = 0;
+    for (const auto &[index, known] : enumerate(Switches))
+      if (item.trim() == known.name || item.trim() == "all")
+        bits |= 1U << index;
+    if (!bits)
+      return refuse(argument,
+                    "no transformation is called '" + item + "'; expected all, " +
+                        join(map_range(Switches, [](Switch known) { return known.name; }), ", "));
+    options.transforms = on ? options.transforms | bits : options.transforms & ~bits;
   }
   return Error::success();
 }
@@ -46,8 +86,12 @@ Error parseOne(StringRef argument, Options &options) {
     options.probesAsCalls = value == "calls";
   } else if (name == "collect") {
     return parseCollect(argument, value, options);
+  } else if (name == "enable" || name == "disable") {
+    return parseSwitches(argument, value, name == "enable", options);
   } else {
-    return refuse(argument, "unknown argument; expected create=, use=, probes= or collect=");
+    return refuse(
+        argument,
+        "unknown argument; expected create=, use=, probes=, collect=, enable= or disable=");
   }
   return Error::success();
 }
@@ -56,11 +100,13 @@ Error parseOne(StringRef argument, Options &options) {
 
 Expected<Options> Options::parse(ArrayRef<std::string> arguments) {
   Options options;
+  for (const auto &[index, known] : enumerate(Switches))
+    options.transforms |= uint32_t{known.onByDefault} << index;
   for (const std::string &argument : arguments)
     if (Error error = parseOne(argument, options))
       return error;
-  if (!options.usePaths.empty() && !options.createFolder.empty())
-    return refuse("create=" + options.createFolder, "cannot be combined with use=");
+  if (!options.usePaths.empty() && options.probesAsCalls)
+    return refuse("probes=calls", "cannot be combined with use=");
   if (options.usePaths.empty() && options.createFolder.empty())
     options.createFolder = INSTR_DEFAULT_FOLDER;
   return options;

@@ -10,16 +10,38 @@
 
 namespace instr {
 
+// What instr does with feedback beyond handing it to LLVM. docs/optimisations.md describes each.
+enum class Transform : uint8_t {
+  Contexts,
+  Untrained,
+  Sizes,
+  Divisors,
+  Arguments,
+  Strings,
+  Loops,
+  Branchless,
+  Branches,
+  HotCases,
+  Threading,
+  Prefetch,
+  Splitting,
+};
+
 struct Options {
+  // With both, the optimised code is instrumented for the late phase.
   std::string createFolder;          // Set exactly when instrumenting.
   std::vector<std::string> usePaths; // Set exactly when annotating.
   bool probesAsCalls = false;
 
   // What collect= asks for.
   bool strides = false;
+  bool predictions = false; // Of every condition, not only those that could do without a branch.
   bool memoryTrace = false;
   bool callTrace = false;
   bool deadWrites = false;
+
+  uint32_t transforms = 0; // A bit for each Transform.
+  bool wants(Transform transform) const { return transforms >> static_cast<int>(transform) & 1; }
 
   static llvm::Expected<Options> parse(llvm::ArrayRef<std::string> arguments);
 };

@@ -1,10 +1,11 @@
 #include "pipeline.h"
 
 #include "annotate.h"
+#include "dispatch.h"
 #include "instrument.h"
+#include "late.h"
 #include "lower.h"
 #include "probe_calls.h"
-#include "step.h"
 
 #include <llvm/Analysis/BlockFrequencyInfo.h>
 #include <llvm/Analysis/BranchProbabilityInfo.h>
@@ -38,18 +39,16 @@ void finishTraining(Module &module, FunctionAnalysisManager &analyses, Training 
   forgetMemoryEffects(module);
   Image image(module);
   ModuleData data(module, training);
-  if (training.unit->options().probesAsCalls) {
+  if (training.unit->options().probesAsCalls)
     emitProbeCalls(module, training, image, data);
-  } else {
-    for (Function &function : module) {
-      if (function.isDeclaration())
-        continue;
-      analyses.clear(function, function.getName());
-      lowerProbes(function, analyses.getResult<BlockFrequencyAnalysis>(function),
-                  analyses.getResult<BranchProbabilityAnalysis>(function),
-                  {training, returning, tailCalls, image, data});
-      analyses.clear(function, function.getName());
-    }
+  for (Function &function : module) {
+    if (function.isDeclaration())
+      continue;
+    analyses.clear(function, function.getName());
+    lowerProbes(function, analyses.getResult<BlockFrequencyAnalysis>(function),
+                analyses.getResult<BranchProbabilityAnalysis>(function),
+                {training, returning, tailCalls, image, data});
+    analyses.clear(function, function.getName());
   }
   data.finish();
   image.addRuntimeHooks();
@@ -62,35 +61,90 @@ FunctionAnalysisManager &functionAnalyses(Module &module, ModuleAnalysisManager 
   return analyses.getResult<FunctionAnalysisManagerModuleProxy>(module).getManager();
 }
 
-} // namespace
-
-void addTrainingPasses(PassBuilder &builder, const std::shared_ptr<Unit> &unit) {
-  const auto training = std::make_shared<Training>(unit);
-  const Step instrument(
-      [training](Module &module, ModuleAnalysisManager &) { instrumentModule(module, *training); });
-  const Step finish([training](Module &module, ModuleAnalysisManager &analyses) {
-    finishTraining(module, functionAnalyses(module, analyses), *training);
-  });
-  builder.registerPipelineStartEPCallback(
-      [instrument](ModulePassManager &passes, auto...) { passes.addPass(Step(instrument)); });
-  builder.registerOptimizerEarlyEPCallback(
-      [finish](ModulePassManager &passes, auto...) { passes.addPass(Step(finish)); });
+void finishOptimising(Module &module, ModuleAnalysisManager &analyses, const Options &options,
+                      const Predictability &predictability) {
+  const uint64_t hotCount =
+      analyses.getResult<ProfileSummaryAnalysis>(module).getOrCompHotCountThreshold();
+  for (Function &function : module) {
+    if (function.isDeclaration() || function.hasOptSize() || function.hasOptNone())
+      continue;
+    improveSwitches(function, functionAnalyses(module, analyses), hotCount, options);
+    predictability.restoreBranches(function);
+  }
 }
 
-void addOptimisingPasses(PassBuilder &builder, const std::shared_ptr<Unit> &unit,
-                         const std::shared_ptr<Feedback> &feedback) {
-  const Step annotate([unit, feedback](Module &module, ModuleAnalysisManager &analyses) {
-    annotateModule(module, analyses, *unit, *feedback);
-    if (unit->ownsPositions)
-      StripDebugInfo(module);
+} // namespace
+
+Pipeline::Pipeline(const std::shared_ptr<Unit> &unit, const std::shared_ptr<Feedback> &feedback)
+    : unit(unit) {
+  if (feedback)
+    addOptimisingSteps(feedback);
+  if (!unit->options().createFolder.empty())
+    addTrainingSteps();
+}
+
+void Pipeline::addTrainingSteps() {
+  const auto training = std::make_shared<Training>(unit);
+  const bool late = !unit->options().usePaths.empty();
+  steps.try_emplace(late ? "instr-late-probes" : "instr-probes",
+                    [=](Module &module, ModuleAnalysisManager &) {
+                      (late ? instrumentLate : instrumentModule)(module, *training);
+                    });
+  steps.try_emplace("instr-lower", [=](Module &module, ModuleAnalysisManager &analyses) {
+    finishTraining(module, functionAnalyses(module, analyses), *training);
   });
-  builder.registerPipelineStartEPCallback(
-      [annotate](ModulePassManager &passes, auto...) { passes.addPass(Step(annotate)); });
-  builder.registerPipelineEarlySimplificationEPCallback(
-      [](ModulePassManager &passes, OptimizationLevel level, auto...) {
-        if (level != OptimizationLevel::O0)
-          passes.addPass(PGOIndirectCallPromotion());
+}
+
+void Pipeline::addOptimisingSteps(const std::shared_ptr<Feedback> &feedback) {
+  const auto predictability = std::make_shared<Predictability>();
+  const bool secondRound = !unit->options().createFolder.empty();
+  const bool hasLate = feedback->hasLatePhase();
+  steps.try_emplace(
+      "instr-annotate", [=, unit = unit](Module &module, ModuleAnalysisManager &analyses) {
+        annotateModule(module, analyses, *unit, *feedback, *predictability);
+        if (unit->ownsPositions && !predictability->needsPositions() && !secondRound && !hasLate)
+          StripDebugInfo(module);
       });
+  if (hasLate && !secondRound)
+    steps.try_emplace("instr-late-annotate",
+                      [=, unit = unit](Module &module, ModuleAnalysisManager &) {
+                        annotateLate(module, *unit, *feedback);
+                      });
+  steps.try_emplace("instr-finish",
+                    [=, unit = unit](Module &module, ModuleAnalysisManager &analyses) {
+                      finishOptimising(module, analyses, unit->options(), *predictability);
+                      if (unit->ownsPositions)
+                        StripDebugInfo(module);
+                    });
+}
+
+std::optional<Step> Pipeline::stepNamed(StringRef name) const {
+  const auto found = steps.find(name);
+  return found == steps.end() ? std::nullopt : std::optional(found->second);
+}
+
+void Pipeline::addTo(PassBuilder &builder) const {
+  const auto adding = [&](std::initializer_list<StringRef> names) {
+    SmallVector<Step, 3> wanted;
+    for (const StringRef name : names)
+      if (const std::optional<Step> step = stepNamed(name))
+        wanted.push_back(*step);
+    return [wanted](ModulePassManager &passes, auto...) {
+      for (const Step &step : wanted)
+        passes.addPass(Step(step));
+    };
+  };
+  builder.registerPipelineStartEPCallback(adding({"instr-probes", "instr-annotate"}));
+  builder.registerOptimizerEarlyEPCallback(
+      adding({"instr-late-annotate", "instr-late-probes", "instr-lower"}));
+  builder.registerOptimizerLastEPCallback(adding({"instr-finish"}));
+  // Clang adds this only for profiles of its own.
+  if (steps.contains("instr-annotate"))
+    builder.registerPipelineEarlySimplificationEPCallback(
+        [](ModulePassManager &passes, OptimizationLevel level, auto...) {
+          if (level != OptimizationLevel::O0)
+            passes.addPass(PGOIndirectCallPromotion());
+        });
 }
 
 } // namespace instr

@@ -6,8 +6,10 @@
 #include "unit.h"
 
 #include <clang/AST/ASTConsumer.h>
+#include <clang/Basic/TargetInfo.h>
 #include <clang/Frontend/CompilerInstance.h>
 #include <clang/Frontend/FrontendPluginRegistry.h>
+#include <clang/Lex/Preprocessor.h>
 #include <clang/Lex/PreprocessorOptions.h>
 
 using namespace clang;
@@ -49,9 +51,25 @@ void configure(CodeGenOptions &options, Unit &unit) {
   unit.ownsPositions = options.getDebugInfo() == llvm::codegenoptions::NoDebugInfo;
   if (unit.ownsPositions)
     options.setDebugInfo(llvm::codegenoptions::LocTrackingOnly);
+  if (!unit.options().usePaths.empty() && unit.options().wants(Transform::Splitting))
+    options.SplitMachineFunctions = true;
   // -save-temps leaves the optimiser to a second process, which has no AST and ignores plugins.
   if (!options.SaveTempsFilePrefix.empty())
     options.DisableLLVMPasses = false;
+}
+
+// -MD lists what __has_include has found. A folder is listed too, so that a new file is noticed.
+void addDependencies(CompilerInstance &compiler, const Options &options, const Feedback &feedback) {
+  PPCallbacks *listeners = compiler.getPreprocessor().getPPCallbacks();
+  if (!listeners)
+    return;
+  SmallVector<StringRef> paths(feedback.files());
+  llvm::append_range(paths, options.usePaths);
+  for (StringRef path : paths) {
+    path = path.size() > 1 ? path.rtrim('/') : path;
+    listeners->HasInclude({}, path, /*IsAngled=*/false,
+                          compiler.getFileManager().getVirtualFileRef(path, 0, 0), SrcMgr::C_User);
+  }
 }
 
 class Action : public PluginASTAction {
@@ -66,9 +84,11 @@ public:
     options = std::move(*parsed);
     if (!emitsCode(compiler))
       return false;
-    if (options.usePaths.empty())
-      return true;
-    llvm::Expected<std::shared_ptr<Feedback>> opened = Feedback::open(options.usePaths);
+    if (const llvm::Triple &target = compiler.getTarget().getTriple();
+        !options.createFolder.empty() && !(target.isX86() && target.isOSLinux()))
+      return fail(compiler, llvm::createStringError(llvm::inconvertibleErrorCode(),
+                                                    "there is no runtime for " + target.str()));
+    llvm::Expected<std::shared_ptr<Feedback>> opened = Feedback::open(options);
     if (!opened)
       return fail(compiler, opened.takeError());
     feedback = std::move(*opened);
@@ -79,12 +99,11 @@ public:
                                                  StringRef file) override {
     auto unit = std::make_shared<Unit>(options, file, hashMacros(compiler.getPreprocessorOpts()));
     configure(compiler.getCodeGenOpts(), *unit);
+    if (feedback)
+      addDependencies(compiler, options, *feedback);
     compiler.getCodeGenOpts().PassBuilderCallbacks.emplace_back(
-        [unit, feedback = feedback](llvm::PassBuilder &builder) {
-          if (feedback)
-            addOptimisingPasses(builder, unit, feedback);
-          else
-            addTrainingPasses(builder, unit);
+        [pipeline = Pipeline(unit, feedback)](llvm::PassBuilder &builder) {
+          pipeline.addTo(builder);
         });
     return makeMarkingConsumer({unit, &unit->source()});
   }

@@ -35,6 +35,11 @@ std::optional<uint32_t> probeNumber(const Instruction &instruction) {
   return cast<ConstantInt>(call->getArgOperand(NumberOperand))->getZExtValue();
 }
 
+const DILocation *inlinedAt(const Instruction &probe) {
+  const DILocation *location = probe.getDebugLoc();
+  return location ? location->getInlinedAt() : nullptr;
+}
+
 void renumberProbe(Instruction &probe, uint32_t number) {
   probe.setOperand(NumberOperand, ConstantInt::get(Type::getInt32Ty(probe.getContext()), number));
 }

@@ -40,6 +40,10 @@ struct Probe {
     // On a value.
     Icall,
     Value,
+    // On a value too, but not counted exactly, and never left as calls.
+    Trips,
+    Sample,
+    Stride,
   };
 
   Kind kind = Invoke;
@@ -50,6 +54,9 @@ struct Probe {
   uint32_t index = 0;   // Of a case or a goto's target.
   SiteId root = NoSite; // Of the condition that it is a leaf of.
 
+  uint32_t predictionSlot = NoSlot; // The samples of a leaf; its misses follow.
+
+  bool isSampled() const { return kind >= Trips; }
   bool hasCondition() const { return kind >= Branch && kind <= LoopExit; }
 };
 
@@ -62,6 +69,10 @@ std::optional<uint32_t> probeNumber(const llvm::Instruction &instruction);
 inline llvm::Value *probeOperand(const llvm::Instruction &probe) {
   return probe.getOperand(0);
 }
+
+// Where this copy of the probe was inlined; null if it was not.
+const llvm::DILocation *inlinedAt(const llvm::Instruction &probe);
+
 void renumberProbe(llvm::Instruction &probe, uint32_t number);
 
 // Erases a probe, and whatever computed its operand for it alone.

@@ -41,8 +41,12 @@ StringRef nameOf(Probe::Kind kind) {
     return "__profile_icall";
   case Probe::Value:
     return "__profile_value";
+  case Probe::Trips:
+  case Probe::Sample:
+  case Probe::Stride:
+    break;
   }
-  llvm_unreachable("unknown kind of probe");
+  llvm_unreachable("this kind of probe has no call");
 }
 
 // Defines a function's struct instr_pu, and the body that gives each of its slots a counter.
@@ -97,7 +101,7 @@ void emitProbeCalls(Module &module, const Training &training, Image &image, Modu
   for (Function &function : module) {
     for (Instruction &instruction : make_early_inc_range(instructions(function))) {
       const std::optional<uint32_t> number = probeNumber(instruction);
-      if (!number)
+      if (!number || training.probes[*number].isSampled())
         continue;
       const Probe &probe = training.probes[*number];
       Constant *&handle = handles[probe.function];

@@ -1,5 +1,8 @@
 #include "records.h"
 
+#include "hash.h"
+#include "layout.h"
+
 #include <llvm/ADT/SetVector.h>
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/IR/DebugInfoMetadata.h>
@@ -50,8 +53,7 @@ fb_record finishRecord(const Record &record, const Sums &sums, Unit &unit) {
 
 } // namespace
 
-Records::Records(const FunctionSites &sites, Unit &unit)
-    : checksum(sites.identity.checksum), graphShape(sites.graphShape) {
+Records::Records(const FunctionSites &sites, Unit &unit) : graphShape(sites.graphShape) {
   for (const Site &site : sites.branches)
     add(FB_BRANCH, site);
   for (const Site &site : sites.loops)
@@ -75,6 +77,19 @@ Records::Records(const FunctionSites &sites, Unit &unit)
         FB_RECORD_OPEN | (site.isUnsigned ? FB_RECORD_UNSIGNED : 0);
   for (const BlockSite &site : sites.blocks)
     addBlock(site, sites.markers, unit);
+
+  for (const Site &site : sites.conditions)
+    add(FB_PREDICTION, site);
+  for (const LoopSite &site : sites.loops) {
+    Record &record = add(FB_TRIPS, site);
+    for (unsigned i = 0; i < INSTR_TRIP_BUCKETS; i++)
+      record.entries.push_back(numberEntry(static_cast<int64_t>(instr_trip_bound(i))));
+  }
+  for (const SampleSite &site : sites.samples)
+    add(FB_SAMPLE, site, site.kind).fixed.flags = FB_RECORD_OPEN;
+  if (unit.options().strides)
+    for (const Site &site : sites.accesses)
+      add(FB_STRIDE, site).fixed.flags = FB_RECORD_OPEN;
 }
 
 Record &Records::add(fb_kind kind, const Site &site, const char *name) {
@@ -126,11 +141,15 @@ ArrayRef<fb_table> Records::finish(const Sums &sums, Unit &unit) const {
   for (uint32_t kind = 0; kind < tables.size(); kind++) {
     std::vector<fb_record> records;
     records.reserve(tables[kind].size());
-    for (const Record &record : tables[kind])
+    Hash shape;
+    for (const Record &record : tables[kind]) {
       records.push_back(finishRecord(record, sums, unit));
+      shape.add(record.fixed.fingerprint);
+    }
     if (!records.empty())
       result.push_back({kind, static_cast<uint32_t>(records.size()),
-                        kind == FB_BLOCK ? graphShape : checksum, unit.keep<fb_record>(records)});
+                        kind == FB_BLOCK ? graphShape : shape.value(),
+                        unit.keep<fb_record>(records)});
   }
   return {unit.keep<fb_table>(result), result.size()};
 }

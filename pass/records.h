@@ -30,8 +30,7 @@ private:
   void addSwitch(const SwitchSite &site, Unit &unit);
   void addBlock(const BlockSite &site, const Markers &markers, Unit &unit);
 
-  std::array<std::vector<Record>, FB_BLOCK + 1> tables;
-  uint64_t checksum;
+  std::array<std::vector<Record>, FB_SAMPLE + 1> tables;
   uint64_t graphShape;
 };
 

@@ -1,6 +1,7 @@
 #include "sites.h"
 
 #include "hash.h"
+#include "sampled_sites.h"
 
 #include <llvm/IR/CFG.h>
 #include <llvm/IR/DebugInfoMetadata.h>
@@ -80,6 +81,24 @@ const char *mainSourceOf(const Module &module, Unit &unit) {
 
 FunctionSites::FunctionSites(Function &function, Unit &unit)
     : function(function), markers(function, unit.source()), unit(unit) {
+  enumerate();
+}
+
+FunctionSites::FunctionSites(const FunctionSites &original, Function &clone,
+                             const ValueToValueMapTy &clones)
+    : function(clone), markers(original.markers, clones), unit(original.unit) {
+  enumerate();
+}
+
+FunctionSites::FunctionSites(Function &function, Unit &unit, Late)
+    : function(function), markers(function, unit.source()), unit(unit) {
+  addBlocks();
+  identify();
+  identity.checksum = graphShape;
+  identity.flags |= FB_FUNCTION_LATE;
+}
+
+void FunctionSites::enumerate() {
   for (const Marker &marker : markers)
     addMarked(marker);
   for (Instruction &instruction : instructions(function)) {
@@ -90,6 +109,7 @@ FunctionSites::FunctionSites(Function &function, Unit &unit)
     addValue(instruction);
   }
   addBlocks();
+  addSampledSites(*this, unit);
   identify();
 }
 
@@ -104,12 +124,15 @@ Site FunctionSites::siteOf(SiteId id, const char *file) const {
 
 void FunctionSites::addMarked(const Marker &marker) {
   const SourceSite &site = unit.source()[marker.site];
-  if (site.kind == SourceSite::Leaf && known.try_emplace(site.root).second)
-    addLogic(site.root, fileOf(marker));
-  else if (site.kind == SourceSite::Loop)
+  if (site.kind == SourceSite::Leaf) {
+    conditions.push_back({siteOf(marker.site, fileOf(marker)), &marker});
+    if (known.try_emplace(site.root).second)
+      addLogic(site.root, fileOf(marker));
+  } else if (site.kind == SourceSite::Loop) {
     addLoopPart(marker);
-  else if (site.kind == SourceSite::Switch)
+  } else if (site.kind == SourceSite::Switch) {
     addSwitch(marker);
+  }
 }
 
 void FunctionSites::addLogic(SiteId id, const char *file) {
@@ -127,7 +150,7 @@ void FunctionSites::addLogic(SiteId id, const char *file) {
 void FunctionSites::addLoopPart(const Marker &marker) {
   const auto [entry, isNew] = known.try_emplace(marker.site, loops.size());
   if (isNew)
-    loops.push_back({siteOf(marker.site, fileOf(marker)), marker.site, {}, {}, {}});
+    loops.push_back({siteOf(marker.site, fileOf(marker)), marker.site, {}, {}, {}, {}, {}});
   LoopSite &loop = loops[entry->second];
   if (marker.role == MarkerRole::Arrival)
     loop.arrivals.push_back(marker.anchor);

@@ -25,6 +25,9 @@ struct LoopSite : Site {
   llvm::SmallVector<llvm::Instruction *, 1> arrivals;
   llvm::SmallVector<llvm::Instruction *, 1> trips;
   llvm::SmallVector<llvm::BranchInst *, 1> tests; // Successor 1 leaves the loop.
+  // These two are empty unless it is an innermost loop. An exit is a terminator and its successor.
+  llvm::SmallVector<std::pair<llvm::Instruction *, unsigned>, 2> exits;
+  llvm::SmallVector<llvm::Instruction *, 1> latches;
 };
 
 struct SwitchSite : Site {
@@ -54,6 +57,22 @@ struct ValueSite : Site {
   bool isUnsigned = false;
 };
 
+// A leaf of a condition.
+struct ConditionSite : Site {
+  const Marker *marker = nullptr;
+};
+
+// An argument that is worth knowing, or a call that compares strings.
+struct SampleSite : Site {
+  llvm::Value *subject = nullptr;
+  const char *kind = "";
+};
+
+// A load or store in a loop, through a pointer.
+struct AccessSite : Site {
+  llvm::Instruction *access = nullptr;
+};
+
 struct BlockSite : Site {
   llvm::BasicBlock *block = nullptr;
   llvm::SmallVector<uint32_t, 2> successors;
@@ -63,6 +82,12 @@ struct BlockSite : Site {
 class FunctionSites {
 public:
   FunctionSites(llvm::Function &function, Unit &unit);
+  // The blocks alone, of code that has been optimised.
+  struct Late {};
+  FunctionSites(llvm::Function &function, Unit &unit, Late);
+  // The same sites, in the same order, in a clone of the function.
+  FunctionSites(const FunctionSites &original, llvm::Function &clone,
+                const llvm::ValueToValueMapTy &clones);
 
   const SourceSites &source() const { return unit.source(); }
   const SourceSite &sourceOf(const Marker &marker) const { return source()[marker.site]; }
@@ -82,6 +107,9 @@ public:
   std::vector<CallSite> calls;
   std::vector<CallSite> icalls; // Also among `calls`.
   std::vector<ValueSite> values;
+  std::vector<ConditionSite> conditions;
+  std::vector<SampleSite> samples;
+  std::vector<AccessSite> accesses;
 
   // In layout order. If the function has landing pads, a last entry without a block stands for the
   // unwinder: calls that did not return go to it, and the pads are reached from it.
@@ -89,6 +117,7 @@ public:
   llvm::DenseMap<const llvm::BasicBlock *, uint32_t> blockNumbers;
 
 private:
+  void enumerate();
   void addMarked(const Marker &marker);
   void addLogic(SiteId id, const char *file);
   void addLoopPart(const Marker &marker);

@@ -1,9 +1,14 @@
 #include "specialise.h"
 
-#include "feedback.h"
+#include "contexts.h"
+#include "first_bytes.h"
+#include "remark.h"
 #include "weights.h"
 
-#include <llvm/IR/IRBuilder.h>
+#include <llvm/Analysis/InlineCost.h>
+#include <llvm/Analysis/ValueTracking.h>
+#include <llvm/IR/DebugInfoMetadata.h>
+#include <llvm/IR/InstIterator.h>
 #include <llvm/Transforms/Utils/BasicBlockUtils.h>
 
 using namespace llvm;
@@ -11,55 +16,216 @@ using namespace llvm;
 namespace instr {
 namespace {
 
-constexpr unsigned MaxVersions = 3;
-constexpr double MinShare = 0.4; // Of the executions that earlier versions leave.
+// Shares are of the executions that earlier tests leave.
+constexpr unsigned MaxSizes = 3;
+constexpr double MinSizeShare = 0.4;
 constexpr uint64_t MaxInlineSize = 128;
+constexpr unsigned MaxDivisors = 2;
+// A mispredicted test costs about as much as a division.
+constexpr double MinDivisorShare = 0.8;
+constexpr double MinEarlyShare = 0.7;
+constexpr double MinArgumentShare = 0.9;
+constexpr uint64_t MinArgumentCalls = 100; // Fewer show the input rather than the program.
+constexpr unsigned MaxClonedSize = 1500;   // In instructions as Clang emits them.
 
-// Makes `if (operand == value) copy; else original`, and weights it.
-void addVersion(Use &operand, uint64_t value, uint64_t hits, uint64_t misses) {
-  auto *original = cast<Instruction>(operand.getUser());
-  IRBuilder<> builder(original);
-  Constant *constant = ConstantInt::get(
-      operand->getType(), APInt(64, value).trunc(operand->getType()->getIntegerBitWidth()));
+using Shortcut = function_ref<Value *(IRBuilder<> &)>;
+
+// Makes `test ? shortcut : original`.
+void addShortcut(Instruction &original, Value *test, uint64_t hits, uint64_t total,
+                 Shortcut shortcut) {
   Instruction *special = nullptr;
   Instruction *general = nullptr;
-  BasicBlock *head = original->getParent();
-  SplitBlockAndInsertIfThenElse(builder.CreateICmpEQ(operand, constant), original, &special,
-                                &general);
-  setCounts(*head->getTerminator(), {hits, misses});
+  BasicBlock *head = original.getParent();
+  SplitBlockAndInsertIfThenElse(test, &original, &special, &general);
+  // Never 0: another input must not find the general case compiled as dead code.
+  setCounts(*head->getTerminator(), {hits, std::max<uint64_t>(total - std::min(total, hits), 1)});
 
-  BasicBlock *tail = original->getParent();
-  Instruction *copy = original->clone();
-  copy->setOperand(operand.getOperandNo(), constant);
-  // SimplifyCFG would fold the two calls back into one.
-  if (auto *call = dyn_cast<CallInst>(copy))
-    call->addFnAttr(Attribute::NoMerge);
-  copy->insertInto(special->getParent(), special->getIterator());
-  original->moveBefore(*general->getParent(), general->getIterator());
-  if (original->getType()->isVoidTy())
+  BasicBlock *tail = original.getParent();
+  original.moveBefore(*general->getParent(), general->getIterator());
+  IRBuilder<> builder(special);
+  Value *value = shortcut(builder);
+  if (original.getType()->isVoidTy())
     return;
   builder.SetInsertPoint(tail, tail->begin());
-  PHINode *result = builder.CreatePHI(original->getType(), 2);
-  original->replaceAllUsesWith(result);
-  result->addIncoming(copy, copy->getParent());
-  result->addIncoming(original, original->getParent());
+  PHINode *result = builder.CreatePHI(original.getType(), 2);
+  original.replaceAllUsesWith(result);
+  result->addIncoming(value, special->getParent());
+  result->addIncoming(&original, general->getParent());
+}
+
+Constant *constantOf(Type *type, int64_t bits) {
+  if (type->isIntegerTy())
+    return ConstantInt::get(type, APInt(64, bits).trunc(type->getIntegerBitWidth()));
+  return ConstantFP::get(type, bit_cast<double>(bits));
+}
+
+// Compares bits, which tells 0.0 from -0.0. A value that was never set must not make it undefined.
+Value *isSame(IRBuilder<> &builder, Value *value, Constant *constant) {
+  Type *bits = builder.getIntNTy(value->getType()->getPrimitiveSizeInBits());
+  if (!isGuaranteedNotToBeUndefOrPoison(value))
+    value = builder.CreateFreeze(value);
+  return builder.CreateICmpEQ(builder.CreateBitCast(value, bits),
+                              builder.CreateBitCast(constant, bits));
+}
+
+void addConstant(Use &operand, const fb_entry &entry, uint64_t total) {
+  auto *original = cast<Instruction>(operand.getUser());
+  Constant *constant = constantOf(operand->getType(), entry.value);
+  IRBuilder<> before(original);
+  addShortcut(*original, isSame(before, operand, constant), entry.count, total,
+              [&](IRBuilder<> &builder) {
+                Instruction *copy = builder.Insert(original->clone());
+                copy->setOperand(operand.getOperandNo(), constant);
+                // SimplifyCFG would fold the two calls back into one.
+                if (auto *call = dyn_cast<CallInst>(copy))
+                  call->addFnAttr(Attribute::NoMerge);
+                return copy;
+              });
+}
+
+void addPowersOfTwo(const ValueSite &site, uint64_t hits, uint64_t total) {
+  auto *division = cast<Instruction>(site.operand->getUser());
+  Value *dividend = division->getOperand(0);
+  Value *divisor = *site.operand;
+  IRBuilder<> before(division);
+  Value *mask = before.CreateSub(divisor, ConstantInt::get(divisor->getType(), 1));
+  // True of one bit alone, and not of 0, which must still trap.
+  Value *test = before.CreateICmpUGT(before.CreateXor(divisor, mask), mask);
+  if (!site.isUnsigned)
+    test = before.CreateAnd(
+        test, before.CreateIsNotNeg(before.CreateOr(before.CreateFreeze(dividend), divisor)));
+  addShortcut(*division, test, hits, total, [&](IRBuilder<> &builder) {
+    if (is_contained({Instruction::URem, Instruction::SRem}, division->getOpcode()))
+      return builder.CreateAnd(dividend, mask);
+    return builder.CreateLShr(
+        dividend, builder.CreateBinaryIntrinsic(Intrinsic::cttz, divisor, builder.getFalse()));
+  });
+}
+
+bool canForward(Function &function) {
+  return !function.isVarArg() && !function.isPresplitCoroutine() &&
+         !function.hasAvailableExternallyLinkage() &&
+         function.getInstructionCount() <= MaxClonedSize && isInlineViable(function).isSuccess() &&
+         none_of(
+             function.args(),
+             [](const Argument &argument) { return argument.hasPassPointeeByValueCopyAttr(); }) &&
+         none_of(instructions(function), [](const Instruction &instruction) {
+           const auto *call = dyn_cast<CallBase>(&instruction);
+           return call && (call->isMustTailCall() || call->isInlineAsm() ||
+                           is_contained({Intrinsic::returnaddress, Intrinsic::frameaddress},
+                                        call->getIntrinsicID()));
+         });
 }
 
 } // namespace
 
-void specialise(const ValueSite &site, const fb_record &record) {
-  const auto *user = cast<Instruction>(site.operand->getUser());
-  const auto *call = dyn_cast<CallInst>(user);
+void specialiseSize(const ValueSite &site, const fb_record &record) {
+  const auto *call = dyn_cast<CallInst>(site.operand->getUser());
   if (!call || call->isMustTailCall())
     return;
   uint64_t left = record.counts[0];
-  for (const fb_entry &entry : entriesOf(record).take_front(MaxVersions)) {
-    if (static_cast<double>(entry.count) < MinShare * static_cast<double>(left) ||
+  for (const fb_entry &entry : entriesOf(record).take_front(MaxSizes)) {
+    if (share(entry.count, left) < MinSizeShare ||
         static_cast<uint64_t>(entry.value) > MaxInlineSize)
       break;
+    remark(*call, "sizes", "the size was {0} in {1:P0} of {2} calls", entry.value,
+           share(entry.count, record.counts[0]), record.counts[0]);
+    addConstant(*site.operand, entry, left);
     left -= std::min(left, entry.count);
-    addVersion(*site.operand, entry.value, entry.count, left);
   }
+}
+
+void specialiseDivisor(const ValueSite &site, const fb_record &record) {
+  const auto *division = cast<Instruction>(site.operand->getUser());
+  const uint64_t total = record.counts[0];
+  const ArrayRef<fb_entry> entries = entriesOf(record);
+  uint64_t powers = 0;
+  unsigned distinctPowers = 0;
+  for (const fb_entry &entry : entries)
+    if (entry.value > 0 && isPowerOf2_64(entry.value)) {
+      powers += entry.count;
+      distinctPowers++;
+    }
+  // A table whose size is a power of two here has another such size on another input.
+  if (share(powers, total) >= MinDivisorShare && (distinctPowers > 1 || entries[0].value > 64)) {
+    remark(*division, "divisors", "the divisor was a power of two in {0:P0} of {1} divisions",
+           share(powers, total), total);
+    addPowersOfTwo(site, powers, total);
+    return;
+  }
+
+  uint64_t covered = 0;
+  for (size_t count = 1; count <= std::min<size_t>(MaxDivisors, entries.size()); count++) {
+    if (constantOf(site.operand->get()->getType(), entries[count - 1].value)->isNullValue())
+      return;
+    covered += entries[count - 1].count;
+    if (share(covered, total) < MinDivisorShare)
+      continue;
+    uint64_t left = total;
+    for (const fb_entry &entry : entries.take_front(count)) {
+      remark(*division, "divisors", "the divisor was {0} in {1:P0} of {2} divisions", entry.value,
+             share(entry.count, total), total);
+      addConstant(*site.operand, entry, left);
+      left -= std::min(left, entry.count);
+    }
+    return;
+  }
+}
+
+// glibc returns that same difference, should a program look at more than its sign.
+void specialiseComparison(CallInst &call, const fb_record &record) {
+  const fb_entry &top = record.entries[0];
+  if (top.value != 1 || share(top.count, record.counts[0]) < MinEarlyShare)
+    return;
+  remark(call, "strings", "the first bytes differed in {0:P0} of about {1} comparisons",
+         share(top.count, record.counts[0]), record.counts[0]);
+  IRBuilder<> before(&call);
+  Value *difference = firstByteDifference(before, call);
+  addShortcut(call, before.CreateIsNotNull(difference), top.count, record.counts[0],
+              [&](IRBuilder<> &) { return difference; });
+}
+
+bool isDominated(const fb_record &record) {
+  return record.counts[0] >= MinArgumentCalls &&
+         share(record.entries[0].count, record.counts[0]) >= MinArgumentShare;
+}
+
+// LLVM folds what the constant allows: x * 1.0 always, x * 0.0 only under the user's flags.
+void specialiseArgument(Argument &argument, const fb_record &record) {
+  Function &function = *argument.getParent();
+  const fb_entry &top = record.entries[0];
+  const double part = share(top.count, record.counts[0]);
+  Constant *constant = constantOf(argument.getType(), top.value);
+  const auto *real = dyn_cast<ConstantFP>(constant);
+  if (!function.getEntryCount() || !canForward(function) ||
+      (real && !real->isZero() && !real->isExactlyValue(1.0)))
+    return;
+
+  ValueToValueMapTy map;
+  Function *clone = cloneLocally(function, map, ".constant");
+  clone->getArg(argument.getArgNo())->replaceAllUsesWith(constant);
+  const uint64_t calls = function.getEntryCount()->getCount();
+  clone->setEntryCount(static_cast<uint64_t>(part * static_cast<double>(calls)));
+
+  IRBuilder<> builder(&*function.getEntryBlock().getFirstNonPHIOrDbgOrAlloca());
+  if (DISubprogram *program = function.getSubprogram())
+    builder.SetCurrentDebugLocation(
+        DILocation::get(function.getContext(), program->getLine(), 0, program));
+  const DebugLoc location = builder.getCurrentDebugLocation();
+  Instruction *end = SplitBlockAndInsertIfThen(isSame(builder, &argument, constant),
+                                               builder.GetInsertPoint(), /*Unreachable=*/true);
+  // The general version stays warm enough to be optimised for speed.
+  setCounts(*function.getEntryBlock().getTerminator(), {9, 1});
+  builder.SetInsertPoint(end);
+  builder.SetCurrentDebugLocation(location);
+  CallInst *call =
+      builder.CreateCall(clone, SmallVector<Value *>(make_pointer_range(function.args())));
+  call->setCallingConv(clone->getCallingConv());
+  call->setAttributes(clone->getAttributes().removeFnAttributes(function.getContext()));
+  call->getType()->isVoidTy() ? builder.CreateRetVoid() : builder.CreateRet(call);
+  end->eraseFromParent();
+  remark(*call, "arguments", "argument {0} was {1} in {2:P0} of {3} calls", argument.getArgNo() + 1,
+         real ? static_cast<int64_t>(!real->isZero()) : top.value, part, calls);
 }
 
 } // namespace instr

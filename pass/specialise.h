@@ -1,3 +1,4 @@
+// Cheaper code for the values that training saw, behind a test that keeps it right for all others.
 #ifndef INSTR_SPECIALISE_H
 #define INSTR_SPECIALISE_H
 
@@ -5,8 +6,15 @@
 
 namespace instr {
 
-// Gives a memory call or a division a copy of its own for each value that dominates `record`.
-void specialise(const ValueSite &site, const fb_record &record);
+void specialiseSize(const ValueSite &site, const fb_record &record);
+void specialiseDivisor(const ValueSite &site, const fb_record &record);
+void specialiseComparison(llvm::CallInst &call, const fb_record &record);
+
+// Whether an argument had one value so often that its function is worth a clone.
+bool isDominated(const fb_record &record);
+
+// The function must be free of markers, as it is cloned.
+void specialiseArgument(llvm::Argument &argument, const fb_record &record);
 
 } // namespace instr
 #endif

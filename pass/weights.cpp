@@ -1,7 +1,7 @@
 #include "weights.h"
 
+#include <llvm/Analysis/ConstantFolding.h>
 #include <llvm/Analysis/CycleAnalysis.h>
-#include <llvm/Analysis/InstructionSimplify.h>
 #include <llvm/IR/CFG.h>
 #include <llvm/IR/IntrinsicInst.h>
 #include <llvm/IR/MDBuilder.h>
@@ -69,7 +69,64 @@ void weighSelects(const FunctionSites &sites, const Match &match) {
   }
 }
 
+// The phi that a block's branch depends on, if the block does nothing else.
+PHINode *solePhi(BasicBlock &block) {
+  auto *phi = dyn_cast<PHINode>(&block.front());
+  if (!phi || !phi->getType()->isIntegerTy(1) || block.hasAddressTaken())
+    return nullptr;
+  for (Instruction &instruction : drop_end(block))
+    if ((&instruction != phi && !isStep(&instruction)) || instruction.isUsedOutsideOfBlock(&block))
+      return nullptr;
+  return phi;
+}
+
+Constant *evaluate(Value *value, const PHINode *phi, Constant *known) {
+  if (value == phi)
+    return known;
+  if (!isStep(value) || isExpectation(value))
+    return nullptr;
+  auto *step = cast<Instruction>(value);
+  SmallVector<Constant *, 2> operands{evaluate(step->getOperand(0), phi, known)};
+  if (step->getNumOperands() == 2)
+    operands.push_back(cast<Constant>(step->getOperand(1)));
+  return operands[0] ? ConstantFoldInstOperands(step, operands, step->getDataLayout()) : nullptr;
+}
+
+void threadInto(const FunctionSites &sites, const Match &match, uint32_t number) {
+  BasicBlock &block = *sites.blocks[number].block;
+  auto *branch = dyn_cast<BranchInst>(block.getTerminator());
+  PHINode *phi = branch && match.edges[number].size() == 2 ? solePhi(block) : nullptr;
+  // The test of a `do` loop is its latch, and must stay the only one.
+  if (!phi || branch->hasMetadata(LLVMContext::MD_loop))
+    return;
+  SmallVector<uint64_t, 2> counts = match.edges[number];
+  for (BasicBlock *from : SmallVector<BasicBlock *>(phi->blocks())) {
+    auto *known = dyn_cast<ConstantInt>(phi->getIncomingValueForBlock(from));
+    const Constant *outcome = known ? evaluate(branch->getCondition(), phi, known) : nullptr;
+    auto *jump = dyn_cast<BranchInst>(from->getTerminator());
+    const ArrayRef<uint64_t> theirs = match.edges[sites.blockNumbers.at(from)];
+    if (!outcome || !jump || theirs.size() != 2 || phi->getNumIncomingValues() == 1 ||
+        jump->getSuccessor(0) == jump->getSuccessor(1))
+      continue;
+    const unsigned way = outcome->isNullValue();
+    if (isa<PHINode>(branch->getSuccessor(way)->front()))
+      continue;
+    const unsigned edge = jump->getSuccessor(1) == &block;
+    counts[way] -= std::min(counts[way], theirs[edge]);
+    phi->removeIncomingValue(from, /*DeletePHIIfEmpty=*/false);
+    jump->setSuccessor(edge, branch->getSuccessor(way));
+  }
+  if (counts != match.edges[number])
+    setCounts(*branch, counts);
+}
+
 } // namespace
+
+void threadKnownOutcomes(const FunctionSites &sites, const Match &match) {
+  for (const auto &[number, site] : enumerate(sites.blocks))
+    if (site.block)
+      threadInto(sites, match, number);
+}
 
 void setCounts(Instruction &instruction, ArrayRef<uint64_t> counts) {
   const uint64_t most = *max_element(counts);
@@ -79,7 +136,7 @@ void setCounts(Instruction &instruction, ArrayRef<uint64_t> counts) {
   const uint64_t scale = most / (UINT32_MAX / 2) + 1;
   SmallVector<uint32_t, 2> weights;
   for (const uint64_t count : counts)
-    weights.push_back(count / scale);
+    weights.push_back(divideCeil(count, scale));
   setBranchWeights(instruction, weights, /*IsExpected=*/false);
 }
 

@@ -55,7 +55,8 @@ static bool predicts(uintptr_t site, uint64_t history, bool outcome) {
   bool known = (entry & ~MOST) == tag;
   bool right = ((known ? entry & MOST : counter) >= TAKEN) == outcome;
   if (known || !right)
-    atomic_store_explicit(far, tag | (known ? trained(entry & MOST, outcome) : TAKEN - !outcome),
+    atomic_store_explicit(far,
+                          tag | (known ? trained(entry & MOST, outcome) : TAKEN - 1U + outcome),
                           memory_order_relaxed);
   if (!known)
     atomic_store_explicit(near, trained(counter, outcome), memory_order_relaxed);

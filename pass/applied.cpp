@@ -1,0 +1,31 @@
+#include "applied.h"
+
+#include "layout.h"
+
+#include <llvm/IR/Module.h>
+#include <llvm/Support/FormatVariadic.h>
+
+using namespace llvm;
+
+namespace instr {
+
+void Applied::add(const fb_function *trained, const Match *match) {
+  if (fb_function_invocations(trained) == 0 && (!match || match->hottestBlock() == 0))
+    return;
+  const fb_identity &identity = *fb_function_identity(trained);
+  const std::string label = std::string(identity.name) + '\0' + identity.position.file + '\0';
+  const char *state = "L";
+  if (match)
+    state = match->edited || match->renamed ? "M" : "E";
+  directives += formatv(".ascii \"{0} {1:x-16} {2:x-16} {3:x-16} {4}\\n\"\n", state,
+                        instr_name_id(label.data(), label.size()), identity.checksum, identity.unit,
+                        match ? static_cast<unsigned>(match->kept * 1000) : 0);
+}
+
+// A section that is not loaded, which only assembly can ask for.
+void Applied::write(Module &module) const {
+  module.appendModuleInlineAsm(".pushsection .instr.applied,\"\",%progbits\n" + directives +
+                               ".popsection\n");
+}
+
+} // namespace instr

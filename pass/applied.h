@@ -1,0 +1,20 @@
+// Notes in the object what became of each function's feedback, for `instr applied`.
+#ifndef INSTR_APPLIED_H
+#define INSTR_APPLIED_H
+
+#include "match.h"
+
+namespace instr {
+
+class Applied {
+public:
+  // `match` is null if the function no longer matches.
+  void add(const fb_function *trained, const Match *match);
+  void write(llvm::Module &module) const;
+
+private:
+  std::string directives;
+};
+
+} // namespace instr
+#endif

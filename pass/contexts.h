@@ -1,0 +1,18 @@
+#ifndef INSTR_CONTEXTS_H
+#define INSTR_CONTEXTS_H
+
+#include "subject.h"
+
+namespace instr {
+
+// Where an inlined copy of a function behaved unlike the function as a whole, gives that call a
+// clone with the copy's own counts, and adds it to `subjects`. `hotCount` is the least that
+// matters.
+void splitContexts(Subjects &subjects, uint64_t hotCount);
+
+// A private copy of `function`, not yet called.
+llvm::Function *cloneLocally(llvm::Function &function, llvm::ValueToValueMapTy &clones,
+                             llvm::StringRef suffix);
+
+} // namespace instr
+#endif

@@ -1,0 +1,84 @@
+#include "late.h"
+
+#include "edges.h"
+#include "remark.h"
+#include "subject.h"
+#include "weights.h"
+
+#include <llvm/IR/Module.h>
+
+using namespace llvm;
+
+namespace instr {
+namespace {
+
+void instrumentFunction(const FunctionSites &sites, Training &training) {
+  const auto number = static_cast<uint32_t>(training.functions.size());
+  SourceFunction &result = training.functions.emplace_back(sites, *training.unit);
+  // Its probes are in code that was inlined, but belong to this function alone.
+  result.hasLocations = false;
+  const auto count = [&](Instruction *position) {
+    const uint32_t slot = result.sums.inputCount();
+    insertProbe(training.addProbe({Probe::Flow, number, slot, slot}), nullptr, position);
+    return result.sums.newInput();
+  };
+
+  std::vector<Term> starts;
+  for (const BlockSite &site : sites.blocks) {
+    if (site.block && site.block->isEntryBlock())
+      starts.push_back(count(&*site.block->getFirstNonPHIOrDbgOrAlloca()));
+    else
+      starts.push_back(site.block ? count(&*site.block->getFirstInsertionPt()) : 0);
+  }
+  for (const auto &[id, site] : enumerate(sites.blocks)) {
+    Record &record = result.records.at(FB_BLOCK, id);
+    Instruction *terminator = site.block ? site.block->getTerminator() : nullptr;
+    SmallVector<Term> ways;
+    for (const auto &[i, next] : enumerate(site.successors)) {
+      // An edge that cannot hold a probe is given all that its target, or its source, has left.
+      if (!terminator || isa<IndirectBrInst>(terminator))
+        ways.push_back(starts[next]);
+      else if (!sites.blocks[next].block)
+        ways.push_back(result.sums.sum({starts[id], -ways[0]}));
+      else
+        ways.push_back(count(positionOnEdge(*terminator, i)));
+      record.entries[i].count = ways.back();
+    }
+    record.counts = {terminator ? starts[id] : result.sums.sum(ways)};
+  }
+}
+
+} // namespace
+
+void instrumentLate(Module &module, Training &training) {
+  for (Function &function : module)
+    if (isProfiled(function) && !function.isDeclarationForLinker())
+      instrumentFunction(FunctionSites(function, *training.unit, FunctionSites::Late{}), training);
+}
+
+void annotateLate(Module &module, Unit &unit, const Feedback &feedback) {
+  for (Function &function : module) {
+    if (!isProfiled(function) || !function.getEntryCount())
+      continue;
+    const FunctionSites sites(function, unit, FunctionSites::Late{});
+    Expected<const fb_function *> trained = feedback.find(sites.identity);
+    if (!trained) {
+      module.getContext().emitError("instr: " + toString(trained.takeError()));
+      return;
+    }
+    // Code that has changed since the second round keeps the weights of the first.
+    if (!*trained || fb_function_identity(*trained)->checksum != sites.identity.checksum)
+      continue;
+    if (const std::optional<Match> match = matchSites(sites, *trained);
+        match && match->invocations) {
+      remark(function.getEntryBlock().back(), "late", "weights from the second round's {0} calls",
+             match->invocations);
+      function.setEntryCount(match->invocations);
+      for (const auto &[site, edges] : zip(sites.blocks, match->edges))
+        if (site.block && edges.size() > 1)
+          setCounts(*site.block->getTerminator(), edges);
+    }
+  }
+}
+
+} // namespace instr

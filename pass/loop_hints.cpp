@@ -1,0 +1,105 @@
+#include "loop_hints.h"
+
+#include "feedback.h"
+#include "remark.h"
+
+#include <llvm/IR/IRBuilder.h>
+
+using namespace llvm;
+
+namespace instr {
+namespace {
+
+// Below this, an unrolled or vector body is entered once at most, and its set-up is wasted.
+constexpr int64_t ShortTrips = 8;
+constexpr double MinShortShare = 0.9;
+// LLVM will not vectorise a loop that averages less than this.
+constexpr uint64_t VectorTrips = 16;
+constexpr int64_t LongTrips = 32;
+constexpr double MinLongShare = 0.6;
+
+// The processor follows shorter strides by itself.
+constexpr uint64_t MinStride = 256;
+constexpr double MinStrideShare = 0.7;
+constexpr int64_t StridesAhead = 8;
+
+// The programmer's own pragmas stand.
+bool hasHints(const MDNode *loop) {
+  return loop && any_of(drop_begin(loop->operands()), [](const MDOperand &operand) {
+           const auto *hint = dyn_cast<MDTuple>(operand);
+           const auto *name =
+               hint && hint->getNumOperands() ? dyn_cast<MDString>(hint->getOperand(0)) : nullptr;
+           return name && name->getString() != "llvm.loop.mustprogress";
+         });
+}
+
+void addHints(const LoopSite &site, ArrayRef<Metadata *> hints) {
+  SmallVector<Metadata *> operands{nullptr};
+  if (const MDNode *old = site.latches[0]->getMetadata(LLVMContext::MD_loop))
+    append_range(operands, drop_begin(old->operands()));
+  append_range(operands, hints);
+  MDNode *loop = MDNode::getDistinct(site.latches[0]->getContext(), operands);
+  loop->replaceOperandWith(0, loop);
+  for (Instruction *latch : site.latches)
+    latch->setMetadata(LLVMContext::MD_loop, loop);
+}
+
+Metadata *hint(LLVMContext &context, StringRef name, std::optional<uint32_t> value = {}) {
+  SmallVector<Metadata *, 2> operands{MDString::get(context, name)};
+  if (value)
+    operands.push_back(
+        ConstantAsMetadata::get(ConstantInt::get(Type::getInt32Ty(context), *value)));
+  return MDNode::get(context, operands);
+}
+
+} // namespace
+
+// LLVM knows only the average, which says little when short and long arrivals are mixed.
+void hintLoop(const LoopSite &site, const fb_record &trips, uint64_t iterations) {
+  if (site.latches.empty() || hasHints(site.latches[0]->getMetadata(LLVMContext::MD_loop)))
+    return;
+  uint64_t arrivals = 0;
+  uint64_t longArrivals = 0;
+  uint64_t inShort = 0; // Iterations, by each bucket's lower bound.
+  uint64_t notInLong = 0;
+  for (const fb_entry &bucket : entriesOf(trips)) {
+    const uint64_t atLeast = SaturatingMultiply<uint64_t>(bucket.value, bucket.count);
+    arrivals += bucket.value > 0 ? bucket.count : 0;
+    longArrivals += bucket.value >= LongTrips ? bucket.count : 0;
+    inShort += bucket.value < ShortTrips ? atLeast : 0;
+    notInLong += bucket.value < LongTrips ? atLeast + atLeast / 2 : 0;
+  }
+  const Instruction &where = *site.latches[0];
+  LLVMContext &context = where.getContext();
+  const uint64_t inLong = iterations - std::min(iterations, notInLong);
+  if (share(inShort, iterations) >= MinShortShare) {
+    remark(where, "loops",
+           "not unrolled or vectorised: {0:P0} of its work is in runs under {1} trips",
+           std::min(1.0, share(inShort, iterations)), ShortTrips);
+    addHints(site, {hint(context, "llvm.loop.unroll.runtime.disable"),
+                    hint(context, "llvm.loop.isvectorized", 1)});
+  } else if (longArrivals && iterations / VectorTrips < arrivals &&
+             share(inLong, iterations) >= MinLongShare) {
+    const uint64_t typical = std::min<uint64_t>(inLong / longArrivals, UINT16_MAX);
+    remark(where, "loops", "treated as long: {0:P0} of its work is in runs of about {1} trips",
+           share(inLong, iterations), typical);
+    addHints(site, hint(context, "llvm.loop.estimated_trip_count", typical));
+  }
+}
+
+void prefetch(const AccessSite &site, const fb_record &strides) {
+  const fb_entry &top = strides.entries[0];
+  const double part = share(top.count, strides.counts[0]);
+  if (part < MinStrideShare || static_cast<uint64_t>(top.value) + MinStride - 1 < 2 * MinStride - 1)
+    return;
+  remark(*site.access, "prefetch", "the address moved by {0} bytes in {1:P0} of {2} accesses",
+         top.value, part, strides.counts[0]);
+  IRBuilder<> builder(site.access);
+  Value *ahead =
+      builder.CreateGEP(builder.getInt8Ty(), getLoadStorePointerOperand(site.access),
+                        builder.getInt64(static_cast<uint64_t>(top.value) * StridesAhead));
+  builder.CreateIntrinsic(Intrinsic::prefetch, {ahead->getType()},
+                          {ahead, builder.getInt32(0), builder.getInt32(3), builder.getInt32(1)});
+}
+
+} // namespace instr

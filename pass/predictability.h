@@ -1,0 +1,28 @@
+// Chooses between a branch and a select by how well the condition predicts.
+#ifndef INSTR_PREDICTABILITY_H
+#define INSTR_PREDICTABILITY_H
+
+#include "sites.h"
+
+namespace instr {
+
+class Predictability {
+public:
+  // Before optimisation. Asks for a select if the condition predicts badly; if it predicts well,
+  // remembers that for later.
+  void annotate(const ConditionSite &site, const fb_record &record, const Options &options);
+
+  // After optimisation. Turns the selects that would hold up a chain of loads back into branches.
+  bool restoreBranches(llvm::Function &function) const;
+
+  // The conditions are remembered by their source positions.
+  bool needsPositions() const { return !missRates.empty(); }
+
+private:
+  std::optional<double> missRateOf(const llvm::Value *condition) const;
+
+  std::vector<double> missRates;
+};
+
+} // namespace instr
+#endif

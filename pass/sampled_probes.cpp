@@ -1,0 +1,97 @@
+#include "sampled_probes.h"
+
+#include "edges.h"
+#include "first_bytes.h"
+
+using namespace llvm;
+
+namespace instr {
+namespace {
+
+class SampleProber {
+public:
+  SampleProber(const FunctionSites &sites, Training &training, uint32_t firstSlot)
+      : entry(sites.function.getEntryBlock()), training(training),
+        result(training.functions.back()), slot(firstSlot), builder(sites.function.getContext()) {}
+
+  void probeTrips(uint32_t id, const LoopSite &site) {
+    if (site.exits.empty())
+      return;
+    builder.SetInsertPoint(&entry.front());
+    AllocaInst *trips = builder.CreateAlloca(builder.getInt64Ty());
+    // A goto may skip the arrival.
+    for (Instruction *start : {&*entry.getFirstNonPHIOrDbgOrAlloca(), site.arrivals[0]}) {
+      builder.SetInsertPoint(start);
+      builder.CreateStore(builder.getInt64(0), trips);
+    }
+    builder.SetInsertPoint(site.trips[0]);
+    builder.CreateStore(
+        builder.CreateAdd(builder.CreateLoad(builder.getInt64Ty(), trips), builder.getInt64(1)),
+        trips);
+    for (const auto &[terminator, successor] : site.exits) {
+      builder.SetInsertPoint(positionOnEdge(*terminator, successor));
+      insert(Probe::Trips, id, builder.CreateLoad(builder.getInt64Ty(), trips));
+    }
+    for (fb_entry &bucket : result.records.at(FB_TRIPS, id).entries)
+      bucket.count = result.sums.input(slot++);
+  }
+
+  void probeSample(uint32_t id, const SampleSite &site) {
+    Value *value = site.subject;
+    if (auto *call = dyn_cast<CallBase>(value)) {
+      builder.SetInsertPoint(call);
+      value = builder.CreateIsNotNull(firstByteDifference(builder, *call));
+    } else {
+      builder.SetInsertPoint(&*entry.getFirstNonPHIOrDbgOrAlloca());
+    }
+    // Widening a signalling NaN would raise an exception that a strict program can see.
+    if (value->getType()->isFloatingPointTy() &&
+        !entry.getParent()->hasFnAttribute(Attribute::StrictFP))
+      value = builder.CreateBitCast(builder.CreateFPExt(value, builder.getDoubleTy()),
+                                    builder.getInt64Ty());
+    if (value->getType()->isIntegerTy())
+      insert(Probe::Sample, id,
+             builder.CreateIntCast(value, builder.getInt64Ty(), !value->getType()->isIntegerTy(1)));
+    result.records.at(FB_SAMPLE, id).counts = {result.sums.input(slot++)};
+  }
+
+  void probeStride(uint32_t id, const AccessSite &site) {
+    builder.SetInsertPoint(site.access);
+    insert(Probe::Stride, id,
+           builder.CreatePtrToInt(getLoadStorePointerOperand(site.access), builder.getInt64Ty()));
+    result.records.at(FB_STRIDE, id).counts = {result.sums.input(slot++)};
+  }
+
+private:
+  void insert(Probe::Kind kind, uint32_t id, Value *operand) {
+    const Probe probe{kind, static_cast<uint32_t>(training.functions.size() - 1), id, slot};
+    insertProbe(training.addProbe(probe), operand, &*builder.GetInsertPoint());
+  }
+
+  BasicBlock &entry;
+  Training &training;
+  SourceFunction &result;
+  uint32_t slot;
+  IRBuilder<> builder;
+};
+
+} // namespace
+
+uint32_t sampledSlotCount(const FunctionSites &sites, const Unit &unit) {
+  return INSTR_TRIP_BUCKETS *
+             count_if(sites.loops, [](const LoopSite &site) { return !site.exits.empty(); }) +
+         sites.samples.size() + (unit.options().strides ? sites.accesses.size() : 0);
+}
+
+void probeSampledSites(const FunctionSites &sites, Training &training, uint32_t firstSlot) {
+  SampleProber prober(sites, training, firstSlot);
+  for (const auto &[id, site] : enumerate(sites.loops))
+    prober.probeTrips(id, site);
+  for (const auto &[id, site] : enumerate(sites.samples))
+    prober.probeSample(id, site);
+  if (training.unit->options().strides)
+    for (const auto &[id, site] : enumerate(sites.accesses))
+      prober.probeStride(id, site);
+}
+
+} // namespace instr

@@ -1,0 +1,136 @@
+#include "sampled_sites.h"
+
+#include "hash.h"
+
+#include <llvm/Analysis/LoopInfo.h>
+#include <llvm/Analysis/ValueTracking.h>
+#include <llvm/IR/DebugInfoMetadata.h>
+#include <llvm/IR/Dominators.h>
+#include <llvm/IR/IntrinsicInst.h>
+
+using namespace llvm;
+
+namespace instr {
+namespace {
+
+// Each costs a test at every call.
+constexpr unsigned MaxArguments = 2;
+
+void addLoopEdges(LoopSite &site, const LoopInfo &loops) {
+  if (site.trips.size() != 1 || site.arrivals.size() != 1)
+    return;
+  const Loop *loop = loops.getLoopFor(site.trips[0]->getParent());
+  if (!loop || !loop->isInnermost() || loop->contains(site.arrivals[0]))
+    return;
+  for (BasicBlock *block : loop->blocks()) {
+    Instruction *terminator = block->getTerminator();
+    if (loop->isLoopLatch(block))
+      site.latches.push_back(terminator);
+    if (!isa<BranchInst, SwitchInst>(terminator))
+      continue;
+    for (unsigned i = 0; i < terminator->getNumSuccessors(); i++)
+      if (const BasicBlock *next = terminator->getSuccessor(i);
+          !loop->contains(next) && !isa<UnreachableInst>(next->getTerminator()))
+        site.exits.emplace_back(terminator, i);
+  }
+}
+
+// The uses within loops that would become cheaper if `value` were a constant.
+unsigned countGains(const Value *value, const LoopInfo &loops) {
+  unsigned gains = 0;
+  for (const Use &use : value->uses()) {
+    const auto *user = cast<Instruction>(use.getUser());
+    if (isa<CastInst>(user))
+      gains += countGains(user, loops);
+    else if (loops.getLoopFor(user->getParent()))
+      gains +=
+          isa<CmpInst, MemIntrinsic, IntrinsicInst>(user) || user->isIntDivRem() ||
+          user->isShift() ||
+          is_contained({Instruction::Mul, Instruction::FMul, Instruction::FDiv, Instruction::Xor},
+                       user->getOpcode());
+  }
+  return gains;
+}
+
+// Clang keeps an argument in a variable. It is of interest only if nothing else is stored there.
+unsigned worthOf(const Argument &argument, const LoopInfo &loops) {
+  const Type *type = argument.getType();
+  if (!(type->isFloatTy() || type->isDoubleTy() ||
+        (type->isIntegerTy() && type->getIntegerBitWidth() <= 64)))
+    return 0;
+  const Value *stored = &argument;
+  while (stored->hasOneUse() && isa<CastInst>(stored->user_back()))
+    stored = stored->user_back();
+  const auto *store = stored->hasOneUse() ? dyn_cast<StoreInst>(stored->user_back()) : nullptr;
+  if (!store || !isa<AllocaInst>(store->getPointerOperand()))
+    return 0;
+  unsigned worth = 0;
+  for (const User *user : store->getPointerOperand()->users()) {
+    if (isa<LoadInst>(user))
+      worth += countGains(user, loops);
+    else if (user != store)
+      return 0;
+  }
+  return worth;
+}
+
+void addArguments(FunctionSites &sites, const LoopInfo &loops, Unit &unit) {
+  SmallVector<std::pair<unsigned, Argument *>> ranked;
+  for (Argument &argument : sites.function.args())
+    if (const unsigned worth = worthOf(argument, loops))
+      ranked.emplace_back(worth, &argument);
+  stable_sort(ranked, [](const auto &a, const auto &b) { return a.first > b.first; });
+
+  const DISubprogram *program = sites.function.getSubprogram();
+  const fb_position position{unit.pathOf(program ? program->getFile() : nullptr),
+                             program ? program->getLine() : 0, 0};
+  for (const auto &[worth, argument] : ArrayRef(ranked).take_front(MaxArguments)) {
+    const char *kind = unit.save((Twine(argument->getType()->isIntegerTy() ? "" : "float ") +
+                                  "argument " + Twine(argument->getArgNo() + 1))
+                                     .str());
+    sites.samples.push_back({{Hash().add(kind).value(), position}, argument, kind});
+  }
+}
+
+bool comparesStrings(const CallSite &site) {
+  const CallBase &call = *site.call;
+  const StringRef name = site.callee;
+  const bool bounded = name == "strncmp" || name == "memcmp" || name == "bcmp";
+  return (bounded || name == "strcmp") && isa<CallInst>(call) && !call.isMustTailCall() &&
+         !call.isNoBuiltin() && call.getCalledFunction() &&
+         call.getCalledFunction()->isDeclaration() && call.arg_size() == (bounded ? 3 : 2) &&
+         call.getType()->isIntegerTy(32) && call.getArgOperand(0)->getType()->isPointerTy() &&
+         call.getArgOperand(1)->getType()->isPointerTy();
+}
+
+void addAccesses(FunctionSites &sites, const LoopInfo &loops, Unit &unit) {
+  for (BasicBlock &block : sites.function) {
+    if (!loops.getLoopFor(&block))
+      continue;
+    for (Instruction &instruction : block) {
+      const Value *address = getLoadStorePointerOperand(&instruction);
+      if (address && address->getType()->getPointerAddressSpace() == 0 &&
+          !isa<AllocaInst, Constant>(address->stripInBoundsConstantOffsets()))
+        sites.accesses.push_back({{Hash().add(instruction.getOpcodeName()).value(),
+                                   unit.positionOf(instruction.getDebugLoc())},
+                                  &instruction});
+    }
+  }
+}
+
+} // namespace
+
+void addSampledSites(FunctionSites &sites, Unit &unit) {
+  for (const CallSite &site : sites.calls)
+    if (comparesStrings(site))
+      sites.samples.push_back({site, site.call, "first bytes differ"});
+  if (sites.loops.empty())
+    return;
+  const LoopInfo loops{DominatorTree(sites.function)};
+  for (LoopSite &site : sites.loops)
+    addLoopEdges(site, loops);
+  addArguments(sites, loops, unit);
+  addAccesses(sites, loops, unit);
+}
+
+} // namespace instr

@@ -1,0 +1,97 @@
+#include "samplers.h"
+
+#include <llvm/Analysis/ValueTracking.h>
+
+using namespace llvm;
+
+namespace instr {
+namespace {
+
+constexpr uint32_t TotalWord = offsetof(instr_sampler, total) / sizeof(uint64_t);
+constexpr uint32_t FirstResult = sizeof(instr_sampler) / sizeof(uint64_t);
+
+// About what LLVM will compute needlessly to avoid a branch.
+constexpr unsigned MaxArmLength = 4;
+
+// Where an arm that could run unconditionally leads; the block itself if it is no such arm.
+const BasicBlock *pastArm(const BasicBlock *arm) {
+  if (!arm->getSinglePredecessor() || !arm->getSingleSuccessor())
+    return arm;
+  unsigned length = 0;
+  for (const Instruction &instruction : drop_end(*arm))
+    if (!probeNumber(instruction) &&
+        (++length > MaxArmLength || !isSafeToSpeculativelyExecute(&instruction)))
+      return arm;
+  return arm->getSingleSuccessor();
+}
+
+bool mayBeBranchless(const Value *condition) {
+  return any_of(condition->users(), [](const User *user) {
+    const auto *branch = dyn_cast<BranchInst>(user);
+    return isa<SelectInst, ZExtInst, SExtInst>(user) ||
+           (branch && pastArm(branch->getSuccessor(0)) == pastArm(branch->getSuccessor(1)));
+  });
+}
+
+} // namespace
+
+uint32_t Samplers::newSampler(uint32_t results) {
+  const uint32_t counter = body.sums.inputCount();
+  body.sums.reserveInputs(counter + FirstResult + results);
+  return counter;
+}
+
+Samplers::Sampler Samplers::samplerFor(const Instruction &copy, const Probe &probe) {
+  const DILocation *context = inlinedAt(copy);
+  const auto [entry, isNew] = shared.try_emplace({probe.function, probe.slot, context});
+  Sampler &sampler = entry->second;
+  if (!isNew)
+    return sampler;
+  if (probe.kind == Probe::Trips) {
+    sampler.counter = newSampler(INSTR_TRIP_BUCKETS);
+    for (uint32_t i = 0; i < INSTR_TRIP_BUCKETS; i++)
+      body.feedSlot(probe.function, context, probe.slot + i,
+                    body.sums.input(sampler.counter + FirstResult + i));
+  } else {
+    sampler = {newSampler(0), data.newValueTables(1)};
+    body.feedSlot(probe.function, context, probe.slot,
+                  body.sums.input(sampler.counter + TotalWord));
+    body.feedTable(probe.function, context, probe.kind == Probe::Stride ? FB_STRIDE : FB_SAMPLE,
+                   probe.site, sampler.table);
+  }
+  return sampler;
+}
+
+void Samplers::lower(Instruction &copy, const Probe &probe, Term reached) {
+  Value *operand = probeOperand(copy);
+  const auto *known = dyn_cast<ConstantInt>(operand);
+  if (known && probe.kind == Probe::Trips) {
+    body.feedSlot(probe.function, inlinedAt(copy),
+                  probe.slot + instr_trip_bucket(known->getZExtValue()), reached);
+  } else if (known && probe.kind == Probe::Sample) {
+    body.feedSlot(probe.function, inlinedAt(copy), probe.slot, reached);
+    body.feedConstant(probe.function, inlinedAt(copy), FB_SAMPLE, probe.site,
+                      {known->getSExtValue(), "", "", 0}, reached);
+  } else {
+    const Sampler sampler = samplerFor(copy, probe);
+    const Count::Kind kind = probe.kind == Probe::Trips    ? Count::Trips
+                             : probe.kind == Probe::Sample ? Count::Sample
+                                                           : Count::Stride;
+    counts.push_back({kind, sampler.counter, &copy, operand, sampler.table});
+  }
+}
+
+void Samplers::lowerPrediction(Instruction &copy, const Probe &probe) {
+  Value *condition = probeOperand(copy);
+  if (isa<Constant>(condition) ||
+      !(training.unit->options().predictions || mayBeBranchless(condition)))
+    return;
+  const uint32_t counter = newSampler(1);
+  body.feedSlot(probe.function, inlinedAt(copy), probe.predictionSlot + FB_SAMPLES,
+                body.sums.input(counter + TotalWord));
+  body.feedSlot(probe.function, inlinedAt(copy), probe.predictionSlot + FB_MISSES,
+                body.sums.input(counter + FirstResult));
+  counts.push_back({Count::Outcome, counter, &copy, condition});
+}
+
+} // namespace instr

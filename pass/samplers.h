@@ -1,0 +1,38 @@
+// Lowers the probes whose facts are sampled; see struct instr_sampler.
+#ifndef INSTR_SAMPLERS_H
+#define INSTR_SAMPLERS_H
+
+#include "counters.h"
+
+namespace instr {
+
+class Samplers {
+public:
+  Samplers(const Training &training, ModuleData &data, Body &body, std::vector<Count> &counts)
+      : training(training), data(data), body(body), counts(counts) {}
+
+  // `reached` is how often the probe runs.
+  void lower(llvm::Instruction &copy, const Probe &probe, Term reached);
+
+  // Samples a condition, if how well it predicts could change the code that it gets.
+  void lowerPrediction(llvm::Instruction &copy, const Probe &probe);
+
+private:
+  struct Sampler {
+    uint32_t counter = 0;
+    uint32_t table = 0;
+  };
+
+  Sampler samplerFor(const llvm::Instruction &copy, const Probe &probe);
+  uint32_t newSampler(uint32_t results);
+
+  const Training &training;
+  ModuleData &data;
+  Body &body;
+  std::vector<Count> &counts;
+  // A loop's exits share one, and so do the copies that unrolling makes of an access.
+  llvm::DenseMap<std::tuple<uint32_t, uint32_t, const llvm::DILocation *>, Sampler> shared;
+};
+
+} // namespace instr
+#endif
