@@ -8,5 +8,20 @@ add_executable(instr_command ${sources})
 set_target_properties(instr_command PROPERTIES OUTPUT_NAME instr)
 target_include_directories(instr_command SYSTEM PRIVATE
   ${JANSSON_INCLUDE_DIR} ${IBERTY_INCLUDE_DIR})
-target_link_libraries(instr_command PRIVATE feedback_static ${JANSSON_LIBRARY} ${IBERTY_LIBRARY})
+target_link_libraries(instr_command PRIVATE feedback_static ${JANSSON_LIBRARY} ${IBERTY_LIBRARY} m)
+
+# The report's page is two strings in the command, one on each side of the data. Scripts are joined
+# in order of name, and nothing in them runs until the last part of the page calls start().
+file(GLOB scripts CONFIGURE_DEPENDS report/*.js)
+function(embed_in_report name)
+  set(joined ${CMAKE_CURRENT_BINARY_DIR}/${name})
+  add_custom_command(OUTPUT ${joined} COMMAND ${CMAKE_COMMAND} -E cat ${ARGN} > ${joined}
+    DEPENDS ${ARGN} WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR} VERBATIM)
+  target_sources(instr_command PRIVATE ${joined})
+  set_property(SOURCE report.c APPEND PROPERTY OBJECT_DEPENDS ${joined})
+endfunction()
+embed_in_report(report_start.html report/head.html report/style.css report/body.html)
+embed_in_report(report_end.html report/script.html ${scripts} report/end.html)
+set_property(SOURCE report.c PROPERTY INCLUDE_DIRECTORIES ${CMAKE_CURRENT_BINARY_DIR})
+
 install(TARGETS instr_command DESTINATION bin)

@@ -2,6 +2,7 @@
 
 #include "command.h"
 #include "output.h"
+#include "text.h"
 
 #include <getopt.h>
 #include <stdlib.h>
@@ -10,6 +11,19 @@
 static const command export_command;
 static const export_format **formats;
 static size_t format_count;
+static int phase = -1;
+
+int export_phase(void) {
+  return phase;
+}
+
+static bool parse_phase(const char *text) {
+  uint64_t number = 0;
+  if (!parse_decimal(text, '\0', &number) || number >= FB_PHASES)
+    return false;
+  phase = (int)number;
+  return true;
+}
 
 void register_format(const export_format *format) {
   formats = (const export_format **)checked(
@@ -46,6 +60,7 @@ static bool write_format(FILE *out, fb_profile *profile, const void *context) {
 static int run(int argc, char **argv) {
   static const struct option options[] = {{"to", required_argument, NULL, 't'},
                                           {"output", required_argument, NULL, 'o'},
+                                          {"phase", required_argument, NULL, 'p'},
                                           {"help", no_argument, NULL, 'h'},
                                           {0}};
   const char *name = NULL;
@@ -55,14 +70,18 @@ static int run(int argc, char **argv) {
       name = optarg;
     else if (code == 'o')
       output = optarg;
-    else
+    else if (code != 'p')
       return code == 'h' ? show_formats() : option_error(&export_command, code, argv);
+    else if (!parse_phase(optarg))
+      return usage_error(&export_command, "--phase takes a number from 0 to 4, not", optarg);
   }
   if (!name)
     return usage_error(&export_command, "no format given; name one with --to", NULL);
   const export_format *format = find_format(name);
   if (!format)
     return usage_error(&export_command, "unknown format", name);
+  if (phase >= 0 && !format->has_phases)
+    return usage_error(&export_command, "--phase does not apply to", name);
   if (!*output)
     return usage_error(&export_command, "the output file's name is empty", NULL);
   if (optind == argc)
@@ -76,10 +95,11 @@ static int run(int argc, char **argv) {
 static const command export_command = {
     .name = "export",
     .summary = "Write feedback in another tool's format",
-    .arguments = "--to=FORMAT [-o FILE] PATH...",
+    .arguments = "--to=FORMAT [--phase=N] [-o FILE] PATH...",
     .help = "Writes the sum of the feedback files and folders in another tool's format.\n\n"
             "  --to=FORMAT        One of the formats below\n"
             "  -o, --output FILE  The file to write; by default, or with -, standard output\n"
+            "  --phase=N          For open64: the phase to write; by default the earliest\n"
             "  -h, --help         Show this help\n",
     .run = run};
 REGISTER_COMMAND(export_command)

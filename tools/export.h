@@ -9,6 +9,7 @@ typedef struct {
   const char *name; /* What follows --to=. */
   const char *summary;
   bool needs_copies; /* Open the profile with its inlined copies. */
+  bool has_phases;   /* It heeds --phase. */
   /* `out` is a seekable stream in memory, whose errors the caller checks. `functions` is all that
    * the profile has. On failure, prints why and returns false; no file is then written. */
   bool (*write)(FILE *out, fb_profile *profile, const fb_function *const *functions, size_t count);
@@ -19,5 +20,8 @@ typedef struct {
     register_format(&(definition));                                                                \
   }
 void register_format(const export_format *format);
+
+/* The value of --phase, or -1 if that was not given. */
+int export_phase(void);
 
 #endif

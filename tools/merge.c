@@ -1,49 +1,137 @@
 #include "command.h"
+#include "text.h"
 
 #include <getopt.h>
 #include <stdlib.h>
+#include <string.h>
+#include <time.h>
+#include <unistd.h>
 
 static const command merge_command;
 
-static int merge(char **paths, int count, const char *output, bool copies) {
-  fb_profile *profile = open_profile(paths, count, copies);
-  if (!profile)
-    return EXIT_FAILURE;
+/* In seconds. A short merge shows nothing. */
+static const double progress_delay = 0.5;
+static const double progress_interval = 0.1;
+
+typedef struct {
+  const char **paths;
+  uint64_t *weights;
+  size_t count;
+  const char *output;
+  bool copies;
+  bool shows_progress;
+  double next_update;
+  int shown_width; /* Of the progress line, which is 0 while there is none. */
+} request;
+
+static double now(void) {
+  struct timespec time;
+  clock_gettime(CLOCK_MONOTONIC, &time);
+  return (double)time.tv_sec + (double)time.tv_nsec / 1e9;
+}
+
+/* Blanks, since not every terminal has an escape for it. */
+static void clear_progress(request *job) {
+  if (job->shown_width)
+    fprintf(stderr, "\r%*s\r", job->shown_width, "");
+  job->shown_width = 0;
+}
+
+static void show_progress(void *context, size_t done, size_t count) {
+  request *job = context;
+  bool is_last = done == count;
+  if (!job->shows_progress || (now() < job->next_update && !(is_last && job->shown_width)))
+    return;
+  job->next_update = now() + progress_interval;
+  job->shown_width = fprintf(stderr, "\rinstr: merged %zu of %zu files%s", done, count,
+                             is_last ? "; writing" : "");
+}
+
+static void warn(void *context, const char *message) {
+  clear_progress(context);
+  print_warning(message);
+}
+
+static int merge(request *job) {
+  fb_options options = {.size = sizeof options,
+                        .copies = job->copies,
+                        .warn = warn,
+                        .context = job,
+                        .weights = job->weights,
+                        .progress = show_progress};
+  fb_profile *profile = NULL;
   fb_error error;
-  fb_status status = fb_profile_write(profile, output, &error);
+  fb_status status = fb_profile_open(job->paths, job->count, &options, &profile, &error);
+  if (status == FB_OK)
+    status = fb_profile_write(profile, job->output, &error);
   fb_profile_close(profile);
+  clear_progress(job);
   return status == FB_OK ? EXIT_SUCCESS : fail(error.message);
 }
 
-static int run(int argc, char **argv) {
-  static const struct option options[] = {{"output", required_argument, NULL, 'o'},
-                                          {"no-copies", no_argument, NULL, 'n'},
-                                          {"help", no_argument, NULL, 'h'},
-                                          {0}};
-  const char *output = NULL;
-  bool copies = true;
-  for (int code; (code = getopt_long(argc, argv, ":o:h", options, NULL)) != -1;) {
-    if (code == 'o')
-      output = optarg;
-    else if (code == 'n')
-      copies = false;
-    else
+static void add_input(request *job, const char *path, uint64_t weight) {
+  job->paths[job->count] = path;
+  job->weights[job->count++] = weight;
+}
+
+static bool add_weighted_input(request *job, const char *argument) {
+  uint64_t weight = 0;
+  if (!parse_decimal(argument, ',', &weight) || !weight || !strchr(argument, ',')[1])
+    return false;
+  add_input(job, strchr(argument, ',') + 1, weight);
+  return true;
+}
+
+static int parse_and_merge(int argc, char **argv, request *job) {
+  static const struct option options[] = {
+      {"output", required_argument, NULL, 'o'}, {"weighted-input", required_argument, NULL, 'w'},
+      {"no-copies", no_argument, NULL, 'n'},    {"progress", no_argument, NULL, 'p'},
+      {"help", no_argument, NULL, 'h'},         {0}};
+  for (int code; (code = getopt_long(argc, argv, ":o:w:h", options, NULL)) != -1;) {
+    if (code == 'o') {
+      job->output = optarg;
+    } else if (code == 'n') {
+      job->copies = false;
+    } else if (code == 'p') {
+      job->shows_progress = true;
+      job->next_update = 0;
+    } else if (code != 'w') {
       return code == 'h' ? show_help(&merge_command) : option_error(&merge_command, code, argv);
+    } else if (!add_weighted_input(job, optarg)) {
+      return usage_error(&merge_command,
+                         "a weighted input is N,PATH with a whole N of 1 or more, not", optarg);
+    }
   }
-  if (!output || !*output)
+  for (int i = optind; i < argc; i++)
+    add_input(job, argv[i], 1);
+  if (!job->output || !*job->output)
     return usage_error(&merge_command, "no output file given; name one with -o", NULL);
-  if (optind == argc)
+  if (!job->count)
     return usage_error(&merge_command, "no feedback file or folder given", NULL);
-  return merge(argv + optind, argc - optind, output, copies);
+  return merge(job);
+}
+
+static int run(int argc, char **argv) {
+  request job = {.paths = (const char **)allocate((size_t)argc, sizeof(char *)),
+                 .weights = allocate((size_t)argc, sizeof(uint64_t)),
+                 .copies = true,
+                 .shows_progress = isatty(STDERR_FILENO),
+                 .next_update = now() + progress_delay};
+  int status = parse_and_merge(argc, argv, &job);
+  free((void *)job.paths);
+  free(job.weights);
+  return status;
 }
 
 static const command merge_command = {
     .name = "merge",
     .summary = "Sum feedback into one compressed, checksummed file",
-    .arguments = "[--no-copies] -o FILE PATH...",
+    .arguments = "[--no-copies] [--progress] -o FILE [-w N,PATH]... [PATH]...",
     .help = "Sums the feedback files and folders into one compressed, checksummed file.\n\n"
-            "  -o, --output FILE  The file to write, which may be one of the inputs\n"
-            "  --no-copies        Leave out the separate counts of inlined copies\n"
-            "  -h, --help         Show this help\n",
+            "  -o, --output FILE            The file to write, which may be one of the inputs\n"
+            "  -w, --weighted-input N,PATH  An input that counts N times; may be repeated\n"
+            "  --no-copies                  Leave out the separate counts of inlined copies\n"
+            "  --progress                   Show progress at once, even without a terminal\n"
+            "  -h, --help                   Show this help\n",
     .run = run};
 REGISTER_COMMAND(merge_command)

@@ -2,8 +2,11 @@
 
 #include "command.h"
 
+#include <ctype.h>
+#include <errno.h>
 #include <libiberty/demangle.h>
 #include <setjmp.h>
+#include <stdarg.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -35,11 +38,11 @@ static bool is_control(uint32_t code) {
          (code >= 0x2066 && code <= 0x2069);
 }
 
-static void print_escaped(FILE *out, const char *text, bool keep_controls) {
+static void print_escaped(FILE *out, const char *text, bool keep_controls, const char *reserved) {
   for (const unsigned char *next = (const unsigned char *)text; *next;) {
     uint32_t code = 0;
     size_t length = decode_character(next, &code);
-    if (length && (keep_controls || !is_control(code))) {
+    if (length && (keep_controls || !is_control(code)) && !(*reserved && strchr(reserved, *next))) {
       fwrite_unlocked(next, 1, length, out);
       next += length;
     } else {
@@ -49,14 +52,40 @@ static void print_escaped(FILE *out, const char *text, bool keep_controls) {
 }
 
 void print_text(FILE *out, const char *text) {
-  print_escaped(out, text, false);
+  print_escaped(out, text, false, "");
+}
+
+void print_text_without(FILE *out, const char *text, const char *reserved) {
+  print_escaped(out, text, false, reserved);
+}
+
+void print_warning(const char *message) {
+  fputs("instr: warning: ", stderr);
+  print_text(stderr, message);
+  fputc('\n', stderr);
+}
+
+bool parse_decimal(const char *text, char end, uint64_t *number) {
+  char *rest = NULL;
+  errno = 0;
+  *number = strtoull(text, &rest, 10);
+  return isdigit((unsigned char)*text) && !errno && *rest == end;
+}
+
+char *formatted(const char *format, ...) {
+  va_list arguments;
+  va_start(arguments, format);
+  char *text = NULL;
+  int length = vasprintf(&text, format, arguments);
+  va_end(arguments);
+  return checked(length < 0 ? NULL : text);
 }
 
 char *to_utf8(const char *text) {
   char *copy = NULL;
   size_t size = 0;
   FILE *out = checked(open_memstream(&copy, &size));
-  print_escaped(out, text, true);
+  print_escaped(out, text, true, "");
   return checked(fclose(out) == 0 ? copy : NULL);
 }
 

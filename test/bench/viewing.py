@@ -1,0 +1,58 @@
+"""What the report costs to write, and how much of the speed-up a sample profile keeps."""
+
+from statistics import geometric_mean
+
+from support.process import Command, fresh_folder, run
+
+from .configs import CONFIGS, Config
+from .programs import BY_NAME, Program
+from .report import print_table, print_verdict
+from .suite import Plan
+from .timing import best_times
+from .workspace import Workspace, digest
+
+
+def report_phase(plan: Plan) -> None:
+    space, sqlite, config = plan.workspace, BY_NAME["sqlite"], CONFIGS["instr-use"]
+    space.train(sqlite, config)
+    feedback = space.feedback_folder(sqlite, config)
+    page = fresh_folder(space.root / "report") / "sqlite.html"
+    commands: list[Command] = [[space.tools.instr, "dump", "--json", feedback],
+                               [space.tools.instr, "report", "-o", page, feedback]]
+    rounds = [[run(command).seconds for command in commands] for _ in range(plan.repeat)]
+    dump, report = (min(times) for times in zip(*rounds))
+    print_table(f"SQLite's report, of {page.stat().st_size / 1e6:.1f} MB",
+                [["dump --json", f"{dump:.3f} s"], ["report", f"{report:.3f} s"]])
+    print_verdict("time over the dump's", report / dump, 5)
+
+
+def sample_configs(space: Workspace, program: Program) -> list[Config]:
+    config = CONFIGS["instr-use"]
+    space.train(program, config)
+    feedback = space.feedback_folder(program, config)
+    text = run([space.tools.instr, "export", "--to=llvm-sample", feedback]).output
+    # A build is kept while its flags stay the same, so the name follows the contents.
+    profile = feedback.with_name(f"{digest(text)}.sample")
+    profile.write_bytes(text)
+    use = f"-fprofile-sample-use={profile}"
+    return [Config("sample", "plain", extra_flags=(use,)),
+            Config("sample-accurate", "plain", extra_flags=(use, "-fprofile-sample-accurate"))]
+
+
+def sample_phase(plan: Plan) -> None:
+    space = plan.workspace
+    ratios = {}
+    for program in plan.programs:
+        configs = [CONFIGS["plain"], CONFIGS["instr-use"], *sample_configs(space, program)]
+        commands = {config.name: space.command(program, space.build(program, config).binary, False)
+                    for config in configs}
+        times = best_times(commands, plan.repeat, space.root / "scratch" / program.name)
+        ratios[program.name] = {config.name: times[config.name] / times["plain"]
+                                for config in configs[1:]}
+    names = list(ratios[plan.programs[0].name])
+    means = {name: geometric_mean(row[name] for row in ratios.values()) for name in names}
+    print_table("Run time over the plain build's",
+                [["", *names], *([label, *(f"{row[name]:.3f}" for name in names)]
+                                 for label, row in {**ratios, "MEAN": means}.items())])
+    for name in names[1:] if means["instr-use"] < 1 else []:
+        print(f"  {name} keeps {(1 - means[name]) / (1 - means['instr-use']):.0%} of the time saved")

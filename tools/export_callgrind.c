@@ -1,0 +1,192 @@
+/* The grammar is in docs/callgrind.md. Valgrind's manual has that of jumps wrong. */
+#include "export.h"
+
+#include "command.h"
+#include "count.h"
+#include "program.h"
+#include "records.h"
+#include "text.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+
+/* Blocks without a position can form a loop. */
+enum { MOST_EMPTY_BLOCKS = 16 };
+
+typedef struct {
+  FILE *out;
+  program_graph graph;
+  bool *file_named;
+  bool *function_named;
+  const char *file; /* That of the positions now being written. */
+  uint64_t instructions;
+  uint64_t executions;
+} writer;
+
+/* `(N) name` the first time, and then `(N)`. */
+static void write_name(writer *state, const char *key, size_t number, bool *named,
+                       const char *name) {
+  fprintf(state->out, "%s=(%zu)", key, number + 1);
+  if (!named[number]) {
+    fputc(' ', state->out);
+    /* Readers drop leading blanks, and take a name that is then empty for a reference. */
+    if (*name == ' ')
+      fputs("\\x20", state->out);
+    print_text(state->out, *name ? name + (*name == ' ') : "???");
+  }
+  named[number] = true;
+  fputc('\n', state->out);
+}
+
+static void write_file(writer *state, const char *key, const char *file) {
+  write_name(state, key, file_number(&state->graph, file), state->file_named, file);
+}
+
+static void switch_file(writer *state, const char *file) {
+  if (strcmp(file, state->file) != 0)
+    write_file(state, "fi", file);
+  state->file = file;
+}
+
+static void start_function(writer *state, size_t number, const char *name, const char *file) {
+  fputc('\n', state->out);
+  write_file(state, "fl", state->file = file);
+  write_name(state, "fn", number, state->function_named, name);
+}
+
+static void write_call(writer *state, const graph_call *call) {
+  const graph_node *callee = &state->graph.nodes[call->callee];
+  switch_file(state, call->position.file);
+  write_file(state, "cfi", callee->position.file);
+  write_name(state, "cfn", call->callee, state->function_named, callee->name);
+  fprintf(state->out, "calls=%" PRIu64 " %" PRIu32 "\n%" PRIu32 " %" PRIu64 " %" PRIu64 "\n",
+          call->count, callee->position.line, call->position.line,
+          rounded_cost(call->inclusive.instructions), rounded_cost(call->inclusive.executions));
+}
+
+/* `executed` is 0 for a jump without a condition. */
+static void write_jump(writer *state, fb_position from, fb_position to, uint64_t taken,
+                       uint64_t executed) {
+  if (!taken || !from.line || !to.line)
+    return;
+  switch_file(state, from.file);
+  if (strcmp(to.file, from.file) != 0)
+    write_file(state, "jfi", to.file);
+  if (executed)
+    fprintf(state->out, "jcnd=%" PRIu64 "/%" PRIu64, taken, executed);
+  else
+    fprintf(state->out, "jump=%" PRIu64, taken);
+  fprintf(state->out, " %" PRIu32 "\n%" PRIu32 "\n", to.line, from.line);
+}
+
+/* The line is 0 for the unwinder, and for the block that all computed gotos pass through. */
+static fb_position start_of(const fb_table *blocks, int64_t number) {
+  const fb_record *block = &blocks->records[number];
+  for (int i = 0; i < MOST_EMPTY_BLOCKS; i++)
+    if (!block->position.line && block->size && block->entry_count == 1)
+      block = &blocks->records[block->entries[0].value];
+  return block->line_count ? block->lines[0] : block->position;
+}
+
+static bool has_two_ways(const fb_table *blocks, const fb_record *block) {
+  return block->entry_count == 2 && blocks->records[block->entries[1].value].size;
+}
+
+static void write_block_jumps(writer *state, const fb_table *blocks, uint32_t number) {
+  const fb_record *block = &blocks->records[number];
+  fb_position from = block->line_count ? block->lines[block->line_count - 1] : block->position;
+  bool is_conditional = has_two_ways(blocks, block);
+  bool is_switch = block->entry_count > 2;
+  uint64_t executed =
+      is_conditional ? fb_add_counts(block->entries[0].count, block->entries[1].count) : 0;
+  size_t count = 0;
+  fb_entry *edges = distinct_edges(block, &count);
+  for (size_t i = 0; i < count; i++) {
+    fb_position to = start_of(blocks, edges[i].value);
+    bool runs_on = to.line == from.line || (edges[i].value == number + 1 && to.line > from.line);
+    if (is_conditional || is_switch || !runs_on)
+      write_jump(state, from, to, edges[i].count, executed);
+  }
+  free(edges);
+}
+
+static void write_computed_goto(writer *state, const fb_record *site) {
+  for (uint32_t i = 0; i < site->entry_count; i++) {
+    fb_position label = {site->position.file, (uint32_t)site->entries[i].value, 0};
+    write_jump(state, site->position, label, site->entries[i].count, 0);
+  }
+}
+
+static void write_jumps(writer *state, const fb_function *function) {
+  for (size_t i = 0; i < fb_function_table_count(function); i++) {
+    const fb_table *table = fb_function_table(function, i);
+    for (uint32_t j = 0; j < table->record_count; j++) {
+      if (table->kind == FB_BLOCK)
+        write_block_jumps(state, table, j);
+      else if (table->kind == FB_COMPGOTO)
+        write_computed_goto(state, &table->records[j]);
+    }
+  }
+}
+
+static void write_function(writer *state, size_t number) {
+  const graph_node *node = &state->graph.nodes[number];
+  start_function(state, number, node->name, node->position.file);
+  for (size_t i = 0; i < node->lines.count; i++) {
+    const line_cost *cost = &node->lines.lines[i];
+    if (!cost->executions && !cost->instructions)
+      continue;
+    switch_file(state, cost->file);
+    fprintf(state->out, "%" PRIu32 " %" PRIu64 " %" PRIu64 "\n", cost->line, cost->instructions,
+            cost->executions);
+    state->instructions = fb_add_counts(state->instructions, cost->instructions);
+    state->executions = fb_add_counts(state->executions, cost->executions);
+  }
+  for (size_t i = 0; i < node->call_count; i++)
+    write_call(state, &node->calls[i]);
+  write_jumps(state, node->function);
+}
+
+/* Readers take a function's inclusive cost from the calls into it, so none may be missing. */
+static void write_outside_calls(writer *state) {
+  start_function(state, state->graph.node_count, "(uninstrumented code)", "");
+  for (size_t i = 0; i < state->graph.function_count; i++) {
+    const graph_node *node = &state->graph.nodes[i];
+    if (node->outside_calls)
+      write_call(state, &(graph_call){.callee = i,
+                                      .position = {"", 0, 0},
+                                      .count = node->outside_calls,
+                                      .inclusive = node->outside_inclusive});
+  }
+}
+
+static bool write_callgrind(FILE *out, fb_profile *profile, const fb_function *const *functions,
+                            size_t count) {
+  writer state = {.out = out, .graph = build_program_graph(profile, functions, count)};
+  state.file_named = allocate(state.graph.file_count, sizeof(bool));
+  state.function_named = allocate(state.graph.node_count + 1, sizeof(bool));
+  fputs("# callgrind format\n"
+        "version: 1\n"
+        "creator: instr " INSTR_VERSION "\n"
+        "positions: line\n"
+        "event: Instr : Estimated instructions\n"
+        "event: Exec : Line executions\n"
+        "events: Instr Exec\n",
+        out);
+  for (size_t i = 0; i < count; i++)
+    if (state.graph.nodes[i].self.instructions > 0 || state.graph.nodes[i].invocations)
+      write_function(&state, i);
+  write_outside_calls(&state);
+  fprintf(out, "\ntotals: %" PRIu64 " %" PRIu64 "\n", state.instructions, state.executions);
+  free(state.file_named);
+  free(state.function_named);
+  free_program_graph(&state.graph);
+  return true;
+}
+
+static const export_format callgrind_format = {
+    .name = "callgrind",
+    .summary = "Costs, calls and jumps, for KCachegrind and callgrind_annotate",
+    .write = write_callgrind};
+REGISTER_FORMAT(callgrind_format)

@@ -1,0 +1,122 @@
+// Turns the data that report_functions.c and report_files.c write into linked objects.
+
+const model = {};
+
+const OR_FLAG = 4;
+const UNKNOWN_ENTRIES_FLAG = 32;
+
+function plus(left, right) {
+  return left === null || right === null ? null : left + right;
+}
+
+// A site's outcomes, as [label, count].
+function outcomesOf({kind, flags, counts, entries}) {
+  if (kind === "branch") return [["true", counts[0]], ["false", counts[1]]];
+  if (kind === "loop") return [["trip", counts[3]], ["exit", counts[5]]];
+  if (kind === "circuit") {
+    const [settles, continues] = flags & OR_FLAG ? ["true", "false"] : ["false", "true"];
+    return [[`left ${settles}`, counts[0]], [`left ${continues}`, plus(counts[1], counts[2])]];
+  }
+  if (kind === "product") {
+    return ["left is 0", "right is 0", "left is 1", "right is 1"]
+      .map((label, index) => [label, counts[index + 1]]);
+  }
+  if (flags & UNKNOWN_ENTRIES_FLAG) entries = entries.map(([label]) => [label, null]);
+  return isDecision({kind}) && counts.length ? [...entries, ["default", counts[0]]] : entries;
+}
+
+function isDecision({kind}) {
+  return ["branch", "loop", "circuit", "switch", "goto"].includes(kind);
+}
+
+function readSite(owner, kind, [file, line, column, flags, counts, entries = [], name = ""]) {
+  const site = {owner, kind, file: model.files[file], line, column, flags, counts, entries, name};
+  site.outcomes = outcomesOf(site);
+  site.isKnown = site.outcomes.every(outcome => outcome[1] !== null);
+  site.total = isDecision(site) ? sum(site.outcomes, outcome => outcome[1]) : counts[0];
+  return site;
+}
+
+function lineOf(file, number) {
+  if (!file.lines.has(number)) file.lines.set(number, {count: null, cost: 0, sites: []});
+  return file.lines.get(number);
+}
+
+function readLines(owner) {
+  owner.lines = owner.lines.map(([file, line, count, cost]) =>
+    ({file: model.files[file], line, count, cost}));
+  for (const {file, line, count, cost} of owner.lines.filter(item => item.line)) {
+    const total = lineOf(file, line);
+    total.count += count;
+    total.cost += cost;
+    if (file === owner.file) owner.last = Math.max(owner.last, line);
+  }
+}
+
+// Predictions are sampled, so the misses of a whole run are an estimate. A condition ran as often as
+// the `&&` or `||` before it went on, or else as often as its line.
+function estimateMisses(site, lineCounts) {
+  const circuits = (site.file.lines.get(site.line)?.sites ?? []).filter(other =>
+    other.kind === "circuit" && other.owner === site.owner && other.column < site.column);
+  const before = ranked(circuits, circuit => circuit.column)[0];
+  site.missRate = ratio(site.counts[1], site.counts[0]);
+  site.misses = Math.round(site.missRate * (before?.outcomes[1][1] ?? lineCounts.get(site.line) ?? 0));
+}
+
+function readSites(owner) {
+  const tables = Object.fromEntries(Object.entries(owner.sites).map(([kind, records]) =>
+    [kind, records.map(record => readSite(owner, kind, record))]));
+  tables.loop?.forEach((loop, index) => {
+    loop.trips = loop.counts[3];
+    loop.arrivals = plus(loop.counts[0], loop.counts[1]);
+    loop.histogram = tables.trips?.[index]?.entries ?? [];
+  });
+  delete tables.trips;
+  owner.sites = Object.values(tables).flat();
+  for (const site of owner.sites.filter(item => item.line)) lineOf(site.file, site.line).sites.push(site);
+  const lineCounts = new Map(owner.lines.map(({line, count}) => [line, count]));
+  tables.prediction?.forEach(site => estimateMisses(site, lineCounts));
+}
+
+function readCalls(caller) {
+  caller.calls = caller.calls.map(([file, line, callee, count, cost, isIndirect]) =>
+    ({caller, callee: model.functions[callee], file: model.files[file], line, count, cost, isIndirect}));
+  for (const call of caller.calls) call.callee.callers.push(call);
+}
+
+// Each of these is [reached, all].
+function coverageOf(functions, files) {
+  const share = counts => [counts.filter(count => count > 0).length, counts.length];
+  const lines = files.flatMap(file => [...file.lines.values()].map(line => line.count));
+  const decisions = functions.flatMap(item => item.sites).filter(site => isDecision(site) && site.isKnown);
+  return {
+    functions: share(functions.map(item => item.count + item.self)),
+    lines: share(lines.filter(count => count !== null)),
+    branches: share(decisions.flatMap(site => site.outcomes.map(outcome => outcome[1]))),
+  };
+}
+
+function loadModel() {
+  Object.assign(model, JSON.parse(document.getElementById("data").textContent));
+  model.files.forEach((file, id) => Object.assign(file, {
+    id, name: file.path.split("/").pop(), lines: new Map(), functions: []}));
+  model.functions.forEach((item, id) => Object.assign(item, {
+    id, file: model.files[item.file], last: item.line, callers: []}));
+  model.instrumented = ranked(model.functions.filter(item => item.lines), item => item.self);
+  for (const item of model.instrumented) {
+    item.file.functions.push(item);
+    readLines(item);
+    readSites(item);
+    readCalls(item);
+  }
+  for (const file of model.files) file.self = sum([...file.lines.values()], line => line.cost);
+  model.sources = ranked(model.files.filter(file => file.path && file.lines.size), file => file.self);
+  model.total = sum(model.instrumented, item => item.self);
+  model.sites = model.instrumented.flatMap(item => item.sites);
+}
+
+// null if the report does not have the file's text.
+function textLines(file) {
+  if (file.text === undefined) return null;
+  return file.textLines ??= file.text.replace(/^\ufeff/, "").replace(/\n$/, "").split("\n");
+}
