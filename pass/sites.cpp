@@ -204,9 +204,12 @@ void FunctionSites::addGotos(IndirectBrInst &branch) {
 void FunctionSites::addCall(CallBase &call) {
   const GlobalValue *callee = calleeOf(call);
   const StringRef name = callee ? GlobalValue::dropLLVMManglingEscape(callee->getName()) : "";
-  // A recursive function keeps its fingerprints when it is renamed.
-  const uint64_t fingerprint =
-      Hash().add(callee == &function ? "itself" : name).add(call.arg_size()).value();
+  // A recursive function keeps its fingerprints when it is renamed. When optimising, Clang calls a
+  // base's destructor in place of an empty one.
+  StringRef known = callee == &function ? "itself" : name;
+  if (name.starts_with("_Z") && (name.ends_with("D1Ev") || name.ends_with("D2Ev")))
+    known = "destructor";
+  const uint64_t fingerprint = Hash().add(known).add(call.arg_size()).value();
   calls.push_back({{fingerprint, unit.positionOf(call.getDebugLoc())}, &call, unit.save(name)});
   if (!callee)
     icalls.push_back(calls.back());

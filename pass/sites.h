@@ -126,7 +126,7 @@ private:
   void addCall(llvm::CallBase &call);
   void addValue(llvm::Instruction &instruction);
   void addBlocks();
-  uint64_t fingerprintOf(const BlockSite &block) const;
+  uint64_t fingerprintOf(const BlockSite &site) const;
   void identify();
   Site siteOf(SiteId id, const char *file) const;
   const char *fileOf(const Marker &marker) const;

@@ -1,5 +1,6 @@
 """Builds one program in many ways, runs each build, and reports where they disagree."""
 
+import zlib
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Iterable, Iterator, NamedTuple, Optional, Sequence
@@ -11,6 +12,7 @@ from support.toolchain import Toolchain
 from .compare import site_mismatches
 from .coverage import COVERAGE_FLAGS, coverage_mismatches, read_coverage
 from .flow import flow_mismatches
+from .scramble import scramble
 from .truth import Truth, truth_mismatches
 
 
@@ -84,6 +86,13 @@ class Checker:
         yield from self.outside_mismatches(profiles[0])
         use = self.tools.plugin_flags(f"use={self.folder / str(modes[-1])}.fb")
         yield from self.output_mismatches("optimised", ["-O2", *use])
+        yield from self.misled_mismatches(self.folder / f"{modes[-1]}.fb")
+
+    def misled_mismatches(self, feedback: Path) -> Iterator[str]:
+        wrong = self.folder / "scrambled.instr"
+        scramble(next(feedback.glob("*.instr")), wrong, zlib.crc32(self.expected_output))
+        use = self.tools.plugin_flags(f"use={wrong}", "enable=all")
+        yield from self.output_mismatches("misled", ["-O2", *use])
 
 
 def report(name: str, problems: list[str], folder: Path) -> None:

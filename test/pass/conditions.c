@@ -47,7 +47,7 @@ void negated(int x, const char *p, double d) {
 // CHECK-LABEL: value invoke=10
 // CHECK-NEXT: value short_circuit [[#@LINE+2]]:33 left=2 right=1 neither=7
 // CHECK-NEXT: value short_circuit [[#@LINE+1]]:43 left=3 right=4 neither=1
-int value(int x) { return x < 2 || (x > 4 && x == 9); }
+int value(int x) { return x < 2 || (x > 4 && x % 9 < 1); }
 
 int main(void) {
   for (int i = 0; i < 10; i++) {
