@@ -1,17 +1,58 @@
-find_package(LLVM REQUIRED CONFIG)
+option(INSTR_UNITY "Compile the plugin as two units: faster from scratch, slower after an edit" OFF)
+
+# Left to itself, CMake would take the distribution's default LLVM, which may be too old.
+if(NOT LLVM_DIR)
+  set(names llvm-config-22 llvm-config-21 llvm-config-20 llvm-config-19 llvm-config)
+  if(CMAKE_C_COMPILER_ID STREQUAL "Clang" AND CMAKE_C_COMPILER_VERSION VERSION_GREATER_EQUAL 19)
+    string(REGEX MATCH "^[0-9]+" major ${CMAKE_C_COMPILER_VERSION})
+    list(PREPEND names llvm-config-${major})
+  endif()
+  find_program(INSTR_LLVM_CONFIG NAMES ${names})
+  if(INSTR_LLVM_CONFIG)
+    execute_process(COMMAND ${INSTR_LLVM_CONFIG} --cmakedir
+                    OUTPUT_VARIABLE llvm_hint OUTPUT_STRIP_TRAILING_WHITESPACE)
+  endif()
+endif()
+find_package(LLVM REQUIRED CONFIG HINTS ${llvm_hint})
 if(LLVM_VERSION_MAJOR LESS 19)
   message(FATAL_ERROR "instr needs LLVM 19 or later, but ${LLVM_DIR} is ${LLVM_PACKAGE_VERSION}. "
                       "Pass -DLLVM_DIR=$(llvm-config-22 --cmakedir).")
 endif()
 
-# Clang provides LLVM's symbols and its own when it loads the plugin.
+# The host provides LLVM's symbols and Clang's when it loads the plugin.
+include_directories(SYSTEM ${LLVM_INCLUDE_DIRS})
+include_directories(../feedback-format)
+add_compile_options(-fno-exceptions $<$<NOT:$<CONFIG:Debug>>:-O2>
+                    $<$<NOT:$<BOOL:${LLVM_ENABLE_RTTI}>>:-fno-rtti>)
+set(CMAKE_CXX_VISIBILITY_PRESET hidden)
+set(CMAKE_VISIBILITY_INLINES_HIDDEN ON)
+# Most of a file's time goes on LLVM's headers.
+set(CMAKE_UNITY_BUILD ${INSTR_UNITY})
+set(CMAKE_UNITY_BUILD_BATCH_SIZE 0)
+
 file(GLOB sources CONFIGURE_DEPENDS *.cpp)
-add_library(instr_plugin MODULE ${sources})
-set_target_properties(instr_plugin PROPERTIES PREFIX "" OUTPUT_NAME instr
-                      CXX_VISIBILITY_PRESET hidden VISIBILITY_INLINES_HIDDEN ON)
-target_include_directories(instr_plugin SYSTEM PRIVATE ${LLVM_INCLUDE_DIRS})
-target_include_directories(instr_plugin PRIVATE ../feedback-format)
-target_compile_options(instr_plugin PRIVATE -fno-exceptions
-                       $<$<NOT:$<BOOL:${LLVM_ENABLE_RTTI}>>:-fno-rtti>)
-target_link_libraries(instr_plugin PRIVATE feedback_static)
-install(TARGETS instr_plugin LIBRARY DESTINATION lib)
+add_library(instr_front_end OBJECT)
+add_library(instr_passes OBJECT)
+foreach(source ${sources})
+  file(STRINGS ${source} needs_clang REGEX "^#include <clang/|^using namespace clang")
+  if(needs_clang)
+    target_sources(instr_front_end PRIVATE ${source})
+  else()
+    target_sources(instr_passes PRIVATE ${source})
+  endif()
+endforeach()
+
+# opt has none of Clang's symbols, and cannot load libclang-cpp, whose options clash with its own.
+# So it gets a library without the front end.
+function(add_pass_library target name)
+  add_library(${target} MODULE)
+  target_link_libraries(${target} PRIVATE ${ARGN} feedback_static)
+  set_target_properties(${target} PROPERTIES
+    PREFIX "" OUTPUT_NAME ${name}-${LLVM_VERSION_MAJOR}
+    LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib/instr
+    INSTR_LLVM_MAJOR ${LLVM_VERSION_MAJOR})
+  install(TARGETS ${target} LIBRARY DESTINATION lib/instr)
+endfunction()
+
+add_pass_library(instr_plugin pass instr_passes instr_front_end)
+add_pass_library(instr_opt_plugin opt instr_passes)

@@ -27,12 +27,17 @@ if(INSTR_PLUGIN)
   set(plugin ${CMAKE_LIBRARY_OUTPUT_DIRECTORY}/instr.so)
 elseif(INSTR_TEST_PLUGIN)
   set(plugin ${INSTR_TEST_PLUGIN})
+  # That is where `instr cc` looks.
+  file(MAKE_DIRECTORY ${CMAKE_LIBRARY_OUTPUT_DIRECTORY})
+  file(CREATE_LINK ${plugin} ${CMAKE_LIBRARY_OUTPUT_DIRECTORY}/instr.so SYMBOLIC)
 else()
   message(STATUS "The lit tests need INSTR_PLUGIN or INSTR_TEST_PLUGIN: left out")
   return()
 endif()
 
-foreach(folder pass runtime tools oracle)
+file(GLOB configs CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} */lit.local.cfg)
+list(TRANSFORM configs REPLACE "/.*" "" OUTPUT_VARIABLE folders)
+foreach(folder ${folders} oracle)
   add_test(NAME lit-${folder}
            COMMAND ${Python3_EXECUTABLE} ${lit} --verbose --succinct --no-progress-bar
                    --param prefix=${PROJECT_BINARY_DIR}

@@ -1,0 +1,67 @@
+set(INSTR_USE "" CACHE STRING "Feedback for instr_enable() to optimise with; empty to instrument")
+
+# instr_enable(<target>... [CREATE <folder>] [USE <path>...] [COLLECT <extra>...])
+#
+# Compiles the targets with the plugin. They are optimised with the feedback in USE or else
+# INSTR_USE, and without either they are instrumented. USE starts from the current source folder;
+# CREATE and INSTR_USE start from the top of the build.
+function(instr_enable)
+  cmake_parse_arguments(PARSE_ARGV 0 arg "" CREATE "USE;COLLECT")
+  if(NOT arg_UNPARSED_ARGUMENTS)
+    message(FATAL_ERROR "instr_enable() needs a target")
+  endif()
+  set(base "${CMAKE_CURRENT_SOURCE_DIR}")
+  if(NOT arg_USE)
+    set(arg_USE ${INSTR_USE})
+    set(base "${CMAKE_BINARY_DIR}")
+  endif()
+
+  set(flags "-fplugin=$<TARGET_FILE:instr::plugin>")
+  foreach(path IN LISTS arg_USE)
+    get_filename_component(path "${path}" ABSOLUTE BASE_DIR "${base}")
+    list(APPEND flags "-fplugin-arg-instr-use=${path}")
+  endforeach()
+  if(NOT arg_USE)
+    if(NOT arg_CREATE)
+      set(arg_CREATE instr-feedback)
+    endif()
+    get_filename_component(folder "${arg_CREATE}" ABSOLUTE BASE_DIR "${base}")
+    list(APPEND flags "-fplugin-arg-instr-create=${folder}")
+    if(arg_COLLECT)
+      list(JOIN arg_COLLECT , extras)
+      list(APPEND flags "-fplugin-arg-instr-collect=${extras}")
+    endif()
+  endif()
+
+  foreach(target IN LISTS arg_UNPARSED_ARGUMENTS)
+    _instr_require_clang(${target})
+    target_compile_options(${target} PRIVATE "$<$<COMPILE_LANGUAGE:C,CXX>:${flags}>")
+    add_dependencies(${target} instr::plugin)
+    if(NOT arg_USE)
+      _instr_link_runtime(${target})
+    endif()
+  endforeach()
+endfunction()
+
+function(_instr_require_clang target)
+  get_target_property(sources ${target} SOURCES)
+  set(language CXX)
+  list(FILTER sources INCLUDE REGEX "\\.c$")
+  if(sources OR NOT CMAKE_CXX_COMPILER_LOADED)
+    set(language C)
+  endif()
+  if(CMAKE_${language}_COMPILER_LOADED AND NOT CMAKE_${language}_COMPILER_ID STREQUAL "Clang")
+    message(FATAL_ERROR "instr_enable(${target}) needs Clang, but CMAKE_${language}_COMPILER is "
+                        "${CMAKE_${language}_COMPILER}")
+  endif()
+endfunction()
+
+# target_link_libraries() would force its keyword form on the rest of the project.
+function(_instr_link_runtime target)
+  set_property(TARGET ${target} APPEND PROPERTY LINK_LIBRARIES instr::runtime)
+  get_target_property(type ${target} TYPE)
+  if(type MATCHES "^(STATIC|OBJECT)_LIBRARY$")
+    set_property(TARGET ${target} APPEND PROPERTY INTERFACE_LINK_LIBRARIES
+                 "$<BUILD_INTERFACE:$<LINK_ONLY:instr::runtime>>")
+  endif()
+endfunction()

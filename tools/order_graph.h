@@ -1,0 +1,43 @@
+/* The calls that training made, between symbols. A linker's order file cannot tell apart statics of
+ * one name, so they are one node here. */
+#ifndef INSTR_ORDER_GRAPH_H
+#define INSTR_ORDER_GRAPH_H
+
+#include <instr/feedback.h>
+
+typedef struct {
+  size_t callee;
+  uint64_t count;
+} order_call;
+
+typedef struct {
+  const char *name;
+  uint64_t size; /* In IR instructions. */
+  uint64_t work; /* IR instructions executed. */
+  bool is_hot;
+  size_t first_call; /* Its calls lie together, in the order of their sites. */
+  size_t call_count;
+} order_node;
+
+typedef struct {
+  order_node *nodes; /* The functions that ran, by name. */
+  size_t node_count;
+  order_call *calls;
+  size_t call_count;
+  size_t call_capacity;
+} order_graph;
+
+#define NO_NODE SIZE_MAX
+
+/* `functions` are ordered by identity. */
+order_graph make_order_graph(const fb_function *const *functions, size_t count,
+                             const fb_summary *summary);
+void free_order_graph(order_graph *graph);
+size_t find_node(const order_graph *graph, const char *name);
+
+/* Each fills `order` with node numbers and returns how many. The first gives the hot nodes; the
+ * second gives all nodes, as a depth-first walk from main reaches them. */
+size_t cluster_hot_nodes(const order_graph *graph, size_t *order);
+size_t walk_from_main(const order_graph *graph, size_t *order);
+
+#endif

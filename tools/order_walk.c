@@ -1,0 +1,61 @@
+/* Feedback has no times, so the order in which functions first ran is taken to be that of a
+ * depth-first walk of the calls that were made. */
+#include "command.h"
+#include "order_graph.h"
+
+#include <stdlib.h>
+
+typedef struct {
+  bool is_reached;
+  bool is_called;
+  size_t parent;
+  size_t calls_done;
+} visit;
+
+typedef struct {
+  const order_graph *graph;
+  visit *visits;
+  size_t *order;
+  size_t count;
+} walk;
+
+static bool reach(walk *state, size_t node, size_t parent) {
+  if (state->visits[node].is_reached)
+    return false;
+  state->visits[node].is_reached = true;
+  state->visits[node].parent = parent;
+  state->order[state->count++] = node;
+  return true;
+}
+
+/* Not recursive, since a chain of calls may be as long as the program. */
+static void walk_from(walk *state, size_t root) {
+  if (root == NO_NODE || !reach(state, root, NO_NODE))
+    return;
+  for (size_t at = root; at != NO_NODE;) {
+    const order_node *node = &state->graph->nodes[at];
+    visit *current = &state->visits[at];
+    if (current->calls_done == node->call_count) {
+      at = current->parent;
+      continue;
+    }
+    size_t callee = state->graph->calls[node->first_call + current->calls_done++].callee;
+    if (reach(state, callee, at))
+      at = callee;
+  }
+}
+
+size_t walk_from_main(const order_graph *graph, size_t *order) {
+  walk state = {graph, allocate(graph->node_count, sizeof(visit)), order, 0};
+  for (size_t i = 0; i < graph->call_count; i++)
+    state.visits[graph->calls[i].callee].is_called = true;
+  walk_from(&state, find_node(graph, "main"));
+  /* Then constructors, threads and callbacks, and at last any cycles that those did not reach. */
+  for (size_t i = 0; i < graph->node_count; i++)
+    if (!state.visits[i].is_called)
+      walk_from(&state, i);
+  for (size_t i = 0; i < graph->node_count; i++)
+    walk_from(&state, i);
+  free(state.visits);
+  return state.count;
+}
