@@ -6,7 +6,11 @@
 
 const char fb_no_memory[] = "out of memory";
 const char fb_not_feedback[] = "not a feedback file";
-const char fb_other_version[] = "unsupported format version; this release reads version 3";
+const char fb_other_version[] = "unsupported format version; this release reads versions 2 and 3";
+const char fb_other_byte_order[] = "written in big-endian byte order, which is not supported";
+const char fb_other_pu_header[] =
+    "a version 2 file whose PU header size is not 152 bytes, as it is in Open64 for x86-64";
+const char fb_too_large[] = "too large for the 32-bit offsets of version 2";
 const char fb_newer_feature[] = "written by a newer release, with a feature that this one lacks";
 const char fb_not_a_file[] = "neither a regular file nor a folder";
 const char fb_no_feedback[] = "the folder holds no usable feedback file";
@@ -26,7 +30,8 @@ bool fb_is_missing_file(fb_problem problem) {
 static fb_status status_of(fb_problem problem) {
   if (problem == fb_no_memory)
     return FB_ERR_NOMEM;
-  if (problem == fb_other_version || problem == fb_newer_feature)
+  if (problem == fb_other_version || problem == fb_newer_feature ||
+      problem == fb_other_byte_order || problem == fb_other_pu_header || problem == fb_too_large)
     return FB_ERR_VERSION;
   if (problem == system_problem || problem == fb_not_a_file || problem == fb_no_feedback)
     return FB_ERR_IO;

@@ -1,6 +1,7 @@
 #include "file.h"
 
 #include "layout.h"
+#include "open64_file.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -54,22 +55,48 @@ fb_problem fb_file_read_buffer(int file, uint64_t offset, uint64_t size, fb_buff
   return bytes ? fb_file_read(file, offset, bytes, size) : fb_no_memory;
 }
 
+/* Plain text may start with those digits too, but has no NUL after them. */
+static bool starts_like_cg(const fb_file_prefix *prefix, bool is_cut) {
+  size_t length = strnlen(prefix->ident, sizeof prefix->ident);
+  return (is_cut ? length >= strlen(INSTR_FILE_IDENT) : length == strlen(FB_OPEN64_CG_IDENT)) &&
+         memcmp(prefix->ident, FB_OPEN64_CG_IDENT, length) == 0;
+}
+
 fb_problem fb_file_read_prefix(int file, fb_file_prefix *prefix) {
   static const char ident[sizeof prefix->ident] = INSTR_FILE_IDENT;
   *prefix = (fb_file_prefix){0};
   fb_problem problem = fb_file_read(file, 0, prefix, sizeof *prefix);
   if (problem && problem != fb_cut_short)
     return problem;
-  if (memcmp(prefix->ident, ident, strlen(ident)) != 0)
+  if (memcmp(prefix->ident, ident, strlen(ident)) != 0 && !starts_like_cg(prefix, problem != NULL))
     return fb_not_feedback;
   if (problem)
     return problem;
+  if (prefix->version == FB_OPEN64_VERSION) {
+    prefix->form = FB_FORM_OPEN64;
+    prefix->build = 0;
+    return NULL;
+  }
+  uint32_t swapped = __builtin_bswap32(prefix->version);
+  if (swapped == FB_OPEN64_VERSION || swapped == INSTR_FILE_VERSION)
+    return fb_other_byte_order;
   if (prefix->version != INSTR_FILE_VERSION)
     return fb_other_version;
   if (memcmp(prefix->ident, ident, sizeof ident) != 0 ||
       (prefix->form != INSTR_FORM_MERGED && prefix->form != INSTR_FORM_TALLY))
     return "the file header is not that of a merged or a tally file";
   return NULL;
+}
+
+int fb_file_open_form(const char *path, uint32_t form) {
+  int file = -1;
+  fb_file_prefix prefix;
+  if (fb_file_open(path, &file))
+    return -1;
+  if (!fb_file_read_prefix(file, &prefix) && prefix.form == form)
+    return file;
+  close(file);
+  return -1;
 }
 
 static fb_problem write_buffer(int file, const fb_buffer *buffer) {

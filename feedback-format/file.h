@@ -4,7 +4,10 @@
 
 #include "bytes.h"
 
-/* How both forms of feedback file begin. */
+/* Stands for version 2 in fb_file_prefix.form. No file holds it. */
+enum { FB_FORM_OPEN64 = 0 };
+
+/* How both forms of a version 3 file begin. */
 typedef struct {
   char ident[16];
   uint32_t version;
@@ -24,6 +27,9 @@ fb_problem fb_file_read_buffer(int file, uint64_t offset, uint64_t size, fb_buff
 
 /* Reads the prefix, and refuses what this release cannot read. */
 fb_problem fb_file_read_prefix(int file, fb_file_prefix *prefix);
+
+/* Returns a descriptor if `path` is a file of this form, else -1. */
+int fb_file_open_form(const char *path, uint32_t form);
 
 /* Writes the buffers end to end, so that `path` never names a partial file. */
 fb_problem fb_file_replace(const char *path, const fb_buffer *buffers, size_t count);

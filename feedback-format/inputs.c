@@ -2,6 +2,7 @@
 
 #include "count.h"
 #include "merged_read.h"
+#include "open64_import.h"
 #include "tally_read.h"
 
 #include <dirent.h>
@@ -123,9 +124,12 @@ static fb_problem read_input(summing *state, const input *from) {
   fb_problem problem = open_input(from->path, &file, &prefix);
   if (problem)
     return problem;
-  problem = prefix.form == INSTR_FORM_TALLY
-                ? fb_read_tally(&state->tallies, file, state->store, from->weight)
-                : fb_read_merged(&state->merged, file, state->store, from->weight);
+  if (prefix.form == INSTR_FORM_TALLY)
+    problem = fb_read_tally(&state->tallies, file, state->store, from->weight);
+  else if (prefix.form == INSTR_FORM_MERGED)
+    problem = fb_read_merged(&state->merged, file, state->store, from->weight);
+  else
+    problem = fb_read_open64(file, state->store, from->weight);
   close(file);
   return problem;
 }

@@ -198,6 +198,55 @@ struct instr_pu {
   uint32_t site_count[INSTR_PROBE_KINDS];
 };
 
+/* ---- Probes called by hand ---- */
+
+/* They count in a declared module: one with no table, whose words are explained by labels. Such a
+ * label's name is a mark, then hexadecimal numbers that each end in a comma, a space, and a name.
+ */
+enum { INSTR_DECLARATION_MARK = 1, INSTR_ADDRESS_MARK = 2 };
+
+/* A declaration is of an instr_probe_kind, where a flow site is an edge, or of one of these. */
+enum { INSTR_DECLARE_FP_BIN = INSTR_PROBE_KINDS, INSTR_DECLARE_STRIDE, INSTR_DECLARE_UNIT };
+
+enum { INSTR_SLOT_JUST_ARRIVED = INSTR_SLOT_ZERO }; /* A flag, in place of a count. */
+enum {
+  INSTR_SLOT_PRODUCTS,
+  INSTR_SLOT_LEFT_ZERO,
+  INSTR_SLOT_RIGHT_ZERO,
+  INSTR_SLOT_LEFT_ONE,
+  INSTR_SLOT_RIGHT_ONE,
+  INSTR_FP_BIN_SLOTS
+};
+enum {
+  INSTR_SLOT_ACCESSES,
+  INSTR_SLOT_REPEATS,
+  INSTR_SLOT_LAST_ADDRESS, /* This and the next take two slots each. */
+  INSTR_SLOT_LAST_STRIDE = INSTR_SLOT_LAST_ADDRESS + 2,
+  INSTR_STRIDE_SLOTS = INSTR_SLOT_LAST_STRIDE + 2
+};
+
+/* The slots of one site; 0 where that depends on the site. */
+static inline uint32_t instr_slot_count(unsigned kind) {
+  switch (kind) {
+  case INSTR_PROBE_BRANCH:
+  case INSTR_PROBE_SHORT_CIRCUIT:
+    return INSTR_CONDITION_SLOTS;
+  case INSTR_PROBE_LOOP:
+    return INSTR_LOOP_SLOTS;
+  case INSTR_PROBE_CALL:
+    return INSTR_CALL_SLOTS;
+  case INSTR_PROBE_SWITCH:
+  case INSTR_PROBE_COMPGOTO:
+    return 0;
+  case INSTR_DECLARE_FP_BIN:
+    return INSTR_FP_BIN_SLOTS;
+  case INSTR_DECLARE_STRIDE:
+    return INSTR_STRIDE_SLOTS;
+  default:
+    return 1;
+  }
+}
+
 /* ---- The tally file; little-endian ---- */
 
 #define INSTR_FILE_IDENT "\177INS"

@@ -9,7 +9,6 @@
 #include "summary.h"
 
 #include <stdlib.h>
-#include <unistd.h>
 
 struct fb_profile {
   fb_options options;
@@ -26,18 +25,6 @@ struct fb_profile {
 
 static const char *name_for_errors(const fb_profile *profile) {
   return profile->inputs.count ? profile->inputs.paths[0] : "feedback";
-}
-
-/* Returns a descriptor if `path` is a merged file, else -1. */
-static int open_if_merged(const char *path) {
-  int file = -1;
-  fb_file_prefix prefix;
-  if (fb_file_open(path, &file))
-    return -1;
-  if (!fb_file_read_prefix(file, &prefix) && prefix.form == INSTR_FORM_MERGED)
-    return file;
-  close(file);
-  return -1;
 }
 
 static fb_problem open_on_demand(fb_profile *profile, const char *path, int file) {
@@ -57,7 +44,9 @@ static fb_problem open_on_demand(fb_profile *profile, const char *path, int file
 static fb_status open_inputs(fb_profile *profile, const char *const *paths, size_t path_count,
                              fb_error *error) {
   const uint64_t *weights = profile->options.weights;
-  int file = path_count == 1 && (!weights || *weights == 1) ? open_if_merged(paths[0]) : -1;
+  int file = path_count == 1 && (!weights || *weights == 1)
+                 ? fb_file_open_form(paths[0], INSTR_FORM_MERGED)
+                 : -1;
   if (file >= 0)
     return fb_report(error, paths[0], open_on_demand(profile, paths[0], file));
   fb_status status =

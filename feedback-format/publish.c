@@ -111,7 +111,23 @@ static bool publish_copies(fb_store *store, fb_function *function) {
   return true;
 }
 
+/* Not every function of Open64's has a probe at its entry. */
+static void mark_if_uncounted(fb_function *function) {
+  uint32_t *flags = &function->identity.flags;
+  if (!(*flags & FB_FUNCTION_FOREIGN))
+    return;
+  const fb_sheet *sheet = function->sheets;
+  while (sheet && sheet->layout->table.kind != FB_INVOKE)
+    sheet = sheet->next;
+  bool is_known = sheet != NULL;
+  for (; sheet && sheet->layout->table.kind == FB_INVOKE; sheet = sheet->next)
+    for (uint32_t i = 0; i < sheet->layout->table.record_count; i++)
+      is_known &= fb_count_is_known(&sheet->layout->table.records[i], 0);
+  *flags = is_known ? *flags & ~(uint32_t)FB_FUNCTION_UNCOUNTED : *flags | FB_FUNCTION_UNCOUNTED;
+}
+
 bool fb_publish(fb_store *store, fb_function *function) {
+  mark_if_uncounted(function);
   return function->tables ||
          (publish_copies(store, function) && publish_tables(store, function, function));
 }

@@ -27,7 +27,22 @@ static const struct {
     [FB_FP_BIN] = {FB_FP_BIN_COUNTS, false},
     [FB_EDGE] = {1, false},
     [FB_INVOKE] = {1, false},
+    [FB_UNIT] = {0, false},
+    [FB_REPEATS] = {1, false},
 };
+
+uint32_t fb_count_count(fb_kind kind) {
+  return known_kinds[kind].count_count;
+}
+
+bool fb_record_ran(const fb_record *record) {
+  uint64_t any = 0;
+  for (uint32_t i = 0; i < record->count_count; i++)
+    any |= record->counts[i];
+  for (uint32_t i = 0; i < record->entry_count; i++)
+    any |= record->entries[i].count;
+  return any != 0;
+}
 
 static fb_problem check_record(const fb_table *table, const fb_record *record) {
   bool has_default = table->kind == FB_COMPGOTO && record->count_count == 1;

@@ -37,6 +37,12 @@ static inline int fb_identity_phase(const fb_identity *identity) {
   return (int)(identity->flags & FB_FUNCTION_PHASE) >> FB_PHASE_SHIFT;
 }
 
+/* Of a known kind. */
+uint32_t fb_count_count(fb_kind kind);
+
+/* Whether a published record has any count, or any entry with one. */
+bool fb_record_ran(const fb_record *record);
+
 /* Checks what <instr/feedback.h> promises about each kind. */
 fb_problem fb_check_layout(const fb_table *table);
 

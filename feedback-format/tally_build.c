@@ -311,6 +311,8 @@ static void mark_counts(fb_build_module *module, const fb_body *body) {
 /* Samplers keep their state, addresses included, among the counters. No term uses those words. */
 static bool make_masks(fb_build *build, fb_build_module *module) {
   module->masks = fb_arena_array(&build->arena, module->counter_count, sizeof *module->masks);
+  if (module->masks && module->is_declared)
+    memset(module->masks, UINT8_MAX, module->counter_count * sizeof *module->masks);
   for (uint32_t i = 0; module->masks && i < module->table.body_count; i++)
     mark_counts(module, &module->table.bodies[i]);
   return module->masks != NULL;

@@ -23,6 +23,7 @@ typedef struct {
 
 typedef struct {
   fb_decoded_module table;
+  bool is_declared; /* It has no table. */
   uint32_t counter_count;
   uint32_t value_table_count;
   size_t cell_table_count;

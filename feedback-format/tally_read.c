@@ -1,5 +1,6 @@
 #include "tally_read.h"
 
+#include "declared.h"
 #include "file.h"
 #include "hash.h"
 
@@ -11,11 +12,6 @@ enum {
 };
 
 static const char impossible_count[] = "a counter is larger than any run could make it";
-
-typedef struct {
-  const char *name;
-  const char *file;
-} label;
 
 typedef struct {
   fb_tally_reader *reader;
@@ -76,10 +72,10 @@ static fb_problem check_modules(const tally *in) {
   return NULL;
 }
 
-static bool add_label(fb_set *labels, fb_arena *arena, uint64_t name_id, label text) {
+static bool add_label(fb_set *labels, fb_arena *arena, uint64_t name_id, fb_label text) {
   if (fb_set_find(labels, name_id, NULL, NULL))
     return true;
-  label *own = fb_arena_array(arena, 1, sizeof *own);
+  fb_label *own = fb_arena_array(arena, 1, sizeof *own);
   if (!own || !text.name || !text.file)
     return false;
   *own = text;
@@ -89,7 +85,7 @@ static bool add_label(fb_set *labels, fb_arena *arena, uint64_t name_id, label t
 static fb_problem label_functions(fb_tally_reader *reader, const fb_decoded_module *module) {
   fb_buffer *text = &reader->bytes;
   for (uint32_t i = 0; i < module->function_count; i++) {
-    label own = {module->functions[i].identity.name, module->functions[i].label_file};
+    fb_label own = {module->functions[i].identity.name, module->functions[i].label_file};
     text->size = 0;
     fb_put_bytes(text, own.name, strlen(own.name) + 1);
     fb_put_bytes(text, own.file, strlen(own.file) + 1);
@@ -100,6 +96,10 @@ static fb_problem label_functions(fb_tally_reader *reader, const fb_decoded_modu
   return NULL;
 }
 
+static bool is_declared(const tally *in) {
+  return in->header.module_count == 1 && !in->modules->table_size;
+}
+
 static fb_problem read_module_table(tally *in, uint32_t index, bool decode) {
   fb_tally_reader *reader = in->reader;
   const struct instr_tally_module *module = &in->modules[index];
@@ -108,7 +108,7 @@ static fb_problem read_module_table(tally *in, uint32_t index, bool decode) {
       fb_file_read_buffer(in->file, module->table_offset, module->table_size, bytes);
   if (problem)
     return problem;
-  if (fb_hash(bytes->bytes, bytes->size) != module->table_hash)
+  if (!is_declared(in) && fb_hash(bytes->bytes, bytes->size) != module->table_hash)
     return "a module table fails its checksum";
   if (!decode)
     return NULL;
@@ -116,6 +116,9 @@ static fb_problem read_module_table(tally *in, uint32_t index, bool decode) {
   own->counter_count = module->counter_count;
   own->value_table_count = module->value_table_count;
   own->cell_table_count = (size_t)module->value_table_count + module->target_table_count;
+  own->is_declared = is_declared(in);
+  if (own->is_declared)
+    return NULL;
   fb_decoded_module *table = &own->table;
   problem = fb_module_decode(module, bytes->bytes, &reader->build.arena, &in->store->pool, table);
   return problem ? problem : label_functions(reader, table);
@@ -219,9 +222,12 @@ static fb_problem read_names(tally *in, uint64_t offset, const struct instr_exte
     const char *file_end = name_end ? memchr(name_end + 1, 0, (size_t)(end - name_end - 1)) : NULL;
     if (!file_end)
       return "a list of names ends in the middle of one";
-    label text = {fb_intern(&in->store->pool, name), fb_intern(&in->store->pool, name_end + 1)};
+    fb_label text = {fb_intern(&in->store->pool, name), fb_intern(&in->store->pool, name_end + 1)};
     uint64_t name_id = instr_name_id(name, (uint64_t)(file_end + 1 - name));
-    if (!add_label(&reader->file_labels, &reader->file_arena, name_id, text))
+    if (is_declared(in) && !fb_set_find(&reader->file_labels, name_id, NULL, NULL))
+      fb_put_bytes(&reader->ordered_labels, &text, sizeof text);
+    if (reader->ordered_labels.failed ||
+        !add_label(&reader->file_labels, &reader->file_arena, name_id, text))
       return fb_no_memory;
     name = file_end + 1;
   }
@@ -249,7 +255,7 @@ static fb_problem read_extents(tally *in, enum instr_extent_kind kind) {
 }
 
 static void name_target(const fb_tally_reader *reader, fb_entry *target) {
-  const label *text = fb_set_find(&reader->labels, (uint64_t)target->value, NULL, NULL);
+  const fb_label *text = fb_set_find(&reader->labels, (uint64_t)target->value, NULL, NULL);
   if (!text)
     text = fb_set_find(&reader->file_labels, (uint64_t)target->value, NULL, NULL);
   *target = (fb_entry){0, text ? text->name : NULL, text ? text->file : NULL, target->count};
@@ -267,6 +273,7 @@ static void name_targets(const fb_tally_reader *reader) {
 fb_problem fb_read_tally(fb_tally_reader *reader, int file, fb_store *store, uint64_t weight) {
   fb_set_free(&reader->file_labels);
   fb_arena_reset(&reader->file_arena);
+  reader->ordered_labels.size = 0;
   tally in = {.reader = reader, .store = store, .file = file};
   fb_problem problem = read_header(&in);
   if (!problem)
@@ -281,11 +288,13 @@ fb_problem fb_read_tally(fb_tally_reader *reader, int file, fb_store *store, uin
   if (problem)
     return problem;
 
-  if (!fb_build_bind(&reader->build, store))
+  if (!is_declared(&in) && !fb_build_bind(&reader->build, store))
     return fb_no_memory;
   if (!in.has_blocks)
     return NULL;
   name_targets(reader);
+  if (is_declared(&in))
+    return fb_read_declared(reader->build.modules, &reader->ordered_labels, store, weight);
   return fb_build_accept(&reader->build, store, weight) ? NULL : fb_no_memory;
 }
 
@@ -297,6 +306,7 @@ void fb_tally_reader_free(fb_tally_reader *reader) {
   forget_build(reader);
   fb_set_free(&reader->file_labels);
   fb_arena_free(&reader->file_arena);
+  fb_buffer_free(&reader->ordered_labels);
   fb_buffer_free(&reader->modules);
   fb_buffer_free(&reader->bytes);
 }

@@ -10,6 +10,7 @@ typedef struct {
   fb_buffer decoded_modules; /* The instr_tally_module array that `build` came from. */
   fb_set labels;             /* Of call targets, by name id. */
   fb_set file_labels;        /* Those that only the current file gives. */
+  fb_buffer ordered_labels;  /* The same, as an array in the file's order. */
   fb_arena file_arena;
   fb_buffer modules;
   fb_buffer bytes;

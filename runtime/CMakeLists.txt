@@ -21,7 +21,7 @@ function(add_runtime name folder)
   set(whole ${CMAKE_CURRENT_BINARY_DIR}/${name}.o)
   add_custom_command(OUTPUT ${whole}
     COMMAND ${CMAKE_C_COMPILER} ${ARGN} -r -nostdlib -o ${whole} $<TARGET_OBJECTS:${name}-objects>
-    COMMAND ${CMAKE_OBJCOPY} --wildcard -G "__instr_*" -G "__profile_*" -G "instr_*" -G "__x86.*"
+    COMMAND ${CMAKE_OBJCOPY} --wildcard -G "__instr_*" -G "__*profile_*" -G "instr_*" -G "__x86.*"
             ${whole}
     DEPENDS ${name}-objects $<TARGET_OBJECTS:${name}-objects>
     COMMAND_EXPAND_LISTS VERBATIM)

@@ -95,17 +95,21 @@ static int choose_folder(const struct process *process, const struct instr_image
   return absolute_path(process->start_folder, folder, result);
 }
 
-static void choose_stem(struct image *image, const struct loaded_object *object) {
+static void choose_stem(struct image *image, const struct loaded_object *object,
+                        const char *prefix) {
   struct text stem = text_start(image->stem, sizeof image->stem);
   const char *name = object_name(object, image->targets.label, sizeof image->targets.label);
   /* A reader of the folder may pass over hidden files. */
+  while (*prefix == '.')
+    prefix++;
   while (*name == '.')
     name++;
+  text_add(&stem, prefix);
   text_add(&stem, *name ? name : "program");
 }
 
 static struct image *create_image(struct process *process, const struct instr_image *anchor,
-                                  const struct loaded_object *object) {
+                                  const struct loaded_object *object, const char *prefix) {
   struct image *image = sys_map_zeros(NULL, sizeof *image);
   if (!image || head_create(&image->head, anchor)) {
     sys_unmap(image, sizeof *image);
@@ -113,7 +117,7 @@ static struct image *create_image(struct process *process, const struct instr_im
   }
   image->seal = seal_for(image);
   image->period = process_random(process);
-  choose_stem(image, object);
+  choose_stem(image, object, prefix);
   tally_init(&image->tally, process, &image->head, image->stem);
   if (choose_folder(process, anchor, image->tally.folder)) {
     process_warn(process, image->tally.folder, -ENAMETOOLONG);
@@ -165,10 +169,16 @@ static void bind_image(struct image *image, struct process *process, struct inst
   image->retired = false;
 }
 
+static void list_image(struct process *process, struct image *image) {
+  image->next = process->images;
+  atomic_signal_fence(memory_order_release);
+  process->images = image;
+}
+
 static struct image *add_image(struct process *process, struct instr_image *anchor) {
   struct loaded_object object;
   object_find(anchor, &object);
-  struct image *image = create_image(process, anchor, &object);
+  struct image *image = create_image(process, anchor, &object, "");
   if (!image)
     return NULL;
   struct image *listed = find_retired(process, image);
@@ -181,12 +191,24 @@ static struct image *add_image(struct process *process, struct instr_image *anch
     blocks_forget_threads(&image->blocks);
   }
   bind_image(image, process, anchor, &object);
-  if (!listed) {
-    image->next = process->images;
-    atomic_signal_fence(memory_order_release);
-    process->images = image;
-  }
+  if (!listed)
+    list_image(process, image);
   return image;
+}
+
+bool image_register_arena(struct instr_image *anchor, const char *file_prefix) {
+  const struct loaded_object nowhere = {.path = ""};
+  struct process *process = &this_process;
+  struct image *image = create_image(process, anchor, &nowhere, file_prefix);
+  if (!image)
+    return false;
+  bind_image(image, process, anchor, &nowhere);
+  image->is_arena = true;
+  anchor->state = image;
+  list_image(process, image);
+  change_salts(process);
+  blocks_attach(image);
+  return true;
 }
 
 static void attach(struct image *image, intptr_t *bias) {

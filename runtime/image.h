@@ -20,6 +20,7 @@ struct image {
   uint64_t *section; /* The words that a bias of 0 counts in. */
   uintptr_t begin;
   uintptr_t end;
+  bool is_arena; /* Hand-written probes count in it; see declare.h. */
   bool retired;
   bool holds_runtime; /* `process` is unloaded with it. */
 
@@ -37,6 +38,10 @@ void runtime_start(void);
 
 /* Takes the lock, and first moves a forked child to blocks of its own. */
 uint64_t runtime_lock(struct process *process);
+
+/* Registers an image that is in no loaded object, and gives it a block. Needs the lock. Returns
+ * false if memory is out. */
+bool image_register_arena(struct instr_image *anchor, const char *file_prefix);
 
 /* Moves what was counted with a bias of 0 to the calling thread's block. Needs the lock. */
 void image_drain(struct image *image);

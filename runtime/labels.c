@@ -1,7 +1,5 @@
 #include "labels.h"
 
-#include "text.h"
-
 /* Address space, of which only the part in use takes memory. Never moving keeps it fit for fork. */
 enum {
   LABEL_BYTES = 16 << 20,
@@ -34,6 +32,14 @@ size_t label_size(const char *bytes, size_t limit) {
     if (bytes[i] == '\0' && ++ends == 2)
       return i + 1;
   return 0;
+}
+
+void label_add_number(struct text *text, uint64_t number) {
+  if (number > UINT32_MAX)
+    text_add_hash(text, number);
+  else
+    text_add_number(text, (uintptr_t)number, 16);
+  text_add(text, ",");
 }
 
 static struct slot *find_slot(struct labels *labels, uint64_t id) {

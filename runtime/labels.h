@@ -4,6 +4,7 @@
 #define INSTR_RUNTIME_LABELS_H
 
 #include "tally.h"
+#include "text.h"
 
 /* NULL stands for an empty set. */
 struct labels;
@@ -19,5 +20,9 @@ int labels_write_extent(const struct labels *labels, int fd, uint64_t *end);
 
 /* The size of the label at `bytes`, or 0 if it does not end within `limit`. */
 size_t label_size(const char *bytes, size_t limit);
+
+/* Adds a number to a declared module's label, in at most LABEL_NUMBER_SIZE bytes. */
+enum { LABEL_NUMBER_SIZE = 17 };
+void label_add_number(struct text *text, uint64_t number);
 
 #endif

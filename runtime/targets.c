@@ -40,7 +40,7 @@ static bool copy_own_label(const void *target, struct text *text) {
   return true;
 }
 
-static uint64_t record_label(struct image *image, const char *label, size_t size) {
+uint64_t target_record_label(struct image *image, const char *label, size_t size) {
   uint64_t name_id = labels_add(&image->labels, label, size);
   int error = name_id ? 0 : -ENOMEM;
   if (name_id && image->tally.epoch)
@@ -50,20 +50,41 @@ static uint64_t record_label(struct image *image, const char *label, size_t size
   return name_id ? name_id : instr_name_id(label, size);
 }
 
+/* Returns false if the target is in no loaded object. `text` is empty. */
+static bool write_label(const void *target, bool has_prefix, struct text *text) {
+  if (has_prefix && copy_own_label(target, text))
+    return true;
+  struct loaded_object object;
+  if (!object_find(target, &object))
+    return false;
+  object_label(&object, target, text);
+  return true;
+}
+
+/* A function with hand-written probes gives its name only once it is called. So the label starts
+ * with the address, by which the reader finds that name. */
+static uint64_t identify_by_address(struct image *image, const void *target, bool has_prefix) {
+  struct text start = text_start(image->targets.label, sizeof image->targets.label);
+  text_add_bytes(&start, &(char){INSTR_ADDRESS_MARK}, 1);
+  label_add_number(&start, (uintptr_t)target);
+  text_add(&start, " ");
+  struct text rest = text_start(start.bytes + start.size, start.capacity - start.size);
+  if (!write_label(target, has_prefix, &rest))
+    text_add_bytes(&rest, "", 1);
+  return target_record_label(image, start.bytes, start.size + rest.size + 1);
+}
+
 uint64_t target_identify(struct image *image, const void *target) {
   const loose_prefix *prefix = prefix_of(target);
   bool has_prefix = sys_readable(prefix, sizeof *prefix) && prefix->magic == INSTR_PREFIX_MAGIC;
   if (has_prefix && is_inside(image, target) && prefix->name_id)
     return prefix->name_id;
-
+  if (image->is_arena)
+    return identify_by_address(image, target, has_prefix);
   struct text text = text_start(image->targets.label, sizeof image->targets.label);
-  struct loaded_object object;
-  if (!has_prefix || !copy_own_label(target, &text)) {
-    if (!object_find(target, &object))
-      return record_label(image, generated_code, sizeof generated_code);
-    object_label(&object, target, &text);
-  }
-  return record_label(image, text.bytes, text.size + 1);
+  if (!write_label(target, has_prefix, &text))
+    return target_record_label(image, generated_code, sizeof generated_code);
+  return target_record_label(image, text.bytes, text.size + 1);
 }
 
 static struct cached_target *cache_entry(struct image *image, const void *target, unsigned way) {

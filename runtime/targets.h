@@ -2,6 +2,7 @@
 #ifndef INSTR_RUNTIME_TARGETS_H
 #define INSTR_RUNTIME_TARGETS_H
 
+#include <stddef.h>
 #include <stdint.h>
 
 struct image;
@@ -24,5 +25,8 @@ uint64_t target_name_id(struct image *image, const void *target, uint64_t key);
 
 /* The same without the cache, for the holder of the lock. */
 uint64_t target_identify(struct image *image, const void *target);
+
+/* Sees to it that the image's file has a label, and returns its name id. Needs the lock. */
+uint64_t target_record_label(struct image *image, const char *label, size_t size);
 
 #endif

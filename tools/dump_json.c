@@ -100,7 +100,10 @@ static void write_float(json_writer *json, const fb_record *record, const fb_ent
 
 static void write_target(json_writer *json, const fb_record *record, const fb_entry *entry) {
   (void)record;
-  write_string(json, "name", entry->name);
+  if (*entry->name)
+    write_string(json, "name", entry->name);
+  else
+    write_literal(json, "name", "null");
   if (*entry->file)
     write_string(json, "file", entry->file);
 }

@@ -194,6 +194,8 @@ static void print_entry(const site *at, const fb_entry *entry) {
     print_float(entry->value);
   else if (*entry->name)
     print_name(entry->name);
+  else if (kind == FB_ICALL)
+    printf("(no name, at %#" PRIx64 ")", (uint64_t)entry->value);
   else if (at->record->flags & FB_RECORD_UNSIGNED)
     printf("%" PRIu64, (uint64_t)entry->value);
   else
@@ -332,7 +334,7 @@ static uint64_t block_executions(const fb_function *function) {
   return total;
 }
 
-/* Is 0 only if the function never ran. */
+/* Is 0 only if the function never ran. A foreign one is in its file only because it did. */
 static uint64_t heat_of(const fb_function *function) {
   uint64_t heat = block_executions(function);
   if (heat || !(fb_function_identity(function)->flags & FB_FUNCTION_FOREIGN))
@@ -342,7 +344,7 @@ static uint64_t heat_of(const fb_function *function) {
     for (uint32_t j = 0; j < table->record_count; j++)
       heat = fb_add_counts(heat, total_of(&(site){.table = table, .record = &table->records[j]}));
   }
-  return heat;
+  return heat ? heat : 1;
 }
 
 static void print_functions(function_list list, uint64_t total, const char *scope, bool all) {

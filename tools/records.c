@@ -35,15 +35,6 @@ bool is_estimated(const fb_table *table, const fb_record *record) {
          (table->kind == FB_CALL && record->counts[FB_ASSUMED]);
 }
 
-bool has_counts(const fb_record *record) {
-  uint64_t any = 0;
-  for (uint32_t i = 0; i < record->count_count; i++)
-    any |= record->counts[i];
-  for (uint32_t i = 0; i < record->entry_count; i++)
-    any |= record->entries[i].count;
-  return any != 0;
-}
-
 bool holds_floats(uint32_t kind, const fb_record *record) {
   return kind == FB_SAMPLE && strncmp(record->name, "float", strlen("float")) == 0;
 }

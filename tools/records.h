@@ -2,7 +2,7 @@
 #ifndef INSTR_RECORDS_H
 #define INSTR_RECORDS_H
 
-#include <instr/feedback.h>
+#include "table.h"
 
 /* Returns a block's out edges in order of target, with parallel ones summed. The caller frees them.
  */
@@ -11,8 +11,9 @@ fb_entry *distinct_edges(const fb_record *block, size_t *count);
 /* Whether part of the record's counts was assumed rather than seen. */
 bool is_estimated(const fb_table *table, const fb_record *record);
 
-/* Whether the record has any count, or any entry with one. */
-bool has_counts(const fb_record *record);
+static inline bool has_counts(const fb_record *record) {
+  return fb_record_ran(record);
+}
 
 /* Whether the record's entries hold the bits of doubles. */
 bool holds_floats(uint32_t kind, const fb_record *record);

@@ -35,10 +35,11 @@ typedef enum {
   FB_SWITCH = 4,   /* Counts: the default. Entries: the cases, in source order. */
   FB_COMPGOTO = 5, /* Entries: the labels, by line. Counts: none; if foreign, the default. */
   FB_CALL = 6,     /* `name` is the callee, or "" for an indirect call. */
-  FB_ICALL = 7,    /* Counts: the total. Entries: the targets, by `name` and `file`. */
-  FB_VALUE = 8,    /* Counts: the total. Entries: the values. `name` is "divisor" or "size". */
-  FB_BLOCK = 9,    /* Counts: executions. Entries: out edges; `value` is the target block. */
-  FB_STRIDE = 10,  /* Counts: the total. Entries: steps in bytes between one access's addresses. */
+  FB_ICALL = 7,   /* Counts: the total. Entries: the targets, by `name` and `file`. A foreign target
+                     whose name is not known has its address as its `value`. */
+  FB_VALUE = 8,   /* Counts: the total. Entries: the values. `name` is "divisor" or "size". */
+  FB_BLOCK = 9,   /* Counts: executions. Entries: out edges; `value` is the target block. */
+  FB_STRIDE = 10, /* Counts: the total. Entries: steps in bytes between one access's addresses. */
   /* The rest are sampled in bursts, so only their ratios mean anything. */
   FB_PREDICTION = 11, /* A condition, or an operand of `&&` or `||`, in a model of a predictor. */
   FB_TRIPS = 12,      /* One per FB_LOOP record. Entries: arrivals that made `value` trips or more,
@@ -47,8 +48,11 @@ typedef enum {
                          with "float", each value is the bits of a double. */
   FB_FP_BIN = 14,     /* The operands of a floating-point multiplication. */
   /* Only foreign functions have these, and they are not sampled. */
-  FB_EDGE = 15,  /* Counts: executions of an edge whose ends are not known. */
-  FB_INVOKE = 16 /* One per entry point. Counts: invocations. `size` is Open64's PU size. */
+  FB_EDGE = 15,   /* Counts: executions of an edge whose ends are not known. */
+  FB_INVOKE = 16, /* One per entry point. Counts: invocations. */
+  FB_UNIT =
+      17, /* One record. `size` is Open64's PU size, and `fingerprint` an address that it had. */
+  FB_REPEATS = 18 /* One per FB_STRIDE record. Counts: strides that equalled the one before. */
 } fb_kind;
 
 /* Indexes into fb_record.counts. */

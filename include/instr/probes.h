@@ -1,5 +1,8 @@
-/* The probes that `probes=calls` leaves in a program. `pu` is the function's handle, and ids count
- * from 0 for each kind of site in each function. Names from Open64 have Open64's signatures. */
+/* The probes: Open64's, with its signatures, and a few more. `probes=calls` leaves them in a
+ * program, and any program may call them by hand. Link with -linstr.
+ *
+ * `pu` is a function's handle, and ids count from 0 for each kind of site in each function. Every
+ * call is thread-safe. The first with a bad handle or id is reported, and all such are ignored. */
 #ifndef INSTR_PROBES_H
 #define INSTR_PROBES_H
 
@@ -9,6 +12,37 @@
 #ifdef __cplusplus
 extern "C" {
 #endif
+
+/* ---- Setting up; each is cheap to repeat, and only its first call for a table counts ---- */
+
+/* `output_name` is the feedback folder. With `unique_name` it is instead how the files' paths
+ * begin, unless it is a folder already or ends in a slash. INSTR_FEEDBACK overrides the folder.
+ * `phase` is from 0 to 3. */
+void __profile_init(char *output_name, int phase, int unique_name);
+
+/* Returns the handle. Indirect calls to `address` get this function's name. */
+void *__profile_pu_init(char *source_file, char *pu_name, long address, int32_t pu_size,
+                        int32_t checksum);
+
+/* Never needed, since the counts are always in their file. Counting goes on after it. */
+void __profile_finish(void);
+
+void __profile_invoke_init(void *pu, int32_t count);
+void __profile_branch_init(void *pu, int32_t count);
+void __profile_loop_init(void *pu, int32_t count);
+void __profile_short_circuit_init(void *pu, int32_t count);
+void __profile_call_init(void *pu, int32_t count);
+void __profile_icall_init(void *pu, int32_t count);
+void __profile_value_init(void *pu, int32_t count);
+void __profile_value_fp_bin_init(void *pu, int32_t count);
+
+/* The arrays are copied, and leave out the defaults. `case_values` runs through all the sites, and
+ * `total_cases` is unused. */
+void __profile_switch_init(void *pu, int32_t count, int32_t *cases_per_site, int32_t total_cases,
+                           int64_t *case_values);
+void __profile_compgoto_init(void *pu, int32_t count, int32_t *targets_per_site);
+
+/* ---- Counting ---- */
 
 void __profile_invoke(void *pu, int32_t id);
 void __profile_branch(void *pu, int32_t id, bool taken);
@@ -20,10 +54,8 @@ void __profile_short_circuit(void *pu, int32_t id, bool taken);
 void __profile_loop(void *pu, int32_t id);
 void __profile_loop_iter(void *pu, int32_t id);
 
-/* A trip starts, or the loop's test fails. `first` means that this arrival has made no trip yet.
- * The caller keeps that flag, so recursion and threads cannot confuse it. */
-void __profile_loop_first(void *pu, int32_t id, bool first);
-void __profile_loop_exit(void *pu, int32_t id, bool first);
+/* Counts the last of the site's first `case_count` cases that equals `selector`, or the default. */
+void __profile_switch(void *pu, int32_t id, int32_t selector, int32_t case_count);
 
 /* A switch went to its default (0) or to case `index - 1`, however wide its selector is. */
 void __profile_switch_case(void *pu, int32_t id, int32_t index);
@@ -39,6 +71,31 @@ void __profile_call_tail(void *pu, int32_t id);
 
 void __profile_icall(void *pu, int32_t id, void *target);
 void __profile_value(void *pu, int32_t id, int64_t value);
+
+/* The operands of a multiplication. */
+void __profile_value_fp_bin(void *pu, int32_t id, double left, double right);
+
+/* ---- Open64's code generator's, which are of phase 4 ---- */
+
+/* Open64 calls these two __profile_init and __profile_pu_init as well. `name` is "<source
+ * file>/<function>". The pointer itself, which is returned, is what __profile_edge takes. */
+void __profile_cg_init(char *output_name, int phase);
+char *__profile_cg_pu_init(char *name, int32_t edge_count);
+void __profile_edge(char *name, uint32_t id);
+
+void *__value_profile_pu_init(char *output_name, char *name, int phase, uint32_t count);
+void __value_profile_invoke(void *pu, uint32_t id, uint64_t value);
+
+/* Stride ids count from 1. */
+void *__stride_profile_pu_init(char *output_name, char *name, int phase, uint32_t count);
+void __stride_profile_invoke(void *pu, uint32_t id, uint64_t address);
+
+/* ---- Only for the plugin's handles ---- */
+
+/* A trip starts, or the loop's test fails. `first` means that this arrival has made no trip yet.
+ * The caller keeps that flag, so recursion and threads cannot confuse it. */
+void __profile_loop_first(void *pu, int32_t id, bool first);
+void __profile_loop_exit(void *pu, int32_t id, bool first);
 
 /* Counts a block or edge whose count does not follow from the other probes. */
 void __profile_flow(void *pu, int32_t id);

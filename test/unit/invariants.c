@@ -38,12 +38,12 @@ static void describe_entries(FILE *out, const fb_table *table, const fb_record *
 }
 
 static void describe_table(FILE *out, const fb_table *table) {
-  static const uint32_t count_counts[] = {0, 2, 6, 3, 1, 0, 3, 1, 1, 1, 1, 2, 0, 1, 5, 1, 1};
+  static const uint32_t count_counts[] = {0, 2, 6, 3, 1, 0, 3, 1, 1, 1, 1, 2, 0, 1, 5, 1, 1, 0, 1};
   fprintf(out, "table %u %" PRIu64 "\n", table->kind, table->shape);
   for (uint32_t i = 0; i < table->record_count; i++) {
     const fb_record *record = &table->records[i];
     REQUIRE(record->name);
-    REQUIRE(table->kind > FB_INVOKE || record->count_count == count_counts[table->kind] ||
+    REQUIRE(table->kind > FB_REPEATS || record->count_count == count_counts[table->kind] ||
             (table->kind == FB_COMPGOTO && record->count_count == 1));
     fprintf(out, "%" PRIx64 " %s %u %u", record->fingerprint, record->name, record->flags,
             record->size);

@@ -6,7 +6,7 @@
 
 #include <stdio.h>
 
-enum { UNKNOWN_KIND = FB_INVOKE + 1, LAST_KIND, BODY_COUNTERS = 4, NAME_SIZE = 16 };
+enum { UNKNOWN_KIND = FB_REPEATS + 1, LAST_KIND, BODY_COUNTERS = 4, NAME_SIZE = 16 };
 
 /* SplitMix64. */
 uint64_t random_below(generator *random, uint64_t limit) {
@@ -61,8 +61,8 @@ static fb_sums random_sums(generator *random, uint32_t input_count) {
 /* `shared` decides what the modules of a family agree on. */
 static fb_record random_record(generator *random, generator *shared, const fb_table *table,
                                uint32_t terms) {
-  static const uint32_t count_counts[LAST_KIND + 1] = {0, 2, 6, 3, 1, 0, 3, 1, 1, 1,
-                                                       1, 2, 0, 1, 5, 1, 1, 4, 0};
+  static const uint32_t count_counts[LAST_KIND + 1] = {0, 2, 6, 3, 1, 0, 3, 1, 1, 1, 1,
+                                                       2, 0, 1, 5, 1, 1, 0, 1, 4, 0};
   uint32_t kind = table->kind;
   fb_record record = {.position = random_position(random), .count_count = count_counts[kind]};
   record.fingerprint = pick(random, 2) ? random_below(random, UINT64_MAX) : 0;

@@ -1,0 +1,237 @@
+#include "declare.h"
+
+#include "image.h"
+#include "snapshot.h"
+#include "text.h"
+
+/* Each arena is four times as large as the one before, so a program has few. */
+enum { ARENAS = 8, FIRST_COUNTERS = 2048, FIRST_TABLES = 32 };
+
+enum { COUNTERS, VALUE_TABLES, TARGET_TABLES, RESOURCES };
+
+struct arena {
+  struct instr_image anchor;
+  struct instr_module module;
+  /* Shared with forked relatives. They write to the same file, so no two may take the same word. */
+  _Atomic uint32_t *used;
+  _Alignas(64) uint64_t words[];
+};
+
+struct output {
+  char folder[PATH_MAX];
+  char prefix[STEM_SIZE / 2]; /* Of the files' names. */
+};
+
+static struct arena *arenas[ARENAS];
+static struct output *output;
+static const struct unit_header *last_unit;
+static _Thread_local intptr_t biases[ARENAS];
+
+#define DEFINE_BIAS(level)                                                                         \
+  static intptr_t *bias_##level(void) {                                                            \
+    return &biases[level];                                                                         \
+  }
+DEFINE_BIAS(0)
+DEFINE_BIAS(1)
+DEFINE_BIAS(2)
+DEFINE_BIAS(3)
+DEFINE_BIAS(4)
+DEFINE_BIAS(5)
+DEFINE_BIAS(6)
+DEFINE_BIAS(7)
+
+static intptr_t *(*const bias_finders[ARENAS])(void) = {bias_0, bias_1, bias_2, bias_3,
+                                                        bias_4, bias_5, bias_6, bias_7};
+
+/* ---- The output's name ---- */
+
+static bool names_folder(const char *path, bool is_unique) {
+  struct stat status;
+  if (!*path_basename(path))
+    return true;
+  return sys_stat(AT_FDCWD, path, &status) == 0 ? S_ISDIR(status.st_mode) : !is_unique;
+}
+
+void declare_output(const char *name, bool is_unique) {
+  struct output *fresh = output ? NULL : sys_map_zeros(NULL, sizeof *fresh);
+  if (!fresh)
+    return;
+  if (name && *name && absolute_path(NULL, name, fresh->folder) == 0 &&
+      !names_folder(fresh->folder, is_unique)) {
+    char *base = (char *)path_basename(fresh->folder);
+    struct text prefix = text_start(fresh->prefix, sizeof fresh->prefix);
+    text_add(&prefix, base);
+    text_add(&prefix, ".");
+    *base = '\0';
+  }
+  output = fresh;
+}
+
+/* ---- Labels ---- */
+
+/* Starts a declaration that will have `number_count` more numbers. Its `bytes` may be NULL. */
+static struct text start_label(const struct unit_header *unit, unsigned kind, size_t number_count) {
+  size_t size = string_length(unit->name) + string_length(unit->file) +
+                (number_count + 4) * LABEL_NUMBER_SIZE;
+  char *bytes = sys_map_zeros(NULL, size);
+  if (!bytes)
+    return (struct text){0};
+  struct text text = text_start(bytes, size);
+  text_add_bytes(&text, &(char){INSTR_DECLARATION_MARK}, 1);
+  label_add_number(&text, kind);
+  label_add_number(&text, unit->phase);
+  label_add_number(&text, unit->checksum);
+  return text;
+}
+
+static void finish_label(struct text *text, const struct unit_header *unit, struct arena *arena) {
+  text_add(text, " ");
+  text_add_bytes(text, unit->name, string_length(unit->name) + 1);
+  text_add(text, unit->file);
+  target_record_label(arena->anchor.state, text->bytes, text->size + 1);
+  sys_unmap(text->bytes, text->capacity);
+}
+
+/* Every arena's file names every unit, since any of them may be a call's target. */
+static void label_unit(const struct unit_header *unit, struct arena *arena) {
+  struct text text = start_label(unit, INSTR_DECLARE_UNIT, 2);
+  if (!text.bytes)
+    return;
+  label_add_number(&text, unit->address);
+  label_add_number(&text, unit->size);
+  finish_label(&text, unit, arena);
+}
+
+static bool label_table(const struct unit_header *unit, const struct table_shape *shape,
+                        const uint32_t first[RESOURCES], struct arena *arena) {
+  struct text text =
+      start_label(unit, shape->kind, 3 + (shape->targets ? (size_t)shape->slot_count : 0));
+  if (!text.bytes)
+    return false;
+  label_add_number(&text, first[COUNTERS]);
+  label_add_number(&text, first[shape->kind == INSTR_PROBE_ICALL ? TARGET_TABLES : VALUE_TABLES]);
+  label_add_number(&text, shape->count);
+  const int64_t *value = shape->values;
+  for (uint32_t i = 0; shape->targets && i < shape->count; i++) {
+    label_add_number(&text, (uint32_t)shape->targets[i]);
+    for (int32_t j = 0; value && j < shape->targets[i]; j++)
+      label_add_number(&text, (uint64_t)*value++);
+  }
+  finish_label(&text, unit, arena);
+  return true;
+}
+
+/* ---- Arenas ---- */
+
+static uint32_t capacity(unsigned level, unsigned resource) {
+  return (uint32_t)(resource == COUNTERS ? FIRST_COUNTERS : FIRST_TABLES) << 2 * level;
+}
+
+/* Words are handed out in the order that the program asks, which may differ between runs. So the
+ * module's hash is random, and each run has files of its own. */
+static struct arena *create_arena(unsigned level) {
+  uint32_t tables = capacity(level, VALUE_TABLES);
+  size_t size = sizeof(struct arena) + capacity(level, COUNTERS) * sizeof(uint64_t) +
+                tables * (sizeof(struct instr_value_table) + sizeof(struct instr_target_table));
+  struct arena *arena = output ? sys_map_zeros(NULL, size) : NULL;
+  void *shared = NULL;
+  if (arena &&
+      sys_map_file(-1, 0, PAGE, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, &shared) == 0) {
+    arena->used = shared;
+    arena->module = (struct instr_module){.table_hash = process_random(&this_process),
+                                          .words = arena->words,
+                                          .folder = output->folder,
+                                          .counter_count = capacity(level, COUNTERS),
+                                          .value_table_count = tables,
+                                          .target_table_count = tables};
+    arena->anchor = (struct instr_image){.modules_begin = &arena->module,
+                                         .modules_end = &arena->module + 1,
+                                         .thread_bias = bias_finders[level]};
+    if (image_register_arena(&arena->anchor, output->prefix)) {
+      for (const struct unit_header *unit = last_unit; unit; unit = unit->earlier)
+        label_unit(unit, arena);
+      atomic_signal_fence(memory_order_release);
+      return arenas[level] = arena;
+    }
+  }
+  sys_unmap(shared, PAGE);
+  sys_unmap(arena, size);
+  return NULL;
+}
+
+static bool has_room(unsigned level, const uint64_t wanted[RESOURCES]) {
+  for (unsigned i = 0; i < RESOURCES; i++)
+    if (wanted[i] + (arenas[level] ? arenas[level]->used[i] : 0) > capacity(level, i))
+      return false;
+  return true;
+}
+
+/* A relative may have come first. What was taken by then is merely wasted. */
+static bool take_room(unsigned level, const uint64_t wanted[RESOURCES], uint32_t first[RESOURCES]) {
+  for (unsigned i = 0; i < RESOURCES; i++) {
+    _Atomic uint32_t *used = &arenas[level]->used[i];
+    first[i] = *used;
+    do {
+      if (first[i] + wanted[i] > capacity(level, i))
+        return false;
+    } while (!atomic_compare_exchange_weak(used, &first[i], first[i] + (uint32_t)wanted[i]));
+  }
+  return true;
+}
+
+static struct arena *find_room(const uint64_t wanted[RESOURCES], uint32_t first[RESOURCES]) {
+  for (unsigned level = 0; level < ARENAS; level++) {
+    if (!has_room(level, wanted))
+      continue;
+    if (!arenas[level] && !create_arena(level))
+      return NULL;
+    if (take_room(level, wanted, first))
+      return arenas[level];
+  }
+  return NULL;
+}
+
+void declare_new_size(const struct unit_header *unit) {
+  for (unsigned level = 0; level < ARENAS; level++)
+    if (arenas[level])
+      label_unit(unit, arenas[level]);
+}
+
+void declare_unit(struct unit_header *unit) {
+  if (!arenas[0])
+    create_arena(0);
+  unit->earlier = last_unit;
+  atomic_signal_fence(memory_order_release);
+  last_unit = unit;
+  declare_new_size(unit);
+}
+
+bool declare_table(const struct unit_header *unit, const struct table_shape *shape,
+                   struct sites *sites) {
+  bool has_targets = shape->kind == INSTR_PROBE_ICALL;
+  bool has_values = shape->kind == INSTR_PROBE_VALUE || shape->kind == INSTR_DECLARE_STRIDE;
+  uint64_t wanted[RESOURCES] = {shape->slot_count, has_values ? shape->count : 0,
+                                has_targets ? shape->count : 0};
+  uint32_t first[RESOURCES];
+  struct arena *arena = find_room(wanted, first);
+  if (!arena || !label_table(unit, shape, first, arena))
+    return false;
+  struct instr_value_table *values =
+      (struct instr_value_table *)(arena->words + arena->module.counter_count);
+  struct instr_target_table *targets =
+      (struct instr_target_table *)(values + arena->module.value_table_count);
+  sites->image = &arena->anchor;
+  sites->slots = arena->words + first[COUNTERS];
+  sites->tables = has_targets ? (void *)(targets + first[TARGET_TABLES])
+                              : (void *)(values + first[VALUE_TABLES]);
+  return true;
+}
+
+void declare_finish(void) {
+  for (unsigned level = 0; level < ARENAS; level++) {
+    if (!arenas[level])
+      continue;
+    image_drain(arenas[level]->anchor.state);
+    snapshot_rescue(arenas[level]->anchor.state);
+  }
+}

@@ -1,0 +1,20 @@
+/* Where a function's probes of one kind count, whoever set that up: the plugin or the program. */
+#ifndef INSTR_RUNTIME_SITES_H
+#define INSTR_RUNTIME_SITES_H
+
+#include "layout.h"
+
+/* The pointers to words are unbiased. */
+struct sites {
+  struct instr_image *image;
+  uint64_t *slots;
+  void *tables;           /* Of values or of targets, one per site. */
+  const uint32_t *bounds; /* Of switches or computed gotos, as in struct instr_pu. */
+  const struct cases *cases;
+  uint32_t count;
+};
+
+/* Says that a probe is ignored, and why. Only the first call prints. */
+void report_bad_probe(const char *fault);
+
+#endif
