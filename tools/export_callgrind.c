@@ -3,6 +3,7 @@
 
 #include "command.h"
 #include "count.h"
+#include "growing.h"
 #include "program.h"
 #include "records.h"
 #include "text.h"
@@ -15,6 +16,13 @@
 enum { MOST_EMPTY_BLOCKS = 16 };
 
 typedef struct {
+  fb_position from;
+  fb_position to;
+  uint64_t taken;
+  uint64_t executed; /* 0 for a jump without a condition. */
+} jump;
+
+typedef struct {
   FILE *out;
   program_graph graph;
   bool *file_named;
@@ -22,6 +30,8 @@ typedef struct {
   const char *file; /* That of the positions now being written. */
   uint64_t instructions;
   uint64_t executions;
+  jump *jumps; /* Of the function now being written. */
+  size_t jump_count;
 } writer;
 
 /* `(N) name` the first time, and then `(N)`. */
@@ -65,19 +75,34 @@ static void write_call(writer *state, const graph_call *call) {
           rounded_cost(call->inclusive.instructions), rounded_cost(call->inclusive.executions));
 }
 
-/* `executed` is 0 for a jump without a condition. */
-static void write_jump(writer *state, fb_position from, fb_position to, uint64_t taken,
-                       uint64_t executed) {
-  if (!taken || !from.line || !to.line)
-    return;
-  switch_file(state, from.file);
-  if (strcmp(to.file, from.file) != 0)
-    write_file(state, "jfi", to.file);
-  if (executed)
-    fprintf(state->out, "jcnd=%" PRIu64 "/%" PRIu64, taken, executed);
+static void write_jump(writer *state, const jump *item) {
+  switch_file(state, item->from.file);
+  if (strcmp(item->to.file, item->from.file) != 0)
+    write_file(state, "jfi", item->to.file);
+  if (item->executed)
+    fprintf(state->out, "jcnd=%" PRIu64 "/%" PRIu64, item->taken, item->executed);
   else
-    fprintf(state->out, "jump=%" PRIu64, taken);
-  fprintf(state->out, " %" PRIu32 "\n%" PRIu32 "\n", to.line, from.line);
+    fprintf(state->out, "jump=%" PRIu64, item->taken);
+  fprintf(state->out, " %" PRIu32 "\n%" PRIu32 "\n", item->to.line, item->from.line);
+}
+
+static void add_jump(writer *state, jump item) {
+  if (item.taken && item.from.line && item.to.line)
+    APPENDED(state->jumps, state->jump_count) = item;
+}
+
+static int compare_ends(const jump *left, const jump *right) {
+  int order = compare_lines(left->from.file, left->from.line, right->from.file, right->from.line);
+  return order ? order : compare_lines(left->to.file, left->to.line, right->to.file, right->to.line);
+}
+
+static int conditional_first(const void *left_item, const void *right_item) {
+  const jump *left = left_item;
+  const jump *right = right_item;
+  int order = compare_ends(left, right);
+  if (!order)
+    order = fb_compare_numbers(right->executed, left->executed);
+  return order ? order : fb_compare_numbers(right->taken, left->taken);
 }
 
 /* The line is 0 for the unwinder, and for the block that all computed gotos pass through. */
@@ -93,7 +118,7 @@ static bool has_two_ways(const fb_table *blocks, const fb_record *block) {
   return block->entry_count == 2 && blocks->records[block->entries[1].value].size;
 }
 
-static void write_block_jumps(writer *state, const fb_table *blocks, uint32_t number) {
+static void add_block_jumps(writer *state, const fb_table *blocks, uint32_t number) {
   const fb_record *block = &blocks->records[number];
   fb_position from = block->line_count ? block->lines[block->line_count - 1] : block->position;
   bool is_conditional = has_two_ways(blocks, block);
@@ -106,15 +131,15 @@ static void write_block_jumps(writer *state, const fb_table *blocks, uint32_t nu
     fb_position to = start_of(blocks, edges[i].value);
     bool runs_on = to.line == from.line || (edges[i].value == number + 1 && to.line > from.line);
     if (is_conditional || is_switch || !runs_on)
-      write_jump(state, from, to, edges[i].count, executed);
+      add_jump(state, (jump){from, to, edges[i].count, executed});
   }
   free(edges);
 }
 
-static void write_computed_goto(writer *state, const fb_record *site) {
+static void add_computed_goto(writer *state, const fb_record *site) {
   for (uint32_t i = 0; i < site->entry_count; i++) {
     fb_position label = {site->position.file, (uint32_t)site->entries[i].value, 0};
-    write_jump(state, site->position, label, site->entries[i].count, 0);
+    add_jump(state, (jump){site->position, label, site->entries[i].count, 0});
   }
 }
 
@@ -123,11 +148,21 @@ static void write_jumps(writer *state, const fb_function *function) {
     const fb_table *table = fb_function_table(function, i);
     for (uint32_t j = 0; j < table->record_count; j++) {
       if (table->kind == FB_BLOCK)
-        write_block_jumps(state, table, j);
+        add_block_jumps(state, table, j);
       else if (table->kind == FB_COMPGOTO)
-        write_computed_goto(state, &table->records[j]);
+        add_computed_goto(state, &table->records[j]);
     }
   }
+  /* KCachegrind adds up the jumps between two lines. On `} else if (c)`, the brace's jump would pass
+   * for tests of the condition, so it is left out. */
+  sort_items(state->jumps, state->jump_count, sizeof(jump), conditional_first);
+  for (size_t i = 0, first = 0; i < state->jump_count; i++) {
+    if (compare_ends(&state->jumps[first], &state->jumps[i]) != 0)
+      first = i;
+    if (state->jumps[i].executed || !state->jumps[first].executed)
+      write_jump(state, &state->jumps[i]);
+  }
+  state->jump_count = 0;
 }
 
 static void write_function(writer *state, size_t number) {
@@ -179,6 +214,7 @@ static bool write_callgrind(FILE *out, fb_profile *profile, const fb_function *c
       write_function(&state, i);
   write_outside_calls(&state);
   fprintf(out, "\ntotals: %" PRIu64 " %" PRIu64 "\n", state.instructions, state.executions);
+  free(state.jumps);
   free(state.file_named);
   free(state.function_named);
   free_program_graph(&state.graph);
