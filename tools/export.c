@@ -86,7 +86,7 @@ static int run(int argc, char **argv) {
     return usage_error(&export_command, "the output file's name is empty", NULL);
   if (optind == argc)
     return usage_error(&export_command, "no feedback file or folder given", NULL);
-  fb_profile *profile = open_profile(argv + optind, argc - optind, format->needs_copies);
+  fb_profile *profile = open_profile(argv + optind, argc - optind, false);
   int status = profile ? write_output(output, profile, write_format, format) : EXIT_FAILURE;
   fb_profile_close(profile);
   return status;

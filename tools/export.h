@@ -8,8 +8,7 @@
 typedef struct {
   const char *name; /* What follows --to=. */
   const char *summary;
-  bool needs_copies; /* Open the profile with its inlined copies. */
-  bool has_phases;   /* It heeds --phase. */
+  bool has_phases; /* It heeds --phase. */
   /* `out` is a seekable stream in memory, whose errors the caller checks. `functions` is all that
    * the profile has. On failure, prints why and returns false; no file is then written. */
   bool (*write)(FILE *out, fb_profile *profile, const fb_function *const *functions, size_t count);

@@ -93,7 +93,8 @@ static void add_jump(writer *state, jump item) {
 
 static int compare_ends(const jump *left, const jump *right) {
   int order = compare_lines(left->from.file, left->from.line, right->from.file, right->from.line);
-  return order ? order : compare_lines(left->to.file, left->to.line, right->to.file, right->to.line);
+  return order ? order
+               : compare_lines(left->to.file, left->to.line, right->to.file, right->to.line);
 }
 
 static int conditional_first(const void *left_item, const void *right_item) {
@@ -153,8 +154,8 @@ static void write_jumps(writer *state, const fb_function *function) {
         add_computed_goto(state, &table->records[j]);
     }
   }
-  /* KCachegrind adds up the jumps between two lines. On `} else if (c)`, the brace's jump would pass
-   * for tests of the condition, so it is left out. */
+  /* KCachegrind adds up the jumps between two lines. On `} else if (c)`, the brace's jump would
+   * pass for tests of the condition, so it is left out. */
   sort_items(state->jumps, state->jump_count, sizeof(jump), conditional_first);
   for (size_t i = 0, first = 0; i < state->jump_count; i++) {
     if (compare_ends(&state->jumps[first], &state->jumps[i]) != 0)

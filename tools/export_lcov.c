@@ -87,7 +87,7 @@ static void add_function(fact_list *facts, const fb_function *function) {
                          .count = fb_function_invocations(function)});
   for (fb_kind kind = FB_BRANCH; kind <= FB_COMPGOTO; kind++)
     add_branches(facts, fb_function_find_table(function, kind));
-  line_costs costs = costs_of_lines(function, false);
+  line_costs costs = costs_of_lines(function);
   for (size_t i = 0; i < costs.count; i++)
     add_fact(facts, (fact){.position = {costs.lines[i].file, costs.lines[i].line, 0},
                            .type = LINE,

@@ -2,40 +2,18 @@
  *
  *   function:total:entries
  *    offset: count [target:calls]...
- *    offset: inlined_function:total
- *     offset: count
  *
- * An offset is a line less its function's first. A context is a function as it ran outside any
- * other, or one of its inlined copies; the contexts form trees. */
+ * An offset is a line less its function's first. The format can nest inlined copies, but Clang made
+ * slower code from those than from each function's sum. */
 #include "export.h"
 
 #include "count.h"
 #include "growing.h"
-#include "program.h"
+#include "line_costs.h"
 #include "text.h"
 
 #include <inttypes.h>
-#include <search.h>
 #include <string.h>
-
-typedef struct context {
-  const struct context *parent;
-  uint32_t call; /* Among the parent's. */
-  const fb_function *function;
-  const fb_function *counts; /* NULL if the context only leads to others. */
-  line_costs lines;
-  struct context *first_child;
-  struct context *last_child;
-  struct context *next;
-  uint64_t total;
-} context;
-
-typedef struct {
-  const fb_function *const *functions;
-  size_t count;
-  context top; /* Its children are the roots. */
-  void *known; /* A search tree of all others. */
-} forest;
 
 typedef struct {
   uint32_t offset;
@@ -49,108 +27,27 @@ typedef struct {
   size_t count;
 } sample_list;
 
-static int by_place(const void *left_item, const void *right_item) {
-  const context *left = left_item;
-  const context *right = right_item;
-  int order = fb_compare_numbers((uintptr_t)left->parent, (uintptr_t)right->parent);
-  if (!order)
-    order = fb_compare_numbers(left->call, right->call);
-  return order ? order : fb_compare_numbers((uintptr_t)left->function, (uintptr_t)right->function);
+static void add_sample(sample_list *samples, const fb_function *function, uint32_t line,
+                       sample item) {
+  item.offset = (line - fb_function_identity(function)->position.line) & 0xffff;
+  if (line && (!item.name || (*item.name && item.count)))
+    APPENDED(samples->items, samples->count) = item;
 }
 
-static context *child_of(forest *all, context *parent, uint32_t call, const fb_function *function) {
-  context *fresh = allocate(1, sizeof *fresh);
-  *fresh = (context){.parent = parent, .call = call, .function = function};
-  context *found = *(context **)checked(tsearch(fresh, &all->known, by_place));
-  if (found != fresh) {
-    free(fresh);
-    return found;
+static void add_targets(sample_list *samples, const fb_function *function) {
+  const fb_table *calls = fb_function_find_table(function, FB_CALL);
+  for (uint32_t i = 0; i < calls->record_count; i++) {
+    const fb_record *site = &calls->records[i];
+    add_sample(samples, function, site->position.line,
+               (sample){.name = site->name, .count = site->counts[FB_ENTRY]});
   }
-  *(parent->last_child ? &parent->last_child->next : &parent->first_child) = fresh;
-  return parent->last_child = fresh;
-}
-
-static const fb_function *caller_in(const forest *all, const fb_frame *frame) {
-  for (size_t i = first_named(all->functions, all->count, frame->caller); i < all->count; i++) {
-    const fb_identity *identity = fb_function_identity(all->functions[i]);
-    if (strcmp(identity->name, frame->caller) != 0)
-      break;
-    if (identity->checksum == frame->caller_checksum &&
-        frame->call < fb_function_find_table(all->functions[i], FB_CALL)->record_count)
-      return all->functions[i];
-  }
-  return NULL;
-}
-
-/* Writing recurses once per frame. Deeper callers are dropped, as are those that are unknown. */
-enum { DEEPEST_STACK = 200 };
-
-static void add_context(forest *all, const fb_function *function, const fb_function *counts) {
-  line_costs lines = costs_of_lines(counts, true);
-  uint64_t total = 0;
-  for (size_t i = 0; i < lines.count; i++)
-    total = fb_add_counts(total, lines.lines[i].executions);
-  size_t depth = 0;
-  const fb_frame *stack = fb_function_stack(counts, &depth);
-  const fb_function *path[DEEPEST_STACK + 1] = {function};
-  size_t used = 0;
-  while (used < depth && used < DEEPEST_STACK && (path[used + 1] = caller_in(all, &stack[used])))
-    used++;
-
-  context *at = &all->top;
-  for (size_t i = used + 1; total && i-- > 0;) {
-    at = child_of(all, at, i == used ? 0 : stack[i].call, path[i]);
-    at->total = fb_add_counts(at->total, total);
-  }
-  for (size_t i = 0; total && i < lines.count; i++)
-    APPENDED(at->lines.lines, at->lines.count) = lines.lines[i];
-  if (total && !at->counts)
-    at->counts = counts;
-  free(lines.lines);
-}
-
-static uint32_t offset_of(const context *at, uint32_t line) {
-  return (line - fb_function_identity(at->function)->position.line) & 0xffff;
-}
-
-static uint64_t calls_outside_copies(const fb_function *function, size_t table, uint32_t record,
-                                     const fb_entry *target) {
-  uint64_t count = target->count;
-  for (size_t i = 0; i < fb_function_copy_count(function); i++) {
-    const fb_record *site =
-        &fb_function_table(fb_function_copy(function, i), table)->records[record];
+  const fb_table *icalls = fb_function_find_table(function, FB_ICALL);
+  for (uint32_t i = 0; i < icalls->record_count; i++) {
+    const fb_record *site = &icalls->records[i];
     for (uint32_t j = 0; j < site->entry_count; j++)
-      if (strcmp(site->entries[j].name, target->name) == 0 &&
-          strcmp(site->entries[j].file, target->file) == 0)
-        count = less_or_zero(count, site->entries[j].count);
+      add_sample(samples, function, site->position.line,
+                 (sample){0, site->entries[j].name, true, site->entries[j].count});
   }
-  return count;
-}
-
-static void add_target(sample_list *samples, sample target) {
-  if (target.count && *target.name)
-    APPENDED(samples->items, samples->count) = target;
-}
-
-static void add_targets(sample_list *samples, const context *at, size_t number) {
-  const fb_table *table = fb_function_table(at->counts, number);
-  if (table->kind != FB_CALL && table->kind != FB_ICALL)
-    return;
-  bool *is_inlined = allocate(table->record_count, sizeof(bool));
-  for (const context *child = at->first_child; child; child = child->next)
-    if (child->call < table->record_count)
-      is_inlined[child->call] = true;
-  for (uint32_t i = 0; i < table->record_count; i++) {
-    const fb_record *site = &table->records[i];
-    uint32_t offset = offset_of(at, site->position.line);
-    if (site->position.line && table->kind == FB_CALL && !is_inlined[i])
-      add_target(samples, (sample){offset, site->name, false,
-                                   count_outside_copies(at->counts, number, i, FB_ENTRY)});
-    for (uint32_t j = 0; site->position.line && j < site->entry_count; j++)
-      add_target(samples, (sample){offset, site->entries[j].name, true,
-                                   calls_outside_copies(at->counts, number, i, &site->entries[j])});
-  }
-  free(is_inlined);
 }
 
 /* On each line: its counts, the indirect targets, then the direct ones. */
@@ -172,9 +69,9 @@ static void write_name(FILE *out, const char *name) {
 }
 
 /* Writes the samples of the first one's line, and returns the first of the next. */
-static const sample *write_line(FILE *out, const sample *next, const sample *end, int depth) {
+static const sample *write_line(FILE *out, const sample *next, const sample *end) {
   uint32_t offset = next->offset;
-  fprintf(out, "%*s%" PRIu32 ": %s", depth, "", offset, next->name ? "0" : "");
+  fprintf(out, " %" PRIu32 ": %s", offset, next->name ? "0" : "");
   /* LLVM would take a direct callee on the same line for a target of the indirect call. */
   bool has_indirect = false;
   while (next < end && next->offset == offset) {
@@ -195,65 +92,46 @@ static const sample *write_line(FILE *out, const sample *next, const sample *end
   return next;
 }
 
-static void write_samples(FILE *out, const context *at, int depth) {
+/* Returns whether the function has anything to write. Its lines that never ran are written too, or
+ * LLVM would guess their counts. */
+static bool write_function(FILE *out, const fb_function *function) {
+  const fb_identity *identity = fb_function_identity(function);
+  line_costs costs = costs_of_lines(function);
   sample_list samples = {0};
-  for (size_t i = 0; i < at->lines.count; i++)
-    APPENDED(samples.items, samples.count) = (sample){
-        .offset = offset_of(at, at->lines.lines[i].line), .count = at->lines.lines[i].executions};
-  for (size_t i = 0; i < fb_function_table_count(at->counts); i++)
-    add_targets(&samples, at, i);
-  sort_items(samples.items, samples.count, sizeof(sample), by_offset);
-  for (const sample *next = samples.items, *end = next + samples.count; next < end;)
-    next = write_line(out, next, end, depth);
-  free(samples.items);
-}
-
-static void write_context(FILE *out, const context *at, int depth) {
-  if (depth) {
-    const fb_table *calls = fb_function_find_table(at->parent->function, FB_CALL);
-    fprintf(out, "%*s%" PRIu32 ": ", depth, "",
-            offset_of(at->parent, calls->records[at->call].position.line));
+  uint64_t total = 0;
+  for (size_t i = 0; i < costs.count; i++) {
+    add_sample(&samples, function, costs.lines[i].line,
+               (sample){.count = costs.lines[i].executions});
+    total = fb_add_counts(total, costs.lines[i].executions);
   }
-  write_name(out, fb_function_identity(at->function)->name);
-  fprintf(out, ":%" PRIu64, at->total);
-  if (!depth)
-    fprintf(out, ":%" PRIu64, at->counts ? invocations_outside_copies(at->counts) : 0);
-  fputc('\n', out);
-  if (at->counts)
-    write_samples(out, at, depth + 1);
-  for (const context *child = at->first_child; child; child = child->next)
-    write_context(out, child, depth + 1);
-}
-
-static void free_context(void *item) {
-  free(((context *)item)->lines.lines);
-  free(item);
+  add_targets(&samples, function);
+  bool is_written = total && identity->position.line && *identity->name;
+  if (is_written) {
+    write_name(out, identity->name);
+    fprintf(out, ":%" PRIu64 ":%" PRIu64 "\n", total, fb_function_invocations(function));
+    sort_items(samples.items, samples.count, sizeof(sample), by_offset);
+    for (const sample *next = samples.items, *end = next + samples.count; next < end;)
+      next = write_line(out, next, end);
+  }
+  free(samples.items);
+  free(costs.lines);
+  return is_written;
 }
 
 static bool write_sample_profile(FILE *out, fb_profile *profile,
                                  const fb_function *const *functions, size_t count) {
   (void)profile;
-  forest all = {.functions = functions, .count = count};
-  for (size_t i = 0; i < count; i++) {
-    const fb_identity *identity = fb_function_identity(functions[i]);
-    if (!identity->position.line || !*identity->name)
-      continue;
-    add_context(&all, functions[i], functions[i]);
-    for (size_t j = 0; j < fb_function_copy_count(functions[i]); j++)
-      add_context(&all, functions[i], fb_function_copy(functions[i], j));
-  }
-  for (const context *root = all.top.first_child; root; root = root->next)
-    write_context(out, root, 0);
-  tdestroy(all.known, free_context);
-  if (!all.top.first_child)
+  bool has_samples = false;
+  for (size_t i = 0; i < count; i++)
+    has_samples |= write_function(out, functions[i]);
+  if (!has_samples)
     fail("no function with source positions ran, so there is nothing to sample; Open64's files "
          "never have positions");
-  return all.top.first_child;
+  return has_samples;
 }
 
 static const export_format sample_format = {
     .name = "llvm-sample",
     .summary = "LLVM's text sample profile, for clang -fprofile-sample-use",
-    .needs_copies = true,
     .write = write_sample_profile};
 REGISTER_FORMAT(sample_format)

@@ -11,7 +11,7 @@
 typedef struct {
   line_cost cost;
   /* The jump that ends a block has the position of the closing brace. On the line `} else if (c)`,
-   * such a claim must yield to that of the test. */
+   * such a claim must yield to that of the test. Code for exceptions shares those braces too. */
   bool is_weak;
 } claim;
 
@@ -24,7 +24,6 @@ typedef struct {
 
 typedef struct {
   const fb_function *function;
-  bool without_copies;
   leak *leaks;
   size_t leak_count;
   claim *claims;
@@ -52,23 +51,6 @@ static int by_line_and_entries(const void *left_item, const void *right_item) {
   return order ? order : fb_compare_numbers(left->entries, right->entries);
 }
 
-uint64_t count_outside_copies(const fb_function *function, size_t table, uint32_t record,
-                              uint32_t index) {
-  uint64_t count = fb_function_table(function, table)->records[record].counts[index];
-  for (size_t i = 0; i < fb_function_copy_count(function) && count; i++) {
-    const fb_table *copied = fb_function_table(fb_function_copy(function, i), table);
-    count = less_or_zero(count, copied->records[record].counts[index]);
-  }
-  return count;
-}
-
-uint64_t invocations_outside_copies(const fb_function *function) {
-  uint64_t count = fb_function_invocations(function);
-  for (size_t i = 0; i < fb_function_copy_count(function); i++)
-    count = less_or_zero(count, fb_function_invocations(fb_function_copy(function, i)));
-  return count;
-}
-
 static void find_leaks(survey *state) {
   const fb_table *calls = fb_function_find_table(state->function, FB_CALL);
   for (uint32_t i = 0; i < calls->record_count; i++) {
@@ -92,14 +74,33 @@ static uint64_t count_after(const survey *state, fb_position line, uint64_t coun
 static void add_claim(survey *state, fb_position line, uint64_t executions, uint64_t instructions,
                       bool is_weak) {
   APPENDED(state->claims, state->claim_count) =
-      (claim){{line.file, line.line, executions, instructions, executions}, is_weak};
+      (claim){{line.file, line.line, executions, instructions}, is_weak};
 }
 
 static uint64_t times(uint64_t count, uint64_t factor) {
   return factor && count > UINT64_MAX / factor ? UINT64_MAX : count * factor;
 }
 
-static void claim_lines(survey *state, const fb_record *block, uint64_t count) {
+/* Marks the blocks that can run without an exception. The unwinder is the one without code. */
+static bool *find_ordinary_blocks(const fb_table *blocks) {
+  bool *is_ordinary = allocate(blocks->record_count, sizeof(bool));
+  int64_t *pending = allocate(blocks->record_count, sizeof *pending);
+  is_ordinary[0] = true;
+  for (size_t depth = 1; depth;) {
+    const fb_record *block = &blocks->records[pending[--depth]];
+    for (uint32_t i = 0; block->size && i < block->entry_count; i++) {
+      int64_t next = block->entries[i].value;
+      if (!is_ordinary[next])
+        pending[depth++] = next;
+      is_ordinary[next] = true;
+    }
+  }
+  free(pending);
+  return is_ordinary;
+}
+
+static void claim_lines(survey *state, const fb_record *block, bool is_ordinary) {
+  uint64_t count = block->counts[0];
   if (!block->line_count)
     add_claim(state, fb_function_identity(state->function)->position, 0, times(count, block->size),
               true);
@@ -107,7 +108,7 @@ static void claim_lines(survey *state, const fb_record *block, uint64_t count) {
   for (uint32_t i = 0; i < block->line_count; i++) {
     uint32_t size = block->size / block->line_count + (i < block->size % block->line_count);
     add_claim(state, block->lines[i], count, times(count, size),
-              ends_in_bare_jump && i + 1 == block->line_count);
+              !is_ordinary || (ends_in_bare_jump && i + 1 == block->line_count));
     count = count_after(state, block->lines[i], count);
   }
 }
@@ -117,35 +118,24 @@ static void settle_claims(survey *state, line_costs *costs) {
   for (size_t i = 0; i < state->claim_count;) {
     claim best = state->claims[i];
     uint64_t instructions = 0;
-    uint64_t coldest = UINT64_MAX;
     for (; i < state->claim_count && by_line(&state->claims[i], &best) == 0; i++) {
       const claim *next = &state->claims[i];
       instructions = fb_add_counts(instructions, next->cost.instructions);
-      if (!next->is_weak && next->cost.executions < coldest)
-        coldest = next->cost.executions;
       if (next->is_weak == best.is_weak ? next->cost.executions > best.cost.executions
                                         : best.is_weak)
         best = *next;
     }
     best.cost.instructions = instructions;
-    if (!best.is_weak)
-      best.cost.coldest = coldest;
     APPENDED(costs->lines, costs->count) = best.cost;
   }
   state->claim_count = 0;
-}
-
-static uint64_t block_count(const survey *state, size_t table, uint32_t block) {
-  return state->without_copies
-             ? count_outside_copies(state->function, table, block, 0)
-             : fb_function_table(state->function, table)->records[block].counts[0];
 }
 
 /* Feedback from Open64 has no blocks. Each event that it counted stands for one instruction. */
 static line_cost cost_without_blocks(const fb_function *function) {
   fb_position start = fb_function_identity(function)->position;
   uint64_t invocations = fb_function_invocations(function);
-  line_cost cost = {start.file, start.line, invocations, invocations, invocations};
+  line_cost cost = {start.file, start.line, invocations, invocations};
   for (size_t i = 0; i < fb_function_table_count(function); i++) {
     const fb_table *table = fb_function_table(function, i);
     for (uint32_t j = 0; j < table->record_count; j++)
@@ -155,30 +145,7 @@ static line_cost cost_without_blocks(const fb_function *function) {
   return cost;
 }
 
-line_costs costs_of_lines(const fb_function *function, bool without_copies) {
-  survey state = {.function = function, .without_copies = without_copies};
-  line_costs costs = {0};
-  find_leaks(&state);
-  /* Builds at different -O levels have different blocks, and each ran on its own account. */
-  for (size_t i = 0; i < fb_function_table_count(function); i++) {
-    const fb_table *blocks = fb_function_table(function, i);
-    if (blocks->kind != FB_BLOCK || !blocks->record_count)
-      continue;
-    add_claim(&state, fb_function_identity(function)->position, block_count(&state, i, 0), 0,
-              false);
-    for (uint32_t j = 0; j < blocks->record_count; j++)
-      claim_lines(&state, &blocks->records[j], block_count(&state, i, j));
-    settle_claims(&state, &costs);
-  }
-  if (!costs.count)
-    APPENDED(costs.lines, costs.count) = cost_without_blocks(function);
-  free(state.leaks);
-  free(state.claims);
-  sum_line_costs(&costs);
-  return costs;
-}
-
-void sum_line_costs(line_costs *costs) {
+static void sum_line_costs(line_costs *costs) {
   sort_items(costs->lines, costs->count, sizeof(line_cost), by_line);
   size_t kept = 0;
   for (size_t i = 0; i < costs->count; i++) {
@@ -189,8 +156,32 @@ void sum_line_costs(line_costs *costs) {
     }
     line_cost *sum = &costs->lines[kept - 1];
     sum->executions = fb_add_counts(sum->executions, next->executions);
-    sum->coldest = fb_add_counts(sum->coldest, next->coldest);
     sum->instructions = fb_add_counts(sum->instructions, next->instructions);
   }
   costs->count = kept;
+}
+
+line_costs costs_of_lines(const fb_function *function) {
+  survey state = {.function = function};
+  line_costs costs = {0};
+  find_leaks(&state);
+  /* Builds at different -O levels have different blocks, and each ran on its own account. */
+  for (size_t i = 0; i < fb_function_table_count(function); i++) {
+    const fb_table *blocks = fb_function_table(function, i);
+    if (blocks->kind != FB_BLOCK || !blocks->record_count)
+      continue;
+    add_claim(&state, fb_function_identity(function)->position, blocks->records[0].counts[0], 0,
+              false);
+    bool *is_ordinary = find_ordinary_blocks(blocks);
+    for (uint32_t j = 0; j < blocks->record_count; j++)
+      claim_lines(&state, &blocks->records[j], is_ordinary[j]);
+    free(is_ordinary);
+    settle_claims(&state, &costs);
+  }
+  if (!costs.count)
+    APPENDED(costs.lines, costs.count) = cost_without_blocks(function);
+  free(state.leaks);
+  free(state.claims);
+  sum_line_costs(&costs);
+  return costs;
 }

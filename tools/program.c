@@ -33,7 +33,12 @@ static int by_own_text(const void *left, const void *right) {
   return left == right ? 0 : strcmp(left, right);
 }
 
-size_t first_named(const fb_function *const *functions, size_t count, const char *name) {
+static uint64_t less_or_zero(uint64_t count, uint64_t part) {
+  return count > part ? count - part : 0;
+}
+
+/* The first function whose linkage name is not before `name`. */
+static size_t first_named(const fb_function *const *functions, size_t count, const char *name) {
   size_t low = 0;
   for (size_t high = count; low < high;) {
     size_t middle = low + (high - low) / 2;
@@ -172,7 +177,7 @@ static graph_node node_of(const fb_function *function) {
                      .position = identity->position,
                      .invocations = fb_function_invocations(function),
                      .outside_calls = fb_function_invocations(function),
-                     .lines = costs_of_lines(function, false)};
+                     .lines = costs_of_lines(function)};
   for (size_t i = 0; i < node.lines.count; i++) {
     node.self.instructions += (double)node.lines.lines[i].instructions;
     node.self.executions += (double)node.lines.lines[i].executions;

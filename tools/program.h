@@ -56,7 +56,4 @@ size_t file_number(const program_graph *graph, const char *file);
 /* Fills in the inclusive costs. build_program_graph() calls it. */
 void estimate_inclusive_costs(program_graph *graph);
 
-/* The first of the profile's functions whose linkage name is not before `name`. */
-size_t first_named(const fb_function *const *functions, size_t count, const char *name);
-
 #endif

@@ -32,9 +32,25 @@ function isDecision({kind}) {
 function readSite(owner, kind, [file, line, column, flags, counts, entries = [], name = ""]) {
   const site = {owner, kind, file: model.files[file], line, column, flags, counts, entries, name};
   site.outcomes = outcomesOf(site);
+  if (kind === "icall") site.outcomes = entries.map(([label, count]) => [model.shortNames.get(label) ?? label, count]);
   site.isKnown = site.outcomes.every(outcome => outcome[1] !== null);
   site.total = isDecision(site) ? sum(site.outcomes, outcome => outcome[1]) : counts[0];
   return site;
+}
+
+// What tells C++ functions apart comes late in their names: of `int ns::A<T>::get(int) const`, lists
+// show `A::get`.
+function shortName({name, symbol}) {
+  if (!symbol?.startsWith("_Z")) return name;
+  const operators = [];
+  let text = name.replace(/operator(\(\)|[-<>=]+| [\w :*&]+)/g, match => `@${operators.push(match) - 1}`)
+    .replace(/ #\d+$|\[abi:\w+\]/g, "");
+  for (let before; text !== before;) {
+    before = text;
+    text = text.replace(/<[^<>]*>|\([^()]*\)( const| volatile| &+)*/g, "");
+  }
+  const parts = text.trim().split(" ").pop().split("::").filter(Boolean);
+  return parts.slice(-2).join("::").replace(/@(\d+)/g, (match, index) => operators[index] ?? match) || name;
 }
 
 function lineOf(file, number) {
@@ -101,7 +117,8 @@ function loadModel() {
   model.files.forEach((file, id) => Object.assign(file, {
     id, name: file.path.split("/").pop(), lines: new Map(), functions: []}));
   model.functions.forEach((item, id) => Object.assign(item, {
-    id, file: model.files[item.file], last: item.line, callers: []}));
+    id, short: shortName(item), file: model.files[item.file], last: item.line, callers: []}));
+  model.shortNames = new Map(model.functions.map(item => [item.name, item.short]));
   model.instrumented = ranked(model.functions.filter(item => item.lines), item => item.self);
   for (const item of model.instrumented) {
     item.file.functions.push(item);

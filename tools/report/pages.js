@@ -87,7 +87,8 @@ function functionPage(item, wanted) {
     html("a", {href: address({function: item.id, ...place}), "aria-current": isCurrent && "page"}, text);
   const hottest = ranked(item.lines.filter(line => line.line), line => line.cost)[0];
   return [
-    html("h1", {}, item.name),
+    html("h1", {}, item.short),
+    item.short !== item.name && html("p", {class: "dim signature", title: item.name}, item.name),
     note(item.line > 0 && [fileLink(item.file, item.line), " · "], counted(item.count, "call"),
          ` · ${percent(ratio(item.self, model.total))} self`,
          ` · ${percent(ratio(item.inclusive, model.total))} inclusive`),
@@ -105,7 +106,7 @@ function pageFor(wanted) {
   if (wanted.get("search")) return searchPage(wanted.get("search"));
   if (wanted.has("function")) {
     const key = wanted.get("function");
-    const item = model.instrumented.find(({id, name, symbol}) => [String(id), name, symbol].includes(key));
+    const item = model.instrumented.find(({id, name, short, symbol}) => [String(id), name, short, symbol].includes(key));
     return item ? functionPage(item, wanted) : absent("function");
   }
   if (wanted.has("file")) {

@@ -25,7 +25,8 @@ function searchPage(query) {
   const [, path, number] = query.match(/^(.+?):(\d+)(:\d+)?$/) ?? [];
   const places = model.sources.filter(file => path && holds(file.path, path)).map(file =>
     ({file, line: Number(number), count: file.lines.get(Number(number))?.count ?? null}));
-  const functions = model.instrumented.filter(item => holds(item.name, query) || holds(item.symbol ?? "", query));
+  const functions = model.instrumented.filter(item =>
+    [item.name, item.short, item.symbol ?? ""].some(name => holds(name, query)));
   const files = model.sources.filter(file => holds(file.path, query));
   const hits = searchSource(query);
   const sections = [

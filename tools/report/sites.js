@@ -5,8 +5,8 @@ const LEAST_SAMPLES = 50;
 const BAD_MISS_RATE = 0.05;
 
 function functionLink(item) {
-  if (!item.lines) return html("span", {title: `${item.name} (not instrumented)`}, item.name);
-  return html("a", {href: address({function: item.id}), title: item.name}, item.name);
+  if (!item.lines) return html("span", {title: `${item.name} (not instrumented)`}, item.short);
+  return html("a", {href: address({function: item.id}), title: item.name}, item.short);
 }
 
 function fileLink(file, line) {
@@ -27,7 +27,7 @@ function excerpt({file, line}) {
 
 function siteLink(site, withOwner) {
   const line = site.line ? `line ${site.line}` : "no position";
-  const text = withOwner ? site.owner.name + (site.line ? `:${site.line}` : "") : line;
+  const text = withOwner ? site.owner.short + (site.line ? `:${site.line}` : "") : line;
   return [lineLink(site.owner, site, text), excerpt(site)];
 }
 
@@ -46,7 +46,7 @@ function histogramOf(loop) {
   return total ? buckets.map(([least, count], index) => {
     const most = buckets[index + 1]?.[0] - 1;
     const label = isNaN(most) ? `${least} or more` : most > least ? `${least} to ${most}` : least;
-    return {label, share: count / total};
+    return {label: label === "1" ? "1 trip" : `${label} trips`, share: count / total};
   }) : [];
 }
 
@@ -54,7 +54,7 @@ function smallHistogram(loop) {
   const buckets = histogramOf(loop);
   const most = highest(buckets, bucket => bucket.share);
   return buckets.length > 0 && html("span", {class: "histogram"}, buckets.map(({label, share}) =>
-    html("span", {title: `${label} trips: ${percent(share)}`},
+    html("span", {title: `${label}: ${percent(share)}`},
          html("i", {style: `height:${share && Math.max(100 * share / most, 5)}%`}))));
 }
 
