@@ -13,9 +13,9 @@
 //
 // And it defines no name that a program might.
 // RUN: llvm-nm --defined-only --dynamic %libdir/libinstr.so \
-// RUN:   | not grep -Ev ' (__instr_|__profile_|instr_)|:$|^$'
+// RUN:   | not grep -Ev ' (__instr_|__(value_|stride_)?profile_|instr_)|:$|^$'
 // RUN: llvm-nm --defined-only --extern-only %{static} \
-// RUN:   | not grep -Ev ' (__instr_|__profile_|instr_)|:$|^$'
+// RUN:   | not grep -Ev ' (__instr_|__(value_|stride_)?profile_|instr_)|:$|^$'
 #include "Inputs/test.h"
 
 #include <dlfcn.h>
