@@ -8,9 +8,11 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <getopt.h>
+#include <math.h>
 #include <signal.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/resource.h>
 #include <sys/wait.h>
 #include <time.h>
 #include <unistd.h>
@@ -35,6 +37,18 @@ typedef struct {
   work_folder work;
   int step;
 } cycle;
+
+typedef struct {
+  double wall;
+  double cpu; /* Other work on the machine disturbs this less. */
+} timing;
+
+static double cpu_of_children(void) {
+  struct rusage usage;
+  getrusage(RUSAGE_CHILDREN, &usage);
+  return (double)(usage.ru_utime.tv_sec + usage.ru_stime.tv_sec) +
+         (double)(usage.ru_utime.tv_usec + usage.ru_stime.tv_usec) / 1e6;
+}
 
 static double now(void) {
   struct timespec time;
@@ -110,15 +124,15 @@ static bool build(cycle *state, const char *action, const char *option, const ch
   return built;
 }
 
-static bool measure(cycle *state, const char *action, double *best) {
+static bool measure(cycle *state, const char *action, timing *best) {
   announce(state, action, state->wanted->time);
+  *best = (timing){INFINITY, INFINITY};
   for (long i = 0; i < state->wanted->repeat; i++) {
-    double start = now();
+    timing start = {now(), cpu_of_children()};
     if (!run_shell("--time", state->wanted->time, true))
       return false;
-    double seconds = now() - start;
-    if (i == 0 || seconds < *best)
-      *best = seconds;
+    *best = (timing){fmin(best->wall, now() - start.wall),
+                     fmin(best->cpu, cpu_of_children() - start.cpu)};
   }
   return true;
 }
@@ -151,10 +165,16 @@ static int say_what_applied(const cycle *state) {
   return status;
 }
 
+static void print_speed_up(const char *label, double plain, double optimised) {
+  if (optimised > 0)
+    printf("%s: %.2f times (%.3f s without feedback, %.3f s with)\n", label, plain / optimised,
+           plain, optimised);
+}
+
 static int run_cycle(cycle *state) {
   bool timed = state->wanted->time != NULL;
-  double plain = 0;
-  double optimised = 0;
+  timing plain = {0};
+  timing optimised = {0};
   if (timed && !(build(state, "Building without feedback", "--plain", NULL) &&
                  measure(state, "Timing without feedback", &plain)))
     return EXIT_FAILURE;
@@ -163,9 +183,10 @@ static int run_cycle(cycle *state) {
       (timed && !measure(state, "Timing with feedback", &optimised)))
     return EXIT_FAILURE;
   int status = say_what_applied(state);
-  if (timed)
-    printf("Speed-up: %.2f times (%.3f s without feedback, %.3f s with; best of %ld)\n",
-           plain / optimised, plain, optimised, state->wanted->repeat);
+  if (timed) {
+    print_speed_up("Speed-up", plain.wall, optimised.wall);
+    print_speed_up("In CPU time", plain.cpu, optimised.cpu);
+  }
   return status;
 }
 
