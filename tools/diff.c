@@ -135,7 +135,8 @@ static int show_comparison(const function_list lists[SIDES], char **paths, bool 
   comparison result = compare_profiles(lists);
   if (result.total[0] == 0 || result.total[1] == 0) {
     char *message =
-        formatted("%s: nothing ran, so there is nothing to compare", paths[result.total[0] != 0]);
+        formatted("%s: it counts no function entry or decision, so there is nothing to compare",
+                  paths[result.total[0] != 0]);
     fail(message);
     free(message);
     return EXIT_FAILURE;

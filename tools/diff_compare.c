@@ -183,9 +183,10 @@ static size_t kinship(const fb_function *a, const fb_function *b) {
   const char *left_end = strchr(left->position.file, '\0');
   const char *right_end = strchr(right->position.file, '\0');
   size_t folders = 0;
-  while (left_end > left->position.file && right_end > right->position.file &&
-         *--left_end == *--right_end)
-    folders += *left_end == '/';
+  for (; left_end > left->position.file && right_end > right->position.file &&
+         left_end[-1] == right_end[-1];
+       left_end--, right_end--)
+    folders += left_end[-1] == '/';
   bool same_name = strcmp(basename(left->position.file), basename(right->position.file)) == 0;
   bool same_code = left->checksum == right->checksum;
   if (!same_name && !same_code && (left->flags | right->flags) & FB_FUNCTION_LOCAL)

@@ -93,6 +93,23 @@ static source read_source(const char *path, struct timespec feedback_time) {
   return (source){.problem = formatted("%s", error.message)};
 }
 
+/* Only files with a known line: Open64's feedback names files, but nothing in them. */
+static void read_sources(source *sources, const report_subject *subject) {
+  const program_graph *graph = &subject->graph;
+  struct timespec feedback_time = time_of_feedback(subject->profile);
+  for (size_t i = 0; i < graph->function_count; i++) {
+    for (size_t j = 0; j < graph->nodes[i].lines.count; j++) {
+      const line_cost *cost = &graph->nodes[i].lines.lines[j];
+      source *file = &sources[file_number(graph, cost->file)];
+      if (!cost->line || !*cost->file || file->text || file->problem)
+        continue;
+      char *path = mapped_path(cost->file, subject->options);
+      *file = read_source(path, feedback_time);
+      free(path);
+    }
+  }
+}
+
 static bool is_word_part(char next) {
   return isalnum((unsigned char)next) || next == '_' || next == '$' || next & 0x80;
 }
@@ -163,7 +180,9 @@ static void check_function(source *sources, const program_graph *graph, const gr
     for (uint32_t j = 0; j < table->record_count; j++)
       check(sources, graph, table->records[j].position, checks[i].what, checks[i].expected);
   }
-  check(sources, graph, node->position, "function", NULL);
+  for (size_t i = 0; i < node->lines.count; i++)
+    check(sources, graph, (fb_position){node->lines.lines[i].file, node->lines.lines[i].line, 0},
+          "code", NULL);
 }
 
 static void warn_of(const char *path, const source *file) {
@@ -199,14 +218,9 @@ static void write_file(json_writer *json, const char *path, const source *file) 
 void write_report_files(json_writer *json, const report_subject *subject) {
   enum { MOST_WARNINGS = 10 };
   const program_graph *graph = &subject->graph;
-  struct timespec feedback_time = time_of_feedback(subject->profile);
   source *sources = allocate(graph->file_count, sizeof *sources);
-  for (size_t i = 0; i < graph->file_count && !subject->options->without_source; i++) {
-    char *path = mapped_path(graph->files[i], subject->options);
-    if (*path)
-      sources[i] = read_source(path, feedback_time);
-    free(path);
-  }
+  if (!subject->options->without_source)
+    read_sources(sources, subject);
   for (size_t i = 0; i < graph->function_count; i++)
     check_function(sources, graph, &graph->nodes[i]);
 

@@ -55,4 +55,5 @@ def sample_phase(plan: Plan) -> None:
                 [["", *names], *([label, *(f"{row[name]:.3f}" for name in names)]
                                  for label, row in {**ratios, "MEAN": means}.items())])
     for name in names[1:] if means["instr-use"] < 1 else []:
-        print(f"  {name} keeps {(1 - means[name]) / (1 - means['instr-use']):.0%} of the time saved")
+        kept = (1 - means[name]) / (1 - means["instr-use"])
+        print(f"  {name} keeps {kept:.0%} of the time saved")

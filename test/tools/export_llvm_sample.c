@@ -1,7 +1,8 @@
 // Lines have their counts and call targets, and a stock Clang turns them into weights.
 // RUN: %{cc} %s -o %t %runtime && %t
 // RUN: %instr export --to=llvm-sample -o %t.prof %t.fb
-// RUN: llvm-profdata merge --sample --text %t.prof | FileCheck %s
+// RUN: llvm-profdata merge --sample -o %t.binary %t.prof
+// RUN: FileCheck %s < %t.prof
 // CHECK:      {{^}}main:{{[0-9]+}}:1
 // CHECK:      {{^}} 2: 1000 note:1000
 // CHECK-NEXT: {{^}} 3: 1000 tally:1000

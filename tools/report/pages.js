@@ -12,9 +12,11 @@ const overviewSections = [
 
 // Likewise, for the side of a function's page.
 const functionSections = [
-  item => section("Callers", callTable(item.callers, "caller"),
+  // Open64's feedback, which has no blocks, does not name the callee of a direct call.
+  item => item.graphs > 0 && section("Callers", callTable(item.callers, "caller"),
                   item.outside > 0 && note(`${counted(item.outside, "call")} from uninstrumented code.`),
                   !item.outside && !item.callers.length && note("None in training.")),
+  item => !item.graphs && listSection("Indirect callers", item.callers, () => callTable(item.callers, "caller")),
   item => listSection("Callees", item.calls, () => callTable(item.calls, "callee")),
   item => loopSection(item.sites),
   item => predictionSection(item.sites, false),

@@ -94,7 +94,7 @@ function samplingNote(sites) {
 
 function predictionSection(sites, isOverview) {
   const bad = ranked(sites.filter(isUnpredictable), site => site.misses);
-  return (isOverview || bad.length > 0) && section("Badly predictable branches", bad.length > 0 && table([
+  return (isOverview ? model.sources.length > 0 : bad.length > 0) && section("Badly predictable branches", bad.length > 0 && table([
     wideColumn("Condition", site => siteLink(site, isOverview)),
     shareColumn("Missed", site => site.missRate),
     countColumn("Est. misses", site => site.misses),

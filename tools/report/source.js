@@ -12,7 +12,7 @@ function sourceNotice(file) {
       "Counts are shown by their old line numbers alone.",
     newer: "The source file was modified after the feedback was written. " +
       "All branches, loops and calls are still in place, but the text may differ from what ran.",
-    omitted: file.path ? "This report was written without source." : "The feedback has no source positions.",
+    omitted: file.lines.size ? "This report was written without source." : "The feedback has no source positions.",
   }[file.state];
   return !!text && html("p", {class: "notice"}, text);
 }
@@ -102,5 +102,5 @@ function sourceView(file, owner, chosen) {
     pane.scrollTop = (index * ROW_HEIGHT - (chosen ? pane.clientHeight / 3 : 2 * ROW_HEIGHT)) / speed();
     draw();
   });
-  return html("div", {}, sourceNotice(file), !!file.path && pane);
+  return html("div", {}, sourceNotice(file), file.lines.size > 0 && pane);
 }
