@@ -10,8 +10,8 @@
 /* Less than this is rounding, as between a profile and a multiple of it. */
 static const double least_difference = 1e-13;
 
-static const fb_kind decisions[] = {FB_BRANCH, FB_LOOP,     FB_SHORT_CIRCUIT,
-                                    FB_SWITCH, FB_COMPGOTO, FB_ICALL};
+static const fb_kind decisions[] = {FB_BRANCH,   FB_LOOP,  FB_SHORT_CIRCUIT, FB_SWITCH,
+                                    FB_COMPGOTO, FB_ICALL, FB_EDGE};
 enum { DECISION_KINDS = sizeof decisions / sizeof *decisions };
 
 /* One outcome of one decision on one side. Counters that agree in all keys are counterparts. */

@@ -11,6 +11,8 @@
 uint32_t count_outcomes(uint32_t kind, const fb_record *record) {
   if (kind == FB_BRANCH || kind == FB_LOOP || kind == FB_SHORT_CIRCUIT)
     return 2;
+  if (kind == FB_EDGE)
+    return 1;
   if (kind == FB_SWITCH)
     return record->entry_count + 1;
   /* Open64's computed gotos have a default too. */

@@ -6,6 +6,7 @@
  *   switch         each case, the default
  *   computed goto  each label
  *   indirect call  each target that was seen
+ *   Open64's edge  itself; it has no label
  */
 #ifndef INSTR_OUTCOMES_H
 #define INSTR_OUTCOMES_H
