@@ -1,21 +1,16 @@
 /* The tables of values and of call targets, after the inline test of the home cell has failed.
  *
- * An empty cell is taken by one instruction, and no signal handler moves an entry. So a table that
- * has not overflowed is exact whenever a handler comes. An eviction or a move takes several stores,
- * in an order that at worst drops hits if a kill comes between them. */
+ * An empty cell is taken by one instruction, and an entry never moves, not even to its home: that
+ * would take two stores. So a table that has not overflowed is exact whenever a signal handler, a
+ * reader or a kill comes. An eviction's stores at worst drop the hits of the entry that leaves. */
 #include "tables.h"
 
-#include "process.h"
+#include "sys.h"
 #include "targets.h"
 
 #include <stdatomic.h>
 
-enum {
-  NO_CELL = -1,
-  /* Each time that it has had this many more hits, an entry away from home may try to move there.
-   */
-  MOVE_PERIOD = 1024
-};
+enum { NO_CELL = -1 };
 
 /* A table's words are aligned, though i386 does not demand that of their type. */
 typedef uint64_t aligned_word __attribute__((aligned(8)));
@@ -78,51 +73,6 @@ static int take_free_cell(const struct instr_value_table *table, uint64_t *marks
   return NO_CELL;
 }
 
-/* ---- Moving home, where the inline test finds an entry with no call ---- */
-
-static void swap_words(uint64_t *words, size_t a, size_t b) {
-  uint64_t word = words[a];
-  words[a] = words[b];
-  words[b] = word;
-}
-
-static void swap_entries(struct instr_value_table *table, uint64_t *name_ids, size_t a, size_t b) {
-  struct instr_cell first = table->cells[a];
-  struct instr_cell second = table->cells[b];
-  swap_words(table->inherited, a, b);
-  keep_order();
-  table->cells[a].hits = table->cells[b].hits = 0;
-  keep_order();
-  table->cells[a].key = second.key;
-  table->cells[b].key = first.key;
-  if (name_ids)
-    swap_words(name_ids, a, b);
-  keep_order();
-  table->cells[a].hits = second.hits;
-  table->cells[b].hits = first.hits;
-}
-
-/* `name_ids` is NULL for values. An occupant with another home loses nothing by leaving. */
-static void move_home(struct instr_value_table *table, uint64_t *name_ids,
-                      const struct instr_cell *cell, unsigned home, unsigned occupants_home) {
-  uint64_t rival = occupants_home == home ? table->cells[home].hits : 0;
-  if (cell == &table->cells[home] || cell->hits <= rival + rival / 4 || !this_process.page)
-    return;
-  /* The lock keeps a reset from coming between the loads and the stores. A blocked signal may mean
-   * a handler, under which the interrupted code has chosen a cell and not yet counted in it. */
-  uint64_t signals = process_lock(&this_process);
-  if (!signals)
-    swap_entries(table, name_ids, (size_t)(cell - table->cells), home);
-  process_unlock(&this_process, signals);
-}
-
-/* Returns whether it is time to try. */
-static inline bool count_hit(struct instr_cell *cell) {
-  uint64_t hits = cell->hits + 1;
-  count_add(&cell->hits, 1);
-  return __builtin_expect(hits % MOVE_PERIOD == 0, 0);
-}
-
 /* ---- Values ---- */
 
 static inline int admit_value(struct instr_value_table *table, uint64_t key) {
@@ -145,19 +95,13 @@ __attribute__((noinline)) static void count_new_value(struct instr_value_table *
   count_add(&table->cells[admit_value(table, key)].hits, 1);
 }
 
-__attribute__((noinline)) static void move_value(struct instr_value_table *table,
-                                                 const struct instr_cell *cell) {
-  unsigned home = value_home(cell->key);
-  move_home(table, NULL, cell, home, value_home(table->cells[home].key));
-}
-
 EXPORT void __instr_count_value(struct instr_value_table *table, uint64_t value) {
   uint64_t key = value ^ INSTR_VALUE_SALT;
   struct instr_cell *cell = find_key(table, key, value_home(key));
   if (!cell)
     count_new_value(table, key);
-  else if (count_hit(cell))
-    move_value(table, cell);
+  else
+    count_add(&cell->hits, 1);
 }
 
 void value_table_add(struct instr_value_table *table, uint64_t value, uint64_t count) {
@@ -228,21 +172,14 @@ __attribute__((noinline)) static void count_new_target(struct instr_target_table
   count_add(&table->values.cells[cell].hits, 1);
 }
 
-__attribute__((noinline)) static void move_target(struct instr_target_table *table,
-                                                  const struct instr_cell *cell, uint64_t salt) {
-  unsigned home = target_home(pointer_to((uintptr_t)(cell->key ^ salt)));
-  const void *occupant = pointer_to((uintptr_t)(table->values.cells[home].key ^ salt));
-  move_home(&table->values, table->name_ids, cell, home, target_home(occupant));
-}
-
 EXPORT void __instr_count_target(struct instr_target_table *table, void *target,
                                  struct instr_image *image) {
   uint64_t key = (uintptr_t)target ^ image->target_salt;
   struct instr_cell *cell = find_key(&table->values, key, target_home(target));
   if (!cell)
     count_new_target(table, target, image->state, key);
-  else if (count_hit(cell))
-    move_target(table, cell, image->target_salt);
+  else
+    count_add(&cell->hits, 1);
 }
 
 void target_table_merge(struct instr_target_table *to, const struct instr_target_table *from) {

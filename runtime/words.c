@@ -89,7 +89,7 @@ static uint64_t identity(const struct instr_value_table *table, const uint64_t *
   return name_ids ? name_ids[cell] : table->cells[cell].key;
 }
 
-/* An entry may have moved. One that was evicted and came back has inherited more than before. */
+/* An entry that was evicted and came back has inherited more than before. */
 static void table_since(struct instr_value_table *earlier, const uint64_t *earlier_ids,
                         const struct instr_value_table *now, const uint64_t *now_ids) {
   struct instr_value_table result;

@@ -44,6 +44,19 @@ static void require_round_trip(fb_profile *profile) {
   fb_profile_close(again);
 }
 
+/* Whatever was accepted can be exported, and its export read. */
+static void require_exports(fb_profile *profile) {
+  for (int phase = 0; phase < FB_PHASES; phase++) {
+    if (!(fb_profile_phases(profile) >> phase & 1))
+      continue;
+    fb_buffer file = export_open64(profile, phase, &(open64_losses){0});
+    write_file(output_path, &file);
+    fb_buffer_free(&file);
+    REQUIRE(Process_Feedback_File(output_path, NULL) == FB_OK);
+    Close_Feedback_Files();
+  }
+}
+
 /* Alone, a merged file is read on demand. Named twice, it is read whole and then from the cache. */
 static void read_input(void) {
   const char *paths[] = {input_path, input_path};
@@ -53,6 +66,9 @@ static void read_input(void) {
   if (once && fb_profile_find(once, "leaf", &functions, &count, NULL) == FB_OK)
     for (size_t i = 0; i < count; i++)
       REQUIRE(strcmp(fb_function_identity(functions[i])->name, "leaf") == 0);
+  if (once && fb_profile_find_checksum(once, 11, &functions, &count, NULL) == FB_OK)
+    for (size_t i = 0; i < count; i++)
+      REQUIRE(fb_function_identity(functions[i])->checksum == 11);
   bool is_whole = once && fb_profile_functions(once, &functions, &count, NULL) == FB_OK;
   if (is_whole)
     free(describe_profile(once));
@@ -60,8 +76,10 @@ static void read_input(void) {
 
   fb_profile *twice = open_with_copies(paths, 2);
   REQUIRE(is_whole == (twice != NULL));
-  if (twice)
+  if (twice) {
     require_round_trip(twice);
+    require_exports(twice);
+  }
   fb_profile_close(twice);
 }
 

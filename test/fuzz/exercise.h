@@ -14,7 +14,7 @@ enum {
 
 #define PIECE_SEPARATOR "\xf5NEXT"
 
-/* The pieces of a tally file. */
+/* The pieces of a tally file. Without a table, its module is a declared one. */
 enum { PIECE_TABLE, PIECE_BLOCK, PIECE_NAMES };
 
 typedef struct {

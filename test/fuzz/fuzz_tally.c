@@ -3,7 +3,8 @@
 
 static fb_buffer assemble(const fb_buffer pieces[PIECES]) {
   fb_buffer table = {0};
-  fb_pack(&table, &pieces[PIECE_TABLE], FB_PACK_FAST);
+  if (pieces[PIECE_TABLE].size)
+    fb_pack(&table, &pieces[PIECE_TABLE], FB_PACK_FAST);
   fb_buffer file = forge_tally(&table, 1);
   fb_buffer_free(&table);
 

@@ -1,4 +1,5 @@
-/* Writes valid inputs in every mode into the folders `merged` and `tally` of the given folder. */
+/* Writes valid inputs in every mode into the folders `merged`, `open64` and `tally` of the given
+ * folder. */
 #include "../unit/invariants.h"
 #include "../unit/random_module.h"
 #include "../unit/sample.h"
@@ -28,6 +29,12 @@ static void write_modes(const char *form, uint32_t number, const fb_buffer *file
   }
 }
 
+static void write_open64_seed(fb_profile *profile, int phase, uint32_t number) {
+  fb_buffer pieces[PIECES] = {export_open64(profile, phase, &(open64_losses){0})};
+  write_modes("open64", number * FB_PHASES + (uint32_t)phase, &pieces[0], pieces);
+  free_pieces(pieces);
+}
+
 static void write_merged_seeds(uint32_t number, const fb_buffer *tally) {
   const char *path = "scratch";
   write_file(path, tally);
@@ -35,6 +42,8 @@ static void write_merged_seeds(uint32_t number, const fb_buffer *tally) {
   fb_profile *profile = NULL;
   REQUIRE(fb_profile_open(&path, 1, &options, &profile, NULL) == FB_OK);
   REQUIRE(fb_profile_write(profile, path, NULL) == FB_OK);
+  write_open64_seed(profile, FB_PHASE_SOURCE, number);
+  write_open64_seed(profile, FB_PHASE_LATE, number);
   fb_profile_close(profile);
   fb_buffer file = read_file(path);
   unlink(path);
@@ -62,11 +71,24 @@ static void write_seeds(uint32_t number, const fb_module *module, forged_block b
   fb_buffer_free(&tally);
 }
 
+static void write_declared_seeds(uint32_t number) {
+  forged_block block = sample_block();
+  fb_buffer tally = declared_tally(block, sample_declarations, sample_declarations_size);
+  fb_buffer pieces[PIECES] = {0};
+  fb_put_bytes(&pieces[PIECE_BLOCK], &block, sizeof block);
+  fb_put_bytes(&pieces[PIECE_NAMES], sample_declarations, sample_declarations_size);
+  write_modes("tally", number, &tally, pieces);
+  write_merged_seeds(number, &tally);
+  free_pieces(pieces);
+  fb_buffer_free(&tally);
+}
+
 int main(int argc, char **argv) {
   REQUIRE(argc == 2 && chdir(argv[1]) == 0);
   sample made;
   make_sample(&made);
   write_seeds(0, &made.module, sample_block());
+  write_declared_seeds(RANDOM_SEEDS + 1);
   for (uint32_t seed = 1; seed <= RANDOM_SEEDS; seed++) {
     generator random = {.state = seed};
     fb_module module = random_module(&random, seed, seed);

@@ -18,7 +18,7 @@ add_library(unit_support STATIC support.c)
 target_include_directories(unit_support SYSTEM PUBLIC ${CMOCKA_INCLUDE_DIR})
 target_link_libraries(unit_support PUBLIC feedback_fixtures ${CMOCKA_LIBRARY})
 
-foreach(name inputs merged properties resources tally)
+foreach(name inputs merged open64 properties resources tally)
   add_executable(test_${name} test_${name}.c)
   target_link_libraries(test_${name} PRIVATE unit_support)
   set_target_properties(test_${name} PROPERTIES

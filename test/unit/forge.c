@@ -198,3 +198,20 @@ fb_buffer read_file(const char *path) {
   close(file);
   return bytes;
 }
+
+fb_buffer declared_tally(forged_block block, const void *labels, size_t size) {
+  fb_buffer file = forge_tally(&(fb_buffer){0}, 1);
+  append_extent(&file, INSTR_EXTENT_BLOCK, &block, sizeof block);
+  append_extent(&file, INSTR_EXTENT_NAMES, labels, size);
+  return file;
+}
+
+fb_buffer export_open64(fb_profile *profile, int phase, open64_losses *losses) {
+  Fb_File_Info records = {0};
+  fb_buffer file = {0};
+  uint64_t rounded = 0;
+  REQUIRE(fb_open64_convert(profile, phase, &records, losses, NULL) == FB_OK);
+  REQUIRE(!fb_open64_encode(&records, &file, &rounded));
+  fb_arena_free(&records.arena);
+  return file;
+}

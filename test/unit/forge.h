@@ -6,6 +6,7 @@
 #include "layout.h"
 #include "merged_layout.h"
 #include "module_table.h"
+#include "open64_file.h"
 
 /* Every forged module has this block. */
 enum { FORGED_COUNTERS = 32, FORGED_TABLES = 2 };
@@ -24,6 +25,11 @@ void append_extent(fb_buffer *tally, enum instr_extent_kind kind, const void *by
 
 /* A tally file of one module. */
 fb_buffer tally_of(const fb_module *module, const forged_block *blocks, size_t block_count);
+
+/* A tally file of a declared module. */
+fb_buffer declared_tally(forged_block block, const void *labels, size_t size);
+
+fb_buffer export_open64(fb_profile *profile, int phase, open64_losses *losses);
 
 /* The inflated contents of a merged file that has one chunk. */
 enum { PIECE_SUMMARY, PIECE_SOURCES, PIECE_LAYOUTS, PIECE_COUNTS, PIECE_COPIES, PIECES };

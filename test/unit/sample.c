@@ -95,3 +95,13 @@ forged_block sample_block(void) {
   set_target(&block.targets[1], 5, "main", "", 1);
   return block;
 }
+
+const char sample_declarations[] = "\001c,0,3,400,9, leaf\0a.c\0"
+                                   "\0010,0,3,0,0,1, leaf\0a.c\0"
+                                   "\0016,0,3,2,1,1, leaf\0a.c\0"
+                                   "\0015,0,3,3,1,1, leaf\0a.c\0"
+                                   "\0018,0,3,4,0,1,2,7,ffffffffffffffff, leaf\0a.c\0"
+                                   "\0013,0,3,7,0,1, leaf\0a.c\0"
+                                   "\001b,4,0,c,0,1, walk\0a.c\0"
+                                   "\0017,4,0,1,0,1, walk\0a.c";
+const size_t sample_declarations_size = sizeof sample_declarations;

@@ -26,6 +26,10 @@ void make_sample(sample *out);
 /* Something of everything. */
 forged_block sample_block(void);
 
+/* Labels that make sample_block() the words of a declared module, with tables of most kinds. */
+extern const char sample_declarations[];
+extern const size_t sample_declarations_size;
+
 struct instr_cell value_cell(int64_t value, uint64_t hits);
 void set_target(struct instr_target_table *table, size_t cell, const char *name, const char *file,
                 uint64_t hits);

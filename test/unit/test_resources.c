@@ -130,6 +130,9 @@ TEST(any_failed_allocation_is_reported) {
   assert_int_equal(mkdir("in", 0777), 0);
   save_plain_sample("in/tally");
   merge("in/merged", PATHS("in/tally"));
+  save("in/declared",
+       declared_tally(sample_block(), sample_declarations, sample_declarations_size));
+  save("in/open64", export_open64(open_paths(PATHS("in/merged")), 0, &(open64_losses){0}));
   for (const char *const *path = PATHS("in", "in/merged"); *path; path++) {
     size_t allocations = 0;
     while (merge_with_failure(PATHS(*path), allocations))

@@ -1,5 +1,5 @@
-// An entry that outgrows the one in its home cell trades places with it. Counts, names and a
-// snapshot, which subtracts an earlier run's entries, must all follow.
+// An entry whose home cell is taken counts elsewhere. Counts, names and a snapshot, which subtracts
+// an earlier run's entries, must all find it.
 // RUN: %{cc} %s -o %t %{shared}
 // RUN: %t && %t %t.snapshot && %{check}
 // RUN: %counts %t.snapshot | FileCheck %s --check-prefix=SNAPSHOT
