@@ -1,0 +1,90 @@
+/* Selects sites, for the runtime and the reader alike.
+ *
+ * A selection is a run of terms such as "function=parse*", each ended by a NUL, and then an empty
+ * one. For each key that occurs, one of its patterns must match. */
+#ifndef INSTR_TRACE_SELECT_H
+#define INSTR_TRACE_SELECT_H
+
+#include "trace_layout.h"
+
+#include <stdbool.h>
+#include <stddef.h>
+
+/* `*` stands for any text and `?` for any byte. */
+static inline bool instr_glob(const char *pattern, const char *text) {
+  const char *after_star = NULL;
+  const char *retry = NULL;
+  while (*text) {
+    if (*pattern == '*') {
+      after_star = ++pattern;
+      retry = text;
+    } else if (*pattern == '?' || *pattern == *text) {
+      pattern++;
+      text++;
+    } else if (after_star) {
+      pattern = after_star;
+      text = ++retry;
+    } else {
+      return false;
+    }
+  }
+  while (*pattern == '*')
+    pattern++;
+  return !*pattern;
+}
+
+/* A pattern may leave out a path's leading folders. */
+static inline bool instr_glob_path(const char *pattern, const char *path) {
+  for (const char *rest = path; *rest; rest++)
+    if ((rest == path || rest[-1] == '/') && instr_glob(pattern, rest))
+      return true;
+  return false;
+}
+
+/* The term's pattern if it starts with `key`, else NULL. */
+static inline const char *instr_term_pattern(const char *term, const char *key) {
+  while (*key)
+    if (*term++ != *key++)
+      return NULL;
+  return term;
+}
+
+static inline bool instr_is_term(const char *term) {
+  return instr_term_pattern(term, "function=") || instr_term_pattern(term, "file=") ||
+         instr_term_pattern(term, "image=");
+}
+
+static inline const char *instr_next_term(const char *term) {
+  while (*term)
+    term++;
+  return term + 1;
+}
+
+static inline bool instr_key_allows(const char *selection, const char *key, const char *text) {
+  bool allowed = true;
+  for (const char *term = selection; *term; term = instr_next_term(term)) {
+    const char *pattern = instr_term_pattern(term, key);
+    if (pattern && instr_glob_path(pattern, text))
+      return true;
+    allowed &= !pattern;
+  }
+  return allowed;
+}
+
+/* Inlined code belongs both to its own function and to those that it was inlined into. */
+static inline bool instr_selects(const char *selection, const struct instr_site_table *table,
+                                 const struct instr_site *site, const char *image) {
+  if (!instr_key_allows(selection, "image=", image))
+    return false;
+  const char *text = instr_site_text(table);
+  for (uint32_t next = site->frame + 1; next;) {
+    const struct instr_site_frame *frame = &instr_frames(table)[next - 1];
+    if (instr_key_allows(selection, "function=", text + frame->name) &&
+        instr_key_allows(selection, "file=", text + frame->file))
+      return true;
+    next = frame->caller;
+  }
+  return false;
+}
+
+#endif

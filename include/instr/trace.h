@@ -1,0 +1,126 @@
+/* Switches a program's trace, and reads traces and dead writes. */
+#ifndef INSTR_TRACE_H
+#define INSTR_TRACE_H
+
+#include <instr/feedback.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+/* ---- In the traced program. Link with -linstr. ----
+ *
+ * These cover all threads and images, and may be called from a signal handler. They do nothing in
+ * a program that was built without a trace, or whose trace has reached its limit. */
+
+void instr_trace_start(void);
+void instr_trace_stop(void);
+
+/* ---- Reading. Link with -lfeedback. ----
+ *
+ * Paths name files or folders. A damaged file in a folder is an error only if no other is usable.
+ * What a reader hands out is read-only and lives until it is closed, unless stated otherwise.
+ * One thread at a time may use a reader. No call prints, exits or aborts. */
+
+/* A position in the source, and the one that it was called from or inlined at. */
+typedef struct fb_call_frame {
+  const char *function; /* The linkage name. */
+  const char *file;
+  uint32_t line;
+  const struct fb_call_frame *caller;
+} fb_call_frame;
+
+typedef struct {
+  size_t size; /* Of this struct. */
+  /* Told of skipped files, and of results that are incomplete. May be NULL. */
+  void (*warn)(void *context, const char *message);
+  void *context;
+  /* For a trace: terms such as "function=parse*", "file=lexer.c" and "image=libz.so". An event is
+   * kept if, for each of those keys that occurs, one pattern matches. */
+  const char *const *select;
+  size_t select_count;
+} fb_run_options;
+
+/* ---- Traces ---- */
+
+typedef struct fb_trace fb_trace;
+
+typedef enum { FB_EVENT_READ, FB_EVENT_WRITE, FB_EVENT_CALL, FB_EVENT_RETURN } fb_event_kind;
+
+typedef struct {
+  fb_event_kind kind;
+  uint32_t process;
+  uint32_t thread; /* The kernel's id. */
+  /* For a call or return, the callee's definition. The callers are those it was inlined into. */
+  const fb_call_frame *position;
+  const char *image;
+  uint64_t address; /* Of a read or write. */
+  uint64_t size;
+  uint64_t nanoseconds; /* On CLOCK_MONOTONIC. Estimated, unless INSTR_TRACE_CLOCK was exact. */
+  /* A return that was not made: the function was left by longjmp or an exception, or the trace was
+   * switched off, or the program exited. A crash leaves its calls open. */
+  bool implied;
+} fb_event;
+
+/* `options` and `error` may be NULL. On failure *out is NULL. */
+FB_API fb_status fb_trace_open(const char *const *paths, size_t path_count,
+                               const fb_run_options *options, fb_trace **out, fb_error *error);
+
+/* Gives the events of one thread after another, and then NULL. An event lasts until the next call,
+ * but its position and image until the trace is closed. Fails if the events are damaged. */
+FB_API fb_status fb_trace_next(fb_trace *trace, const fb_event **event, fb_error *error);
+
+/* Accepts NULL. */
+FB_API void fb_trace_close(fb_trace *trace);
+
+/* ---- Dead writes ---- */
+
+typedef enum {
+  FB_OBJECT_UNKNOWN,
+  FB_OBJECT_GLOBAL,
+  FB_OBJECT_LOCAL,
+  FB_OBJECT_HEAP
+} fb_object_kind;
+
+/* Equal call paths have one address. */
+typedef struct {
+  uint64_t bytes;
+  const fb_call_frame *dead;
+  const fb_call_frame *killing;
+  fb_object_kind object_kind;
+  const char *object;              /* A variable's name, or "". */
+  const fb_call_frame *allocation; /* Of a heap block, else NULL. */
+} fb_dead_pair;
+
+enum { FB_WRITE_SIZES = 6 };
+
+typedef struct {
+  uint32_t process;
+  uint32_t thread;
+  uint64_t writes[FB_WRITE_SIZES]; /* Of 1, 2, 4, 8, 10 and 16 bytes. */
+  uint64_t large_writes;           /* Of any other size. */
+  uint64_t large_bytes;
+  uint64_t bytes_written;
+} fb_thread_writes;
+
+typedef struct {
+  uint64_t bytes_written;
+  uint64_t dead_bytes;
+  const fb_thread_writes *threads;
+  size_t thread_count;
+  const fb_dead_pair *pairs; /* The largest first. */
+  size_t pair_count;
+} fb_dead_writes;
+
+/* Sums all the runs. `options` and `error` may be NULL. On failure *out is NULL. */
+FB_API fb_status fb_dead_writes_open(const char *const *paths, size_t path_count,
+                                     const fb_run_options *options, const fb_dead_writes **out,
+                                     fb_error *error);
+
+/* Accepts NULL. */
+FB_API void fb_dead_writes_close(const fb_dead_writes *results);
+
+#ifdef __cplusplus
+}
+#endif
+#endif

@@ -1,0 +1,271 @@
+/* Dead writes: modules, threads, the calling-context tree and the effects of library calls. */
+#include "dead_records.h"
+#include "dead_shadow.h"
+#include "image.h"
+#include "text.h"
+#include "trace_file.h"
+
+#include <pthread.h>
+
+/* Code that has no node takes its contexts from below this, where they stand for nothing. */
+enum { NO_NODE = 1, FIRST_CONTEXT = 1 << 22 };
+
+static struct {
+  bool started;
+  bool working;
+  atomic_uint site_count;
+  atomic_uint context_count;
+  atomic_uint thread_count;
+  atomic_int unseen_threads; /* Started, but not yet met in instrumented code. */
+  atomic_bool streams_borrow;
+} dead;
+
+/* For code that runs before its module is registered, or after a failure. It has no shadow. */
+static struct instr_dead_thread *idle_thread(void) {
+  static struct instr_dead_thread idle;
+  static uint32_t *no_region;
+  idle.regions = (uintptr_t)&no_region;
+  return &idle;
+}
+
+static uint32_t records_for(uint64_t size) {
+  return (uint32_t)((size + sizeof(struct instr_dead_record) - 1) /
+                    sizeof(struct instr_dead_record));
+}
+
+/* ---- Contexts ---- */
+
+/* Under recursion a function takes its outermost node again, which bounds the tree's depth. */
+static uint64_t ancestor_handle(uint32_t node, uint32_t site) {
+  for (; node; node = dead_records.all[node].key[2])
+    if (dead_records.all[node].key[1] == site)
+      return dead_records.all[node].value;
+  return 0;
+}
+
+__attribute__((noinline)) static uint64_t add_node(struct record_key key, uint32_t site_count) {
+  struct instr_dead_record *node = records_allocate(1);
+  if (!node)
+    return NO_NODE;
+  node->value = ancestor_handle(key.c, key.b);
+  if (!node->value) {
+    uint32_t first = FIRST_CONTEXT + atomic_fetch_add(&dead.context_count, site_count);
+    if (first + site_count >= INSTR_CELL_PRIVATE) {
+      records_give_up(-EOVERFLOW);
+      return NO_NODE;
+    }
+    node->value = (uint64_t)(node - dead_records.all) << 32 | first;
+  }
+  record_set_key(node, key);
+  return records_publish(node)->value;
+}
+
+static inline uint64_t handle_for(uint64_t caller, const struct instr_site_module *module,
+                                  uint32_t site) {
+  struct record_key key = {INSTR_DEAD_NODE, (uint32_t)caller, (uint32_t)module->first_site + site,
+                           (uint32_t)(caller >> 32)};
+  const struct instr_dead_record *node = records_find(key);
+  return node ? node->value : add_node(key, instr_sites(module->table)[site].size);
+}
+
+/* ---- Threads ---- */
+
+static struct instr_dead_thread *add_thread(struct record_key key, uintptr_t function) {
+  /* The records on either side keep other threads off its cache lines. */
+  uint32_t size = records_for(sizeof(struct instr_dead_thread)) + 1;
+  struct instr_dead_record *record = records_allocate(1 + size);
+  if (!record)
+    return idle_thread();
+  record->value = size;
+  record_set_key(record, key);
+  struct instr_dead_thread *thread = (struct instr_dead_thread *)(record + 1);
+  uint32_t number = atomic_fetch_add(&dead.thread_count, 1);
+  thread->lane = number < OWN_LANES ? number : OWN_LANES + number % OWN_LANES;
+  shadow_describe(thread);
+  thread->attached = true;
+  /* A thread's start is no reason for the other threads to forget their writes. */
+  thread->callee = function | INSTR_FOREIGN;
+  for (int unseen = dead.unseen_threads;
+       number && unseen > 0 &&
+       !atomic_compare_exchange_weak(&dead.unseen_threads, &unseen, unseen - 1);) {
+  }
+  return (struct instr_dead_thread *)(records_publish(record) + 1);
+}
+
+__attribute__((noinline)) static struct instr_dead_thread *
+attach(const struct instr_site_module *module, uintptr_t function) {
+  if (!module->first_site)
+    return idle_thread();
+  uint64_t pointer = sys_thread_pointer();
+  struct record_key key = {INSTR_DEAD_THREAD, (uint32_t)SYS(gettid), (uint32_t)pointer,
+                           (uint32_t)(pointer >> 32)};
+  struct instr_dead_record *record = records_find(key);
+  return record ? (struct instr_dead_thread *)(record + 1) : add_thread(key, function);
+}
+
+/* Returns the handle of the function's entry site, and leaves in `callee` what it is to put there
+ * when it returns. */
+EXPORT uint64_t __instr_dead_enter(struct instr_dead_thread **own,
+                                   const struct instr_site_module *module, uint32_t site,
+                                   uintptr_t function) {
+  struct instr_dead_thread *thread = *own;
+  if (!thread || !thread->attached || !module->first_site) {
+    thread = *own = attach(module, function);
+    if (!thread->attached) {
+      shadow_forget();
+      return NO_NODE;
+    }
+  }
+  uint64_t foreign = thread->callee ^ function;
+  if (foreign << 1) {
+    shadow_forget();
+    foreign = INSTR_FOREIGN;
+  }
+  thread->callee = foreign;
+  return handle_for(thread->caller, module, site);
+}
+
+EXPORT void __instr_dead_forget(void) {
+  shadow_forget();
+}
+
+EXPORT void __instr_dead_local(uintptr_t address, size_t size, uint32_t context) {
+  if (dead.working)
+    shadow_add_object(address, size, context);
+}
+
+/* ---- Library calls ---- */
+
+/* With its NUL, if that is within the limit. */
+static size_t string_size(uintptr_t address, size_t limit) {
+  const volatile char *string = pointer_to(address);
+  size_t size = 0;
+  while (size < limit && string[size++]) {
+  }
+  return size;
+}
+
+/* Errs on the long side, but not by the rest of a large text. */
+static size_t number_size(uintptr_t address) {
+  const unsigned char *text = pointer_to(address);
+  size_t size = 0;
+  while (text[size] && text[size] <= ' ')
+    size++;
+  while (text[size] > ' ' && text[size] != ',' && text[size] != ';')
+    size++;
+  /* A comma is the decimal point in some locales. */
+  if (text[size] == ',')
+    for (size++; text[size] >= '+' && text[size] != ',' && text[size] != ';';)
+      size++;
+  return size + 1;
+}
+
+static void read_compared(uintptr_t left, uintptr_t right, size_t limit) {
+  const char *a = pointer_to(left);
+  const char *b = pointer_to(right);
+  size_t size = 0;
+  while (size < limit && a[size] && a[size] == b[size])
+    size++;
+  size += size < limit;
+  shadow_read(left, size);
+  shadow_read(right, size);
+}
+
+static size_t searched_size(uintptr_t start, uintptr_t found, size_t limit) {
+  if (found)
+    return found - start + 1;
+  return limit == SIZE_MAX ? string_size(start, limit) : limit;
+}
+
+static void apply_access(struct instr_dead_thread *thread, enum instr_effect effect,
+                         uint32_t context, uintptr_t x, uintptr_t y, uintptr_t z) {
+  switch (effect) {
+  case INSTR_EFFECT_READ:
+    shadow_read(x, y <= PTRDIFF_MAX ? y : 0);
+    break;
+  case INSTR_EFFECT_WRITE:
+    shadow_write(thread, x, y <= PTRDIFF_MAX ? y : 0, context);
+    break;
+  case INSTR_EFFECT_READ_STRING:
+    shadow_read(x, string_size(x, y));
+    break;
+  case INSTR_EFFECT_WRITE_STRING:
+    shadow_write(thread, x, string_size(x, y), context);
+    break;
+  case INSTR_EFFECT_READ_NUMBER:
+    shadow_read(x, number_size(x));
+    break;
+  case INSTR_EFFECT_COMPARE:
+    read_compared(x, y, z);
+    break;
+  case INSTR_EFFECT_SEARCH:
+    shadow_read(x, searched_size(x, y, z));
+    break;
+  case INSTR_EFFECT_LEND:
+    dead.streams_borrow = true;
+    break;
+  case INSTR_EFFECT_SPAWN:
+    dead.unseen_threads++;
+    break;
+  case INSTR_EFFECT_STREAM:
+  case INSTR_EFFECT_WAIT:
+    if (effect == INSTR_EFFECT_STREAM ? dead.streams_borrow : dead.unseen_threads > 0)
+      shadow_forget();
+    break;
+  default:
+    break;
+  }
+}
+
+EXPORT void __instr_dead_effect(struct instr_dead_thread *thread, enum instr_effect effect,
+                                uint32_t context, uintptr_t x, uintptr_t y, uintptr_t z) {
+  if (!thread->attached || !x)
+    return;
+  if (effect == INSTR_EFFECT_FREE)
+    shadow_remove_object(x);
+  else if (effect == INSTR_EFFECT_ALLOCATE && pointer_to(x) != MAP_FAILED)
+    shadow_add_object(x, y, context);
+  else if (effect == INSTR_EFFECT_ALLOCATE_AT && !z && *(const uintptr_t *)pointer_to(x))
+    shadow_add_object(*(const uintptr_t *)pointer_to(x), y, context);
+  else if (effect == INSTR_EFFECT_DUPLICATE)
+    shadow_add_object(x, string_size(x, SIZE_MAX), context);
+  else if (thread->callee) /* Else the program has its own version, which has been checked. */
+    apply_access(thread, effect, context, x, y, z);
+}
+
+/* ---- Modules ---- */
+
+static bool add_module(const struct instr_site_module *module, uint32_t first_site) {
+  size_t size = (size_t)instr_site_table_size(module->table);
+  struct instr_dead_record *record = records_allocate(1 + records_for(size));
+  if (!record)
+    return false;
+  record->value = records_for(size);
+  record_set_key(record, (struct record_key){INSTR_DEAD_MODULE, first_site, 0, 0});
+  bytes_copy(record + 1, module->table, size);
+  /* The reader passes over a table that was not finished. */
+  __atomic_store_n(&record->key[1], (uint32_t)size, __ATOMIC_RELEASE);
+  return true;
+}
+
+EXPORT void __instr_dead_register(struct instr_site_module *module) {
+  int saved_errno = errno;
+  runtime_start();
+  uint64_t signals = runtime_lock(&this_process);
+  bool first = !dead.started;
+  if (first)
+    dead.working = records_start(module) && shadow_start();
+  dead.started = true;
+  process_unlock(&this_process, signals);
+  if (first && dead.working && pthread_atfork(NULL, NULL, records_leave_parent) != 0)
+    records_give_up(-ENOMEM);
+
+  uint32_t first_site = 1 + atomic_fetch_add(&dead.site_count, module->table->site_count);
+  if (dead.working && add_module(module, first_site)) {
+    module->first_site = first_site;
+    uint32_t context = (uint32_t)handle_for(0, module, 0);
+    for (const struct instr_global *global = module->globals; global->address; global++)
+      shadow_add_object(global->address, global->size, context + (uint32_t)global->site);
+  }
+  errno = saved_errno;
+}

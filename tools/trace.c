@@ -1,0 +1,265 @@
+#include "trace.h"
+
+#include "command.h"
+#include "growing.h"
+#include "hash.h"
+#include "json.h"
+#include "text.h"
+
+#include <errno.h>
+#include <getopt.h>
+#include <inttypes.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+static const command trace_command;
+static const char *const event_names[] = {"read", "write", "call", "return"};
+
+static void warn(void *context, const char *message) {
+  (void)context;
+  print_warning(message);
+}
+
+fb_run_options warning_options(void) {
+  return (fb_run_options){.size = sizeof(fb_run_options), .warn = warn};
+}
+
+const fb_event *next_event(fb_trace *trace, bool *failed) {
+  const fb_event *event = NULL;
+  fb_error error;
+  if (fb_trace_next(trace, &event, &error) != FB_OK)
+    *failed = fail(error.message);
+  return event;
+}
+
+typedef struct {
+  const void *keys[2];
+  char *text;
+} cached;
+
+static bool has_keys(const void *item, const void *keys) {
+  return memcmp((const void *)((const cached *)item)->keys, keys, 2 * sizeof(void *)) == 0;
+}
+
+const char *cached_text(text_cache *cache, const void *key, const void *second_key,
+                        char *(*make)(const void *key, const void *second_key)) {
+  const void *keys[] = {key, second_key};
+  uint64_t hash = fb_hash((const void *)keys, sizeof keys);
+  cached *entry = fb_set_find(cache, hash, has_keys, (const void *)keys);
+  if (!entry) {
+    entry = allocate(1, sizeof *entry);
+    *entry = (cached){{key, second_key}, make(key, second_key)};
+    checked(fb_set_add(cache, hash, entry) ? entry : NULL);
+  }
+  return entry->text;
+}
+
+void free_text_cache(text_cache *cache) {
+  for (size_t i = 0; i < cache->capacity; i++) {
+    cached *entry = cache->slots[i].item;
+    free(entry ? entry->text : NULL);
+    free(entry);
+  }
+  fb_set_free(cache);
+}
+
+/* ---- An event a line ---- */
+
+static bool is_access(const fb_event *event) {
+  return event->kind == FB_EVENT_READ || event->kind == FB_EVENT_WRITE;
+}
+
+static char *position_as_json(const void *key, const void *image) {
+  const fb_call_frame *position = key;
+  char *text = NULL;
+  size_t size = 0;
+  json_writer json = {.out = checked(open_memstream(&text, &size))};
+  write_string(&json, "function", position->function);
+  write_string(&json, "file", position->file);
+  write_unsigned(&json, "line", position->line);
+  write_string(&json, "image", image);
+  return checked(fclose(json.out) == 0 ? text : NULL);
+}
+
+static char *position_as_text(const void *key, const void *image) {
+  const fb_call_frame *position = key;
+  char *text = NULL;
+  size_t size = 0;
+  FILE *out = checked(open_memstream(&text, &size));
+  char *name = demangle(position->function, true);
+  print_text(out, name);
+  free(name);
+  fputs("  ", out);
+  print_text(out, position->file);
+  fprintf(out, ":%" PRIu32 "  ", position->line);
+  print_text(out, basename((const char *)image));
+  return checked(fclose(out) == 0 ? text : NULL);
+}
+
+static void print_json_event(FILE *out, const fb_event *event, text_cache *positions) {
+  fprintf(out, "{\"event\": \"%s\", \"process\": %" PRIu32 ", \"thread\": %" PRIu32 ", %s",
+          event_names[event->kind], event->process, event->thread,
+          cached_text(positions, event->position, event->image, position_as_json));
+  if (is_access(event))
+    fprintf(out, ", \"address\": %" PRIu64 ", \"size\": %" PRIu64, event->address, event->size);
+  fputs(event->implied ? ", \"implied\": true}\n" : "}\n", out);
+}
+
+static void print_text_event(FILE *out, const fb_event *event, text_cache *positions) {
+  fprintf(out, "%-7" PRIu32 " %-6s ", event->thread, event_names[event->kind]);
+  if (is_access(event))
+    fprintf(out, "0x%012" PRIx64 " %-4" PRIu64 " ", event->address, event->size);
+  else
+    fprintf(out, "%-20s", event->implied ? "(implied)" : "");
+  fprintf(out, "%s\n", cached_text(positions, event->position, event->image, position_as_text));
+}
+
+static bool write_lines(FILE *out, fb_trace *trace,
+                        void (*print)(FILE *, const fb_event *, text_cache *)) {
+  text_cache positions = {0};
+  bool failed = false;
+  for (const fb_event *event; !ferror(out) && (event = next_event(trace, &failed));)
+    print(out, event, &positions);
+  free_text_cache(&positions);
+  return !failed;
+}
+
+static bool write_text_lines(FILE *out, fb_trace *trace) {
+  return write_lines(out, trace, print_text_event);
+}
+
+static bool write_json_lines(FILE *out, fb_trace *trace) {
+  return write_lines(out, trace, print_json_event);
+}
+
+/* ---- The command ---- */
+
+typedef bool trace_writer(FILE *out, fb_trace *trace);
+
+static trace_writer *find_writer(const char *name) {
+  static const struct {
+    const char *name;
+    trace_writer *write;
+  } formats[] = {{"text", write_text_lines},
+                 {"json", write_json_lines},
+                 {"chrome", write_chrome_trace},
+                 {"folded", write_folded_calls},
+                 {"folded-time", write_folded_time}};
+  for (size_t i = 0; i < sizeof formats / sizeof *formats; i++)
+    if (strcmp(formats[i].name, name) == 0)
+      return formats[i].write;
+  return NULL;
+}
+
+static int fail_to_write(const char *path, const char *cause) {
+  char *message = formatted("%s: %s", path, cause);
+  int status = fail(message);
+  free(message);
+  return status;
+}
+
+static bool is_result_of_a_run(const char *path) {
+  char start[sizeof "instr "] = "";
+  FILE *file = fopen(path, "rb");
+  bool has_start = file && fgets(start, sizeof start, file);
+  if (file)
+    (void)fclose(file);
+  return has_start && strcasecmp(start, "instr ") == 0;
+}
+
+/* The output can be far larger than memory, so it goes through a draft beside its place. */
+static int write_file(const char *path, fb_trace *trace, trace_writer *writer) {
+  struct stat target;
+  bool exists = lstat(path, &target) == 0;
+  bool in_place = exists && !S_ISREG(target.st_mode);
+  if (stat(path, &target) == 0 && S_ISREG(target.st_mode) && is_result_of_a_run(path))
+    return fail_to_write(path, "the output would replace this file of instr's");
+  char *draft = in_place ? formatted("%s", path) : formatted("%s.%d.tmp", path, (int)getpid());
+  FILE *out = fopen(draft, in_place ? "w" : "wx");
+  int status = out && writer(out, trace) ? EXIT_SUCCESS : EXIT_FAILURE;
+  bool written = out && !ferror(out);
+  if (out && fclose(out) != 0)
+    written = false;
+  if (!written || (status == EXIT_SUCCESS && !in_place && rename(draft, path) != 0))
+    status = fail_to_write(path, strerror(errno));
+  if (status != EXIT_SUCCESS && out && !in_place)
+    unlink(draft);
+  free(draft);
+  return status;
+}
+
+typedef struct {
+  trace_writer *writer;
+  const char *output;
+  char **terms;
+  size_t term_count;
+} request;
+
+static int show(const request *wanted, char **paths, int count) {
+  fb_run_options options = warning_options();
+  options.select = (const char *const *)wanted->terms;
+  options.select_count = wanted->term_count;
+  fb_trace *trace = NULL;
+  fb_error error;
+  if (fb_trace_open((const char *const *)paths, (size_t)count, &options, &trace, &error))
+    return fail(error.message);
+  int status = strcmp(wanted->output, "-") != 0 ? write_file(wanted->output, trace, wanted->writer)
+               : wanted->writer(stdout, trace)  ? EXIT_SUCCESS
+                                                : EXIT_FAILURE;
+  fb_trace_close(trace);
+  return status;
+}
+
+static int parse_and_show(int argc, char **argv, request *wanted) {
+  static const struct option options[] = {
+      {"json", no_argument, NULL, 'j'},         {"to", required_argument, NULL, 't'},
+      {"output", required_argument, NULL, 'o'}, {"function", required_argument, NULL, 's'},
+      {"file", required_argument, NULL, 's'},   {"image", required_argument, NULL, 's'},
+      {"help", no_argument, NULL, 'h'},         {0}};
+  for (int code, index = 0; (code = getopt_long(argc, argv, ":o:h", options, &index)) != -1;) {
+    if (code == 'j' || code == 't')
+      wanted->writer = find_writer(code == 'j' ? "json" : optarg);
+    else if (code == 'o')
+      wanted->output = optarg;
+    else if (code == 's')
+      wanted->terms[wanted->term_count++] = formatted("%s=%s", options[index].name, optarg);
+    else
+      return code == 'h' ? show_help(&trace_command) : option_error(&trace_command, code, argv);
+    if (!wanted->writer)
+      return usage_error(&trace_command, "unknown format", optarg);
+  }
+  if (!*wanted->output)
+    return usage_error(&trace_command, "the output file's name is empty", NULL);
+  if (optind == argc)
+    return usage_error(&trace_command, "no trace file or folder given", NULL);
+  return show(wanted, argv + optind, argc - optind);
+}
+
+static int run(int argc, char **argv) {
+  request wanted = {write_text_lines, "-", (char **)allocate((size_t)argc, sizeof(char *)), 0};
+  int status = parse_and_show(argc, argv, &wanted);
+  for (size_t i = 0; i < wanted.term_count; i++)
+    free(wanted.terms[i]);
+  free((void *)wanted.terms);
+  return status;
+}
+
+static const command trace_command = {
+    .name = "trace",
+    .summary = "Print or export a trace of memory accesses and calls",
+    .arguments = "[--json | --to=FORMAT] [-o FILE] [--function|--file|--image PATTERN]... PATH...",
+    .help = "Prints the events of a program built with collect=memory-trace or call-trace,\n"
+            "one thread after another.\n\n"
+            "  --json              Print a JSON object a line\n"
+            "  --to=chrome         Export the calls for Perfetto or chrome://tracing\n"
+            "  --to=folded         Export them as stacks for a flame graph, weighted by calls\n"
+            "  --to=folded-time    The same, weighted by nanoseconds\n"
+            "  -o, --output FILE   The file to write; by default, standard output\n"
+            "  --function PATTERN  Keep only these functions, by linkage name\n"
+            "  --file PATTERN      Keep only code from these source files\n"
+            "  --image PATTERN     Keep only code in these executables or libraries\n"
+            "  -h, --help          Show this help\n\n"
+            "A pattern may have * and ?, and may leave out a path's leading folders.\n",
+    .run = run};
+REGISTER_COMMAND(trace_command)
