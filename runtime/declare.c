@@ -7,13 +7,19 @@
 /* Each arena is four times as large as the one before, so a program has few. */
 enum { ARENAS = 8, FIRST_COUNTERS = 2048, FIRST_TABLES = 32 };
 
-enum { COUNTERS, VALUE_TABLES, TARGET_TABLES, RESOURCES };
+/* A file has room for more labels than this, but units and targets need some too. */
+enum { MOST_DECLARED_TABLES = 80000 };
+
+enum { COUNTERS, VALUE_TABLES, TARGET_TABLES, DECLARED_TABLES, RESOURCES };
+
+enum { TARGET_FILTER_SIZE = 1 << 15 };
 
 struct arena {
-  struct instr_image anchor;
+  struct instr_image anchor; /* Comes first, so that it stands for the arena. */
   struct instr_module module;
   /* Shared with forked relatives. They write to the same file, so no two may take the same word. */
   _Atomic uint32_t *used;
+  bool may_call[TARGET_FILTER_SIZE]; /* By a hash of the target's address. */
   _Alignas(64) uint64_t words[];
 };
 
@@ -24,7 +30,6 @@ struct output {
 
 static struct arena *arenas[ARENAS];
 static struct output *output;
-static const struct unit_header *last_unit;
 static _Thread_local intptr_t biases[ARENAS];
 
 #define DEFINE_BIAS(level)                                                                         \
@@ -92,7 +97,6 @@ static void finish_label(struct text *text, const struct unit_header *unit, stru
   sys_unmap(text->bytes, text->capacity);
 }
 
-/* Every arena's file names every unit, since any of them may be a call's target. */
 static void label_unit(const struct unit_header *unit, struct arena *arena) {
   struct text text = start_label(unit, INSTR_DECLARE_UNIT, 2);
   if (!text.bytes)
@@ -124,6 +128,8 @@ static bool label_table(const struct unit_header *unit, const struct table_shape
 /* ---- Arenas ---- */
 
 static uint32_t capacity(unsigned level, unsigned resource) {
+  if (resource == DECLARED_TABLES)
+    return MOST_DECLARED_TABLES;
   return (uint32_t)(resource == COUNTERS ? FIRST_COUNTERS : FIRST_TABLES) << 2 * level;
 }
 
@@ -148,8 +154,6 @@ static struct arena *create_arena(unsigned level) {
                                          .modules_end = &arena->module + 1,
                                          .thread_bias = bias_finders[level]};
     if (image_register_arena(&arena->anchor, output->prefix)) {
-      for (const struct unit_header *unit = last_unit; unit; unit = unit->earlier)
-        label_unit(unit, arena);
       atomic_signal_fence(memory_order_release);
       return arenas[level] = arena;
     }
@@ -191,19 +195,25 @@ static struct arena *find_room(const uint64_t wanted[RESOURCES], uint32_t first[
   return NULL;
 }
 
-void declare_new_size(const struct unit_header *unit) {
+static bool *may_call(struct arena *arena, uintptr_t address) {
+  return &arena->may_call[hash_mix(address, 0) % TARGET_FILTER_SIZE];
+}
+
+/* The first arena names every unit. The others name those that their sites have called. */
+void declare_unit(const struct unit_header *unit) {
+  if (!arenas[0])
+    create_arena(0);
   for (unsigned level = 0; level < ARENAS; level++)
-    if (arenas[level])
+    if (arenas[level] && (level == 0 || *may_call(arenas[level], unit->address)))
       label_unit(unit, arenas[level]);
 }
 
-void declare_unit(struct unit_header *unit) {
-  if (!arenas[0])
-    create_arena(0);
-  unit->earlier = last_unit;
-  atomic_signal_fence(memory_order_release);
-  last_unit = unit;
-  declare_new_size(unit);
+void declare_target(const struct instr_image *arena, uintptr_t address,
+                    const struct unit_header *unit) {
+  struct arena *own = (struct arena *)arena;
+  *may_call(own, address) = true;
+  if (unit)
+    label_unit(unit, own);
 }
 
 bool declare_table(const struct unit_header *unit, const struct table_shape *shape,
@@ -211,7 +221,7 @@ bool declare_table(const struct unit_header *unit, const struct table_shape *sha
   bool has_targets = shape->kind == INSTR_PROBE_ICALL;
   bool has_values = shape->kind == INSTR_PROBE_VALUE || shape->kind == INSTR_DECLARE_STRIDE;
   uint64_t wanted[RESOURCES] = {shape->slot_count, has_values ? shape->count : 0,
-                                has_targets ? shape->count : 0};
+                                has_targets ? shape->count : 0, 1};
   uint32_t first[RESOURCES];
   struct arena *arena = find_room(wanted, first);
   if (!arena || !label_table(unit, shape, first, arena))

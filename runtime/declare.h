@@ -12,7 +12,6 @@
 
 /* A function, as Open64 knows it. */
 struct unit_header {
-  const struct unit_header *earlier; /* The one that was declared before it. */
   const char *file;
   const char *name;
   uintptr_t address;
@@ -33,9 +32,13 @@ struct table_shape {
 /* Takes Open64's name for the output. Only the first call counts; `name` may be NULL. */
 void declare_output(const char *name, bool is_unique);
 
-/* `unit` must live for good. */
-void declare_unit(struct unit_header *unit);
-void declare_new_size(const struct unit_header *unit);
+/* Also for a unit whose size has changed. */
+void declare_unit(const struct unit_header *unit);
+
+/* Sees to it that the arena's file names the unit at `address`, now or once that is declared.
+ * `unit` is the one that is there already, or NULL. */
+void declare_target(const struct instr_image *arena, uintptr_t address,
+                    const struct unit_header *unit);
 
 /* Sets the image, slots and tables of `sites`. Returns false if there is no room. */
 bool declare_table(const struct unit_header *unit, const struct table_shape *shape,

@@ -3,6 +3,7 @@
 #include "image.h"
 #include "symbols.h"
 #include "text.h"
+#include "units.h"
 
 enum { CACHE_SIZE = 1 << TARGET_CACHE_BITS, CACHE_WAYS = 8 };
 
@@ -64,6 +65,7 @@ static bool write_label(const void *target, bool has_prefix, struct text *text) 
 /* A function with hand-written probes gives its name only once it is called. So the label starts
  * with the address, by which the reader finds that name. */
 static uint64_t identify_by_address(struct image *image, const void *target, bool has_prefix) {
+  units_note_target(image->anchor, (uintptr_t)target);
   struct text start = text_start(image->targets.label, sizeof image->targets.label);
   text_add_bytes(&start, &(char){INSTR_ADDRESS_MARK}, 1);
   label_add_number(&start, (uintptr_t)target);

@@ -167,6 +167,11 @@ struct unit *unit_named(const char *name) {
   return next_with_key(NULL, (uintptr_t)name, true);
 }
 
+void units_note_target(const struct instr_image *arena, uintptr_t address) {
+  const struct unit *unit = next_with_key(NULL, address, false);
+  declare_target(arena, address, unit ? &unit->header : NULL);
+}
+
 /* What a call says about its function. `file` need not end in a NUL. */
 struct request {
   uintptr_t key;
@@ -230,7 +235,7 @@ static struct unit *get_unit(const struct request *wanted) {
   if (!unit)
     unit = add_unit(wanted);
   else if (atomic_exchange(&unit->header.size, wanted->size) != wanted->size)
-    declare_new_size(&unit->header);
+    declare_unit(&unit->header);
   leave(visit);
   if (!unit)
     report_bad_probe(no_room);

@@ -12,6 +12,9 @@ struct unit *unit_of(const void *handle);
 /* The unit that a CG call registered with this very pointer, or NULL. */
 struct unit *unit_named(const char *name);
 
+/* Told of each new target of an arena's indirect calls, by the holder of the lock. */
+void units_note_target(const struct instr_image *arena, uintptr_t address);
+
 /* Without a table of that kind, there are no sites. */
 const struct sites *unit_sites(const struct unit *unit, unsigned kind);
 

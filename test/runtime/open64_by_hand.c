@@ -57,7 +57,8 @@ static void busy(int round) {
   __profile_value(pu, 0, round % 2);
 }
 
-// These have no address, and together need several arenas. MANY: {{^}}500{{$}}
+// These have no address, and together need several arenas. Their target has not yet declared
+// itself when the first thread comes. MANY: {{^}}500{{$}}
 static void many(void) {
   for (int i = 0; i < UNITS; i++) {
     char name[16];
