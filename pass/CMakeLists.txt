@@ -1,4 +1,4 @@
-option(INSTR_UNITY "Compile the plugin as two units: faster from scratch, slower after an edit" OFF)
+option(INSTR_UNITY "Compile the plugin as two units: faster from scratch, slower after an edit" ON)
 
 # Left to itself, CMake would take the distribution's default LLVM, which may be too old.
 if(NOT LLVM_DIR)

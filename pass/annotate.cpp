@@ -50,13 +50,11 @@ void setTargets(CallBase &call, const fb_record &record) {
                       MaxTargets);
 }
 
-// A function without an entry count is one that protectUntrained has spared.
-void setTemperature(const Subject &subject, const ProfileSummaryInfo &summary) {
+void setTemperature(const Subject &subject, const ProfileSummaryInfo &summary, bool isCold) {
   Function &function = subject.function();
   if (summary.isHotCount(subject.match.invocations))
     function.addFnAttr(Attribute::InlineHint);
-  else if (function.getEntryCount() && summary.isColdCount(subject.match.hottestBlock()) &&
-           !function.hasFnAttribute(Attribute::Hot))
+  else if (isCold && !function.hasFnAttribute(Attribute::Hot))
     function.addFnAttr(Attribute::Cold);
 }
 
@@ -135,10 +133,10 @@ void annotateSubjects(Subjects subjects, const Options &options, const ProfileSu
       if (record)
         setTargets(*site.call, *record);
   }
-  if (options.wants(Transform::Untrained))
-    protectUntrained(subjects, summary);
+  const FunctionSet cold =
+      findColdFunctions(subjects, summary, options.wants(Transform::Untrained));
   for (const Subject &subject : subjects) {
-    setTemperature(subject, summary);
+    setTemperature(subject, summary, cold.contains(&subject.function()));
     threadKnownOutcomes(*subject.sites, subject.match);
     transformer.transform(subject);
   }

@@ -129,9 +129,18 @@ private:
     if (count.kind >= Count::Outcome)
       sample(count, biased, counter, operand);
     else if (count.kind == Count::Indexed)
-      add(builder.CreateGEP(builder.getInt64Ty(), counter, operand), nullptr);
+      addIndexed(biased, (count.index - NearCounters) * int64_t{sizeof(uint64_t)}, operand);
     else
       add(counter, operand);
+  }
+
+  // The displacement is spelled out, or LICM would keep an address for each label in a register.
+  void addIndexed(Value *biased, int64_t displacement, Value *index) {
+    if (target.isArch64Bit())
+      assemble(("incq " + Twine(displacement) + "($0,$1,8)").str(), "r,r",
+               {builder.CreatePtrToInt(biased, builder.getInt64Ty()), index});
+    else
+      add(builder.CreateGEP(builder.getInt64Ty(), offset(biased, displacement), index), nullptr);
   }
 
   Value *tableAt(Constant *unbiased, Value *biased) {
@@ -176,7 +185,8 @@ private:
     const SmallVector<Type *, 4> types = typesOf(operands);
     CallInst *call = builder.CreateCall(
         InlineAsm::get(FunctionType::get(result ? result : builder.getVoidTy(), types, false), code,
-                       (constraints + ",~{flags}").str(), /*hasSideEffects=*/false),
+                       (constraints + ",~{flags}").str(),
+                       /*hasSideEffects=*/!constraints.contains('m')),
         operands);
     for (const auto &[i, type] : enumerate(types))
       if (type->isPointerTy())

@@ -10,6 +10,7 @@
 #include "edges.h"
 #include "flow_graph.h"
 #include "samplers.h"
+#include "strip_mine.h"
 
 #include <llvm/Analysis/BlockFrequencyInfo.h>
 #include <llvm/Analysis/BranchProbabilityInfo.h>
@@ -65,7 +66,9 @@ public:
   Lowerer(Function &function, const Lowering &context)
       : function(function), context(context), body(context.data.newBody()) {}
 
-  void run(const BlockFrequencyInfo &frequencies, const BranchProbabilityInfo &probabilities) {
+  void run(FunctionAnalysisManager &analyses) {
+    const auto &frequencies = analyses.getResult<BlockFrequencyAnalysis>(function);
+    const auto &probabilities = analyses.getResult<BranchProbabilityAnalysis>(function);
     for (BasicBlock &block : function)
       addSegments(block, static_cast<double>(frequencies.getBlockFreq(&block).getFrequency()));
     if (probes.empty())
@@ -90,6 +93,7 @@ public:
                             ? place.instruction
                             : positionOnEdge(*place.instruction, place.successor)});
     }
+    countByStrips(function, counts, analyses);
     emitCounts(function, counts, body.firstCounter, context.image, context.data);
     for (const Use &use : probes)
       eraseProbe(*use.probe);
@@ -296,9 +300,8 @@ private:
 
 } // namespace
 
-void lowerProbes(Function &function, const BlockFrequencyInfo &frequencies,
-                 const BranchProbabilityInfo &probabilities, const Lowering &context) {
-  Lowerer(function, context).run(frequencies, probabilities);
+void lowerProbes(Function &function, FunctionAnalysisManager &analyses, const Lowering &context) {
+  Lowerer(function, context).run(analyses);
 }
 
 } // namespace instr

@@ -4,10 +4,7 @@
 #include "counters.h"
 #include "tail_calls.h"
 
-namespace llvm {
-class BlockFrequencyInfo;
-class BranchProbabilityInfo;
-} // namespace llvm
+#include <llvm/IR/PassManager.h>
 
 namespace instr {
 
@@ -20,8 +17,8 @@ struct Lowering {
 };
 
 // Replaces a function's probes with counters on the edges off a spanning tree.
-void lowerProbes(llvm::Function &function, const llvm::BlockFrequencyInfo &frequencies,
-                 const llvm::BranchProbabilityInfo &probabilities, const Lowering &context);
+void lowerProbes(llvm::Function &function, llvm::FunctionAnalysisManager &analyses,
+                 const Lowering &context);
 
 } // namespace instr
 #endif

@@ -5,10 +5,9 @@
 #include "instrument.h"
 #include "late.h"
 #include "lower.h"
+#include "predicate.h"
 #include "probe_calls.h"
 
-#include <llvm/Analysis/BlockFrequencyInfo.h>
-#include <llvm/Analysis/BranchProbabilityInfo.h>
 #include <llvm/Analysis/ProfileSummaryInfo.h>
 #include <llvm/IR/DebugInfo.h>
 #include <llvm/Passes/PassBuilder.h>
@@ -45,9 +44,7 @@ void finishTraining(Module &module, FunctionAnalysisManager &analyses, Training 
     if (function.isDeclaration())
       continue;
     analyses.clear(function, function.getName());
-    lowerProbes(function, analyses.getResult<BlockFrequencyAnalysis>(function),
-                analyses.getResult<BranchProbabilityAnalysis>(function),
-                {training, returning, tailCalls, image, data});
+    lowerProbes(function, analyses, {training, returning, tailCalls, image, data});
     analyses.clear(function, function.getName());
   }
   data.finish();
@@ -70,6 +67,8 @@ void finishOptimising(Module &module, ModuleAnalysisManager &analyses, const Opt
       continue;
     improveSwitches(function, functionAnalyses(module, analyses), hotCount, options);
     predictability.restoreBranches(function);
+    if (options.wants(Transform::Branchless))
+      predicateBranches(function);
   }
 }
 

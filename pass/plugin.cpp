@@ -65,6 +65,12 @@ void addDependencies(CompilerInstance &compiler, const Options &options, const F
     return;
   SmallVector<StringRef> paths(feedback.files());
   llvm::append_range(paths, options.usePaths);
+  // ccache, which sets this variable, ignores folders and so would miss a new file in one. It does
+  // not trust a list that holds a device.
+  if (getenv("CCACHE_DISABLE") && llvm::any_of(options.usePaths, [](const std::string &path) {
+        return llvm::sys::fs::is_directory(path);
+      }))
+    paths.push_back("/dev/null");
   for (StringRef path : paths) {
     path = path.size() > 1 ? path.rtrim('/') : path;
     listeners->HasInclude({}, path, /*IsAngled=*/false,

@@ -24,7 +24,7 @@ const double MaxPredictable = knob("KP", 0.05);
 // How far to look for the loads on either side of a select.
 constexpr unsigned MaxSteps = 6;
 // The low bits of a discriminator would make it look like one of LLVM's pseudo probes.
-constexpr unsigned TagShift = 3;
+constexpr unsigned TableTagShift = 3;
 
 bool dependsOnMemory(const Value *value, unsigned steps) {
   const auto *instruction = dyn_cast<Instruction>(value);
@@ -99,14 +99,14 @@ void Predictability::annotate(const ConditionSite &site, const fb_record &record
       condition->getDebugLoc()) {
     missRates.push_back(missRate);
     condition->setDebugLoc(
-        condition->getDebugLoc()->cloneWithDiscriminator(missRates.size() << TagShift));
+        condition->getDebugLoc()->cloneWithDiscriminator(missRates.size() << TableTagShift));
   }
 }
 
 std::optional<double> Predictability::missRateOf(const Value *condition) const {
   const auto *instruction = dyn_cast<Instruction>(condition);
   const DILocation *location = instruction ? instruction->getDebugLoc().get() : nullptr;
-  const unsigned tag = location ? location->getDiscriminator() >> TagShift : 0;
+  const unsigned tag = location ? location->getDiscriminator() >> TableTagShift : 0;
   if (tag == 0 || tag > missRates.size())
     return std::nullopt;
   return missRates[tag - 1];

@@ -1,6 +1,6 @@
 #include "samplers.h"
 
-#include <llvm/Analysis/ValueTracking.h>
+#include "predicate.h"
 
 using namespace llvm;
 
@@ -10,26 +10,10 @@ namespace {
 constexpr uint32_t TotalWord = offsetof(instr_sampler, total) / sizeof(uint64_t);
 constexpr uint32_t FirstResult = sizeof(instr_sampler) / sizeof(uint64_t);
 
-// About what LLVM will compute needlessly to avoid a branch.
-constexpr unsigned MaxArmLength = 4;
-
-// Where an arm that could run unconditionally leads; the block itself if it is no such arm.
-const BasicBlock *pastArm(const BasicBlock *arm) {
-  if (!arm->getSinglePredecessor() || !arm->getSingleSuccessor())
-    return arm;
-  unsigned length = 0;
-  for (const Instruction &instruction : drop_end(*arm))
-    if (!probeNumber(instruction) &&
-        (++length > MaxArmLength || !isSafeToSpeculativelyExecute(&instruction)))
-      return arm;
-  return arm->getSingleSuccessor();
-}
-
 bool mayBeBranchless(const Value *condition) {
   return any_of(condition->users(), [](const User *user) {
     const auto *branch = dyn_cast<BranchInst>(user);
-    return isa<SelectInst, ZExtInst, SExtInst>(user) ||
-           (branch && pastArm(branch->getSuccessor(0)) == pastArm(branch->getSuccessor(1)));
+    return isa<SelectInst, ZExtInst, SExtInst>(user) || (branch && canPredicate(*branch));
   });
 }
 

@@ -6,6 +6,7 @@
 #include "markers.h"
 #include "unit.h"
 
+#include <llvm/ADT/APInt.h>
 #include <llvm/ADT/MapVector.h>
 
 namespace instr {

@@ -9,6 +9,7 @@
 #include <llvm/Analysis/ProfileSummaryInfo.h>
 #include <llvm/IR/Dominators.h>
 #include <llvm/IR/InstIterator.h>
+#include <llvm/IR/IntrinsicInst.h>
 
 using namespace llvm;
 
@@ -19,64 +20,98 @@ namespace {
 constexpr uint64_t Rarity = 256;
 // Allows for the unweighted branches on that way and within the loop.
 constexpr uint64_t Margin = 16;
+// How deep to look for calls that leave the module.
+constexpr unsigned MaxCallDepth = 8;
 
 class Protector {
 public:
-  explicit Protector(const ProfileSummaryInfo &summary) : summary(summary) {}
+  Protector(const Subjects &subjects, const ProfileSummaryInfo &summary) : summary(summary) {
+    for (const Subject &subject : subjects)
+      if (summary.isColdCount(subject.match.hottestBlock()))
+        cold.insert(&subject.function());
+  }
 
   void visit(const Subject &subject) {
     const FunctionSites &sites = *subject.sites;
-    const bool neverRan = subject.match.invocations == 0;
-    if (neverRan && any_of(sites.calls, [&](const CallSite &site) {
-          return site.call->getCalledFunction() == &sites.function;
-        }))
+    if (subject.match.invocations == 0 &&
+        any_of(sites.calls,
+               [&](const CallSite &site) {
+                 return site.call->getCalledFunction() == &sites.function;
+               }) &&
+        computesAlone(sites.function, 0))
       pending.push_back(&sites.function);
     if (!is_contained(subject.match.blocks, 0) || sites.blocks.size() == 1)
       return;
 
-    const LoopInfo loops{DominatorTree(sites.function)};
+    const DominatorTree tree(sites.function);
+    const LoopInfo loops(tree);
     SmallVector<const Loop *> missed;
     for (const Loop *loop : loops.getLoopsInPreorder())
-      if (countOf(subject, loop->getHeader()) == 0 &&
-          (loop->isOutermost() || countOf(subject, loop->getParentLoop()->getHeader()) > 0))
+      if (countOf(subject, loop->getHeader()) == 0 && loop->isInnermost() && isBound(*loop, tree))
         missed.push_back(loop);
     for (const Loop *loop : missed) {
       remark(*loop->getHeader()->getTerminator(), "untrained",
-             "training never entered this loop, so it is optimised as without feedback");
+             "training never entered this loop, so it is optimised for speed all the same");
       for (BasicBlock *block : loop->blocks())
         addCallees(*block);
     }
-    if (missed.empty())
-      return;
-    if (neverRan)
-      forgetCounts(sites.function);
-    else
+    if (!missed.empty())
       warm(subject, missed);
   }
 
+  // Without an entry count, a function is optimised as if there were no feedback.
   void warmCallees() {
-    SmallPtrSet<const Function *, 32> seen;
     while (!pending.empty()) {
       Function *function = pending.pop_back_val();
-      if (!seen.insert(function).second || !cold.contains(function))
+      if (!cold.erase(function) || !computesAlone(*function, 0))
         continue;
-      forgetCounts(*function);
+      function->setMetadata(LLVMContext::MD_prof, nullptr);
+      function->setSectionPrefix("unlikely");
       for (BasicBlock &block : *function)
         addCallees(block);
     }
   }
 
-  SmallPtrSet<const Function *, 32> cold;
+  FunctionSet stillCold() {
+    for (const Function *function : warmed)
+      cold.erase(function);
+    return std::move(cold);
+  }
 
 private:
   static uint64_t countOf(const Subject &subject, const BasicBlock *block) {
     return subject.match.blocks[subject.sites->blockNumbers.at(block)];
   }
 
-  // It still goes among the cold functions.
-  static void forgetCounts(Function &function) {
-    function.setMetadata(LLVMContext::MD_prof, nullptr);
-    function.setSectionPrefix("unlikely");
+  bool callsOut(const Instruction &instruction, unsigned depth) {
+    const auto *call = dyn_cast<CallBase>(&instruction);
+    if (!call || isa<IntrinsicInst>(call) || call->isInlineAsm() || call->doesNotReturn() ||
+        call->onlyReadsMemory())
+      return false;
+    return !call->getCalledFunction() || !computesAlone(*call->getCalledFunction(), depth + 1);
+  }
+
+  bool computesAlone(const Function &function, unsigned depth) {
+    if (function.isDeclaration() || depth > MaxCallDepth)
+      return false;
+    if (alone.try_emplace(&function, true).second) {
+      const bool result = none_of(instructions(function), [&](const Instruction &instruction) {
+        return callsOut(instruction, depth);
+      });
+      alone[&function] = result;
+    }
+    return alone[&function];
+  }
+
+  // A loop that calls out of the module on every trip spends its time there, so its own code may
+  // as well be small.
+  bool isBound(const Loop &loop, const DominatorTree &tree) {
+    const BasicBlock *latch = loop.getLoopLatch();
+    return none_of(loop.blocks(), [&](const BasicBlock *block) {
+      return latch && tree.dominates(block, latch) &&
+             any_of(*block,
+                    [&](const Instruction &instruction) { return callsOut(instruction, 0); });
+    });
   }
 
   void addCallees(BasicBlock &block) {
@@ -92,7 +127,6 @@ private:
     for (const Loop *loop : missed)
       if (onTheWay.insert(loop->getHeader()).second)
         ahead.push_back(loop->getHeader());
-    uint64_t scale = 1;
     SmallPtrSet<const BasicBlock *, 8> opened;
     while (!ahead.empty())
       for (const BasicBlock *from : predecessors(ahead.pop_back_val())) {
@@ -101,8 +135,14 @@ private:
         else if (onTheWay.insert(from).second)
           ahead.push_back(from);
       }
+    uint64_t scale = 1;
     for (const BasicBlock *from : opened)
       scale = std::max(scale, openWay(subject, *from, onTheWay));
+    if (subject.match.invocations == 0) {
+      subject.function().setEntryCount(1);
+      subject.function().setSectionPrefix("unlikely");
+    }
+    warmed.insert(&subject.function());
 
     const uint64_t trips =
         SaturatingMultiply(scale * Margin, summary.getOrCompColdCountThreshold() + 1);
@@ -131,18 +171,21 @@ private:
 
   const ProfileSummaryInfo &summary;
   SmallVector<Function *> pending; // Called from a missed loop.
+  DenseMap<const Function *, bool> alone;
+  FunctionSet cold;
+  FunctionSet warmed;
 };
 
 } // namespace
 
-void protectUntrained(const Subjects &subjects, const ProfileSummaryInfo &summary) {
-  Protector protector(summary);
-  for (const Subject &subject : subjects) {
-    if (summary.isColdCount(subject.match.hottestBlock()))
-      protector.cold.insert(&subject.function());
-    protector.visit(subject);
-  }
+FunctionSet findColdFunctions(const Subjects &subjects, const ProfileSummaryInfo &summary,
+                              bool protectUntrained) {
+  Protector protector(subjects, summary);
+  if (protectUntrained)
+    for (const Subject &subject : subjects)
+      protector.visit(subject);
   protector.warmCallees();
+  return protector.stillCold();
 }
 
 } // namespace instr

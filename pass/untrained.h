@@ -9,9 +9,13 @@ class ProfileSummaryInfo;
 
 namespace instr {
 
-// Keeps loops that training never entered, and what they call, from being optimised for size.
-// Their functions must already have their counts and weights.
-void protectUntrained(const Subjects &subjects, const llvm::ProfileSummaryInfo &summary);
+using FunctionSet = llvm::DenseSet<const llvm::Function *>;
+
+// The functions that are to be optimised for size. With `protectUntrained`, loops that training
+// never entered are first given weights that spare them, their functions and what they call.
+// All subjects must already have their counts and weights.
+FunctionSet findColdFunctions(const Subjects &subjects, const llvm::ProfileSummaryInfo &summary,
+                              bool protectUntrained);
 
 } // namespace instr
 #endif
