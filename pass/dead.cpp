@@ -151,14 +151,16 @@ bool hidesReads(const CallBase &call) {
 // ---- Variables ----
 
 // Whether the address is used for nothing but accesses, each of which can be traced back to it.
-bool staysPrivate(const Value &address) {
-  return all_of(address.uses(), [](const Use &use) {
+bool staysPrivate(const Value &address, const DenseSet<const Function *> &checked) {
+  return all_of(address.uses(), [&](const Use &use) {
     const User *user = use.getUser();
+    const auto *instruction = dyn_cast<Instruction>(user);
+    if (instruction && !checked.contains(instruction->getFunction()))
+      return false;
     if (isa<GEPOperator>(user))
-      return user->getType()->isPointerTy() && staysPrivate(*user);
+      return user->getType()->isPointerTy() && staysPrivate(*user, checked);
     if (isa<StoreInst>(user))
       return use.getOperandNo() == StoreInst::getPointerOperandIndex();
-    const auto *instruction = dyn_cast<Instruction>(user);
     return isa<LoadInst, MemIntrinsic>(user) ||
            (instruction && instruction->isLifetimeStartOrEnd());
   });
@@ -186,6 +188,7 @@ struct Checking {
   SiteTable sites;
   GlobalVariable *thread;
   StringMap<StringRef> models;
+  DenseSet<const Function *> functions;
   DenseSet<const Value *> privates;
   DenseMap<const Value *, uint32_t> variables; // Their sites.
 };
@@ -204,7 +207,7 @@ Constant *describeGlobals(Module &module, Checking &checking) {
     // A program may walk a section of its own, and count on how it is laid out.
     if (global.isDeclarationForLinker() || global.hasSection() || global.getAddressSpace())
       continue;
-    if (global.hasLocalLinkage() && staysPrivate(global)) {
+    if (global.hasLocalLinkage() && staysPrivate(global, checking.functions)) {
       checking.privates.insert(&global);
     } else if (!global.isThreadLocal() && !(global.hasLocalLinkage() && global.hasComdat())) {
       global.setAlignment(std::max(ObjectAlignment, layout.getPreferredAlign(&global)));
@@ -235,6 +238,8 @@ public:
     firstSite = sites.add(INSTR_SITE_ENTRY);
     survey(program);
     enter(start);
+    if (fillsStreams)
+      addEffect(start, INSTR_EFFECT_LEND, firstSite);
     for (Argument &argument : function.args())
       if (argument.hasByValAttr())
         beginLife(argument, start);
@@ -278,7 +283,7 @@ private:
             call && (call->isMustTailCall() || !modelOf(*call)))
           tailCalls.insert({call, exit});
       } else if (auto *local = dyn_cast<AllocaInst>(instruction)) {
-        if (staysPrivate(*local))
+        if (staysPrivate(*local, checking.functions))
           checking.privates.insert(local);
         else
           local->setAlignment(std::max(ObjectAlignment, local->getAlign()));
@@ -286,6 +291,8 @@ private:
           checking.variables[local] = sites.addVariable(INSTR_SITE_LOCAL, variableName(*local));
       } else if (Value *local = startedLocal(*instruction)) {
         scoped.insert(local);
+      } else if (const auto *call = dyn_cast<CallBase>(instruction)) {
+        fillsStreams |= call->getCalledOperand()->getName() == "__overflow";
       }
     }
   }
@@ -439,6 +446,15 @@ private:
       forgetIfForeign(positionAfter(call));
   }
 
+  void addEffect(Instruction *position, instr_effect kind, uint32_t site,
+                 SmallVector<Value *, 3> operands = {}) const {
+    OwnBuilder builder(position);
+    operands.resize(3, Constant::getAllOnesValue(builder.wordType()));
+    builder.callRuntime("__instr_dead_effect", builder.getVoidTy(),
+                        {thread(builder), builder.getInt32(kind), contextOf(builder, site),
+                         operands[0], operands[1], operands[2]});
+  }
+
   void applyModel(CallBase &call, uint32_t site, const Model &model) {
     OwnBuilder builder(&call);
     Value *applies = builder.getTrue();
@@ -455,13 +471,10 @@ private:
       builder.SetInsertPoint(comesFirst ? &call : after);
       if (!isa<Constant>(applies))
         builder.enterUnlikely(applies);
-      SmallVector<Value *> arguments{thread(builder), builder.getInt32(effect.kind),
-                                     contextOf(builder, site)};
-      for (unsigned i = 0; i < 3; i++)
-        arguments.push_back(i < effect.operands.size()
-                                ? operandValue(builder, call, effect.operands[i])
-                                : Constant::getAllOnesValue(builder.wordType()));
-      builder.callRuntime("__instr_dead_effect", builder.getVoidTy(), arguments);
+      SmallVector<Value *, 3> operands;
+      for (const std::string &operand : effect.operands)
+        operands.push_back(operandValue(builder, call, operand));
+      addEffect(&*builder.GetInsertPoint(), effect.kind, site, operands);
     }
     // After a longjmp, setjmp returns with that call still announced.
     if (call.hasFnAttr(Attribute::ReturnsTwice)) {
@@ -636,6 +649,7 @@ private:
   const DataLayout &layout;
   const unsigned regionBits;
   uint32_t firstSite = 0;
+  bool fillsStreams = false; // As putc_unlocked does, which writes to a stream's buffer inline.
   SmallPtrSet<const Value *, 8> scoped;          // Locals that have lifetime markers.
   SmallPtrSet<const Instruction *, 8> tailCalls; // With their returns.
   std::shared_ptr<Counts> counts;
@@ -665,6 +679,7 @@ void nameLocals(Module &module) {
 void addDeadWriteChecks(Module &module, Unit &unit) {
   const std::vector<Function *> functions = claimFunctions(module);
   Checking checking(module, unit);
+  checking.functions.insert(functions.begin(), functions.end());
   // The globals are the sites of a function that is never called.
   const uint32_t entry = checking.sites.addVariable(INSTR_SITE_ENTRY, "");
   Constant *globals = describeGlobals(module, checking);

@@ -73,7 +73,7 @@ constexpr std::pair<const char *, const char *> LibraryModels[] = {
     {"fwrite fwrite_unlocked", "read a b*c;stream"},
     {"fread fread_unlocked", "stream;write a b*r"},
     {"fgets", "stream;write-string r b"},
-    {"puts fputs fputs_unlocked perror", "string a;stream"},
+    {"puts fputs fputs_unlocked", "string a;stream"},
     {"putchar putc fputc getchar getc fgetc ungetc fflush fclose fseek ftell rewind feof ferror",
      "stream"},
     {"fopen fopen64", "string a;string b"},

@@ -70,6 +70,15 @@ static inline uint64_t handle_for(uint64_t caller, const struct instr_site_modul
 
 /* ---- Threads ---- */
 
+/* glibc keeps a thread's own variables between its stack and its thread pointer, and hands the lot
+ * on to a later thread. */
+static void forget_last_occupant(void) {
+  enum { LARGEST_STORAGE = 1 << 28 };
+  uintptr_t stack = (uintptr_t)__builtin_frame_address(0);
+  if (sys_thread_pointer() - stack < LARGEST_STORAGE)
+    shadow_read(stack, sys_thread_pointer() - stack);
+}
+
 static struct instr_dead_thread *add_thread(struct record_key key, uintptr_t function) {
   /* The records on either side keep other threads off its cache lines. */
   uint32_t size = records_for(sizeof(struct instr_dead_thread)) + 1;
@@ -82,6 +91,7 @@ static struct instr_dead_thread *add_thread(struct record_key key, uintptr_t fun
   uint32_t number = atomic_fetch_add(&dead.thread_count, 1);
   thread->lane = number < OWN_LANES ? number : OWN_LANES + number % OWN_LANES;
   shadow_describe(thread);
+  forget_last_occupant();
   thread->attached = true;
   /* A thread's start is no reason for the other threads to forget their writes. */
   thread->callee = function | INSTR_FOREIGN;
@@ -201,9 +211,6 @@ static void apply_access(struct instr_dead_thread *thread, enum instr_effect eff
   case INSTR_EFFECT_SEARCH:
     shadow_read(x, searched_size(x, y, z));
     break;
-  case INSTR_EFFECT_LEND:
-    dead.streams_borrow = true;
-    break;
   case INSTR_EFFECT_SPAWN:
     dead.unseen_threads++;
     break;
@@ -229,6 +236,8 @@ EXPORT void __instr_dead_effect(struct instr_dead_thread *thread, enum instr_eff
     shadow_add_object(*(const uintptr_t *)pointer_to(x), y, context);
   else if (effect == INSTR_EFFECT_DUPLICATE)
     shadow_add_object(x, string_size(x, SIZE_MAX), context);
+  else if (effect == INSTR_EFFECT_LEND)
+    dead.streams_borrow = true;
   else if (thread->callee) /* Else the program has its own version, which has been checked. */
     apply_access(thread, effect, context, x, y, z);
 }

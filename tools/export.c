@@ -11,6 +11,7 @@
 static const command export_command;
 static const export_format **formats;
 static size_t format_count;
+static extras found_extras;
 static int phase = -1;
 
 int export_phase(void) {
@@ -29,6 +30,10 @@ void register_format(const export_format *format) {
   formats = (const export_format **)checked(
       realloc((void *)formats, (format_count + 1) * sizeof *formats));
   formats[format_count++] = format;
+}
+
+const extras *export_extras(void) {
+  return &found_extras;
 }
 
 static const export_format *find_format(const char *name) {
@@ -86,9 +91,12 @@ static int run(int argc, char **argv) {
     return usage_error(&export_command, "the output file's name is empty", NULL);
   if (optind == argc)
     return usage_error(&export_command, "no feedback file or folder given", NULL);
-  fb_profile *profile = open_profile(argv + optind, argc - optind, false);
+  fb_profile *profile = format->has_extras
+                            ? open_profile_and_extras(argv + optind, argc - optind, &found_extras)
+                            : open_profile(argv + optind, argc - optind, false);
   int status = profile ? write_output(output, profile, write_format, format) : EXIT_FAILURE;
   fb_profile_close(profile);
+  close_extras(&found_extras);
   return status;
 }
 

@@ -2,13 +2,15 @@
 #ifndef INSTR_EXPORT_H
 #define INSTR_EXPORT_H
 
-#include <instr/feedback.h>
+#include "trace_costs.h"
+
 #include <stdio.h>
 
 typedef struct {
   const char *name; /* What follows --to=. */
   const char *summary;
   bool has_phases; /* It heeds --phase. */
+  bool has_extras; /* It shows dead writes and traces. */
   /* `out` is a seekable stream in memory, whose errors the caller checks. `functions` is all that
    * the profile has. On failure, prints why and returns false; no file is then written. */
   bool (*write)(FILE *out, fb_profile *profile, const fb_function *const *functions, size_t count);
@@ -22,5 +24,8 @@ void register_format(const export_format *format);
 
 /* The value of --phase, or -1 if that was not given. */
 int export_phase(void);
+
+/* Empty unless the format asks for them. */
+const extras *export_extras(void);
 
 #endif

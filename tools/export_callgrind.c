@@ -15,6 +15,8 @@
 /* Blocks without a position can form a loop. */
 enum { MOST_EMPTY_BLOCKS = 16 };
 
+static const char outside_name[] = "(uninstrumented code)";
+
 typedef struct {
   fb_position from;
   fb_position to;
@@ -32,7 +34,16 @@ typedef struct {
   uint64_t executions;
   jump *jumps; /* Of the function now being written. */
   size_t jump_count;
+  const extras *extras;
+  uint64_t dead_bytes[DEAD_COSTS];
 } writer;
+
+/* Readers drop leading blanks, and take a name that is then empty for a reference. */
+static void write_plain_name(FILE *out, const char *name) {
+  if (*name == ' ')
+    fputs("\\x20", out);
+  print_text(out, *name ? name + (*name == ' ') : "???");
+}
 
 /* `(N) name` the first time, and then `(N)`. */
 static void write_name(writer *state, const char *key, size_t number, bool *named,
@@ -40,10 +51,7 @@ static void write_name(writer *state, const char *key, size_t number, bool *name
   fprintf(state->out, "%s=(%zu)", key, number + 1);
   if (!named[number]) {
     fputc(' ', state->out);
-    /* Readers drop leading blanks, and take a name that is then empty for a reference. */
-    if (*name == ' ')
-      fputs("\\x20", state->out);
-    print_text(state->out, *name ? name + (*name == ' ') : "???");
+    write_plain_name(state->out, name);
   }
   named[number] = true;
   fputc('\n', state->out);
@@ -65,14 +73,62 @@ static void start_function(writer *state, size_t number, const char *name, const
   write_name(state, "fn", number, state->function_named, name);
 }
 
-static void write_call(writer *state, const graph_call *call) {
+/* Ends a cost line. */
+static void write_dead_costs(const writer *state, const uint64_t *costs) {
+  if (state->extras->dead_writes)
+    fprintf(state->out, " %" PRIu64 " %" PRIu64, costs[COST_DEAD], costs[COST_KILLING]);
+  fputc('\n', state->out);
+}
+
+static void take_dead_costs(uint64_t *sums, extra_cost *cost) {
+  cost->is_written = true;
+  for (int kind = 0; kind < DEAD_COSTS; kind++)
+    sums[kind] = fb_add_counts(sums[kind], cost->costs[kind]);
+}
+
+/* A call has the bytes of all the call paths that lead through it. */
+static void write_dead_bytes_of_call(writer *state, const char *caller, const graph_call *call) {
+  uint64_t sums[DEAD_COSTS] = {0};
+  size_t count = 0;
+  extra_cost *costs = extra_costs_of(state->extras, caller, &count);
+  for (size_t i = 0; i < count; i++)
+    if (!costs[i].is_written && costs[i].callee && costs[i].line == call->position.line &&
+        strcmp(costs[i].file, call->position.file) == 0 &&
+        strcmp(costs[i].callee->function, state->graph.nodes[call->callee].linkage_name) == 0)
+      take_dead_costs(sums, &costs[i]);
+  write_dead_costs(state, sums);
+}
+
+static bool has_code_in(const graph_node *node, const char *file) {
+  for (size_t i = 0; i < node->lines.count; i++)
+    if (strcmp(node->lines.lines[i].file, file) == 0)
+      return true;
+  return false;
+}
+
+/* The file tells apart functions of one name. */
+static void write_dead_bytes(writer *state, const graph_node *node) {
+  size_t count = 0;
+  extra_cost *costs = extra_costs_of(state->extras, node->linkage_name, &count);
+  for (size_t i = 0; i < count; i++) {
+    if (costs[i].is_written || costs[i].callee || !has_code_in(node, costs[i].file))
+      continue;
+    switch_file(state, costs[i].file);
+    fprintf(state->out, "%" PRIu64 " 0 0", costs[i].line);
+    write_dead_costs(state, costs[i].costs);
+    take_dead_costs(state->dead_bytes, &costs[i]);
+  }
+}
+
+static void write_call(writer *state, const char *caller, const graph_call *call) {
   const graph_node *callee = &state->graph.nodes[call->callee];
   switch_file(state, call->position.file);
   write_file(state, "cfi", callee->position.file);
   write_name(state, "cfn", call->callee, state->function_named, callee->name);
-  fprintf(state->out, "calls=%" PRIu64 " %" PRIu32 "\n%" PRIu32 " %" PRIu64 " %" PRIu64 "\n",
+  fprintf(state->out, "calls=%" PRIu64 " %" PRIu32 "\n%" PRIu32 " %" PRIu64 " %" PRIu64,
           call->count, callee->position.line, call->position.line,
           rounded_cost(call->inclusive.instructions), rounded_cost(call->inclusive.executions));
+  write_dead_bytes_of_call(state, caller, call);
 }
 
 static void write_jump(writer *state, const jump *item) {
@@ -179,42 +235,96 @@ static void write_function(writer *state, size_t number) {
     state->instructions = fb_add_counts(state->instructions, cost->instructions);
     state->executions = fb_add_counts(state->executions, cost->executions);
   }
+  write_dead_bytes(state, node);
   for (size_t i = 0; i < node->call_count; i++)
-    write_call(state, &node->calls[i]);
+    write_call(state, node->linkage_name, &node->calls[i]);
   write_jumps(state, node->function);
 }
 
 /* Readers take a function's inclusive cost from the calls into it, so none may be missing. */
 static void write_outside_calls(writer *state) {
-  start_function(state, state->graph.node_count, "(uninstrumented code)", "");
+  start_function(state, state->graph.node_count, outside_name, "");
   for (size_t i = 0; i < state->graph.function_count; i++) {
     const graph_node *node = &state->graph.nodes[i];
     if (node->outside_calls)
-      write_call(state, &(graph_call){.callee = i,
-                                      .position = {"", 0, 0},
-                                      .count = node->outside_calls,
-                                      .inclusive = node->outside_inclusive});
+      write_call(state, "",
+                 &(graph_call){.callee = i,
+                               .position = {"", 0, 0},
+                               .count = node->outside_calls,
+                               .inclusive = node->outside_inclusive});
   }
+}
+
+/* A trace comes without a graph to number the names, so each use defines a number of its own. */
+static void write_traced_name(FILE *out, size_t *number, const char *key, const char *name) {
+  fprintf(out, "%s=(%zu) ", key, ++*number);
+  write_plain_name(out, name);
+  fputc('\n', out);
+}
+
+static void write_traced_function(FILE *out, size_t numbers[2], bool is_callee, const char *file,
+                                  const char *function) {
+  char *name = demangle(*function ? function : outside_name, true);
+  write_traced_name(out, &numbers[0], is_callee ? "cfi" : "fl", file);
+  write_traced_name(out, &numbers[1], is_callee ? "cfn" : "fn", name);
+  free(name);
+}
+
+static void write_trace(FILE *out, const extras *found) {
+  size_t numbers[2] = {0, 0};
+  uint64_t totals[TRACE_COSTS] = {0};
+  fputs("events: Reads Writes Calls\n", out);
+  for (size_t i = 0; i < found->cost_count; i++) {
+    const extra_cost *cost = &found->costs[i];
+    if (!i || cost->function != cost[-1].function || cost->file != cost[-1].file) {
+      fputc('\n', out);
+      write_traced_function(out, numbers, false, cost->file, cost->function);
+    }
+    if (cost->callee) {
+      write_traced_function(out, numbers, true, cost->callee->file, cost->callee->function);
+      fprintf(out, "calls=%" PRIu64 " %" PRIu32 "\n", cost->calls, cost->callee->line);
+    }
+    fprintf(out, "%" PRIu64, cost->line);
+    for (int kind = 0; kind < TRACE_COSTS; kind++) {
+      fprintf(out, " %" PRIu64, cost->costs[kind]);
+      totals[kind] += cost->callee ? 0 : cost->costs[kind];
+    }
+    fputc('\n', out);
+  }
+  fprintf(out, "\ntotals: %" PRIu64 " %" PRIu64 " %" PRIu64 "\n", totals[COST_READS],
+          totals[COST_WRITES], totals[COST_CALLS]);
 }
 
 static bool write_callgrind(FILE *out, fb_profile *profile, const fb_function *const *functions,
                             size_t count) {
-  writer state = {.out = out, .graph = build_program_graph(profile, functions, count)};
-  state.file_named = allocate(state.graph.file_count, sizeof(bool));
-  state.function_named = allocate(state.graph.node_count + 1, sizeof(bool));
+  const extras *found = export_extras();
   fputs("# callgrind format\n"
         "version: 1\n"
         "creator: instr " INSTR_VERSION "\n"
-        "positions: line\n"
-        "event: Instr : Estimated instructions\n"
-        "event: Exec : Line executions\n"
-        "events: Instr Exec\n",
+        "positions: line\n",
+        out);
+  if (found->trace) {
+    write_trace(out, found);
+    return true;
+  }
+  writer state = {
+      .out = out, .graph = build_program_graph(profile, functions, count), .extras = found};
+  state.file_named = allocate(state.graph.file_count, sizeof(bool));
+  state.function_named = allocate(state.graph.node_count + 1, sizeof(bool));
+  fputs("event: Instr : Estimated instructions\n"
+        "event: Exec : Line executions\n",
+        out);
+  fputs(found->dead_writes ? "event: Dead : Bytes written in vain\n"
+                             "event: Killing : Dead bytes overwritten\n"
+                             "events: Instr Exec Dead Killing\n"
+                           : "events: Instr Exec\n",
         out);
   for (size_t i = 0; i < count; i++)
     if (state.graph.nodes[i].self.instructions > 0 || state.graph.nodes[i].invocations)
       write_function(&state, i);
   write_outside_calls(&state);
-  fprintf(out, "\ntotals: %" PRIu64 " %" PRIu64 "\n", state.instructions, state.executions);
+  fprintf(out, "\ntotals: %" PRIu64 " %" PRIu64, state.instructions, state.executions);
+  write_dead_costs(&state, state.dead_bytes);
   free(state.jumps);
   free(state.file_named);
   free(state.function_named);
@@ -225,5 +335,6 @@ static bool write_callgrind(FILE *out, fb_profile *profile, const fb_function *c
 static const export_format callgrind_format = {
     .name = "callgrind",
     .summary = "Costs, calls and jumps, for KCachegrind and callgrind_annotate",
+    .has_extras = true,
     .write = write_callgrind};
 REGISTER_FORMAT(callgrind_format)

@@ -26,7 +26,7 @@ static void write_inputs(json_writer *json, const report_subject *subject) {
 }
 
 static void (*const members[])(json_writer *, const report_subject *) = {
-    write_inputs, write_report_functions, write_report_files};
+    write_inputs, write_report_functions, write_report_files, write_report_extras};
 
 static bool write_page(FILE *out, fb_profile *profile, const void *options) {
   const fb_function *const *functions = NULL;
@@ -71,9 +71,10 @@ static int parse_and_report(int argc, char **argv, report_options *wanted) {
     return usage_error(&report_command, "no output file given; name one with -o", NULL);
   if (optind == argc)
     return usage_error(&report_command, "no feedback file or folder given", NULL);
-  fb_profile *profile = open_profile(argv + optind, argc - optind, false);
+  fb_profile *profile = open_profile_and_extras(argv + optind, argc - optind, &wanted->extras);
   int status = profile ? write_output(output, profile, write_page, wanted) : EXIT_FAILURE;
   fb_profile_close(profile);
+  close_extras(&wanted->extras);
   return status;
 }
 

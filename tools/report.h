@@ -4,11 +4,13 @@
 
 #include "json.h"
 #include "program.h"
+#include "trace_costs.h"
 
 typedef struct {
   bool without_source;
   char **path_maps; /* Each is OLD=NEW. */
   size_t path_map_count;
+  extras extras;
 } report_options;
 
 typedef struct {
@@ -21,5 +23,6 @@ typedef struct {
  * its index in graph.nodes, and to a file by its index in graph.files. */
 void write_report_functions(json_writer *json, const report_subject *subject);
 void write_report_files(json_writer *json, const report_subject *subject);
+void write_report_extras(json_writer *json, const report_subject *subject);
 
 #endif

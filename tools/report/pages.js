@@ -2,6 +2,7 @@
 
 // Each gives a section of the overview, or false if it has nothing to show.
 const overviewSections = [
+  () => deadWritesSection(),
   () => section("Hottest functions", functionTable(model.instrumented.filter(item => item.self))),
   () => loopTable(model.sites),
   () => predictionSection(model.sites, true),
@@ -18,6 +19,7 @@ const functionSections = [
                   !item.outside && !item.callers.length && note("None in training.")),
   item => !item.graphs && listSection("Indirect callers", item.callers, () => callTable(item.callers, "caller")),
   item => listSection("Callees", item.calls, () => callTable(item.calls, "callee")),
+  item => functionDeadWritesSection(item),
   item => loopSection(item.sites),
   item => predictionSection(item.sites, false),
   item => outcomeSection("Call targets", item.sites, ["icall"]),
@@ -119,7 +121,7 @@ function pageFor(wanted) {
   }
   if (wanted.get("view") === "functions") return section("Functions", functionTable(model.instrumented, 100));
   if (wanted.get("view") === "files") return section("Files", fileTable(model.sources, 100));
-  return overviewPage();
+  return model.trace ? tracePage() : overviewPage();
 }
 
 function showPage() {
