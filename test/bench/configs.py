@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Optional
 
 from support.process import run
 from support.toolchain import Toolchain
@@ -13,6 +14,9 @@ class Config:
     family: str  # Whose feedback: "plain" (none), "clang", "gcc" or "instr".
     training: bool = False
     extra_flags: tuple[str, ...] = ()
+    feedback_name: str = ""  # Of its feedback's folder, if that is not the family's.
+    trained_by: Optional["Config"] = None  # If not by the family's usual training build.
+    basis: str = ""  # A digest of any other file that `extra_flags` name.
 
     @property
     def uses_feedback(self) -> bool:
@@ -20,7 +24,7 @@ class Config:
 
     @property
     def trainer(self) -> "Config":
-        return Config(f"{self.family}-gen", self.family, training=True)
+        return self.trained_by or Config(f"{self.family}-gen", self.family, training=True)
 
     def compiler(self, tools: Toolchain, cxx: bool) -> str:
         if self.family == "gcc":

@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from support.process import Failure, fresh_folder, run
+from support.process import Failure, fresh_folder, locked, run
 
 
 class Debian:
@@ -11,12 +11,14 @@ class Debian:
         self.updated = False
 
     def unpack_source(self, package: str, target: Path) -> None:
-        downloads = self.download(["source", "--download-only", package])
-        run(["dpkg-source", "--no-copy", "-x", next(downloads.glob("*.dsc")), target])
+        with locked(self.state / "lock"):
+            downloads = self.download(["source", "--download-only", package])
+            run(["dpkg-source", "--no-copy", "-x", next(downloads.glob("*.dsc")), target])
 
     def unpack_binary(self, package: str, target: Path) -> None:
-        downloads = self.download(["download", package])
-        run(["dpkg-deb", "-x", next(downloads.glob("*.deb")), target])
+        with locked(self.state / "lock"):
+            downloads = self.download(["download", package])
+            run(["dpkg-deb", "-x", next(downloads.glob("*.deb")), target])
 
     def download(self, arguments: list[str]) -> Path:
         if not self.updated:

@@ -1,6 +1,8 @@
 """What training costs in special cases: contending threads, and very short runs."""
 
-from support.process import fresh_folder, run
+import os
+
+from support.process import fresh_folder, on_cores, run
 
 from .configs import CONFIGS
 from .programs import BY_NAME, DRIVERS
@@ -24,8 +26,9 @@ def threads_phase(plan: Plan) -> None:
     for config in COMPARED:
         run([tools.clang(), *config.compile_flags(tools, folder), DRIVERS / "two_threads.c",
              "-o", folder / config.name, *config.link_flags(tools)])
-    times = best_times({config.name: [folder / config.name] for config in COMPARED}, plan.repeat,
-                       folder / "feedback")
+    with on_cores(range(os.cpu_count() or 1)):  # In spite of --core: the threads must contend.
+        times = best_times({config.name: [folder / config.name] for config in COMPARED},
+                           plan.repeat, folder / "feedback")
     print_times("Two threads in the same hot functions", times, "plain", THREADS_TARGET)
 
 

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Callable
+from typing import Callable, Optional
 
 from . import inputs
 
@@ -12,7 +12,7 @@ DRIVERS = Path(__file__).parent / "drivers"
 @dataclass(frozen=True)
 class Program:
     name: str
-    package: str  # A source package, unless it ends in -dev.
+    package: str  # A source package, unless it ends in -dev. Empty if the driver is all.
     driver: str  # Run as `driver INPUT ROUNDS`.
     make_input: Callable[[bool], bytes]  # The argument says whether it is for training.
     rounds: int = 1  # Of a timed run; training makes one.
@@ -23,6 +23,8 @@ class Program:
     prepare: str = ""  # A shell command, run once in the unpacked package.
     repeatable_flags: tuple[str, ...] = ()  # These make counts independent of addresses and time.
     group: str = "wider"
+    tree_name: str = ""  # Of the program whose sources this one shares, if any.
+    trained_on: Optional["Program"] = None  # The program whose feedback it uses, if not its own.
 
     @property
     def cxx(self) -> bool:

@@ -5,7 +5,8 @@ from statistics import geometric_mean
 from typing import NamedTuple, Sequence
 
 from .configs import Config
-from .programs import GROUPS, Program
+from .programs import GROUPS, PROGRAMS, Program
+from .results import Table, common_columns
 
 Figures = dict[Program, dict[str, float]]  # By the configuration's name.
 
@@ -19,6 +20,18 @@ class Metric(NamedTuple):
     title: str
     training: bool
     targets: tuple[Target, ...]
+
+    @property
+    def side(self) -> str:
+        return "gen" if self.training else "use"
+
+    def columns(self, configs: Sequence[Config]) -> list[str]:
+        """Empty if the configurations are all of the other side."""
+        names = [c.name for c in configs if c.training == self.training or c.family == "plain"]
+        return [] if names == ["plain"] and len(configs) > 1 else names
+
+    def base(self, names: Sequence[str]) -> str:
+        return f"clang-{self.side}" if f"clang-{self.side}" in names else names[0]
 
 
 # Where there are two targets, one is for matching Clang's PGO and the other for beating it.
@@ -62,12 +75,12 @@ def print_verdicts(metric: Metric, ratios: Figures, name: str) -> None:
                 print_verdict(f"{name}, worst of {label}", max(values), target.worst)
 
 
-def print_metric(metric: Metric, figures: Figures, configs: Sequence[Config]) -> None:
-    names = [c.name for c in configs if c.training == metric.training or c.family == "plain"]
-    if names in ([], ["plain"]) and any(c.family != "plain" for c in configs):
+def print_metric(metric: Metric, table: Table) -> None:
+    names = common_columns(table)
+    if not names:
         return
-    side = "gen" if metric.training else "use"
-    base = f"clang-{side}" if f"clang-{side}" in names else names[0]
+    figures = {program: table[program.name] for program in PROGRAMS if program.name in table}
+    side, base = metric.side, metric.base(names)
     others = [name for name in names if name != base]
     ratios = {p: {name: row[name] / row[base] for name in others} for p, row in figures.items()}
     rows = [["", base, *others]]

@@ -1,28 +1,69 @@
 """Times builds against each other."""
 
 from pathlib import Path
-from typing import Mapping
+from statistics import median
+from typing import Mapping, Optional
 
-from support.process import Command, Failure, fresh_folder, run
+from support.process import Command, Failure, Job, fresh_folder, run, run_together
 
 from .configs import feedback_environment
+
+Rounds = list[dict[str, float]]  # CPU seconds, by the command's name.
+
+
+class SameOutput:
+    def __init__(self) -> None:
+        self.first_to_print: dict[bytes, str] = {}
+
+    def check(self, name: str, command: Command, output: bytes) -> None:
+        self.first_to_print.setdefault(output, name)
+        if len(self.first_to_print) > 1:
+            raise Failure(f"{' and '.join(self.first_to_print.values())} print different output "
+                          f"from {command[0]}")
+
+
+def rounds_together(commands: Mapping[str, Command], repeat: int, scratch: Path) -> Rounds:
+    """In each round, the commands all run at once on one core."""
+    jobs = {name: Job(command, env=feedback_environment(fresh_folder(scratch / name)))
+            for name, command in commands.items()}
+    names, same, rounds = list(jobs), SameOutput(), []
+    for _ in range(repeat):
+        outcomes = dict(zip(names, run_together([jobs[name] for name in names])))
+        for name, outcome in outcomes.items():
+            same.check(name, commands[name], outcome.output)
+        rounds.append({name: outcome.seconds for name, outcome in outcomes.items()})
+        names = names[1:] + names[:1]  # None is always the first to start.
+    return rounds
+
+
+def median_ratio(rounds: Rounds, name: str, base: str) -> float:
+    return median(times[name] / times[base] for times in rounds)
+
+
+def typical_times(rounds: Rounds, base: str) -> dict[str, float]:
+    """The median time of `base`, and for the others that time scaled by their median ratio."""
+    seconds = median(times[base] for times in rounds)
+    return {name: seconds * median_ratio(rounds, name, base) for name in rounds[0]}
+
+
+def times_together(commands: Mapping[str, Command], repeat: int, scratch: Path,
+                   base: Optional[str] = None) -> dict[str, float]:
+    """Times that are meant to be divided by that of `base`, or else of the first command."""
+    return typical_times(rounds_together(commands, repeat, scratch), base or next(iter(commands)))
 
 
 def best_times(commands: Mapping[str, Command], repeat: int, scratch: Path,
                batch: int = 1) -> dict[str, float]:
     """The least CPU time of each command, as the mean of `batch` runs in a row.
 
-    The commands take turns, so that a slow spell of the machine falls on all of them.
+    The commands take turns. This is for those with threads, or too short to share a core.
     """
     best = {name: float("inf") for name in commands}
     feedback = {name: feedback_environment(fresh_folder(scratch / name)) for name in commands}
-    first_to_print: dict[bytes, str] = {}
+    same = SameOutput()
     for _ in range(repeat):
         for name, command in commands.items():
             outcomes = [run(command, env=feedback[name]) for _ in range(batch)]
             best[name] = min(best[name], sum(outcome.seconds for outcome in outcomes) / batch)
-            first_to_print.setdefault(outcomes[-1].output, name)
-            if len(first_to_print) > 1:
-                raise Failure(f"{' and '.join(first_to_print.values())} print different output "
-                              f"from {command[0]}")
+            same.check(name, command, outcomes[-1].output)
     return best

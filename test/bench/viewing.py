@@ -2,13 +2,14 @@
 
 from statistics import geometric_mean
 
-from support.process import Command, fresh_folder, run
+from support.process import Command, Job, fresh_folder, run, run_together
 
 from .configs import CONFIGS, Config
 from .programs import BY_NAME, Program
 from .report import print_table, print_verdict
+from .results import Tables, common_columns
 from .suite import Plan
-from .timing import best_times
+from .timing import median_ratio, typical_times
 from .workspace import Workspace, digest
 
 
@@ -19,8 +20,10 @@ def report_phase(plan: Plan) -> None:
     page = fresh_folder(space.root / "report") / "sqlite.html"
     commands: list[Command] = [[space.tools.instr, "dump", "--json", feedback],
                                [space.tools.instr, "report", "-o", page, feedback]]
-    rounds = [[run(command).seconds for command in commands] for _ in range(plan.repeat)]
-    dump, report = (min(times) for times in zip(*rounds))
+    rounds = [{name: outcome.seconds for name, outcome
+               in zip(("dump", "report"), run_together([Job(command) for command in commands]))}
+              for _ in range(plan.repeat)]
+    dump, report = typical_times(rounds, "dump").values()
     print_table(f"SQLite's report, of {page.stat().st_size / 1e6:.1f} MB",
                 [["dump --json", f"{dump:.3f} s"], ["report", f"{report:.3f} s"]])
     print_verdict("time over the dump's", report / dump, 5)
@@ -39,17 +42,20 @@ def sample_configs(space: Workspace, program: Program) -> list[Config]:
             Config("sample-accurate", "plain", extra_flags=(use, "-fprofile-sample-accurate"))]
 
 
-def sample_phase(plan: Plan) -> None:
-    space = plan.workspace
+def sample_phase(plan: Plan) -> Tables:
     ratios = {}
     for program in plan.programs:
-        configs = [CONFIGS["plain"], CONFIGS["instr-use"], *sample_configs(space, program)]
-        commands = {config.name: space.command(program, space.build(program, config).binary, False)
-                    for config in configs}
-        times = best_times(commands, plan.repeat, space.root / "scratch" / program.name)
-        ratios[program.name] = {config.name: times[config.name] / times["plain"]
-                                for config in configs[1:]}
-    names = list(ratios[plan.programs[0].name])
+        configs = [CONFIGS["instr-use"], *sample_configs(plan.workspace, program)]
+        rounds = plan.time(program, [CONFIGS["plain"], *configs])
+        ratios[program.name] = {c.name: median_ratio(rounds, c.name, "plain") for c in configs}
+    return {"ratios": ratios}
+
+
+def sample_summary(tables: Tables) -> None:
+    ratios = tables["ratios"]
+    names = common_columns(ratios)
+    if not names:
+        return
     means = {name: geometric_mean(row[name] for row in ratios.values()) for name in names}
     print_table("Run time over the plain build's",
                 [["", *names], *([label, *(f"{row[name]:.3f}" for name in names)]

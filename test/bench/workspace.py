@@ -6,9 +6,9 @@ import json
 import shutil
 import sys
 from pathlib import Path
-from typing import NamedTuple, Union
+from typing import NamedTuple, Optional, Sequence, Union
 
-from support.process import fresh_folder, run, run_with_peak
+from support.process import Job, fresh_folder, noted_peak, noting_peak, run, run_together
 from support.toolchain import Toolchain
 
 from . import inputs
@@ -49,8 +49,8 @@ class Workspace:
         self.builds: dict[tuple[Program, Config], Build] = {}
 
     def tree(self, program: Program) -> Path:
-        tree = self.root / "sources" / program.name
-        if not (tree / ".ready").exists():
+        tree = self.root / "sources" / (program.tree_name or program.name)
+        if program.package and not (tree / ".ready").exists():
             progress(f"{program.name}: fetching {program.package}")
             fresh_folder(tree).rmdir()
             if program.package.endswith("-dev"):
@@ -64,7 +64,8 @@ class Workspace:
     def input(self, program: Program, training: bool) -> Path:
         path = self.root / "inputs" / f"{program.name}.{'train' if training else 'timed'}"
         recipes = [Path(inputs.__file__), *inputs.WORKLOADS.iterdir()]
-        if not path.exists() or any(r.stat().st_mtime > path.stat().st_mtime for r in recipes):
+        if (not path.exists() or not program.package
+                or any(r.stat().st_mtime > path.stat().st_mtime for r in recipes)):
             path.parent.mkdir(parents=True, exist_ok=True)
             path.write_bytes(program.make_input(training))
         return path
@@ -73,15 +74,31 @@ class Workspace:
         return [binary, self.input(program, training), str(1 if training else program.rounds)]
 
     def build(self, program: Program, config: Config) -> Build:
-        if (program, config) not in self.builds:
-            self.builds[program, config] = self.load_or_compile(program, config)
-        return self.builds[program, config]
+        return self.build_all(program, [config])[config.name]
+
+    def build_all(self, program: Program, configs: Sequence[Config]) -> dict[str, Build]:
+        """Training builds are compiled together, then the others, so that their times compare."""
+        for training in (True, False):
+            keys = {config: self.build_key(program, config) for config in configs
+                    if config.training == training and (program, config) not in self.builds}
+            for config in list(keys):
+                if kept := self.kept_build(program, config, keys[config]):
+                    self.builds[program, config] = kept
+                    del keys[config]
+            if keys:
+                self.compile(program, keys)
+        return {config.name: self.builds[program, config] for config in configs}
+
+    def build_folder(self, program: Program, config: Config) -> Path:
+        return self.root / "builds" / program.name / config.name
 
     def feedback_folder(self, program: Program, config: Config) -> Path:
-        return self.root / "feedback" / program.name / config.family
+        name = (config.trained_by or config).feedback_name or config.family
+        return self.root / "feedback" / (program.trained_on or program).name / name
 
     def train(self, program: Program, config: Config) -> str:
         """Brings the family's feedback up to date, and returns a digest of what it came from."""
+        program = program.trained_on or program
         trainer = self.build(program, config.trainer)
         folder = self.feedback_folder(program, config)
         stamp = folder.with_suffix(".key")
@@ -99,39 +116,49 @@ class Workspace:
                 *program.compile_flags(self.tree(program))]
 
     def build_key(self, program: Program, config: Config) -> str:
+        driver = DRIVERS / program.driver
+        own_files = dict.fromkeys([driver, DRIVERS / "driver.h", *sorted(driver.parent.glob("*.h"))])
         return digest(version(config.compiler(self.tools, program.cxx)),
                       self.flags(program, config), config.link_flags(self.tools),
-                      program.files(self.tree(program)),
-                      [(DRIVERS / name).read_bytes() for name in (program.driver, "driver.h")],
+                      program.files(self.tree(program)), [path.read_bytes() for path in own_files],
                       config.family == "instr" and self.tools.product_digest(),
-                      config.uses_feedback and self.train(program, config))
+                      config.uses_feedback and self.train(program, config)) + config.basis
 
-    def load_or_compile(self, program: Program, config: Config) -> Build:
-        folder = self.root / "builds" / program.name / config.name
-        record = folder / "build.json"
-        key = self.build_key(program, config)
-        if record.exists() and not self.rebuild:
-            kept = Build(folder / program.name, *json.loads(record.read_text()))
-            if kept.key == key or (self.keep_training and config == config.trainer):
-                return kept
-        progress(f"{program.name}: building {config.name}")
-        build = self.compile(program, config, fresh_folder(folder), key)
-        record.write_text(json.dumps(build[1:]))
-        return build
+    def kept_build(self, program: Program, config: Config, key: str) -> Optional[Build]:
+        folder = self.build_folder(program, config)
+        if self.rebuild or not (folder / "build.json").exists():
+            return None
+        kept = Build(folder / program.name, *json.loads((folder / "build.json").read_text()))
+        return kept if kept.key == key or (self.keep_training and config == config.trainer) else None
 
-    def compile(self, program: Program, config: Config, folder: Path, key: str) -> Build:
-        if config.family == "gcc" and config.uses_feedback:
-            shutil.copytree(self.feedback_folder(program, config), folder, dirs_exist_ok=True)
-        compiler = config.compiler(self.tools, program.cxx)
-        flags = self.flags(program, config)
-        files = program.files(self.tree(program))
-        steps = [run_with_peak([compiler, *flags, "-c", file], folder) for file in files]
-        (folder / "messages.txt").write_text("".join(outcome.errors for outcome, _ in steps))
-        binary = folder / program.name
-        run([compiler, *(f"{file.stem}.o" for file in files), "-o", binary,
-             *config.link_flags(self.tools)], folder)
-        return Build(binary, key, sum(outcome.seconds for outcome, _ in steps),
-                     max(peak for _, peak in steps), self.text_bytes(binary))
+    def compile(self, program: Program, keys: dict[Config, str]) -> None:
+        progress(f"{program.name}: building {', '.join(config.name for config in keys)}")
+        folders = {config: fresh_folder(self.build_folder(program, config)) for config in keys}
+        for config, folder in folders.items():
+            if config.family == "gcc" and config.uses_feedback:
+                shutil.copytree(self.feedback_folder(program, config), folder, dirs_exist_ok=True)
+        steps = [run_together([self.compile_job(program, config, file) for config in keys])
+                 for file in program.files(self.tree(program))]
+        for (config, folder), outcomes in zip(folders.items(), zip(*steps)):
+            (folder / "messages.txt").write_text("".join(outcome.errors for outcome in outcomes))
+            binary = self.link(program, config)
+            build = Build(binary, keys[config], sum(outcome.seconds for outcome in outcomes),
+                          max(map(noted_peak, folder.glob("*.peak"))), self.text_bytes(binary))
+            (folder / "build.json").write_text(json.dumps(build[1:]))
+            self.builds[program, config] = build
+
+    def compile_job(self, program: Program, config: Config, file: Path) -> Job:
+        folder = self.build_folder(program, config)
+        return Job(noting_peak([config.compiler(self.tools, program.cxx),
+                                *self.flags(program, config), "-c", file],
+                               folder / f"{file.stem}.peak"), folder)
+
+    def link(self, program: Program, config: Config) -> Path:
+        binary = self.build_folder(program, config) / program.name
+        run([config.compiler(self.tools, program.cxx),
+             *(f"{file.stem}.o" for file in program.files(self.tree(program))), "-o", binary,
+             *config.link_flags(self.tools)], binary.parent)
+        return binary
 
     def text_bytes(self, binary: Path) -> int:
         sections = run([self.tools.llvm / "llvm-size", "-A", binary]).output.decode().splitlines()
