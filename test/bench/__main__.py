@@ -24,7 +24,7 @@ def add_list_option(parser: argparse.ArgumentParser, flag: str, choices: Iterabl
     known = list(choices)
 
     def parse(text: str) -> list[str]:
-        names = {"all": known, "none": []}.get(text, text.split(","))
+        names = known if text == "all" else [] if text == "none" else text.split(",")
         for name in names:
             if name not in known:
                 raise argparse.ArgumentTypeError(f"'{name}' is not one of {', '.join(known)}")

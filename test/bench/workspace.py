@@ -117,10 +117,10 @@ class Workspace:
 
     def build_key(self, program: Program, config: Config) -> str:
         driver = DRIVERS / program.driver
-        own_files = dict.fromkeys([driver, DRIVERS / "driver.h", *sorted(driver.parent.glob("*.h"))])
+        own = dict.fromkeys([driver, DRIVERS / "driver.h", *sorted(driver.parent.glob("*.h"))])
         return digest(version(config.compiler(self.tools, program.cxx)),
                       self.flags(program, config), config.link_flags(self.tools),
-                      program.files(self.tree(program)), [path.read_bytes() for path in own_files],
+                      program.files(self.tree(program)), [path.read_bytes() for path in own],
                       config.family == "instr" and self.tools.product_digest(),
                       config.uses_feedback and self.train(program, config)) + config.basis
 
@@ -129,7 +129,8 @@ class Workspace:
         if self.rebuild or not (folder / "build.json").exists():
             return None
         kept = Build(folder / program.name, *json.loads((folder / "build.json").read_text()))
-        return kept if kept.key == key or (self.keep_training and config == config.trainer) else None
+        usable = kept.key == key or (self.keep_training and config == config.trainer)
+        return kept if usable else None
 
     def compile(self, program: Program, keys: dict[Config, str]) -> None:
         progress(f"{program.name}: building {', '.join(config.name for config in keys)}")

@@ -76,6 +76,7 @@ def on_cores(cores: Iterable[int]) -> Iterator[None]:
 
 def run_together(jobs: Sequence[Job]) -> list[Outcome]:
     """Runs the jobs at once on one core, where a slow spell of the machine slows them all alike."""
+    outcomes = []
     with on_cores({max(os.sched_getaffinity(0))}), contextlib.ExitStack() as stack:
         started = []
         for job in jobs:
@@ -88,7 +89,6 @@ def run_together(jobs: Sequence[Job]) -> list[Outcome]:
             except OSError as error:
                 raise Failure(f"{error.strerror}: {shown(job.command)}") from None
             started.append((job, stack.enter_context(child), output, errors))
-        outcomes = []
         for job, child, output, errors in started:
             _, status, usage = os.wait4(child.pid, 0)
             child.returncode = os.waitstatus_to_exitcode(status)
@@ -96,7 +96,7 @@ def run_together(jobs: Sequence[Job]) -> list[Outcome]:
             errors.seek(0)
             outcomes.append(checked(job.command, child.returncode, output.read(), errors.read(),
                                     usage.ru_utime + usage.ru_stime))
-        return outcomes
+    return outcomes
 
 
 def noting_peak(command: Command, note: Path) -> Command:
