@@ -10,6 +10,9 @@ add_library(instr::feedback ALIAS feedback_shared)
 add_executable(instr::command ALIAS instr_command)
 if(INSTR_PLUGIN)
   add_library(instr::plugin ALIAS instr_loader)
+  # Ninja starts on a target's objects before the libraries that it depends on are linked.
+  add_custom_target(instr_plugin_ready)
+  add_dependencies(instr_plugin_ready instr_loader)
 endif()
 
 # ---- For projects that find the installed tree ----
@@ -50,7 +53,6 @@ if(PROJECT_IS_TOP_LEVEL AND INSTR_PLUGIN)
   set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
   set(CPACK_DEBIAN_PACKAGE_DEPENDS clang-${major})
   set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
-  set(CPACK_DEBIAN_PACKAGE_GENERATE_SHLIBS ON)
   set(CPACK_STRIP_FILES ON)
   include(CPack)
 endif()

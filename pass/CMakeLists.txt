@@ -24,6 +24,10 @@ include_directories(SYSTEM ${LLVM_INCLUDE_DIRS})
 include_directories(../feedback-format)
 add_compile_options(-fno-exceptions $<$<NOT:$<CONFIG:Debug>>:-O2>
                     $<$<NOT:$<BOOL:${LLVM_ENABLE_RTTI}>>:-fno-rtti>)
+if(CMAKE_CXX_COMPILER_ID STREQUAL "Clang" AND CMAKE_CXX_COMPILER_VERSION MATCHES "^19\\.")
+  # It warns of what libstdc++ 12 itself calls in std::stable_sort.
+  add_compile_options(-Wno-deprecated-declarations)
+endif()
 set(CMAKE_CXX_VISIBILITY_PRESET hidden)
 set(CMAKE_VISIBILITY_INLINES_HIDDEN ON)
 # Most of a file's time goes on LLVM's headers.
