@@ -18,6 +18,13 @@ namespace {
 
 // As many as LLVM's own profiles keep for a call.
 constexpr uint32_t MaxTargets = 3;
+// Fewer events are no evidence.
+constexpr uint64_t MinCount = 50;
+
+// LLVM's hot threshold is the count of a hot block. A site runs on only some of that block's paths.
+uint64_t minCountOf(const ProfileSummaryInfo &summary) {
+  return std::max<uint64_t>(summary.getOrCompHotCountThreshold() / 8, MinCount);
+}
 
 void setSummary(Module &module, const fb_summary &summary) {
   SummaryEntryVector cutoffs;
@@ -60,9 +67,8 @@ void setTemperature(const Subject &subject, const ProfileSummaryInfo &summary, b
 
 class Transformer {
 public:
-  Transformer(const Options &options, const ProfileSummaryInfo &summary,
-              Predictability &predictability)
-      : options(options), summary(summary), predictability(predictability) {}
+  Transformer(const Options &options, uint64_t minCount, Predictability &predictability)
+      : options(options), minCount(minCount), predictability(predictability) {}
 
   void transform(const Subject &subject) {
     const FunctionSites &sites = *subject.sites;
@@ -70,18 +76,18 @@ public:
     if (sites.function.hasOptSize() || sites.function.hasOptNone())
       return;
     for (const auto &[site, record] : zip(sites.conditions, match.conditions))
-      if (record && summary.isHotCount(record->counts[FB_SAMPLES]))
+      if (record && matters(record->counts[FB_SAMPLES]))
         predictability.annotate(site, *record, options);
     for (const auto &[site, loop, trips] : zip(sites.loops, match.loops, match.trips))
-      if (loop && trips && options.wants(Transform::Loops) &&
-          summary.isHotCount(loop->counts[FB_ITERATE]))
+      if (loop && trips && options.wants(Transform::Loops) && matters(loop->counts[FB_ITERATE]))
         hintLoop(site, *trips, loop->counts[FB_ITERATE]);
     for (const auto &[site, record] : zip(sites.accesses, match.accesses))
       if (isHot(record) && options.wants(Transform::Prefetch))
         prefetch(site, *record);
-    for (const auto &[site, record] : zip(sites.samples, match.samples))
+    // From the back, since splitting a block moves everything after the split.
+    for (const auto &[site, record] : zip(reverse(sites.samples), reverse(match.samples)))
       transformSample(site, record, match);
-    for (const auto &[site, record] : zip(sites.values, match.values))
+    for (const auto &[site, record] : zip(reverse(sites.values), reverse(match.values)))
       if (isHot(record))
         transformValue(site, *record);
   }
@@ -93,8 +99,10 @@ public:
   }
 
 private:
+  bool matters(uint64_t count) const { return count >= minCount; }
+
   bool isHot(const fb_record *record) const {
-    return record && record->entry_count > 0 && summary.isHotCount(record->counts[0]);
+    return record && record->entry_count > 0 && matters(record->counts[0]);
   }
 
   void transformSample(const SampleSite &site, const fb_record *record, const Match &match) {
@@ -102,9 +110,9 @@ private:
       if (isHot(record) && options.wants(Transform::Strings))
         specialiseComparison(*call, *record);
     } else if (record && record->entry_count > 0 && options.wants(Transform::Arguments) &&
-               summary.isHotCount(match.hottestBlock()) && isDominated(*record)) {
+               matters(match.hottestBlock()) && isDominated(*record)) {
       auto *argument = cast<Argument>(site.subject);
-      arguments.insert({argument->getParent(), {argument, record}});
+      arguments[argument->getParent()] = {argument, record};
     }
   }
 
@@ -117,7 +125,7 @@ private:
   }
 
   const Options &options;
-  const ProfileSummaryInfo &summary;
+  const uint64_t minCount;
   Predictability &predictability;
   MapVector<Function *, std::pair<Argument *, const fb_record *>> arguments;
 };
@@ -125,7 +133,7 @@ private:
 void annotateSubjects(Subjects subjects, const Options &options, const ProfileSummaryInfo &summary,
                       Transformer &transformer) {
   if (options.wants(Transform::Contexts))
-    splitContexts(subjects, summary.getOrCompHotCountThreshold());
+    splitContexts(subjects, minCountOf(summary));
   for (const Subject &subject : subjects) {
     subject.function().setEntryCount(subject.match.invocations);
     setWeights(*subject.sites, subject.match);
@@ -153,7 +161,7 @@ void annotateModule(Module &module, ModuleAnalysisManager &analyses, Unit &unit,
   ProfileSummaryInfo &summary = analyses.getResult<ProfileSummaryAnalysis>(module);
   summary.refresh();
 
-  Transformer transformer(unit.options(), summary, predictability);
+  Transformer transformer(unit.options(), minCountOf(summary), predictability);
   annotateSubjects(findSubjects(module, unit, feedback), unit.options(), summary, transformer);
   transformer.finish();
 

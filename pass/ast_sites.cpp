@@ -20,6 +20,7 @@ namespace {
 
 // Clang expands a shorter case range into single cases.
 constexpr uint64_t WideRange = 64;
+constexpr size_t MaxConditionSearch = 64; // Nodes.
 
 Stmt *&slotOf(Stmt *parent, const Stmt *child) {
   return *llvm::find(parent->children(), child);
@@ -119,6 +120,29 @@ Stmt *wrappedBy(Stmt *node, const LangOptions &language) {
   return nullptr;
 }
 
+// The statements that hold a statement expression's value: its last, and those under its labels.
+void addResults(CompoundStmt *body, llvm::DenseSet<const Stmt *> &results) {
+  for (Stmt *last : llvm::reverse(body->body())) {
+    for (Stmt *inner = last; isa<LabelStmt, AttributedStmt>(inner); inner = *inner->child_begin())
+      results.insert(inner);
+    if (!isa<NullStmt>(last))
+      return;
+  }
+}
+
+// Code behind such a test may not even link unless it is folded away, which a marker can prevent.
+bool asksIfConstant(const Stmt *condition) {
+  SmallVector<const Stmt *, 32> pending{condition};
+  for (size_t next = 0; next < pending.size() && next < MaxConditionSearch; next++) {
+    const auto *call = dyn_cast_or_null<CallExpr>(pending[next]);
+    if (call && call->getBuiltinCallee() == Builtin::BI__builtin_constant_p)
+      return true;
+    if (const Stmt *node = pending[next])
+      llvm::append_range(pending, node->children());
+  }
+  return false;
+}
+
 bool isEmpty(const Stmt *body) {
   const auto *block = dyn_cast<CompoundStmt>(body);
   return isa<NullStmt>(body) || (block && block->body_empty());
@@ -163,7 +187,9 @@ void SiteMarker::visitChildren(Stmt *node) {
   if (auto *label = dyn_cast<LabelStmt>(node))
     labels.push_back(label);
   if (auto *expression = dyn_cast<StmtExpr>(node))
-    results.insert(expression->getSubStmt()->body_back());
+    addResults(expression->getSubStmt(), results);
+  if (auto *block = dyn_cast<BlockExpr>(node))
+    pending.push_back(block->getBody());
 
   llvm::append_range(pending, node->children());
   if (isa<Expr, DeclStmt>(node) || wrappedBy(node, context.getLangOpts()) ||
@@ -186,13 +212,14 @@ void SiteMarker::markTest(Stmt *node) {
     markBranch(node, choice->getCond(), choice->getQuestionLoc());
   } else if (auto *statement = dyn_cast<SwitchStmt>(node)) {
     markSwitch(statement);
-  } else {
+  } else if (!asksIfConstant(node)) {
     markCircuit(asCircuit(node), NoSite);
   }
 }
 
 void SiteMarker::markBranch(Stmt *node, Expr *condition, SourceLocation where) {
-  if (!condition->getType()->isScalarType() || constantTruth(condition))
+  if (!condition->getType()->isScalarType() || constantTruth(condition) ||
+      asksIfConstant(condition))
     return;
   const SiteId branch = addSite(SourceSite::Branch, where, fingerprintOf(condition));
   const SiteId tree = markLogic(slotOf(node, condition), branch);

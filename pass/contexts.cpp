@@ -53,11 +53,6 @@ double surprise(const Match &part, const Match &whole) {
   return sum;
 }
 
-bool canClone(Function &function) {
-  return !function.isInterposable() && !function.hasFnAttribute(Attribute::NoInline) &&
-         !function.isPresplitCoroutine() && isInlineViable(function).isSuccess();
-}
-
 class Splitter {
 public:
   Splitter(Subjects &subjects, uint64_t hotCount) : subjects(subjects), hotCount(hotCount) {
@@ -127,7 +122,9 @@ private:
 
   void addCopies(Subject &subject) {
     const size_t count = fb_function_copy_count(subject.trained);
-    if (count == 0 || subject.match.edited || !canClone(subject.function()))
+    Function &function = subject.function();
+    if (count == 0 || subject.match.edited || function.isInterposable() ||
+        function.hasFnAttribute(Attribute::NoInline) || !canClone(function))
       return;
     for (size_t i = 0; i < count; i++) {
       const fb_function *copy = fb_function_copy(subject.trained, i);
@@ -183,6 +180,15 @@ private:
 };
 
 } // namespace
+
+bool canClone(Function &function) {
+  return !function.isPresplitCoroutine() && isInlineViable(function).isSuccess() &&
+         none_of(function.getAttributes().getFnAttrs(), [](const Attribute &attribute) {
+           return attribute.isStringAttribute() &&
+                  (attribute.getKindAsString().starts_with("instrument-function-") ||
+                   attribute.getKindAsString() == "fentry-call");
+         });
+}
 
 Function *cloneLocally(Function &function, ValueToValueMapTy &clones, StringRef suffix) {
   Function *clone = CloneFunction(&function, clones);

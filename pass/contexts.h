@@ -10,6 +10,9 @@ namespace instr {
 // matters.
 void splitContexts(Subjects &subjects, uint64_t hotCount);
 
+// Whether a clone would do just what the function does. Entry hooks would see the difference.
+bool canClone(llvm::Function &function);
+
 // A private copy of `function`, not yet called.
 llvm::Function *cloneLocally(llvm::Function &function, llvm::ValueToValueMapTy &clones,
                              llvm::StringRef suffix);

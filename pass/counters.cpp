@@ -45,7 +45,8 @@ public:
     base = builder.CreateAlloca(builder.getPtrTy());
     reloadAfterCalls();
     attach(start);
-    for (const Count &count : counts)
+    // From the back, since splitting a block moves everything after the split.
+    for (const Count &count : reverse(counts))
       emit(count);
     DominatorTree tree(function);
     PromoteMemToReg(base, tree);

@@ -31,12 +31,12 @@ SmallVector<uint64_t> weightsOf(const SwitchInst &choice) {
   return SmallVector<uint64_t>(weights.begin(), weights.end());
 }
 
-bool testHotCaseFirst(SwitchInst &choice, SmallVector<uint64_t> weights) {
+void testHotCaseFirst(SwitchInst &choice, SmallVector<uint64_t> weights) {
   const uint64_t total = sumOf(weights);
   const size_t top = std::max_element(weights.begin() + 1, weights.end()) - weights.begin();
   const double part = share(weights[top], total);
   if (part < MinHotShare || part > MaxHotShare)
-    return false;
+    return;
   const SwitchInst::CaseIt hot = SwitchInst::CaseIt::fromSuccessorIndex(&choice, top);
   BasicBlock *target = hot->getCaseSuccessor();
   remark(choice, "hot-cases", "case {0} is tested first, as it took {1:P0} of the switch",
@@ -55,7 +55,6 @@ bool testHotCaseFirst(SwitchInst &choice, SmallVector<uint64_t> weights) {
   // The case stays, so that the jump table keeps its shape.
   weights[top] = 0;
   setCounts(choice, weights);
-  return true;
 }
 
 // The short run of blocks that every handler goes through to reach the switch must be one that the
@@ -130,8 +129,10 @@ bool mayJumpIndirectly(const Function &function) {
 
 } // namespace
 
-bool improveSwitches(Function &function, FunctionAnalysisManager &analyses, uint64_t hotCount,
+void improveSwitches(Function &function, FunctionAnalysisManager &analyses, uint64_t hotCount,
                      const Options &options) {
+  if (!options.wants(Transform::Threading) && !options.wants(Transform::HotCases))
+    return;
   SmallVector<SwitchInst *> hot;
   for (BasicBlock &block : function)
     if (auto *choice = dyn_cast<SwitchInst>(block.getTerminator());
@@ -140,14 +141,13 @@ bool improveSwitches(Function &function, FunctionAnalysisManager &analyses, uint
             0) >= hotCount)
       hot.push_back(choice);
 
-  bool changed = false;
   for (SwitchInst *choice : hot) {
     const SmallVector<uint64_t> weights = weightsOf(*choice);
-    changed |= (options.wants(Transform::Threading) && mayJumpIndirectly(function) &&
-                thread(*choice, weights)) ||
-               (options.wants(Transform::HotCases) && testHotCaseFirst(*choice, weights));
+    const bool threaded = options.wants(Transform::Threading) && mayJumpIndirectly(function) &&
+                          thread(*choice, weights);
+    if (!threaded && options.wants(Transform::HotCases))
+      testHotCaseFirst(*choice, weights);
   }
-  return changed;
 }
 
 } // namespace instr

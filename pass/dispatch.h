@@ -8,7 +8,7 @@
 
 namespace instr {
 
-bool improveSwitches(llvm::Function &function, llvm::FunctionAnalysisManager &analyses,
+void improveSwitches(llvm::Function &function, llvm::FunctionAnalysisManager &analyses,
                      uint64_t hotCount, const Options &options);
 
 } // namespace instr

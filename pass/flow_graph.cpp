@@ -23,8 +23,10 @@ void FlowGraph::solve(Sums &sums, function_ref<Term(uint32_t)> addCounter) {
 // program dies between them.
 void FlowGraph::chooseTree() {
   std::vector<uint32_t> order(edges.size());
-  std::iota(order.rbegin(), order.rend(), 0);
-  stable_sort(order, [&](uint32_t a, uint32_t b) { return edges[a].weight > edges[b].weight; });
+  std::iota(order.begin(), order.end(), 0);
+  llvm::sort(order, [&](uint32_t a, uint32_t b) {
+    return std::tie(edges[a].weight, a) > std::tie(edges[b].weight, b);
+  });
 
   std::vector<uint32_t> parent(nodeCount);
   std::iota(parent.begin(), parent.end(), 0);

@@ -138,8 +138,9 @@ private:
   // ---- Sites ----
 
   void probeEntry() {
-    Instruction *start = &*sites.function.getEntryBlock().getFirstNonPHIOrDbgOrAlloca();
+    start = &*sites.function.getEntryBlock().getFirstNonPHIOrDbgOrAlloca();
     invocations = insert(probeOf(Probe::Invoke, 0, layout.first[INSTR_PROBE_INVOKE]), start);
+    start = start->getPrevNode();
   }
 
   void probeValues() {
@@ -292,7 +293,7 @@ private:
     const uint32_t slot = layout.first[INSTR_PROBE_LOOP] + id * INSTR_LOOP_SLOTS;
     IRBuilder<> builder(&*sites.function.getEntryBlock().begin());
     AllocaInst *flag = builder.CreateAlloca(builder.getInt1Ty());
-    builder.SetInsertPoint(&*sites.function.getEntryBlock().getFirstNonPHIOrDbgOrAlloca());
+    builder.SetInsertPoint(start);
     builder.CreateStore(builder.getFalse(), flag); // A goto may skip the arrival.
     const auto exchangeFlag = [&](Instruction *position, bool value) {
       builder.SetInsertPoint(position);
@@ -492,6 +493,7 @@ private:
   Records &records;
   Sums &sums;
 
+  Instruction *start = nullptr; // The invoke probe.
   Term invocations = 0;
   uint32_t firstPrediction = 0; // Slots.
   uint32_t firstSample = 0;

@@ -3,7 +3,10 @@
 #include "feedback.h"
 #include "remark.h"
 
+#include <llvm/Analysis/BlockFrequencyInfo.h>
+#include <llvm/Analysis/LoopInfo.h>
 #include <llvm/IR/IRBuilder.h>
+#include <llvm/Transforms/Utils/LoopUtils.h>
 
 using namespace llvm;
 
@@ -17,6 +20,9 @@ constexpr double MinShortShare = 0.9;
 constexpr uint64_t VectorTrips = 16;
 constexpr int64_t LongTrips = 32;
 constexpr double MinLongShare = 0.6;
+
+constexpr size_t MaxAlignedSize = 48; // Instructions.
+constexpr unsigned CacheLineSize = 64;
 
 // The processor follows shorter strides by itself.
 constexpr uint64_t MinStride = 256;
@@ -84,6 +90,26 @@ void hintLoop(const LoopSite &site, const fb_record &trips, uint64_t iterations)
     remark(where, "loops", "treated as long: {0:P0} of its work is in runs of about {1} trips",
            share(inLong, iterations), typical);
     addHints(site, hint(context, "llvm.loop.estimated_trip_count", typical));
+  }
+}
+
+void alignLoops(Function &function, FunctionAnalysisManager &analyses, uint64_t hotCount) {
+  for (Loop *loop : analyses.getResult<LoopAnalysis>(function).getLoopsInPreorder()) {
+    size_t size = 0;
+    for (const BasicBlock *block :
+         loop->isInnermost() ? loop->getBlocks() : ArrayRef<BasicBlock *>())
+      size += block->size();
+    const BasicBlock *before = loop->getLoopPredecessor();
+    if (size == 0 || size > MaxAlignedSize || !before ||
+        findStringMetadataForLoop(loop, "llvm.loop.align"))
+      continue;
+    const auto &counts = analyses.getResult<BlockFrequencyAnalysis>(function);
+    const uint64_t trips = counts.getBlockProfileCount(loop->getHeader()).value_or(0);
+    if (trips < hotCount || trips / ShortTrips < counts.getBlockProfileCount(before).value_or(0))
+      continue;
+    remark(*loop->getHeader()->getTerminator(), "loops", "aligned, as it made about {0} trips",
+           trips);
+    addStringMetadataToLoop(loop, "llvm.loop.align", CacheLineSize);
   }
 }
 

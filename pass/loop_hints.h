@@ -4,10 +4,16 @@
 
 #include "sites.h"
 
+#include <llvm/IR/PassManager.h>
+
 namespace instr {
 
 // `trips` is the loop's histogram, and `iterations` the sum of all its trips.
 void hintLoop(const LoopSite &site, const fb_record &trips, uint64_t iterations);
+
+// After optimisation. Starts each small, hot and long-running loop on a cache line of its own.
+void alignLoops(llvm::Function &function, llvm::FunctionAnalysisManager &analyses,
+                uint64_t hotCount);
 
 void prefetch(const AccessSite &site, const fb_record &strides);
 

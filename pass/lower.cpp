@@ -83,7 +83,7 @@ public:
       return body.sums.newInput();
     });
     for (const Use &use : probes)
-      lower(use);
+      lower(use, analyses.getResult<LoopAnalysis>(function));
 
     // Splitting edges comes last, as it changes the phis that conditions were read from.
     for (const auto &[edge, counter] : counted) {
@@ -204,7 +204,7 @@ private:
     graph.setCount(use.segment, body.sums.sum(jumps));
   }
 
-  void lower(const Use &use) {
+  void lower(const Use &use, const LoopInfo &loops) {
     const Probe &probe = probeOf(use);
     const Term reached = graph.count(use.segment);
     if (probe.isSampled()) {
@@ -214,7 +214,7 @@ private:
       feed(use, probe.slot, whenTrue);
       feed(use, probe.falseSlot, whenFalse);
       if (probe.predictionSlot != NoSlot)
-        samplers.lowerPrediction(*use.probe, probe);
+        samplers.lowerPrediction(*use.probe, probe, loops);
     } else if (probe.kind != Probe::Compgoto) {
       feed(use, probe.slot, reached);
     }

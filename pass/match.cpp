@@ -232,10 +232,12 @@ std::optional<Match> matchSites(const FunctionSites &sites, const fb_function *t
   Match match;
   match.invocations = fb_function_invocations(trained);
   match.edited = fb_function_identity(trained)->checksum != sites.identity.checksum;
-  if (const fb_table *graph = graphOf(trained, sites))
+  if (const fb_table *graph = graphOf(trained, sites)) {
     copyGraph(*graph, match);
-  else if (!Rebuilder(sites, trained, match).run())
+    match.doubtful = sites.conditions.empty() && sites.loops.empty() && sites.switches.empty();
+  } else if (!Rebuilder(sites, trained, match).run()) {
     return std::nullopt;
+  }
   match.branches = pairUp(sites.branches, trained, FB_BRANCH);
   match.icalls = pairUp(sites.icalls, trained, FB_ICALL);
   match.values = pairUp(sites.values, trained, FB_VALUE);

@@ -20,6 +20,7 @@ Error parseCollect(StringRef argument, StringRef list, Options &options) {
     bool *wanted = StringSwitch<bool *>(item.trim())
                        .Case("strides", &options.strides)
                        .Case("predictions", &options.predictions)
+                       .Case("trips", &options.trips)
                        .Case("memory-trace", &options.memoryTrace)
                        .Case("call-trace", &options.callTrace)
                        .Case("dead-writes", &options.deadWrites)
@@ -28,7 +29,7 @@ Error parseCollect(StringRef argument, StringRef list, Options &options) {
       return refuse(
           argument,
           "cannot collect '" + item +
-              "'; expected strides, predictions, memory-trace, call-trace or dead-writes");
+              "'; expected strides, predictions, trips, memory-trace, call-trace or dead-writes");
     *wanted = true;
   }
   return Error::success();
@@ -50,10 +51,10 @@ constexpr std::array<Switch, 13> Switches{{
     {"loops", true},
     {"branchless", true},
     {"branches", true},
-    {"hot-cases", true},
-    {"threading", true},
+    {"hot-cases", false},
+    {"threading", false},
     {"prefetch", true},
-    {"splitting", true},
+    {"splitting", false},
 }};
 
 Error parseSwitches(StringRef argument, StringRef list, bool on, Options &options) {

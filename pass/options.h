@@ -36,6 +36,7 @@ struct Options {
   // What collect= asks for.
   bool strides = false;
   bool predictions = false; // Of every condition, not only those that could do without a branch.
+  bool trips = false;       // Of every innermost loop, not only those with one way out.
   bool memoryTrace = false;
   bool callTrace = false;
   bool deadWrites = false;

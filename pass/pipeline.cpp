@@ -4,9 +4,11 @@
 #include "dispatch.h"
 #include "instrument.h"
 #include "late.h"
+#include "loop_hints.h"
 #include "lower.h"
 #include "predicate.h"
 #include "probe_calls.h"
+#include "trace.h"
 
 #include <llvm/Analysis/ProfileSummaryInfo.h>
 #include <llvm/IR/DebugInfo.h>
@@ -58,13 +60,27 @@ FunctionAnalysisManager &functionAnalyses(Module &module, ModuleAnalysisManager 
   return analyses.getResult<FunctionAnalysisManagerModuleProxy>(module).getManager();
 }
 
+// The difference of two labels must be within one section. The splitter leaves a function alone if
+// it names its section.
+void keepWholeIfNeeded(Function &function) {
+  if (!function.hasSection() && any_of(function, [](const BasicBlock &block) {
+        const BlockAddress *address = BlockAddress::lookup(&block);
+        return address && any_of(address->users(), IsaPred<ConstantExpr>);
+      }))
+    function.setSection((".text." + function.getName()).str());
+}
+
 void finishOptimising(Module &module, ModuleAnalysisManager &analyses, const Options &options,
                       const Predictability &predictability) {
   const uint64_t hotCount =
       analyses.getResult<ProfileSummaryAnalysis>(module).getOrCompHotCountThreshold();
   for (Function &function : module) {
+    if (options.wants(Transform::Splitting))
+      keepWholeIfNeeded(function);
     if (function.isDeclaration() || function.hasOptSize() || function.hasOptNone())
       continue;
+    if (options.wants(Transform::Loops))
+      alignLoops(function, functionAnalyses(module, analyses), hotCount);
     improveSwitches(function, functionAnalyses(module, analyses), hotCount, options);
     predictability.restoreBranches(function);
     if (options.wants(Transform::Branchless))
@@ -78,7 +94,7 @@ Pipeline::Pipeline(const std::shared_ptr<Unit> &unit, const std::shared_ptr<Feed
     : unit(unit) {
   if (feedback)
     addOptimisingSteps(feedback);
-  if (!unit->options().createFolder.empty())
+  if (!unit->options().createFolder.empty() && wantsCounts(unit->options()))
     addTrainingSteps();
 }
 
@@ -144,6 +160,7 @@ void Pipeline::addTo(PassBuilder &builder) const {
           if (level != OptimizationLevel::O0)
             passes.addPass(PGOIndirectCallPromotion());
         });
+  addTracingPasses(builder, unit);
 }
 
 } // namespace instr

@@ -51,6 +51,9 @@ void configure(CodeGenOptions &options, Unit &unit) {
   unit.ownsPositions = options.getDebugInfo() == llvm::codegenoptions::NoDebugInfo;
   if (unit.ownsPositions)
     options.setDebugInfo(llvm::codegenoptions::LocTrackingOnly);
+  // Dead writes name the variables that they are to.
+  if (unit.options().deadWrites && !options.hasReducedDebugInfo())
+    options.setDebugInfo(llvm::codegenoptions::LimitedDebugInfo);
   if (!unit.options().usePaths.empty() && unit.options().wants(Transform::Splitting))
     options.SplitMachineFunctions = true;
   // -save-temps leaves the optimiser to a second process, which has no AST and ignores plugins.
@@ -105,6 +108,10 @@ public:
                                                  StringRef file) override {
     auto unit = std::make_shared<Unit>(options, file, hashMacros(compiler.getPreprocessorOpts()));
     configure(compiler.getCodeGenOpts(), *unit);
+    // Counters keep a loop from being vectorised, whatever its pragma says.
+    if (!options.createFolder.empty())
+      compiler.getDiagnostics().setSeverityForGroup(diag::Flavor::WarningOrError, "pass-failed",
+                                                    diag::Severity::Ignored);
     if (feedback)
       addDependencies(compiler, options, *feedback);
     compiler.getCodeGenOpts().PassBuilderCallbacks.emplace_back(

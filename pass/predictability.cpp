@@ -5,7 +5,9 @@
 
 #include "remark.h"
 
+#include <llvm/Analysis/LoopInfo.h>
 #include <llvm/IR/DebugInfoMetadata.h>
+#include <llvm/IR/Dominators.h>
 #include <llvm/IR/IRBuilder.h>
 #include <llvm/IR/InlineAsm.h>
 #include <llvm/Transforms/Utils/BasicBlockUtils.h>
@@ -15,12 +17,9 @@ using namespace llvm;
 namespace instr {
 namespace {
 
-double knob(const char *name, double value) {
-  const char *text = getenv(name);
-  return text ? atof(text) : value;
-}
-const double MinUnpredictable = knob("KU", 0.2);
-const double MaxPredictable = knob("KP", 0.05);
+// The model knows less history than a processor does, so its misses are if anything too many.
+constexpr double MinUnpredictable = 0.2;
+constexpr double MaxPredictable = 0.05;
 // How far to look for the loads on either side of a select.
 constexpr unsigned MaxSteps = 6;
 // The low bits of a discriminator would make it look like one of LLVM's pseudo probes.
@@ -112,16 +111,19 @@ std::optional<double> Predictability::missRateOf(const Value *condition) const {
   return missRates[tag - 1];
 }
 
-bool Predictability::restoreBranches(Function &function) const {
+void Predictability::restoreBranches(Function &function) const {
+  if (missRates.empty())
+    return;
   MapVector<std::pair<BasicBlock *, Value *>, SmallVector<SelectInst *, 2>> groups;
+  const LoopInfo loops{DominatorTree(function)};
   for (BasicBlock &block : function)
     for (Instruction &instruction : block)
       if (auto *select = dyn_cast<SelectInst>(&instruction);
-          select && select->getType()->isIntOrPtrTy() && !select->getType()->isIntegerTy(1) &&
+          select && loops.getLoopFor(&block) && select->getType()->isIntOrPtrTy() &&
+          !select->getType()->isIntegerTy(1) &&
           !select->hasMetadata(LLVMContext::MD_unpredictable) && missRateOf(select->getCondition()))
         groups[{&block, select->getCondition()}].push_back(select);
 
-  bool changed = false;
   for (auto &[key, selects] : groups) {
     if (!dependsOnMemory(key.second, MaxSteps) ||
         none_of(selects, [](const SelectInst *select) { return feedsAddress(*select); }))
@@ -133,9 +135,7 @@ bool Predictability::restoreBranches(Function &function) const {
     const BasicBlock *block = selects[0]->getParent();
     erase_if(selects, [&](const SelectInst *select) { return select->getParent() != block; });
     makeBranch(selects);
-    changed = true;
   }
-  return changed;
 }
 
 } // namespace instr

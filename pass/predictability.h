@@ -13,7 +13,7 @@ public:
   void annotate(const ConditionSite &site, const fb_record &record, const Options &options);
 
   // After optimisation. Turns the selects that would hold up a chain of loads back into branches.
-  bool restoreBranches(llvm::Function &function) const;
+  void restoreBranches(llvm::Function &function) const;
 
   // The conditions are remembered by their source positions.
   bool needsPositions() const { return !missRates.empty(); }

@@ -8,20 +8,26 @@ using namespace llvm;
 namespace instr {
 namespace {
 
+// A search, which can leave in several ways, is seldom unrolled and never vectorised.
+bool wantsTrips(const LoopSite &site, const Unit &unit) {
+  return site.exits.size() == 1 || (unit.options().trips && !site.exits.empty());
+}
+
 class SampleProber {
 public:
   SampleProber(const FunctionSites &sites, Training &training, uint32_t firstSlot)
-      : entry(sites.function.getEntryBlock()), training(training),
-        result(training.functions.back()), slot(firstSlot), builder(sites.function.getContext()) {}
+      : entry(sites.function.getEntryBlock()), start(&*entry.getFirstNonPHIOrDbgOrAlloca()),
+        training(training), result(training.functions.back()), slot(firstSlot),
+        builder(sites.function.getContext()) {}
 
   void probeTrips(uint32_t id, const LoopSite &site) {
-    if (site.exits.empty())
+    if (!wantsTrips(site, *training.unit))
       return;
     builder.SetInsertPoint(&entry.front());
     AllocaInst *trips = builder.CreateAlloca(builder.getInt64Ty());
     // A goto may skip the arrival.
-    for (Instruction *start : {&*entry.getFirstNonPHIOrDbgOrAlloca(), site.arrivals[0]}) {
-      builder.SetInsertPoint(start);
+    for (Instruction *position : {start, site.arrivals[0]}) {
+      builder.SetInsertPoint(position);
       builder.CreateStore(builder.getInt64(0), trips);
     }
     builder.SetInsertPoint(site.trips[0]);
@@ -42,16 +48,13 @@ public:
       builder.SetInsertPoint(call);
       value = builder.CreateIsNotNull(firstByteDifference(builder, *call));
     } else {
-      builder.SetInsertPoint(&*entry.getFirstNonPHIOrDbgOrAlloca());
+      builder.SetInsertPoint(start);
     }
-    // Widening a signalling NaN would raise an exception that a strict program can see.
-    if (value->getType()->isFloatingPointTy() &&
-        !entry.getParent()->hasFnAttribute(Attribute::StrictFP))
-      value = builder.CreateBitCast(builder.CreateFPExt(value, builder.getDoubleTy()),
-                                    builder.getInt64Ty());
-    if (value->getType()->isIntegerTy())
-      insert(Probe::Sample, id,
-             builder.CreateIntCast(value, builder.getInt64Ty(), !value->getType()->isIntegerTy(1)));
+    insert(
+        Probe::Sample, id,
+        value->getType()->isIntegerTy()
+            ? builder.CreateIntCast(value, builder.getInt64Ty(), !value->getType()->isIntegerTy(1))
+            : bitsOfDouble(value));
     result.records.at(FB_SAMPLE, id).counts = {result.sums.input(slot++)};
   }
 
@@ -63,12 +66,28 @@ public:
   }
 
 private:
+  // Widens by hand: the processor would raise an exception for a signalling NaN. Only zeros and
+  // normal numbers come out as they went in, and only those are of use.
+  Value *bitsOfDouble(Value *real) {
+    if (real->getType()->isDoubleTy())
+      return builder.CreateBitCast(real, builder.getInt64Ty());
+    Value *bits =
+        builder.CreateZExt(builder.CreateBitCast(real, builder.getInt32Ty()), builder.getInt64Ty());
+    Value *magnitude = builder.CreateAnd(bits, INT32_MAX);
+    Value *widened = builder.CreateAdd(builder.CreateShl(magnitude, 52 - 23),
+                                       builder.getInt64(uint64_t{1023 - 127} << 52));
+    return builder.CreateOr(
+        builder.CreateShl(builder.CreateXor(bits, magnitude), 32),
+        builder.CreateSelect(builder.CreateIsNull(magnitude), magnitude, widened));
+  }
+
   void insert(Probe::Kind kind, uint32_t id, Value *operand) {
     const Probe probe{kind, static_cast<uint32_t>(training.functions.size() - 1), id, slot};
     insertProbe(training.addProbe(probe), operand, &*builder.GetInsertPoint());
   }
 
   BasicBlock &entry;
+  Instruction *start;
   Training &training;
   SourceFunction &result;
   uint32_t slot;
@@ -79,7 +98,7 @@ private:
 
 uint32_t sampledSlotCount(const FunctionSites &sites, const Unit &unit) {
   return INSTR_TRIP_BUCKETS *
-             count_if(sites.loops, [](const LoopSite &site) { return !site.exits.empty(); }) +
+             count_if(sites.loops, [&](const LoopSite &site) { return wantsTrips(site, unit); }) +
          sites.samples.size() + (unit.options().strides ? sites.accesses.size() : 0);
 }
 

@@ -79,7 +79,9 @@ void addArguments(FunctionSites &sites, const LoopInfo &loops, Unit &unit) {
   for (Argument &argument : sites.function.args())
     if (const unsigned worth = worthOf(argument, loops))
       ranked.emplace_back(worth, &argument);
-  stable_sort(ranked, [](const auto &a, const auto &b) { return a.first > b.first; });
+  llvm::sort(ranked, [](const auto &a, const auto &b) {
+    return a.first != b.first ? a.first > b.first : a.second->getArgNo() < b.second->getArgNo();
+  });
 
   const DISubprogram *program = sites.function.getSubprogram();
   const fb_position position{unit.pathOf(program ? program->getFile() : nullptr),

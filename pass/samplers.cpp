@@ -10,10 +10,14 @@ namespace {
 constexpr uint32_t TotalWord = offsetof(instr_sampler, total) / sizeof(uint64_t);
 constexpr uint32_t FirstResult = sizeof(instr_sampler) / sizeof(uint64_t);
 
-bool mayBeBranchless(const Value *condition) {
-  return any_of(condition->users(), [](const User *user) {
+// A select can become a branch again only in a loop, whether by our doing or the back end's.
+bool hasChoice(const Value *condition, const LoopInfo &loops) {
+  return any_of(condition->users(), [&](const User *user) {
+    if (const auto *select = dyn_cast<SelectInst>(user))
+      return select->getType()->isIntOrPtrTy() && !select->getType()->isIntegerTy(1) &&
+             loops.getLoopFor(select->getParent());
     const auto *branch = dyn_cast<BranchInst>(user);
-    return isa<SelectInst, ZExtInst, SExtInst>(user) || (branch && canPredicate(*branch));
+    return branch && canPredicate(*branch);
   });
 }
 
@@ -65,10 +69,10 @@ void Samplers::lower(Instruction &copy, const Probe &probe, Term reached) {
   }
 }
 
-void Samplers::lowerPrediction(Instruction &copy, const Probe &probe) {
+void Samplers::lowerPrediction(Instruction &copy, const Probe &probe, const LoopInfo &loops) {
   Value *condition = probeOperand(copy);
   if (isa<Constant>(condition) ||
-      !(training.unit->options().predictions || mayBeBranchless(condition)))
+      !(training.unit->options().predictions || hasChoice(condition, loops)))
     return;
   const uint32_t counter = newSampler(1);
   body.feedSlot(probe.function, inlinedAt(copy), probe.predictionSlot + FB_SAMPLES,

@@ -4,6 +4,8 @@
 
 #include "counters.h"
 
+#include <llvm/Analysis/LoopInfo.h>
+
 namespace instr {
 
 class Samplers {
@@ -15,7 +17,7 @@ public:
   void lower(llvm::Instruction &copy, const Probe &probe, Term reached);
 
   // Samples a condition, if how well it predicts could change the code that it gets.
-  void lowerPrediction(llvm::Instruction &copy, const Probe &probe);
+  void lowerPrediction(llvm::Instruction &copy, const Probe &probe, const llvm::LoopInfo &loops);
 
 private:
   struct Sampler {

@@ -5,7 +5,6 @@
 #include "remark.h"
 #include "weights.h"
 
-#include <llvm/Analysis/InlineCost.h>
 #include <llvm/Analysis/ValueTracking.h>
 #include <llvm/IR/DebugInfoMetadata.h>
 #include <llvm/IR/InstIterator.h>
@@ -26,7 +25,8 @@ constexpr double MinDivisorShare = 0.8;
 constexpr double MinEarlyShare = 0.7;
 constexpr double MinArgumentShare = 0.9;
 constexpr uint64_t MinArgumentCalls = 100; // Fewer show the input rather than the program.
-constexpr unsigned MaxClonedSize = 1500;   // In instructions as Clang emits them.
+constexpr uint64_t MaxForwardedFrame = 1024;
+constexpr unsigned MaxClonedSize = 1500; // In instructions as Clang emits them.
 
 using Shortcut = function_ref<Value *(IRBuilder<> &)>;
 
@@ -102,10 +102,23 @@ void addPowersOfTwo(const ValueSite &site, uint64_t hits, uint64_t total) {
   });
 }
 
+uint64_t frameSize(const Function &function) {
+  uint64_t size = 0;
+  for (const Instruction &instruction : function.getEntryBlock())
+    if (const auto *variable = dyn_cast<AllocaInst>(&instruction))
+      size += variable->getAllocationSize(function.getDataLayout())
+                  .value_or(TypeSize::getFixed(MaxForwardedFrame + 1))
+                  .getKnownMinValue();
+  return size;
+}
+
+// The function's frame stays on the stack under its clone's, unless the call becomes a jump.
 bool canForward(Function &function) {
-  return !function.isVarArg() && !function.isPresplitCoroutine() &&
-         !function.hasAvailableExternallyLinkage() &&
-         function.getInstructionCount() <= MaxClonedSize && isInlineViable(function).isSuccess() &&
+  return !function.isVarArg() && !function.hasAvailableExternallyLinkage() &&
+         !function.getFnAttribute("disable-tail-calls").getValueAsBool() &&
+         !function.hasFnAttribute(Attribute::SanitizeAddress) &&
+         frameSize(function) <= MaxForwardedFrame &&
+         function.getInstructionCount() <= MaxClonedSize && canClone(function) &&
          none_of(
              function.args(),
              [](const Argument &argument) { return argument.hasPassPointeeByValueCopyAttr(); }) &&

@@ -47,32 +47,46 @@ public:
     }
 
     std::optional<Match> match = matchSites(*sites, *trained);
-    // Many programs have a main.c.
-    if (function.getName() == "main" && (!match || (match->edited && match->doubtful)) &&
-        StringRef(fb_function_identity(*trained)->position.file) != sites->identity.position.file) {
-      warnOfOtherProgram(*trained);
-      return Error::success();
-    }
-    const bool ran = fb_function_invocations(*trained) > 0;
     if (match)
       match->renamed = renamed;
-    applied.add(*trained, match ? &*match : nullptr);
+    const StringRef file = fb_function_identity(*trained)->position.file;
+    if (match && !match->edited)
+      knownFiles.insert(file);
+    if (match && (!match->edited || !match->doubtful))
+      accept(std::move(sites), *trained, std::move(match));
+    else
+      doubts.emplace_back(std::move(sites), *trained, std::move(match));
+    return Error::success();
+  }
+
+  // Many programs have a main.c or a util.c. One at another path is taken for the trained one only
+  // if some function in it is unchanged.
+  Subjects finish() {
+    for (auto &[sites, trained, match] : doubts) {
+      const StringRef file = fb_function_identity(trained)->position.file;
+      if (file == sites->identity.position.file || knownFiles.contains(file))
+        accept(std::move(sites), trained, std::move(match));
+      else if (sites->function.getName() == "main")
+        warnOfOtherProgram(trained);
+    }
+    applied.write(module);
+    return std::move(subjects);
+  }
+
+private:
+  void accept(std::unique_ptr<FunctionSites> sites, const fb_function *trained,
+              std::optional<Match> match) {
+    const bool ran = fb_function_invocations(trained) > 0;
+    applied.add(trained, match ? &*match : nullptr);
     if (!match && ran)
       warn(module, sites->identity.position.file,
            "'" + demangle(sites->identity.name) +
                "' no longer matches its feedback, and is optimised without it");
     // That its old self never ran says nothing of an edited function.
     if (match && (ran || !match->edited))
-      subjects.push_back({std::move(sites), *trained, std::move(*match)});
-    return Error::success();
+      subjects.push_back({std::move(sites), trained, std::move(*match)});
   }
 
-  Subjects finish() {
-    applied.write(module);
-    return std::move(subjects);
-  }
-
-private:
   // Without positions or fingerprints, nothing else can be tied to a site.
   void takeEntryCount(const FunctionSites &sites, const fb_function *trained) {
     sites.function.setEntryCount(fb_function_invocations(trained));
@@ -92,6 +106,9 @@ private:
   Unit &unit;
   const Feedback &feedback;
   Subjects subjects;
+  std::deque<std::tuple<std::unique_ptr<FunctionSites>, const fb_function *, std::optional<Match>>>
+      doubts;
+  DenseSet<StringRef> knownFiles; // As they were at training.
   Applied applied;
   bool toldOfForeign = false;
 };

@@ -33,6 +33,9 @@ public:
 
   void visit(const Subject &subject) {
     const FunctionSites &sites = *subject.sites;
+    // All its calls have gone to clones.
+    if (subject.match.invocations == 0 && fb_function_invocations(subject.trained) > 0)
+      return;
     if (subject.match.invocations == 0 &&
         any_of(sites.calls,
                [&](const CallSite &site) {

@@ -6,7 +6,7 @@
 
 /* A site's first events are all taken, so a short run still shows what it did. After that, one
  * burst is taken in each period. */
-enum { FIRST_EVENTS = 128, PERIOD = 256, OUTCOME_BURST = 128, VALUE_BURST = 1 };
+enum { FIRST_EVENTS = 256, PERIOD = 256, OUTCOME_BURST = 256, VALUE_BURST = 1 };
 
 /* Sets the countdown, and returns the number of events that this sample stands for. The gaps vary
  * about their mean, so that they do not keep step with a pattern in the program. */
@@ -16,7 +16,11 @@ static uint64_t take(struct instr_sampler *sampler, uint64_t burst) {
   if (taken >= FIRST_EVENTS && taken % burst == 0)
     gap = burst * (PERIOD - 1) - 64 + (taken * UINT64_C(0x9e3779b97f4a7c15) >> 57);
   sampler->countdown = gap;
-  uint64_t weight = taken > FIRST_EVENTS ? PERIOD : 1;
+  return taken > FIRST_EVENTS ? PERIOD : 1;
+}
+
+static uint64_t take_one(struct instr_sampler *sampler) {
+  uint64_t weight = take(sampler, VALUE_BURST);
   count_add(&sampler->total, weight);
   return weight;
 }
@@ -64,21 +68,26 @@ static bool predicts(uintptr_t site, uint64_t history, bool outcome) {
 }
 
 EXPORT void __instr_sample_outcome(struct instr_sampler *sampler, uint64_t outcome) {
+  bool has_history = sampler->taken % OUTCOME_BURST >= LONG_HISTORY;
   uint64_t weight = take(sampler, OUTCOME_BURST);
   uint64_t history = sampler->last % (1 << LONG_HISTORY);
+  sampler->last = (history << 1 | outcome) % (1 << LONG_HISTORY);
+  /* A burst starts with the end of the last one in its history, which would only mislead. */
+  if (!has_history)
+    return;
+  count_add(&sampler->total, weight);
   /* Within a page, a sampler's address is the same in every run and thread. */
   if (!predicts((uintptr_t)sampler % PAGE, history, outcome))
     count_add(results_of(sampler), weight);
-  sampler->last = (history << 1 | outcome) % (1 << LONG_HISTORY);
 }
 
 EXPORT void __instr_sample_trips(struct instr_sampler *sampler, uint64_t trips) {
-  count_add(&results_of(sampler)[instr_trip_bucket(trips)], take(sampler, VALUE_BURST));
+  count_add(&results_of(sampler)[instr_trip_bucket(trips)], take_one(sampler));
 }
 
 EXPORT void __instr_sample_value(struct instr_sampler *sampler, uint64_t value,
                                  struct instr_value_table *table) {
-  value_table_add(table, value, take(sampler, VALUE_BURST));
+  value_table_add(table, value, take_one(sampler));
 }
 
 /* An address is kept without its top bits, which would look like a damaged count. */

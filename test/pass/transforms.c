@@ -58,8 +58,8 @@ APART double scaled(int n, double factor) {
 APART int coin(int x) {
   // CHECK-DAG: .c:[[#@LINE+1]]:{{.*}} branchless: a predictor missed {{[45][0-9]}}%
   if (roll() & 64)
-    x += 3;
-  return x;
+    data[x & 15] += 3;
+  return data[3];
 }
 
 struct node {
