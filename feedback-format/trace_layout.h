@@ -147,7 +147,7 @@ enum { INSTR_MAX_RESERVATION = 16 };
 
 /* Traced code reserves slots by adding to `cursor`. If the old value was not below `limit`, it gets
  * them from __instr_trace_reserve instead. Until then, a thread has a blank one of its image's. */
-struct instr_trace_thread {
+struct __attribute__((aligned(8))) instr_trace_thread {
   uint64_t cursor;
   uint64_t limit;
   int64_t skip;         /* Steps to make in the original code. */
@@ -217,7 +217,7 @@ enum instr_effect {
   INSTR_EFFECT_FREE,         /* Is about to free x. */
   INSTR_EFFECT_LEND,         /* Gave x to a stream as its buffer. */
   INSTR_EFFECT_STREAM,       /* Used a stream. */
-  INSTR_EFFECT_SPAWN,        /* Started a thread, which may be uninstrumented. */
+  INSTR_EFFECT_SPAWN,        /* Is about to start a thread in x, which may be uninstrumented. */
   INSTR_EFFECT_WAIT          /* Synchronised with another thread. */
 };
 
@@ -234,7 +234,7 @@ enum instr_record_kind {
 
 enum { INSTR_LANE_SHIFT = 8, INSTR_KIND_MASK = 0xff };
 
-struct instr_dead_record {
+struct __attribute__((aligned(8))) instr_dead_record {
   uint32_t tag; /* The kind, and a pair's lane. */
   uint32_t key[3];
   uint32_t children[2]; /* For the runtime's searches. */

@@ -466,8 +466,8 @@ private:
               .getCallee());
     Instruction *after = positionAfter(call);
     for (const Effect &effect : model) {
-      // Once it is freed, another thread may have the block.
-      const bool comesFirst = effect.kind == INSTR_EFFECT_FREE;
+      // By the time that the call returns, another thread may have the block, or be running.
+      const bool comesFirst = effect.kind == INSTR_EFFECT_FREE || effect.kind == INSTR_EFFECT_SPAWN;
       builder.SetInsertPoint(comesFirst ? &call : after);
       if (!isa<Constant>(applies))
         builder.enterUnlikely(applies);

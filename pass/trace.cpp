@@ -285,6 +285,19 @@ private:
     });
   }
 
+  // The tightest loops feel a test most. Outside main, one that only computes is left to the loop
+  // around it, or taken to be a short search if its trips cannot be told beforehand.
+  static bool goesUntested(const Loop &loop, ScalarEvolution &evolution, bool isMain) {
+    if (!onlyComputes(loop))
+      return false;
+    if (!isMain && !loop.isOutermost())
+      return true;
+    const unsigned trips = evolution.getSmallConstantMaxTripCount(&loop);
+    return loop.isInnermost() &&
+           ((trips && trips <= ShortLoopTrips) ||
+            (!isMain && !evolution.hasLoopInvariantBackedgeTakenCount(&loop)));
+  }
+
   // A way back into an inner loop would make the loops around it irreducible, and so slower.
   void findLoopCrossings() {
     const LoopInfo &loops = analyses.getResult<LoopAnalysis>(function);
@@ -294,11 +307,8 @@ private:
     FindFunctionBackedges(function, backEdges);
     for (const auto &[latch, head] : backEdges) {
       const Loop *loop = loops.isLoopHeader(head) ? loops.getLoopFor(head) : nullptr;
-      if (loop && loop->isInnermost() && onlyComputes(*loop)) {
-        const unsigned trips = evolution.getSmallConstantMaxTripCount(loop);
-        if ((trips && trips <= ShortLoopTrips) || (!isMain && !loop->isOutermost()))
-          continue;
-      }
+      if (loop && goesUntested(*loop, evolution, isMain))
+        continue;
       // A loop through a computed goto has a test at each label.
       if (!head->isEHPad() && !(loop && any_of(loop->blocks(), endsInGoto) && !loop->isOutermost()))
         crossings[const_cast<BasicBlock *>(head)] =

@@ -16,7 +16,8 @@ static struct {
   atomic_uint site_count;
   atomic_uint context_count;
   atomic_uint thread_count;
-  atomic_int unseen_threads; /* Started, but not yet met in instrumented code. */
+  atomic_int unseen_threads;       /* Started, but not yet met in instrumented code. */
+  atomic_uintptr_t unseen_routine; /* The last one's. */
   atomic_bool streams_borrow;
 } dead;
 
@@ -79,6 +80,14 @@ static void forget_last_occupant(void) {
     shadow_read(stack, sys_thread_pointer() - stack);
 }
 
+/* A thread was announced by the routine that it starts in, if that might be uninstrumented. */
+static void meet_thread(uintptr_t function) {
+  int count = dead.unseen_threads;
+  while (function == dead.unseen_routine && count > 0)
+    if (atomic_compare_exchange_weak(&dead.unseen_threads, &count, count - 1))
+      return;
+}
+
 static struct instr_dead_thread *add_thread(struct record_key key, uintptr_t function) {
   /* The records on either side keep other threads off its cache lines. */
   uint32_t size = records_for(sizeof(struct instr_dead_thread)) + 1;
@@ -95,10 +104,7 @@ static struct instr_dead_thread *add_thread(struct record_key key, uintptr_t fun
   thread->attached = true;
   /* A thread's start is no reason for the other threads to forget their writes. */
   thread->callee = function | INSTR_FOREIGN;
-  for (int unseen = dead.unseen_threads;
-       number && unseen > 0 &&
-       !atomic_compare_exchange_weak(&dead.unseen_threads, &unseen, unseen - 1);) {
-  }
+  meet_thread(function);
   return (struct instr_dead_thread *)(records_publish(record) + 1);
 }
 
@@ -150,9 +156,9 @@ EXPORT void __instr_dead_local(uintptr_t address, size_t size, uint32_t context)
 static size_t string_size(uintptr_t address, size_t limit) {
   const volatile char *string = pointer_to(address);
   size_t size = 0;
-  while (size < limit && string[size++]) {
-  }
-  return size;
+  while (size < limit && string[size])
+    size++;
+  return size + (size < limit);
 }
 
 /* Errs on the long side, but not by the rest of a large text. */
@@ -212,6 +218,7 @@ static void apply_access(struct instr_dead_thread *thread, enum instr_effect eff
     shadow_read(x, searched_size(x, y, z));
     break;
   case INSTR_EFFECT_SPAWN:
+    dead.unseen_routine = x;
     dead.unseen_threads++;
     break;
   case INSTR_EFFECT_STREAM:
