@@ -1,4 +1,4 @@
-"""What traces and dead writes cost, as ratios to a plain build, with Valgrind's tools beside them."""
+"""What traces and dead writes cost, as ratios to a plain build, and Valgrind's tools too."""
 
 import json
 import shutil
@@ -12,20 +12,18 @@ from .configs import CONFIGS, Config
 from .programs import Program
 from .report import Figures, print_table, print_verdict
 from .suite import Plan
+from .timing import times_together
 from .workspace import progress
 
 
 class Mode(NamedTuple):
     collect: str
     target: float
-    switch: str = "on"
 
 
-MODES = {"calls off": Mode("call-trace", 1.05, "off"),
-         "memory off": Mode("memory-trace", 1.05, "off"),
-         "call trace": Mode("call-trace", 2.5),
-         "memory trace": Mode("memory-trace", 8),
-         "dead writes": Mode("dead-writes", 10)}
+SWITCHED_OFF = {"calls off": Mode("call-trace", 1.05), "memory off": Mode("memory-trace", 1.05)}
+SWITCHED_ON = {"call trace": Mode("call-trace", 2.5), "memory trace": Mode("memory-trace", 8),
+               "dead writes": Mode("dead-writes", 10)}
 MEMORY_TARGET = 6
 LONGER = 10
 # Lackey only counts the accesses here. Printing them, as a trace needs, is far slower still.
@@ -42,28 +40,37 @@ def results_folder(plan: Plan) -> Path:
     return plan.workspace.root / "scratch" / "tracing"
 
 
-def with_settings(plan: Plan, command: Command, switch: str = "on") -> Command:
-    return ["env", f"INSTR_FEEDBACK={fresh_folder(results_folder(plan))}", f"INSTR_TRACE={switch}",
-            "INSTR_TRACE_LIMIT=1T", *command]
+def with_settings(plan: Plan, command: Command) -> Command:
+    return ["env", f"INSTR_FEEDBACK={fresh_folder(results_folder(plan))}", "INSTR_TRACE_LIMIT=1T",
+            *command]
 
 
-def time_modes(plan: Plan, program: Program) -> dict[str, float]:
-    """The modes take turns. The costly ones are not so close to call, and run fewer times."""
-    modes = {"plain": Mode("", 1, "off"), **MODES}
-    best = dict.fromkeys(modes, float("inf"))
+def commands_for(plan: Plan, program: Program, modes: dict[str, Mode]) -> dict[str, Command]:
+    return {name: plan.workspace.command(program, binary_for(plan, program, mode.collect), False)
+            for name, mode in {"plain": Mode("", 1), **modes}.items()}
+
+
+def ratios_when_off(plan: Plan, program: Program) -> dict[str, float]:
+    commands = {name: ["env", "INSTR_TRACE=off", *command]
+                for name, command in commands_for(plan, program, SWITCHED_OFF).items()}
+    times = times_together(commands, plan.repeat, results_folder(plan))
+    return {name: times[name] / times["plain"] for name in SWITCHED_OFF}
+
+
+def ratios_when_on(plan: Plan, program: Program) -> dict[str, float]:
+    """These differ too much in length to share a core, and are not so close to call."""
+    commands = commands_for(plan, program, SWITCHED_ON)
+    best = dict.fromkeys(commands, float("inf"))
     outputs = set()
-    for turn in range(plan.repeat):
-        for name, mode in modes.items():
-            if mode.switch == "on" and turn % 3:
-                continue
-            command = plan.workspace.command(program, binary_for(plan, program, mode.collect), False)
-            outcome = run(with_settings(plan, command, mode.switch))
+    for _ in range(0, plan.repeat, 3):
+        for name, command in commands.items():
+            outcome = run(with_settings(plan, command))
             outputs.add(outcome.output)
             # A trace that stopped early would look cheap.
             if outcome.errors or len(outputs) > 1:
                 raise Failure(f"{program.name}, {name}: not the plain output\n{outcome.errors}")
             best[name] = min(best[name], outcome.seconds)
-    return {name: best[name] / best["plain"] for name in MODES}
+    return {name: best[name] / best["plain"] for name in SWITCHED_ON}
 
 
 def print_ratios(title: str, figures: Figures) -> dict[str, float]:
@@ -76,16 +83,23 @@ def print_ratios(title: str, figures: Figures) -> dict[str, float]:
 
 
 def tracing_phase(plan: Plan) -> None:
-    figures = {program: time_modes(plan, program) for program in plan.programs}
+    figures = {program: ratios_when_off(plan, program) | ratios_when_on(plan, program)
+               for program in plan.programs}
     shutil.rmtree(results_folder(plan))
     means = print_ratios("Run time of the extras, as ratios to a plain build", figures)
-    for name, mode in MODES.items():
+    for name, mode in (SWITCHED_OFF | SWITCHED_ON).items():
         print_verdict(name, means[name], mode.target)
 
 
 def peak_of(plan: Plan, program: Program, collect: str, rounds: int) -> float:
-    command = [binary_for(plan, program, collect), plan.workspace.input(program, False), str(rounds)]
+    command: Command = [binary_for(plan, program, collect), plan.workspace.input(program, False),
+                        str(rounds)]
     return run_with_peak(with_settings(plan, command))[1]
+
+
+def peak_ratio(plan: Plan, program: Program, rounds: int) -> float:
+    plain = peak_of(plan, program, "", rounds)
+    return peak_of(plan, program, "dead-writes", rounds) / plain
 
 
 def finding(plan: Plan, program: Program) -> Sequence[str]:
@@ -100,12 +114,10 @@ def dead_writes_phase(plan: Plan) -> None:
     figures: Figures = {}
     findings: list[Sequence[str]] = [["", "deadness", "pairs", "the largest's dead write"]]
     for program in plan.programs:
-        figures[program] = {
-            name: peak_of(plan, program, "", rounds) ** -1
-            * peak_of(plan, program, "dead-writes", rounds)
-            for name, rounds in ((f"{LONGER} times as long", LONGER * program.rounds),
-                                 ("usual", program.rounds))}
+        figures[program] = {"usual": peak_ratio(plan, program, program.rounds)}
         findings.append(finding(plan, program))
+        figures[program][f"{LONGER} times as long"] = peak_ratio(plan, program,
+                                                                 LONGER * program.rounds)
     means = print_ratios("Peak memory with dead writes, as ratios to a plain build", figures)
     for name, mean in means.items():
         print_verdict(name, mean, MEMORY_TARGET)
