@@ -76,7 +76,8 @@ public:
     if (sites.function.hasOptSize() || sites.function.hasOptNone())
       return;
     for (const auto &[site, record] : zip(sites.conditions, match.conditions))
-      if (record && matters(record->counts[FB_SAMPLES]))
+      if (record && record->counts[FB_SAMPLES] >= MinCount &&
+          matters(match.blocks[sites.blockNumbers.at(site.marker->anchor->getParent())]))
         predictability.annotate(site, *record, options);
     for (const auto &[site, loop, trips] : zip(sites.loops, match.loops, match.trips))
       if (loop && trips && options.wants(Transform::Loops) && matters(loop->counts[FB_ITERATE]))

@@ -88,8 +88,8 @@ void Predictability::annotate(const ConditionSite &site, const fb_record &record
                               const Options &options) {
   const double missRate = share(record.counts[FB_MISSES], record.counts[FB_SAMPLES]);
   if (missRate >= MinUnpredictable && options.wants(Transform::Branchless)) {
-    remark(*site.marker->anchor, "branchless", "a predictor missed {0:P0} of about {1} outcomes",
-           missRate, record.counts[FB_SAMPLES]);
+    remark(*site.marker->anchor, "branchless", "a predictor missed {0:P0} of its outcomes",
+           missRate);
     site.marker->setUnpredictable();
   }
   // Metadata would not outlast InstCombine, but a position does.

@@ -30,7 +30,7 @@ struct output {
 
 static struct arena *arenas[ARENAS];
 static struct output *output;
-static _Thread_local intptr_t biases[ARENAS];
+static _Thread_local intptr_t biases[ARENAS] __attribute__((tls_model("initial-exec")));
 
 #define DEFINE_BIAS(level)                                                                         \
   static intptr_t *bias_##level(void) {                                                            \

@@ -2,13 +2,16 @@ find_path(JANSSON_INCLUDE_DIR jansson.h REQUIRED)
 find_library(JANSSON_LIBRARY jansson REQUIRED)
 find_path(IBERTY_INCLUDE_DIR libiberty/demangle.h REQUIRED)
 find_library(IBERTY_LIBRARY iberty REQUIRED)
+find_path(ELF_INCLUDE_DIR gelf.h REQUIRED)
+find_library(ELF_LIBRARY elf REQUIRED)
 
 file(GLOB sources CONFIGURE_DEPENDS *.c)
-add_executable(instr_command ${sources})
+add_executable(instr_command ${sources} ../loader/passes.c)
 set_target_properties(instr_command PROPERTIES OUTPUT_NAME instr)
 target_include_directories(instr_command SYSTEM PRIVATE
-  ${JANSSON_INCLUDE_DIR} ${IBERTY_INCLUDE_DIR})
-target_link_libraries(instr_command PRIVATE feedback_static ${JANSSON_LIBRARY} ${IBERTY_LIBRARY} m)
+  ${JANSSON_INCLUDE_DIR} ${IBERTY_INCLUDE_DIR} ${ELF_INCLUDE_DIR})
+target_link_libraries(instr_command PRIVATE
+  feedback_static ${JANSSON_LIBRARY} ${IBERTY_LIBRARY} ${ELF_LIBRARY} m)
 
 # The report's page is two strings in the command, one on each side of the data. Scripts are joined
 # in order of name, and nothing in them runs until the last part of the page calls start().

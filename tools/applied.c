@@ -5,6 +5,7 @@
 #include "count.h"
 #include "json.h"
 #include "layout.h"
+#include "records.h"
 #include "text.h"
 
 #include <getopt.h>
@@ -54,19 +55,11 @@ static uint64_t key_of(const fb_identity *identity) {
   return key;
 }
 
-static uint64_t executions_of(const fb_function *function) {
-  const fb_table *blocks = fb_function_find_table(function, FB_BLOCK);
-  uint64_t total = 0;
-  for (uint32_t i = 0; i < blocks->record_count; i++)
-    total = fb_add_counts(total, blocks->records[i].counts[0]);
-  return total;
-}
-
 static trained_list list_trained(const fb_function *const *functions, size_t count) {
   trained_list list = {.functions = allocate(count, sizeof *list.functions)};
   for (size_t i = 0; i < count; i++) {
     const fb_identity *identity = fb_function_identity(functions[i]);
-    uint64_t executions = executions_of(functions[i]);
+    uint64_t executions = block_executions(functions[i]);
     if (executions)
       list.functions[list.count++] = (trained_function){
           .best = {.key = key_of(identity), .checksum = identity->checksum, .unit = identity->unit},

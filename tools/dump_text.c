@@ -326,14 +326,6 @@ static void print_function(const fb_function *function, double share, bool all) 
   print_sites(function, all);
 }
 
-static uint64_t block_executions(const fb_function *function) {
-  const fb_table *blocks = fb_function_find_table(function, FB_BLOCK);
-  uint64_t total = 0;
-  for (uint32_t i = 0; i < blocks->record_count; i++)
-    total = fb_add_counts(total, blocks->records[i].counts[0]);
-  return total;
-}
-
 /* Is 0 only if the function never ran. A foreign one is in its file only because it did. */
 static uint64_t heat_of(const fb_function *function) {
   uint64_t heat = block_executions(function);

@@ -60,3 +60,11 @@ size_t count_tables(const fb_function *function, uint32_t kind) {
     count += fb_function_table(function, i)->kind == kind;
   return count;
 }
+
+uint64_t block_executions(const fb_function *function) {
+  const fb_table *blocks = fb_function_find_table(function, FB_BLOCK);
+  uint64_t total = 0;
+  for (uint32_t i = 0; i < blocks->record_count; i++)
+    total = fb_add_counts(total, blocks->records[i].counts[0]);
+  return total;
+}

@@ -25,4 +25,6 @@ bool format_float(int64_t bits, char text[FLOAT_TEXT_SIZE]);
 
 size_t count_tables(const fb_function *function, uint32_t kind);
 
+uint64_t block_executions(const fb_function *function);
+
 #endif

@@ -59,7 +59,7 @@ APART int coin(int x) {
   // CHECK-DAG: .c:[[#@LINE+1]]:{{.*}} branchless: a predictor missed {{[45][0-9]}}%
   if (roll() & 64)
     data[x & 15] += 3;
-  return data[3];
+  return x;
 }
 
 struct node {
