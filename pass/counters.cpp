@@ -174,11 +174,24 @@ private:
       if (amount)
         assemble("addq $1, $0", "=*m,r", {counter, amount});
       else
-        assemble("incq $0", "=*m", {counter});
+        increment(counter);
     } else {
       amount = builder.CreateTrunc(amount ? amount : builder.getInt64(1), builder.getInt32Ty());
       assemble("addl $2, $0\n\tadcl $$0, $1", "=*m,=*m,ir", {counter, offset(counter, 4), amount});
     }
+  }
+
+  // Not in assembly, each piece of which takes LLVM as long as a small function. The optimising
+  // instruction selector makes one `incq` of these three; the other one needs it spelled out.
+  void increment(Value *counter) {
+    if (function.hasOptNone() || !data.unit().optimising) {
+      assemble("incq $0", "=*m", {counter});
+      return;
+    }
+    LoadInst *old = builder.CreateLoad(builder.getInt64Ty(), counter, /*isVolatile=*/true);
+    old->setNoSanitizeMetadata();
+    builder.CreateStore(builder.CreateAdd(old, builder.getInt64(1)), counter, /*isVolatile=*/true)
+        ->setNoSanitizeMetadata();
   }
 
   Value *assemble(StringRef code, StringRef constraints, ArrayRef<Value *> operands,

@@ -41,6 +41,8 @@ class ModuleData {
 public:
   ModuleData(llvm::Module &module, const Training &training);
 
+  const Unit &unit() const { return *training.unit; }
+
   Body newBody() const { return {training, counterCount}; }
   void add(const Body &body);
 

@@ -47,6 +47,7 @@ uint64_t hashMacros(const PreprocessorOptions &options) {
 }
 
 void configure(CodeGenOptions &options, Unit &unit) {
+  unit.optimising = options.OptimizationLevel > 0;
   // Source positions in the IR, without debug sections in the object.
   unit.ownsPositions = options.getDebugInfo() == llvm::codegenoptions::NoDebugInfo;
   if (unit.ownsPositions)

@@ -27,6 +27,7 @@ public:
 
   // The IR has source positions only for our sake, so they can go when we are done with them.
   bool ownsPositions = false;
+  bool optimising = false; // Not -O0.
 
   // These strings live as long as the unit, and equal ones have one address.
   const char *save(llvm::StringRef text) { return strings.save(text).data(); }

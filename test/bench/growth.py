@@ -11,6 +11,9 @@ from .suite import Plan
 from .workspace import progress
 
 FACTOR = 10
+# All our steps but the transformations run at this level too. At -O2, LLVM's own back end takes
+# quadratic time on such a function, which would hide everything else.
+LEVEL = "-O0"
 PATIENCE = 1200  # CPU seconds for one compilation.
 MAIN = """
 volatile unsigned sink;
@@ -37,7 +40,8 @@ def measure(tools: Toolchain, config: Config, folder: Path) -> tuple[float, floa
     """Compiles folder/large.c. A training build is run too, to leave feedback for the next."""
     feedback = folder / config.family
     outcome, peak = run_with_peak(
-        [tools.clang(), *config.compile_flags(tools, feedback), "-c", "large.c"], folder, PATIENCE)
+        [tools.clang(), *config.compile_flags(tools, feedback), LEVEL, "-c", "large.c"], folder,
+        PATIENCE)
     if config == config.trainer:
         run([tools.clang(), "main.c", "large.o", *config.link_flags(tools)], folder)
         run([folder / "a.out"], env=feedback_environment(fresh_folder(feedback)))
