@@ -147,6 +147,10 @@ static fb_problem write_and_rename(const char *path, const fb_buffer *buffers, s
   fb_problem problem = create_beside(path, &temporary, &file);
   if (problem)
     return problem;
+  /* A private file stays private. Some file systems have no modes, so failure is no error. */
+  struct stat old;
+  if (stat(path, &old) == 0)
+    (void)fchmod(file, old.st_mode & ACCESSPERMS);
   problem = write_and_close(file, buffers, count);
   if (!problem && rename(temporary, path) != 0)
     problem = fb_system_problem();

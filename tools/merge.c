@@ -2,8 +2,10 @@
 #include "text.h"
 
 #include <getopt.h>
+#include <libgen.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
 #include <time.h>
 #include <unistd.h>
 
@@ -52,6 +54,30 @@ static void warn(void *context, const char *message) {
   print_warning(message);
 }
 
+static bool lies_in(const char *file, const char *folder) {
+  char *copy = checked(strdup(file));
+  struct stat parent;
+  struct stat status;
+  bool found = stat(dirname(copy), &parent) == 0 && stat(folder, &status) == 0 &&
+               parent.st_dev == status.st_dev && parent.st_ino == status.st_ino;
+  free(copy);
+  return found;
+}
+
+/* The inputs stay, so whoever reads such a folder next would get too much, and no sign of it. */
+static void warn_of_double_counts(const request *job) {
+  size_t at = 0;
+  while (at < job->count && !lies_in(job->output, job->paths[at]))
+    at++;
+  if (at == job->count)
+    return;
+  char *message = formatted("%s: the folder now holds both the sum and its parts, and counts them "
+                            "twice; remove the parts, or move the sum",
+                            job->paths[at]);
+  print_warning(message);
+  free(message);
+}
+
 static int merge(request *job) {
   fb_options options = {.size = sizeof options,
                         .copies = job->copies,
@@ -66,7 +92,10 @@ static int merge(request *job) {
     status = fb_profile_write(profile, job->output, &error);
   fb_profile_close(profile);
   clear_progress(job);
-  return status == FB_OK ? EXIT_SUCCESS : fail(error.message);
+  if (status != FB_OK)
+    return fail(error.message);
+  warn_of_double_counts(job);
+  return EXIT_SUCCESS;
 }
 
 static void add_input(request *job, const char *path, uint64_t weight) {

@@ -11,14 +11,22 @@ static bool is_same_file(const struct stat *left, const struct stat *right) {
   return left->st_dev == right->st_dev && left->st_ino == right->st_ino;
 }
 
-static bool is_input(const struct stat *target, const fb_profile *profile) {
-  size_t count = 0;
-  const char *const *inputs = fb_profile_inputs(profile, &count);
-  struct stat input;
+static bool is_among(const struct stat *target, const char *const *paths, size_t count) {
+  struct stat listed;
   for (size_t i = 0; i < count; i++)
-    if (stat(inputs[i], &input) == 0 && is_same_file(&input, target))
+    if (stat(paths[i], &listed) == 0 && is_same_file(&listed, target))
       return true;
   return false;
+}
+
+/* What `target` is to the profile, or NULL if it is nothing to it. */
+static const char *kind_of_input(const struct stat *target, const fb_profile *profile) {
+  size_t count = 0;
+  const char *const *paths = fb_profile_inputs(profile, &count);
+  if (is_among(target, paths, count))
+    return "feedback";
+  paths = fb_profile_sources(profile, &count);
+  return S_ISREG(target->st_mode) && is_among(target, paths, count) ? "source" : NULL;
 }
 
 static int fail_for(const char *path, fb_problem problem) {
@@ -27,10 +35,10 @@ static int fail_for(const char *path, fb_problem problem) {
   return fail(error.message);
 }
 
-static int refuse_input(const char *path) {
+static int refuse_input(const char *path, const char *kind) {
   fb_error error;
-  snprintf(error.message, sizeof error.message,
-           "%.4096s: the output would replace this feedback file", path);
+  snprintf(error.message, sizeof error.message, "%.4096s: the output would replace this %s file",
+           path, kind);
   return fail(error.message);
 }
 
@@ -40,8 +48,9 @@ int write_output(const char *path, fb_profile *profile, output_writer *writer,
   struct stat target;
   struct stat standard;
   if (!to_stdout && stat(path, &target) == 0) {
-    if (is_input(&target, profile))
-      return refuse_input(path);
+    const char *kind = kind_of_input(&target, profile);
+    if (kind)
+      return refuse_input(path, kind);
     to_stdout = !S_ISREG(target.st_mode) && fstat(fileno(stdout), &standard) == 0 &&
                 is_same_file(&target, &standard);
   }
