@@ -1,0 +1,37 @@
+// Keeps the shadow memory that trace_layout.h describes. A read, and a write that kills nothing,
+// are done inline; the runtime does the rest.
+#ifndef INSTR_DEAD_ACCESSES_H
+#define INSTR_DEAD_ACCESSES_H
+
+#include "dead_frame.h"
+#include "trace_accesses.h"
+
+#include <array>
+
+namespace instr {
+
+using WriteCounts = std::array<uint64_t, INSTR_WRITE_COUNTERS>;
+
+class AccessChecker {
+public:
+  explicit AccessChecker(const CheckedFrame &frame);
+
+  void beginLife(llvm::Value &variable, llvm::Instruction *position);
+  void check(const Access &access);
+
+  // A write that is checked inline is left for addCounts to count; the runtime counts the others.
+  bool needsCounting(const Access &access) const;
+  void addCounts(const WriteCounts &amounts, llvm::Instruction *position) const;
+
+private:
+  void checkInline(OwnBuilder &builder, const Access &access, llvm::Value *cell);
+
+  const CheckedFrame &frame;
+  Checking &checking;
+  llvm::Function &function;
+  const llvm::DataLayout &layout;
+  const unsigned regionBits;
+};
+
+} // namespace instr
+#endif

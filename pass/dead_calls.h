@@ -1,0 +1,34 @@
+// Accounts for what a call may read and write where no check can see it.
+#ifndef INSTR_DEAD_CALLS_H
+#define INSTR_DEAD_CALLS_H
+
+#include "dead_frame.h"
+#include "dead_models.h"
+
+namespace instr {
+
+// Starts a new epoch, after which no earlier write that other code could reach is reported.
+void forgetWrites(llvm::Instruction *position);
+
+class CallChecker {
+public:
+  explicit CallChecker(const CheckedFrame &frame)
+      : frame(frame), checking(frame.checking), function(frame.function) {}
+
+  std::optional<Model> modelOf(const llvm::CallBase &call) const;
+  void surround(llvm::CallBase &call, bool isTailCall);
+  void forgetIfForeign(llvm::Instruction *position) const;
+  void addEffect(llvm::Instruction *position, instr_effect kind, uint32_t site,
+                 llvm::SmallVector<llvm::Value *, 3> operands = {}) const;
+
+private:
+  llvm::Value *calleeWasForeign(OwnBuilder &builder) const;
+  void applyModel(llvm::CallBase &call, uint32_t site, const Model &model);
+
+  const CheckedFrame &frame;
+  Checking &checking;
+  llvm::Function &function;
+};
+
+} // namespace instr
+#endif

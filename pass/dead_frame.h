@@ -1,0 +1,44 @@
+// Keeps track of a function's calling context.
+//
+// Whether a callee is instrumented is only known at run time. So a caller leaves the callee's
+// address in its thread's state, and an instrumented function that finds its own there clears it as
+// it returns. Anything else means that unseen code has run, and starts a new epoch.
+#ifndef INSTR_DEAD_FRAME_H
+#define INSTR_DEAD_FRAME_H
+
+#include "dead_module.h"
+#include "trace_builder.h"
+
+namespace instr {
+
+// Starts the function's sites when it is made.
+struct CheckedFrame {
+  static constexpr int64_t Callee = offsetof(instr_dead_thread, callee);
+
+  CheckedFrame(Checking &checking, llvm::Function &function);
+
+  // Comes before any of the others.
+  void enter(llvm::Instruction *start);
+  void leave(llvm::Instruction *exit) const;
+  void announce(OwnBuilder &builder, llvm::Value *callee, llvm::Value *caller,
+                llvm::Value *returnsFrom) const;
+
+  llvm::Value *thread(OwnBuilder &builder) const;
+  llvm::Value *handleOf(OwnBuilder &builder, uint32_t site) const;
+  llvm::Value *contextOf(OwnBuilder &builder, uint32_t site, uint32_t flags = 0) const;
+
+  Checking &checking;
+  llvm::Function &function;
+  uint32_t firstSite;
+
+  // Set on entry.
+  llvm::Value *handle = nullptr;
+  llvm::Value *foreign = nullptr;
+  llvm::Value *origin = nullptr;
+  llvm::Value *regions = nullptr;
+  llvm::Value *regionMask = nullptr;
+  llvm::Value *epoch = nullptr;
+};
+
+} // namespace instr
+#endif

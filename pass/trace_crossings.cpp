@@ -1,0 +1,96 @@
+#include "trace_crossings.h"
+
+#include "trace_program.h"
+
+#include <llvm/Analysis/CFG.h>
+#include <llvm/Analysis/LoopInfo.h>
+#include <llvm/Analysis/ScalarEvolution.h>
+#include <llvm/IR/InstIterator.h>
+
+using namespace llvm;
+
+namespace instr {
+namespace {
+
+// A loop with no more trips than this ends soon enough without testing the switch.
+constexpr unsigned ShortLoopTrips = 1024;
+
+bool endsInGoto(const BasicBlock *block) {
+  return isa<IndirectBrInst>(block->getTerminator());
+}
+
+bool onlyComputes(const Loop &loop) {
+  return all_of(loop.blocks(), [](const BasicBlock *block) {
+    return none_of(*block, [](const Instruction &instruction) {
+      return isRealCall(instruction) || instruction.isVolatile() || instruction.isAtomic();
+    });
+  });
+}
+
+// The tightest loops feel a test most. Outside main, one that only computes is left to the loop
+// around it, or taken to be a short search if its trips cannot be told beforehand.
+bool goesUntested(const Loop &loop, ScalarEvolution &evolution, bool isMain) {
+  if (!onlyComputes(loop))
+    return false;
+  if (!isMain && !loop.isOutermost())
+    return true;
+  const unsigned trips = evolution.getSmallConstantMaxTripCount(&loop);
+  return loop.isInnermost() && ((trips && trips <= ShortLoopTrips) ||
+                                (!isMain && !evolution.hasLoopInvariantBackedgeTakenCount(&loop)));
+}
+
+// A way back into an inner loop would make the loops around it irreducible, and so slower.
+void findLoopCrossings(Function &function, FunctionAnalysisManager &analyses,
+                       Crossings &crossings) {
+  const LoopInfo &loops = analyses.getResult<LoopAnalysis>(function);
+  ScalarEvolution &evolution = analyses.getResult<ScalarEvolutionAnalysis>(function);
+  const bool isMain = function.getName() == "main";
+  SmallVector<std::pair<const BasicBlock *, const BasicBlock *>> backEdges;
+  FindFunctionBackedges(function, backEdges);
+  for (const auto &[latch, head] : backEdges) {
+    const Loop *loop = loops.isLoopHeader(head) ? loops.getLoopFor(head) : nullptr;
+    if (loop && goesUntested(*loop, evolution, isMain))
+      continue;
+    // A loop through a computed goto has a test at each label.
+    if (!head->isEHPad() && !(loop && any_of(loop->blocks(), endsInGoto) && !loop->isOutermost()))
+      crossings.heads[const_cast<BasicBlock *>(head)] =
+          isMain || loops.getLoopDepth(head) <= (loop ? 1 : 0);
+  }
+}
+
+} // namespace
+
+Crossings findCrossings(const Tracing &tracing, Function &function,
+                        FunctionAnalysisManager &analyses) {
+  Crossings crossings;
+  SmallVector<Instruction *> switchingCalls;
+  for (Instruction &instruction : instructions(function)) {
+    // A token cannot go through a phi.
+    if (instruction.getType()->isTokenTy())
+      return crossings;
+    if (auto *call = dyn_cast<CallBase>(&instruction);
+        call && tracing.switchers.contains(call->getCalledOperand()) &&
+        !isa_and_nonnull<ReturnInst>(call->getNextNode()))
+      switchingCalls.push_back(call);
+  }
+  if (tracing.options.memoryTrace) {
+    findLoopCrossings(function, analyses, crossings);
+    for (Instruction *call : switchingCalls)
+      crossings
+          .heads[call->isTerminator() ? call->getSuccessor(0)
+                                      : call->getParent()->splitBasicBlock(call->getNextNode())] =
+          true;
+  }
+  // A label's address is that of the original, so both copies jump from there.
+  for (BasicBlock &block : function)
+    if (endsInGoto(&block))
+      crossings.gotos.push_back(&block);
+  for (BasicBlock *&block : crossings.gotos) {
+    block = block->splitBasicBlock(block->getTerminator());
+    for (BasicBlock *label : successors(block))
+      crossings.heads[label] = false;
+  }
+  return crossings;
+}
+
+} // namespace instr

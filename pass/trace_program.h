@@ -1,0 +1,20 @@
+// Tells which code is the program's own, and may be instrumented.
+#ifndef INSTR_TRACE_PROGRAM_H
+#define INSTR_TRACE_PROGRAM_H
+
+#include <llvm/IR/Module.h>
+#include <vector>
+
+namespace instr {
+
+// The program's own instructions, without instr's and the sanitizers'.
+std::vector<llvm::Instruction *> programInstructions(llvm::ArrayRef<llvm::BasicBlock *> blocks);
+
+// A call of anything but an intrinsic or inline assembly.
+bool isRealCall(const llvm::Instruction &instruction);
+
+// The functions that can be instrumented. They lose the attributes that would no longer hold.
+std::vector<llvm::Function *> claimFunctions(llvm::Module &module);
+
+} // namespace instr
+#endif
