@@ -29,13 +29,17 @@ endfunction()
 
 get_target_property(sources feedback_objects SOURCES)
 compile_for_fuzzing(common ${sources} ${unit}/forge.c ${unit}/invariants.c
-                    ${CMAKE_CURRENT_SOURCE_DIR}/exercise.c)
+                    ${CMAKE_CURRENT_SOURCE_DIR}/exercise.c ${CMAKE_CURRENT_SOURCE_DIR}/runs.c)
 
-add_executable(write_seeds EXCLUDE_FROM_ALL write_seeds.c)
-target_link_libraries(write_seeds PRIVATE feedback_fixtures)
-set_target_properties(write_seeds PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
+foreach(writer write_seeds write_run_seeds)
+  add_executable(${writer} EXCLUDE_FROM_ALL ${writer}.c)
+  target_link_libraries(${writer} PRIVATE feedback_fixtures)
+  set_target_properties(${writer} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
+endforeach()
 
-foreach(form merged open64 tally)
+foreach(form merged open64 tally trace dead)
+  list(APPEND programs fuzz_${form})
+  list(APPEND corpora corpus/${form})
   compile_for_fuzzing(own ${CMAKE_CURRENT_SOURCE_DIR}/fuzz_${form}.c)
   add_custom_command(OUTPUT fuzz_${form}
     COMMAND ${FUZZ_CLANG} -fsanitize=fuzzer,address,undefined ${own} ${common} -lz -o fuzz_${form}
@@ -49,8 +53,9 @@ endforeach()
 # A fresh corpus makes each seeded run the same.
 add_custom_target(fuzzers
   COMMAND ${CMAKE_COMMAND} -E rm -rf corpus
-  COMMAND ${CMAKE_COMMAND} -E make_directory corpus/merged corpus/open64 corpus/tally
+  COMMAND ${CMAKE_COMMAND} -E make_directory ${corpora}
   COMMAND write_seeds corpus
-  DEPENDS fuzz_merged fuzz_open64 fuzz_tally write_seeds VERBATIM)
+  COMMAND write_run_seeds corpus
+  DEPENDS ${programs} write_seeds write_run_seeds VERBATIM)
 add_test(NAME fuzz-build COMMAND ${CMAKE_COMMAND} --build ${PROJECT_BINARY_DIR} --target fuzzers)
 set_tests_properties(fuzz-build PROPERTIES FIXTURES_SETUP fuzzers LABELS fuzz)
