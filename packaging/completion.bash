@@ -20,7 +20,7 @@ _instr_values() {
 }
 
 _instr() {
-  local program=${1/#\~/$HOME} word=$2 option=$3 choices=
+  local program=${1/#\~/${HOME-}} word=$2 option=$3 choices=
   # Bash splits --option=value into three words.
   [[ $option != = ]] || option=${COMP_WORDS[COMP_CWORD - 2]}
   [[ $word != = ]] || word=

@@ -17,7 +17,7 @@ namespace instr {
 class Feedback {
 public:
   // Null if the options name none.
-  static llvm::Expected<std::shared_ptr<Feedback>> open(const Options &options);
+  static llvm::Expected<std::shared_ptr<Feedback>> open(const Options &wanted);
 
   // The trained function that best stands for `identity`, though it may have been edited since.
   // Null if there is none.

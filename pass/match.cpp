@@ -36,8 +36,8 @@ const fb_table *graphOf(const fb_function *trained, const FunctionSites &sites) 
 }
 
 template <class Sites> RecordList pairUp(const Sites &sites, ArrayRef<const fb_record *> records) {
-  std::vector<uint64_t> now;
-  std::vector<uint64_t> then;
+  SmallVector<uint64_t> now;
+  SmallVector<uint64_t> then;
   for (const Site &site : sites)
     now.push_back(site.fingerprint);
   for (const fb_record *record : records)

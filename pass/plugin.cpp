@@ -63,10 +63,14 @@ void configure(CodeGenOptions &options, Unit &unit) {
 }
 
 // -MD lists what __has_include has found. A folder is listed too, so that a new file is noticed.
-void addDependencies(CompilerInstance &compiler, const Options &options, const Feedback &feedback) {
+void addDependencies(CompilerInstance &compiler, StringRef source, const Options &options,
+                     const Feedback &feedback) {
   PPCallbacks *listeners = compiler.getPreprocessor().getPPCallbacks();
   if (!listeners)
     return;
+  // Clang takes the first dependency for the source, and gives it no rule under -MP.
+  if (const OptionalFileEntryRef entry = compiler.getFileManager().getOptionalFileRef(source))
+    listeners->HasInclude({}, source, /*IsAngled=*/false, entry, SrcMgr::C_User);
   SmallVector<StringRef> paths(feedback.files());
   llvm::append_range(paths, options.usePaths);
   // ccache, which sets this variable, ignores folders and so would miss a new file in one. It does
@@ -114,7 +118,7 @@ public:
       compiler.getDiagnostics().setSeverityForGroup(diag::Flavor::WarningOrError, "pass-failed",
                                                     diag::Severity::Ignored);
     if (feedback)
-      addDependencies(compiler, options, *feedback);
+      addDependencies(compiler, file, options, *feedback);
     compiler.getCodeGenOpts().PassBuilderCallbacks.emplace_back(
         [pipeline = Pipeline(unit, feedback)](llvm::PassBuilder &builder) {
           pipeline.addTo(builder);

@@ -37,8 +37,10 @@ Use *sizeOperandOf(Instruction &instruction) {
   auto *call = dyn_cast<CallBase>(&instruction);
   if (!call || call->arg_size() != 3 || !call->getCalledFunction())
     return nullptr;
-  const bool takesSize = is_contained({"memcpy", "memmove", "memset", "memcmp", "bcmp"},
-                                      call->getCalledFunction()->getName());
+  // Under _FORTIFY_SOURCE the call is to the header's wrapper.
+  StringRef name = call->getCalledFunction()->getName();
+  name.consume_back(".inline");
+  const bool takesSize = is_contained({"memcpy", "memmove", "memset", "memcmp", "bcmp"}, name);
   return takesSize ? &call->getArgOperandUse(2) : nullptr;
 }
 

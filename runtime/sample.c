@@ -8,13 +8,20 @@
  * burst is taken in each period. */
 enum { FIRST_EVENTS = 256, PERIOD = 256, OUTCOME_BURST = 256, VALUE_BURST = 1 };
 
+/* Sixteen bits that look random. */
+static uint64_t scatter(uint64_t number) {
+  number *= UINT64_C(0x9e3779b97f4a7c15);
+  return (number ^ number >> 32) * UINT64_C(0x9e3779b97f4a7c15) >> 48;
+}
+
 /* Sets the countdown, and returns the number of events that this sample stands for. The gaps vary
  * about their mean, so that they do not keep step with a pattern in the program. */
 static uint64_t take(struct instr_sampler *sampler, uint64_t burst) {
   uint64_t taken = ++sampler->taken;
+  uint64_t mean = burst * (PERIOD - 1);
   uint64_t gap = 0;
   if (taken >= FIRST_EVENTS && taken % burst == 0)
-    gap = burst * (PERIOD - 1) - 64 + (taken * UINT64_C(0x9e3779b97f4a7c15) >> 57);
+    gap = mean / 2 + (scatter(taken) * mean >> 16);
   sampler->countdown = gap;
   return taken > FIRST_EVENTS ? PERIOD : 1;
 }

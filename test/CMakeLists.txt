@@ -12,7 +12,7 @@ endforeach()
 get_filename_component(llvm_root "${LLVM_DIR}" REALPATH)
 get_filename_component(llvm_root "${llvm_root}/../../.." ABSOLUTE)
 find_package(Python3 COMPONENTS Interpreter QUIET)
-find_file(lit NAMES lit lit.py PATHS ${llvm_root}/bin ${llvm_root}/build/utils/lit
+find_file(lit NAMES lit.py lit PATHS ${llvm_root}/bin ${llvm_root}/build/utils/lit
           NO_DEFAULT_PATH NO_CACHE)
 if(NOT LLVM_DIR OR NOT Python3_FOUND OR NOT lit OR NOT EXISTS ${llvm_root}/bin/FileCheck)
   set(missing "The lit tests need LLVM_DIR, Python 3, and that LLVM's lit and FileCheck")

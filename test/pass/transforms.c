@@ -74,14 +74,14 @@ APART int descend(const struct node *at, int key, int depth) {
   return at->key;
 }
 
-#define CASE(n) case n: sink = x * n; x += sink ^ n; break;
+#define CASE(n) case n: sink = x * (n); x += sink ^ (n); break;
 APART int hot_case(int kind, int x) {
   // CHECK-DAG: .c:[[#@LINE+1]]:{{.*}} hot-cases: case 2 is tested first
   switch (kind) { CASE(1) CASE(2) CASE(3) CASE(4) CASE(5) CASE(6) }
   return x;
 }
 
-#define STEP(n) case n: x = (x >> (n % 3)) + (roll() & n); sink = n; continue;
+#define STEP(n) case n: x = (x >> ((n) % 3)) + (roll() & (n)); sink = n; continue;
 APART unsigned interpret(const unsigned char *code, unsigned x) {
   for (;;)
     // CHECK-DAG: .c:[[#@LINE+1]]:{{.*}} threading: each of 10 cases

@@ -7,8 +7,8 @@
 volatile int sink;
 
 unsigned mix(unsigned x) {
-  x = (x ^ x >> 3) + (x << 2 ^ 77) + (x >> 9 | 5) + (x << 7 & 99);
-  return (x ^ x >> 5) + (x << 4 ^ 33) + (x >> 8 | 3) + (x << 6 & 55);
+  x = (x ^ x >> 3) + (x << 2 ^ 77) + (x >> 9 | 5) + (x << 7 & 999);
+  return (x ^ x >> 5) + (x << 4 ^ 33) + (x >> 8 | 3) + (x << 6 & 555);
 }
 
 // CHECK-LABEL: define {{.*}} @never_called(

@@ -1,6 +1,8 @@
 // Values and call targets are counted whether or not inlining makes them constant.
 // RUN: %same_counts %t %clang %s
 // RUN: FileCheck %s < %t.counts
+// RUN: %clang -O2 -D_FORTIFY_SOURCE=2 %create=%t.fortified %s -o %t %runtime && %t
+// RUN: %counts %t.fortified | FileCheck %s
 #include <stdio.h>
 #include <string.h>
 

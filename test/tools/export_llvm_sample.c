@@ -15,7 +15,7 @@
 // RUN: %clang -O2 -Werror -fprofile-sample-use=%t.prof -S -emit-llvm %s -o - \
 // RUN:   | FileCheck %s --check-prefix=USE
 // USE-DAG: "function_entry_count", i64 190{{[01]}}
-// USE-DAG: "branch_weights", i32 {{(90[01], i32 10[0-2]|10[0-2], i32 90[01])}}
+// USE-DAG: "branch_weights", i32 {{(90[01], i32 10[0-3]|10[0-3], i32 90[01])}}
 
 static volatile int sink;
 
