@@ -53,6 +53,13 @@ double surprise(const Match &part, const Match &whole) {
   return sum;
 }
 
+// A copy that shared its table with others has no entries of its own.
+void fillIn(RecordList &part, const RecordList &whole) {
+  for (const auto &[mine, all] : zip(part, whole))
+    if (mine && mine->entry_count == 0)
+      mine = all;
+}
+
 class Splitter {
 public:
   Splitter(Subjects &subjects, uint64_t hotCount) : subjects(subjects), hotCount(hotCount) {
@@ -144,6 +151,8 @@ private:
       std::optional<Match> match = matchSites(*context.original->sites, context.copy);
       if (!match)
         continue;
+      fillIn(match->icalls, context.original->match.icalls);
+      fillIn(match->values, context.original->match.values);
       context.gain = surprise(*match, context.original->match);
       if (choose(context) || context.gain >= static_cast<double>(hotCount)) {
         context.match = std::move(match);

@@ -279,9 +279,7 @@ private:
                         reached);
       return;
     }
-    const uint32_t table =
-        isTarget ? context.data.newTargetTables(1) : context.data.newValueTables(1);
-    body.feedTable(probe.function, inlinedAt(*use.probe), kind, probe.site, table);
+    const uint32_t table = context.data.tableForCopy(body, probe, inlinedAt(*use.probe));
     counts.push_back({isTarget ? Count::Target : Count::Value, table, use.probe, operand});
   }
 

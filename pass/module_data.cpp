@@ -11,6 +11,7 @@ namespace instr {
 namespace {
 
 constexpr uint32_t CacheLine = 64;
+constexpr uint32_t MaxOwnTables = 16;
 
 Constant *offsetOf(Constant *base, uint64_t bytes) {
   IRBuilder<> folder(base->getContext());
@@ -84,6 +85,19 @@ ModuleData::ModuleData(Module &module, const Training &training)
 void ModuleData::add(const Body &body) {
   bodies.push_back(body.finish());
   counterCount += body.sums.inputCount();
+}
+
+// Tables are most of a block, and a helper may be inlined a thousand times. So its later copies
+// share one, which counts for the function as a whole.
+uint32_t ModuleData::tableForCopy(Body &body, const Probe &probe, const DILocation *inlinedAt) {
+  SiteTables &tables = siteTables[{probe.function, probe.slot}];
+  if (tables.count <= MaxOwnTables) {
+    const bool isTarget = probe.kind == Probe::Icall;
+    tables.last = isTarget ? newTargetTables(1) : newValueTables(1);
+    body.feedTable(probe.function, tables.count++ < MaxOwnTables ? inlinedAt : nullptr,
+                   isTarget ? FB_ICALL : FB_VALUE, probe.site, tables.last);
+  }
+  return tables.last;
 }
 
 Constant *ModuleData::counter(uint32_t index) const {

@@ -54,6 +54,9 @@ public:
     return std::exchange(targetTables, targetTables + count);
   }
 
+  // A table for one more copy of a value or icall site, which `body` is made to feed from.
+  uint32_t tableForCopy(Body &body, const Probe &probe, const llvm::DILocation *inlinedAt);
+
   // Unbiased addresses.
   llvm::Constant *counter(uint32_t index) const;
   llvm::Constant *valueTable(uint32_t index) const;
@@ -72,6 +75,11 @@ private:
   uint32_t counterCount = 0;
   uint32_t valueTables = 0;
   uint32_t targetTables = 0;
+  struct SiteTables {
+    uint32_t count = 0;
+    uint32_t last = 0;
+  };
+  llvm::DenseMap<std::pair<uint32_t, uint32_t>, SiteTables> siteTables; // By function and slot.
   // Stand-ins for the three parts of the words, whose sizes are known only at the end.
   llvm::GlobalVariable *counterPart;
   llvm::GlobalVariable *valuePart;

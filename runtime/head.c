@@ -3,6 +3,8 @@
 #include "sys.h"
 #include "text.h"
 
+enum { CHECKED_SIZE = 256 * 1024 };
+
 static uint64_t module_word_count(const struct instr_module *module) {
   uint64_t table_bytes = (uint64_t)module->value_table_count * sizeof(struct instr_value_table) +
                          (uint64_t)module->target_table_count * sizeof(struct instr_target_table);
@@ -84,22 +86,34 @@ void head_complete(struct head *head) {
   head->whole = whole;
 }
 
-static bool matches(const struct head *head, const uint8_t *file) {
-  const uint8_t *ours = (const uint8_t *)head->header;
-  uint32_t count = head->header->module_count;
-  size_t before_end = offsetof(struct instr_tally_header, end);
-  size_t after_end = before_end + sizeof head->header->end;
-  size_t tables = sizeof *head->header + count * sizeof(struct instr_tally_module);
-  if (!bytes_equal(file, ours, before_end) ||
-      !bytes_equal(file + after_end, ours + after_end, tables - after_end))
-    return false;
-  for (uint32_t i = 0; i < count; i++) {
+/* Reading megabytes of tables would double a short run's time. So of large ones each run checks a
+ * part, chosen by its process id; the reader checks them all. */
+static bool tables_match(const struct head *head, const uint8_t *file, uint32_t pid) {
+  uint64_t parts = (head_size(head) + CHECKED_SIZE - 1) / CHECKED_SIZE;
+  uint64_t begin = pid % (uint32_t)parts * (uint64_t)CHECKED_SIZE;
+  uint64_t end = begin + CHECKED_SIZE;
+  for (uint32_t i = 0; i < head->header->module_count; i++) {
     const struct instr_tally_module *entry = &head_modules(head)[i];
     const uint8_t *table = head->whole ? head->whole + entry->table_offset : head->modules[i].table;
-    if (!bytes_equal(file + entry->table_offset, table, entry->table_size))
+    uint64_t from = entry->table_offset > begin ? entry->table_offset : begin;
+    uint64_t to = entry->table_offset + entry->table_size;
+    if (to > end)
+      to = end;
+    if (from < to && !bytes_equal(file + from, table + (from - entry->table_offset), to - from))
       return false;
   }
   return true;
+}
+
+static bool matches(const struct head *head, const uint8_t *file) {
+  const uint8_t *ours = (const uint8_t *)head->header;
+  size_t before_end = offsetof(struct instr_tally_header, end);
+  size_t after_end = before_end + sizeof head->header->end;
+  size_t tables =
+      sizeof *head->header + head->header->module_count * sizeof(struct instr_tally_module);
+  return bytes_equal(file, ours, before_end) &&
+         bytes_equal(file + after_end, ours + after_end, tables - after_end) &&
+         tables_match(head, file, (uint32_t)SYS(getpid));
 }
 
 int head_compare(struct head *head, int fd) {

@@ -41,10 +41,10 @@ static uint64_t *results_of(struct instr_sampler *sampler) {
  * Each condition is predicted from its own past: by its last few outcomes, or by many where the few
  * have failed. Threads share the tables without a lock, since a race only blurs an estimate. */
 
-enum { SHORT_HISTORY = 4, LONG_HISTORY = 24, TABLE_BITS = 15, TAKEN = 2, MOST = 3 };
+enum { SHORT_HISTORY = 4, LONG_HISTORY = 24, SHORT_BITS = 13, LONG_BITS = 14, TAKEN = 2, MOST = 3 };
 
-static _Atomic uint8_t short_table[1 << TABLE_BITS]; /* Two-bit counters. */
-static _Atomic uint16_t long_table[1 << TABLE_BITS]; /* A tag, then the counter. */
+static _Atomic uint8_t short_table[1 << SHORT_BITS]; /* Two-bit counters. */
+static _Atomic uint16_t long_table[1 << LONG_BITS];  /* A tag, then the counter. */
 
 static unsigned trained(unsigned counter, bool outcome) {
   return outcome ? counter + (counter < MOST) : counter - (counter > 0);
@@ -56,9 +56,9 @@ static uint64_t mix(uintptr_t site, uint64_t history) {
 
 static bool predicts(uintptr_t site, uint64_t history, bool outcome) {
   _Atomic uint8_t *near =
-      &short_table[mix(site, history % (1 << SHORT_HISTORY)) >> (64 - TABLE_BITS)];
+      &short_table[mix(site, history % (1 << SHORT_HISTORY)) >> (64 - SHORT_BITS)];
   uint64_t hash = mix(site, history);
-  _Atomic uint16_t *far = &long_table[hash >> (64 - TABLE_BITS)];
+  _Atomic uint16_t *far = &long_table[hash >> (64 - LONG_BITS)];
   unsigned tag = (unsigned)(hash >> 32) & 0xfffc;
 
   unsigned counter = atomic_load_explicit(near, memory_order_relaxed);
