@@ -18,7 +18,7 @@ namespace instr {
 namespace {
 
 // The model knows less history than a processor does, so its misses are if anything too many.
-constexpr double MinUnpredictable = 0.2;
+constexpr double MinUnpredictable = 0.3;
 constexpr double MaxPredictable = 0.05;
 // How far to look for the loads on either side of a select.
 constexpr unsigned MaxSteps = 6;
