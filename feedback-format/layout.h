@@ -132,10 +132,17 @@ struct instr_image {
   const struct instr_module *modules_end;
   intptr_t *(*thread_bias)(void); /* The address of the calling thread's bias. */
   void *state;                    /* The runtime's; starts as NULL. */
+  intptr_t bias_offset;           /* From the thread pointer to the bias; the runtime sets it. */
 };
 
-/* Called by the image's first constructor and by its last destructor. */
-void __instr_register(struct instr_image *image);
+/* Until then it leads to this word of glibc's thread descriptor, which is padding and always 0. */
+enum { INSTR_ZERO_WORD = 23 };
+
+/* Called by the image's first constructor and by its last destructor. `own_offset` leads from the
+ * calling thread's pointer to the image's variable `__instr_bias`. `descriptor` is that variable's
+ * TLS descriptor, or the offset again in an executable, whose bias is always in that variable. */
+void __instr_register_image(struct instr_image *image, intptr_t own_offset,
+                            const intptr_t *descriptor);
 void __instr_unregister(struct instr_image *image);
 
 /* Called on entry to a function while the thread's bias is 0. Gives the thread a block and sets its
@@ -150,9 +157,8 @@ void __instr_count_target(struct instr_target_table *table, void *target,
 /* Called after dlclose, _Fork and the like, which the runtime has no other way to notice. */
 void __instr_resync(void);
 
-/* Bracket an ifunc resolver, which in a static program runs before there is a thread pointer.
- * `bias_offset` is the distance from the thread pointer to the image's bias. */
-void __instr_resolver_enter(intptr_t bias_offset);
+/* Bracket an ifunc resolver, which in a static program runs before there is a thread pointer. */
+void __instr_resolver_enter(void);
 void __instr_resolver_leave(void);
 
 /* ---- Probes left as calls ---- */

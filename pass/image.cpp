@@ -16,6 +16,10 @@ namespace {
 // Before any priority that a program may choose.
 constexpr int FirstPriority = 0;
 constexpr uint64_t FunctionAlignment = 16;
+constexpr unsigned BiasOffsetField = 5; // Of struct instr_image.
+// LLVM's address spaces.
+constexpr unsigned SegmentGs = 256;
+constexpr unsigned SegmentFs = 257;
 
 void share(GlobalObject &object) {
   object.setLinkage(GlobalValue::LinkOnceODRLinkage);
@@ -58,31 +62,85 @@ void exemptFromSanitizers(GlobalVariable &variable) {
   variable.setSanitizerMetadata(exemption);
 }
 
-Image::Image(Module &module) : module(module) {
+Image::Image(Module &module)
+    : module(module), is64Bit(Triple(module.getTargetTriple()).isArch64Bit()),
+      mayBeLibrary(module.getPICLevel() != PICLevel::NotPIC &&
+                   module.getPIELevel() == PIELevel::Default) {
   IRBuilder<> builder(module.getContext());
   PointerType *pointer = builder.getPtrTy();
-  bias = defineVariable(module, "__instr_bias",
-                        ConstantInt::get(builder.getIntPtrTy(module.getDataLayout()), 0));
-  // The general model may call malloc, which may be instrumented.
-  bias->setThreadLocalMode(GlobalValue::InitialExecTLSModel);
+  IntegerType *word = builder.getIntPtrTy(module.getDataLayout());
+  bias = defineVariable(module, "__instr_bias", ConstantInt::get(word, 0));
+  bias->setThreadLocalMode(mayBeLibrary ? GlobalValue::GeneralDynamicTLSModel
+                                        : GlobalValue::InitialExecTLSModel);
 
   Function *locate = define("__instr_thread_bias", FunctionType::get(pointer, false));
-  builder.SetInsertPoint(&locate->getEntryBlock());
-  builder.CreateRet(builder.CreateThreadLocalAddress(bias));
-
   image = defineVariable(
       module, "__instr_image",
       ConstantStruct::getAnon({builder.getInt64(0), sectionBound("__start_" INSTR_MODULES_SECTION),
                                sectionBound("__stop_" INSTR_MODULES_SECTION), locate,
-                               ConstantPointerNull::get(pointer)}));
+                               ConstantPointerNull::get(pointer),
+                               ConstantInt::get(word, INSTR_ZERO_WORD * word->getBitWidth() / 8)}));
   image->setAlignment(Align(8));
+  builder.SetInsertPoint(&locate->getEntryBlock());
+  builder.CreateRet(builder.CreateIntToPtr(
+      builder.CreateAdd(loadThreadPointer(builder), loadBiasOffset(builder)), pointer));
 
-  Function *start = defineForwarder("__instr_start", "__instr_register", {}, true);
-  Function *stop = defineForwarder("__instr_stop", "__instr_unregister", {}, true);
-  builder.SetInsertPoint(&start->getEntryBlock().front());
+  Function *start = define("__instr_start", FunctionType::get(builder.getVoidTy(), false));
+  builder.SetInsertPoint(&start->getEntryBlock());
   builder.CreateCall(runtime(INSTR_LINK_HINT, {}));
+  const auto [offset, descriptor] = findOwnBias(builder);
+  const SmallVector<Value *, 3> arguments{image, offset,
+                                          builder.CreateIntToPtr(descriptor, pointer)};
+  builder.CreateCall(runtime("__instr_register_image", arguments), arguments);
+  builder.CreateRetVoid();
+  Function *stop = defineForwarder("__instr_stop", "__instr_unregister", {}, true);
   appendToGlobalCtors(module, start, FirstPriority, start);
   appendToGlobalDtors(module, stop, FirstPriority, stop);
+}
+
+// The variable's distance from the thread pointer, and its descriptor. Unlike the initial-exec
+// model, a descriptor leaves the loader free to keep a library's variables out of static TLS.
+std::pair<Value *, Value *> Image::findOwnBias(IRBuilder<> &builder) {
+  Type *word = bias->getValueType();
+  if (!mayBeLibrary) {
+    Value *offset =
+        builder.CreateSub(builder.CreatePtrToInt(builder.CreateThreadLocalAddress(bias), word),
+                          loadThreadPointer(builder));
+    return {offset, offset};
+  }
+  const char *code = is64Bit ? "lea __instr_bias@tlsdesc(%rip), %rax\n\t"
+                               "mov %rax, %rbx\n\t"
+                               "call *__instr_bias@tlscall(%rax)"
+                             : "call 1f\n"
+                               "1:\tpop %ebx\n"
+                               "2:\tadd $$_GLOBAL_OFFSET_TABLE_+(2b-1b), %ebx\n\t"
+                               "lea __instr_bias@tlsdesc(%ebx), %eax\n\t"
+                               "mov %eax, %esi\n\t"
+                               "call *__instr_bias@tlscall(%eax)";
+  Value *both = builder.CreateCall(
+      InlineAsm::get(FunctionType::get(StructType::get(word, word), false), code,
+                     is64Bit ? "={ax},={bx},~{flags}" : "={ax},={si},~{bx},~{flags}",
+                     /*hasSideEffects=*/true, /*isAlignStack=*/true));
+  appendToCompilerUsed(module, bias);
+  return {builder.CreateExtractValue(both, 0), builder.CreateExtractValue(both, 1)};
+}
+
+Value *Image::loadFromThread(IRBuilder<> &builder, Value *offset) const {
+  return loadUnchecked(
+      builder, bias->getValueType(),
+      builder.CreateIntToPtr(offset, builder.getPtrTy(is64Bit ? SegmentFs : SegmentGs)));
+}
+
+// The first word there points to itself.
+Value *Image::loadThreadPointer(IRBuilder<> &builder) const {
+  return builder.CreateCall(InlineAsm::get(FunctionType::get(bias->getValueType(), false),
+                                           is64Bit ? "mov %fs:0, $0" : "mov %gs:0, $0", "=r",
+                                           /*hasSideEffects=*/true));
+}
+
+Value *Image::loadBiasOffset(IRBuilder<> &builder) const {
+  return loadUnchecked(builder, bias->getValueType(),
+                       builder.CreateStructGEP(image->getValueType(), image, BiasOffsetField));
 }
 
 Constant *Image::sectionBound(const Twine &name) {
@@ -134,7 +192,7 @@ void Image::callThunk(IRBuilder<> &builder, StringRef callee, ArrayRef<Value *> 
   Function *thunk = module.getFunction(name);
   if (!thunk) {
     thunk = defineForwarder(name, callee, typesOf(arguments), passImage);
-    if (Triple(module.getTargetTriple()).isArch64Bit())
+    if (is64Bit)
       thunk->setCallingConv(CallingConv::PreserveMost);
   }
   builder.CreateCall(thunk, arguments)->setCallingConv(thunk->getCallingConv());
@@ -143,7 +201,8 @@ void Image::callThunk(IRBuilder<> &builder, StringRef callee, ArrayRef<Value *> 
 // Without llvm.threadlocal.address, whose result LLVM would keep across a call that moves a fiber
 // to another thread.
 Value *Image::loadBias(IRBuilder<> &builder) const {
-  return loadUnchecked(builder, bias->getValueType(), bias);
+  return mayBeLibrary ? loadFromThread(builder, loadBiasOffset(builder))
+                      : loadUnchecked(builder, bias->getValueType(), bias);
 }
 
 Value *Image::loadTargetSalt(IRBuilder<> &builder) const {
@@ -152,22 +211,7 @@ Value *Image::loadTargetSalt(IRBuilder<> &builder) const {
 
 void Image::bracketResolver(Function &resolver) {
   IRBuilder<> builder(&*resolver.getEntryBlock().getFirstNonPHIOrDbgOrAlloca());
-  Type *word = bias->getValueType();
-  const Triple target(module.getTargetTriple());
-  const bool inLibrary =
-      module.getPICLevel() != PICLevel::NotPIC && module.getPIELevel() == PIELevel::Default;
-  const char *code = nullptr;
-  if (target.getArch() == Triple::x86_64)
-    code = "mov __instr_bias@gottpoff(%rip), $0";
-  else if (target.getArch() == Triple::x86 && !inLibrary)
-    code = "mov $$__instr_bias@ntpoff, $0";
-  if (!code)
-    return;
-  Value *offset =
-      builder.CreateCall(InlineAsm::get(FunctionType::get(word, false), code, "=r", false));
-  builder.CreateCall(runtime("__instr_resolver_enter", offset), offset);
-  appendToCompilerUsed(module, bias);
-
+  builder.CreateCall(runtime("__instr_resolver_enter", {}));
   for (BasicBlock &block : resolver) {
     if (!isa<ReturnInst>(block.getTerminator()))
       continue;

@@ -31,9 +31,15 @@ private:
   llvm::Function *defineForwarder(llvm::StringRef name, llvm::StringRef callee,
                                   llvm::ArrayRef<llvm::Type *> parameters, bool passImage);
   llvm::Constant *sectionBound(const llvm::Twine &name);
+  std::pair<llvm::Value *, llvm::Value *> findOwnBias(llvm::IRBuilder<> &builder);
+  llvm::Value *loadFromThread(llvm::IRBuilder<> &builder, llvm::Value *offset) const;
+  llvm::Value *loadThreadPointer(llvm::IRBuilder<> &builder) const;
+  llvm::Value *loadBiasOffset(llvm::IRBuilder<> &builder) const;
   void bracketResolver(llvm::Function &resolver);
 
   llvm::Module &module;
+  const bool is64Bit;
+  const bool mayBeLibrary; // Then the runtime decides where the bias is; see runtime/homes.h.
   llvm::GlobalVariable *bias;
   llvm::GlobalVariable *image;
 };

@@ -1,4 +1,5 @@
 file(GLOB sources CONFIGURE_DEPENDS *.c)
+list(FILTER sources EXCLUDE REGEX "/thread_words\\.c$")
 
 # The runtime goes into programs that have no sanitizer library, so its checks can only trap.
 set_directory_properties(PROPERTIES LINK_OPTIONS "")
@@ -15,23 +16,30 @@ include_directories(${PROJECT_SOURCE_DIR}/feedback-format)
 # Builds libinstr.so and libinstr.a into `folder`. Further arguments select the machine.
 function(add_runtime name folder)
   add_library(${name}-objects OBJECT ${sources})
-  target_compile_options(${name}-objects PRIVATE ${ARGN})
+  add_library(${name}-static-objects OBJECT thread_words.c)
+  # GNU ld cannot relax the i386 call to ___tls_get_addr that Clang makes without a PLT.
+  target_compile_options(${name}-static-objects PRIVATE -fplt)
+  set(objects $<TARGET_OBJECTS:${name}-objects> $<TARGET_OBJECTS:${name}-static-objects>)
 
   # One object with its inner names made local: they must not clash with the program's.
   set(whole ${CMAKE_CURRENT_BINARY_DIR}/${name}.o)
   add_custom_command(OUTPUT ${whole}
-    COMMAND ${CMAKE_C_COMPILER} ${ARGN} -r -nostdlib -o ${whole} $<TARGET_OBJECTS:${name}-objects>
+    COMMAND ${CMAKE_C_COMPILER} ${ARGN} -r -nostdlib -o ${whole} ${objects}
     COMMAND ${CMAKE_OBJCOPY} --wildcard -G "__instr_*" -G "__*profile_*" -G "instr_*" -G "__x86.*"
             ${whole}
-    DEPENDS ${name}-objects $<TARGET_OBJECTS:${name}-objects>
+    DEPENDS ${name}-objects ${name}-static-objects ${objects}
     COMMAND_EXPAND_LISTS VERBATIM)
   add_library(${name}-static STATIC ${whole})
 
   # Lazy binding would run the loader on a thread's last bytes of stack. The library stays loaded
   # because it remembers the blocks of images that were closed.
-  add_library(${name}-shared SHARED $<TARGET_OBJECTS:${name}-objects>)
+  add_library(${name}-shared SHARED $<TARGET_OBJECTS:${name}-objects> thread_words.c)
+  target_compile_definitions(${name}-shared PRIVATE INSTR_SHARED_RUNTIME)
   target_link_options(${name}-shared PRIVATE ${ARGN} LINKER:-z,now,-z,nodelete,-z,defs)
 
+  foreach(part objects static-objects shared)
+    target_compile_options(${name}-${part} PRIVATE ${ARGN})
+  endforeach()
   set_target_properties(${name}-static ${name}-shared PROPERTIES
     OUTPUT_NAME instr
     LINKER_LANGUAGE C

@@ -117,18 +117,26 @@ uint64_t *blocks_attach(struct image *image) {
   return backing_words(&block->backing);
 }
 
+bool blocks_have_other_threads(const struct image *image) {
+  for (const struct block *block = image->blocks.first; block; block = block->next)
+    if (block->thread_pointer != sys_thread_pointer() &&
+        process_has_thread(image->process, block->thread_id))
+      return true;
+  return false;
+}
+
 void blocks_forget_threads(struct blocks *blocks) {
   for (struct block *block = blocks->first; block; block = block->next)
     block->thread_id = 0;
 }
 
-void blocks_leave_parent(struct image *image, bool image_is_loaded) {
+void blocks_leave_parent(struct image *image, bool has_biases) {
   /* The thread that forked leads the child. If another is the first to notice, after a bare system
    * call, any block may be the leader's. */
   int leader = (int)image->process->self.pid;
   bool is_leader = process_thread_id(image->process) == leader;
   for (struct block *block = image->blocks.first; block; block = block->next) {
-    bool in_use = image_is_loaded && block->backing.extent &&
+    bool in_use = has_biases && block->backing.extent &&
                   (!is_leader || block->thread_pointer == sys_thread_pointer());
     block->thread_id = in_use ? leader : 0;
     struct backing fresh;

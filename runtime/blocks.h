@@ -39,11 +39,14 @@ static inline uint64_t *backing_words(const struct backing *backing) {
  * out. */
 uint64_t *blocks_attach(struct image *image);
 
-/* For an image that was loaded again, and so starts with no bias in any thread. */
+/* Whether any live thread but the caller has a block. */
+bool blocks_have_other_threads(const struct image *image);
+
+/* For an image that was loaded again, and starts with no bias in any thread. */
 void blocks_forget_threads(struct blocks *blocks);
 
 /* For a forked child: replaces the blocks that it may count in, and drops the others. */
-void blocks_leave_parent(struct image *image, bool image_is_loaded);
+void blocks_leave_parent(struct image *image, bool has_biases);
 
 int blocks_reset(struct image *image);
 

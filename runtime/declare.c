@@ -3,9 +3,10 @@
 #include "image.h"
 #include "snapshot.h"
 #include "text.h"
+#include "thread_words.h"
 
 /* Each arena is four times as large as the one before, so a program has few. */
-enum { ARENAS = 8, FIRST_COUNTERS = 2048, FIRST_TABLES = 32 };
+enum { ARENAS = ARENA_BIASES, FIRST_COUNTERS = 2048, FIRST_TABLES = 32 };
 
 /* A file has room for more labels than this, but units and targets need some too. */
 enum { MOST_DECLARED_TABLES = 80000 };
@@ -30,11 +31,10 @@ struct output {
 
 static struct arena *arenas[ARENAS];
 static struct output *output;
-static _Thread_local intptr_t biases[ARENAS] __attribute__((tls_model("initial-exec")));
 
 #define DEFINE_BIAS(level)                                                                         \
   static intptr_t *bias_##level(void) {                                                            \
-    return &biases[level];                                                                         \
+    return thread_words_arena(level);                                                              \
   }
 DEFINE_BIAS(0)
 DEFINE_BIAS(1)

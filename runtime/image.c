@@ -15,7 +15,7 @@ static uint64_t seal_for(const struct image *image) {
                   (uintptr_t)image);
 }
 
-static bool is_loaded(const struct image *image) {
+bool image_is_loaded(const struct image *image) {
   return !image->retired ||
          (sys_readable(image->anchor, sizeof *image->anchor) && image->anchor->state == image);
 }
@@ -47,7 +47,7 @@ static void leave_parent(struct process *process) {
     if (!image->retired)
       words_move(&image->head, NULL, image->section);
     tally_leave_parent(&image->tally);
-    blocks_leave_parent(image, is_loaded(image));
+    blocks_leave_parent(image, home_is_borrowed(&image->home) || image_is_loaded(image));
   }
 }
 
@@ -134,7 +134,7 @@ static void destroy_image(struct image *image) {
 
 static bool can_replace(const struct image *old, const struct image *fresh) {
   return old->retired && old->head.header->build == fresh->head.header->build &&
-         string_equal(old->tally.folder, fresh->tally.folder) && !is_loaded(old);
+         string_equal(old->tally.folder, fresh->tally.folder) && !image_is_loaded(old);
 }
 
 static struct image *find_retired(const struct process *process, const struct image *fresh) {
@@ -188,7 +188,6 @@ static struct image *add_image(struct process *process, struct instr_image *anch
   if (old) {
     destroy_image(image);
     image = old;
-    blocks_forget_threads(&image->blocks);
   }
   bind_image(image, process, anchor, &object);
   if (!listed)
@@ -211,24 +210,30 @@ bool image_register_arena(struct instr_image *anchor, const char *file_prefix) {
   return true;
 }
 
-static void attach(struct image *image, intptr_t *bias) {
+static intptr_t attach(struct image *image) {
   uint64_t *words = blocks_attach(image);
-  if (words)
-    *bias = (intptr_t)((uintptr_t)words - (uintptr_t)image->section);
+  return words ? (intptr_t)((uintptr_t)words - (uintptr_t)image->section) : 0;
 }
 
-EXPORT void __instr_register(struct instr_image *image) {
+/* A descriptor's second word is the offset if that is the same in every thread. */
+static bool is_static(intptr_t offset, const intptr_t *descriptor) {
+  return (intptr_t)descriptor == offset || descriptor[1] == offset;
+}
+
+EXPORT void __instr_register_image(struct instr_image *image, intptr_t own_offset,
+                                   const intptr_t *descriptor) {
   if (image->state || image->modules_begin == image->modules_end)
     return;
   int saved_errno = errno;
   struct process *process = &this_process;
   runtime_start();
-  /* Finding a library's thread-local variable can call the program's malloc. */
-  intptr_t *bias = image->thread_bias();
   uint64_t signals = runtime_lock(process);
   struct image *state = add_image(process, image);
   if (state) {
-    attach(state, bias);
+    home_find(state, is_static(own_offset, descriptor) ? own_offset : 0);
+    home_store(&state->home, attach(state));
+    if (state->home.kind != HOME_NONE)
+      image->bias_offset = state->home.offset;
     image_drain(state);
     change_salts(process);
     atomic_thread_fence(memory_order_release);
@@ -242,11 +247,15 @@ EXPORT void __instr_register(struct instr_image *image) {
 
 EXPORT void __instr_attach(struct instr_image *image) {
   struct image *state = image->state;
-  if (!state)
+  if (!state || (!state->is_arena && state->home.kind == HOME_NONE))
     return;
-  intptr_t *bias = image->thread_bias();
+  /* Finding a library's thread-local variable can call the program's malloc. */
+  intptr_t *arena_bias = state->is_arena ? image->thread_bias() : NULL;
   uint64_t signals = runtime_lock(state->process);
-  attach(state, bias);
+  if (arena_bias)
+    *arena_bias = attach(state);
+  else
+    home_store(&state->home, attach(state));
   process_unlock(state->process, signals);
 }
 

@@ -7,6 +7,7 @@
 #define INSTR_RUNTIME_IMAGE_H
 
 #include "blocks.h"
+#include "homes.h"
 #include "labels.h"
 #include "targets.h"
 
@@ -27,11 +28,15 @@ struct image {
   uint64_t period; /* Random; changes when the counts start again from nothing. */
   struct head head;
   struct blocks blocks;
+  struct home home;
   struct labels *labels;
   char stem[STEM_SIZE];
   struct tally tally;
   struct target_cache targets;
 };
+
+/* A retired image is still loaded while the process exits. */
+bool image_is_loaded(const struct image *image);
 
 /* Starts this copy of the runtime, unless that has been done. */
 void runtime_start(void);

@@ -3,6 +3,8 @@
 #include "layout.h"
 #include "sys.h"
 
+#include <link.h>
+
 #ifdef __x86_64__
 #include <asm/prctl.h>
 
@@ -48,7 +50,18 @@ static struct {
   unsigned depth;
 } loan;
 
-EXPORT void __instr_resolver_enter(intptr_t bias_offset) {
+/* The linker's name for the header of the object that this is in: here, the static program. */
+extern const ElfW(Ehdr) __ehdr_start __attribute__((visibility("hidden")));
+
+static size_t thread_local_size(void) {
+  const ElfW(Phdr) *segments = pointer_to((uintptr_t)&__ehdr_start + __ehdr_start.e_phoff);
+  for (size_t i = 0; i < __ehdr_start.e_phnum; i++)
+    if (segments[i].p_type == PT_TLS)
+      return segments[i].p_memsz + segments[i].p_align;
+  return 0;
+}
+
+EXPORT void __instr_resolver_enter(void) {
   if (loan.depth) {
     loan.depth++;
     return;
@@ -56,7 +69,7 @@ EXPORT void __instr_resolver_enter(intptr_t bias_offset) {
   if (has_thread_pointer())
     return;
   /* Thread-local variables lie below the pointer. It leads to itself, and to the stack canary. */
-  size_t below = (size_t)round_to_pages(bias_offset < 0 ? (uint64_t)-bias_offset : 0);
+  size_t below = (size_t)round_to_pages(thread_local_size());
   loan.size = below + PAGE;
   loan.area = sys_map_zeros(NULL, loan.size);
   if (!loan.area)

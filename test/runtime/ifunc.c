@@ -8,7 +8,10 @@
 // RUN: %t && %{check} && rm -r %t.fb
 // RUN: %{cc} -O0 -fplugin-arg-instr-probes=calls -static %s -o %t %{static}
 // RUN: %t && %{check} && rm -r %t.fb
-// RUN: %if m32 %{ %{cc} -static %s -o %t %{static32} && %t && %{check} %}
+// RUN: %{cc} -fPIC -static %s -o %t %{static}
+// RUN: %t && %{check} && rm -r %t.fb
+// RUN: %if m32 %{ %{cc} -static %s -o %t %{static32} && %t && %{check} && rm -r %t.fb %}
+// RUN: %if m32 %{ %{cc} -fPIC -static %s -o %t %{static32} && %t && %{check} %}
 
 // Large, so that the bias is far from the thread pointer.
 static _Thread_local volatile char padding[100000] = {1};
