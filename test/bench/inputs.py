@@ -6,6 +6,7 @@ import math
 import random
 import struct
 from pathlib import Path
+from textwrap import wrap
 from typing import Callable
 from xml.sax.saxutils import escape, quoteattr
 
@@ -124,6 +125,60 @@ def xml(training: bool) -> bytes:
     return b'<?xml version="1.0" encoding="UTF-8"?>\n<all xmlns:m="urn:m">\n' + body + b"</all>\n"
 
 
+def yaml_block(source: Source, value: object, indent: str) -> str:
+    """What follows a key's colon or an item's dash."""
+    style = source.random()
+    if isinstance(value, (dict, list)) and value and (style < 0.85 or len(str(value)) > 70):
+        items = ([(f"{key}:", item) for key, item in value.items()] if isinstance(value, dict)
+                 else [("-", item) for item in value])
+        return "".join(f"\n{indent}{mark}{yaml_block(source, item, indent + '  ')}"
+                       for mark, item in items)
+    if isinstance(value, str) and len(value) > 70:
+        return f" {source.choice('|>')}" + "".join(f"\n{indent}{line}" for line in wrap(value, 60))
+    comment = f"  # {source.sentence()}" if source.random() < 0.05 else ""
+    if isinstance(value, str) and style < 0.85:
+        return f" {value}{comment}" if style < 0.78 else f" '{value}'{comment}"
+    return f" {json.dumps(value, ensure_ascii=False)}{comment}"
+
+
+def yaml(training: bool) -> bytes:
+    source = Source(training)
+    return lines(lambda: "---" + yaml_block(source, source.record(3 if training else 4), ""),
+                 2_000_000 if training else 4_000_000)
+
+
+def marked_up(source: Source, sentences: int) -> str:
+    marks = ["*{0}*", "**{0}**", "_{0}_", "`{0}()`", "`--{0}`", "[{0}](https://{0}.example/{0})",
+             "[{0}][home]", "![{0}]({0}.png)", "<kbd>{0}</kbd>", "{0}'s", "{0} &mdash;", "({0})"]
+    words = " ".join(source.sentence() for _ in range(sentences)).split()
+    return " ".join(source.choice(marks).format(word) if source.random() < 0.07 else word
+                    for word in words)
+
+
+def markdown(training: bool) -> bytes:
+    """Pages, each ended by a form feed: mostly articles for training, and manuals for timing."""
+    source = Source(training)
+
+    def several(line: Callable[[], str]) -> str:
+        return "\n".join(line() for _ in range(source.randint(2, 8)))
+
+    kinds: list[Callable[[], str]] = [
+        lambda: "\n".join(wrap(marked_up(source, source.randint(1, 6)), 80)),
+        lambda: f"{'#' * source.randint(1, 3)} {' '.join(source.words(3)).title()}",
+        lambda: several(lambda: source.choice(["- ", "- ", "  - "]) + marked_up(source, 1)),
+        lambda: several(lambda: "1. " + marked_up(source, 1)),
+        lambda: "\n".join("> " + line for line in wrap(marked_up(source, 2), 78)),
+        lambda: f"```json\n{json.dumps(source.record(1), indent=2)}\n```",
+        lambda: several(lambda: "    " + source.log_line()),
+    ]
+    mix = [24, 5, 3, 1, 3, 2, 1] if training else [16, 7, 5, 2, 1, 5, 2]
+
+    def page() -> str:
+        blocks = [make() for make in source.choices(kinds, mix, k=source.randint(5, 80))]
+        return "\n\n".join([*blocks, f"[home]: https://{source.word()}.example/\n\f"])
+    return lines(page, 2_000_000 if training else 4_000_000)
+
+
 def patterns_and_text(training: bool) -> bytes:
     """A pattern on each line, an empty line, then the text to search."""
     source = Source(training)
@@ -155,3 +210,74 @@ def scene(training: bool) -> bytes:
                    f"{body // 25 * 22 + 20} {source.uniform(5, 10):.3f} "
                    f"{int(body % 25 > 0 and source.random() < 0.1)}\n"
                    for body in range(350 if training else 700)).encode()
+
+
+def resonate(signal: list[float], hertz: float) -> list[float]:
+    radius = 0.95
+    pull = 2 * radius * math.cos(2 * math.pi * hertz / 8000)
+    output = [0.0, 0.0]
+    for sample in signal:
+        output.append(sample + pull * output[-1] - radius ** 2 * output[-2])
+    return output[2:]
+
+
+def speech(training: bool) -> bytes:
+    """Vowels, hisses and pauses, as 16-bit samples at 8 kHz: a low voice, or a high one."""
+    source = Source(training)
+    samples: list[int] = []
+    while len(samples) < 8000 * (40 if training else 60):
+        length, kind = source.randint(400, 2000), source.random()
+        period = int(8000 / source.gauss(115 if training else 210, 15))
+        sound = [float(i % period == 0) if kind < 0.6 else source.gauss(0, 1)
+                 for i in range(length)]
+        for low, high in ((300, 800), (900, 2200), (2400, 3200)) if kind < 0.6 else ((2500, 3600),):
+            sound = resonate(sound, source.uniform(low, high))
+        peak = source.uniform(3000, 16000) * (1 if kind < 0.6 else 0.2 if kind < 0.8 else 0)
+        gain = peak / max(map(abs, sound))
+        samples += (int(gain * math.sin(math.pi * i / length) * sample
+                        + source.gauss(0, 15 if training else 50))
+                    for i, sample in enumerate(sound))
+    return struct.pack(f"<{len(samples)}h", *samples)
+
+
+def timetable(source: Source, exams: int, slots: int) -> list[list[int]]:
+    """Clauses that give each exam a slot, where no student has two exams at once."""
+    choices = [list(range(exam * slots + 1, (exam + 1) * slots + 1)) for exam in range(exams)]
+    students = [source.sample(choices, source.randint(2, 3)) for _ in range(exams * slots * 5 // 7)]
+    return choices + [[-a, -b] for taken in students for pair in itertools.combinations(taken, 2)
+                      for a, b in zip(*pair)]
+
+
+def factoring(source: Source, bits: int) -> list[list[int]]:
+    """Clauses that ask for inputs on which a multiplier circuit gives a certain odd number."""
+    zero, wires = 1, itertools.count(2)
+    clauses = [[-zero]]
+
+    def gate(ones: set[int], *pins: int) -> int:
+        """Its output is true if the number of true pins is among `ones`."""
+        output = next(wires)
+        for values in itertools.product((0, 1), repeat=len(pins)):
+            clauses.append([*(-pin if value else pin for pin, value in zip(pins, values)),
+                            output if sum(values) in ones else -output])
+        return output
+
+    left, right = (list(itertools.islice(wires, bits)) for _ in range(2))
+    total = [zero] * (2 * bits)
+    for row, a in enumerate(left):
+        carry = zero
+        for column, b in enumerate(right, row):
+            pins = total[column], gate({2}, a, b), carry
+            total[column], carry = gate({1, 3}, *pins), gate({2, 3}, *pins)
+        total[row + bits] = carry
+    product = source.getrandbits(2 * bits - 1) | 1
+    return clauses + [[wire if product >> bit & 1 else -wire] for bit, wire in enumerate(total)]
+
+
+def formulas(training: bool) -> bytes:
+    """Problems in DIMACS form, one after another. Some have no solution."""
+    source = Source(training)
+    problems = [timetable(source, 65 if training else 80, 5) for _ in range(5)]
+    problems += [factoring(source, 11 if training else 12) for _ in range(4)]
+    return "".join(f"p cnf {max(max(map(abs, clause)) for clause in clauses)} {len(clauses)}\n"
+                   + "".join(f"{' '.join(map(str, clause))} 0\n" for clause in clauses)
+                   for clauses in problems).encode()
