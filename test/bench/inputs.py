@@ -233,7 +233,7 @@ def speech(training: bool) -> bytes:
         for low, high in ((300, 800), (900, 2200), (2400, 3200)) if kind < 0.6 else ((2500, 3600),):
             sound = resonate(sound, source.uniform(low, high))
         peak = source.uniform(3000, 16000) * (1 if kind < 0.6 else 0.2 if kind < 0.8 else 0)
-        gain = peak / max(map(abs, sound))
+        gain = peak / max(abs(sample) for sample in sound)
         samples += (int(gain * math.sin(math.pi * i / length) * sample
                         + source.gauss(0, 15 if training else 50))
                     for i, sample in enumerate(sound))
@@ -243,7 +243,8 @@ def speech(training: bool) -> bytes:
 def timetable(source: Source, exams: int, slots: int) -> list[list[int]]:
     """Clauses that give each exam a slot, where no student has two exams at once."""
     choices = [list(range(exam * slots + 1, (exam + 1) * slots + 1)) for exam in range(exams)]
-    students = [source.sample(choices, source.randint(2, 3)) for _ in range(exams * slots * 5 // 7)]
+    students = [source.sample(choices, source.randint(2, 3))
+                for _ in range(int(exams * source.uniform(2.6, 3.8)))]
     return choices + [[-a, -b] for taken in students for pair in itertools.combinations(taken, 2)
                       for a, b in zip(*pair)]
 
@@ -269,15 +270,15 @@ def factoring(source: Source, bits: int) -> list[list[int]]:
             pins = total[column], gate({2}, a, b), carry
             total[column], carry = gate({1, 3}, *pins), gate({2, 3}, *pins)
         total[row + bits] = carry
-    product = source.getrandbits(2 * bits - 1) | 1
+    product = math.prod(source.getrandbits(bits) | 1 for _ in range(2)) + source.choice([0, 2])
     return clauses + [[wire if product >> bit & 1 else -wire] for bit, wire in enumerate(total)]
 
 
 def formulas(training: bool) -> bytes:
     """Problems in DIMACS form, one after another. Some have no solution."""
     source = Source(training)
-    problems = [timetable(source, 65 if training else 80, 5) for _ in range(5)]
-    problems += [factoring(source, 11 if training else 12) for _ in range(4)]
-    return "".join(f"p cnf {max(max(map(abs, clause)) for clause in clauses)} {len(clauses)}\n"
+    problems = [timetable(source, 60 if training else 70, 5) for _ in range(6)]
+    problems += [factoring(source, 11 if training else 12) for _ in range(6)]
+    return "".join(f"p cnf {max(abs(n) for clause in clauses for n in clause)} {len(clauses)}\n"
                    + "".join(f"{' '.join(map(str, clause))} 0\n" for clause in clauses)
                    for clauses in problems).encode()
