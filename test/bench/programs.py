@@ -104,6 +104,16 @@ PROGRAMS = [
                    "-DXML_DEV_URANDOM")),
     Program("chipmunk", "chipmunk", "chipmunk_driver.c", inputs.scene, rounds=2, group="held-out",
             sources=("src/*.c",), omit=("cpHastySpace.c",), includes=("include",)),
+    Program("jimtcl", "jimtcl", "jimtcl_driver.c", inputs.script("tcl"), group="held-out",
+            prepare="./configure --utf8 --math --disable-lineedit --without-ext=default"
+                    " --with-ext=array,regexp,stdlib"
+                    " && make _load-static-exts.c _unicode_mapping.c stdlib.o",
+            sources=("jim.c", "jim-array.c", "jim-format.c", "jim-nosignal.c", "jim*regexp.c",
+                     "jim-subcmd.c", "utf8.c", "_load-static-exts.c", "_stdlib.c"),
+            flags=("-DUSE_UTF8",)),
+    Program("jsoncpp", "libjsoncpp", "jsoncpp_driver.cpp", inputs.json_lines, rounds=2,
+            group="held-out", prepare="ln -s include jsoncpp", sources=("src/lib_json/*.cpp",),
+            includes=(".", "include"), flags=("-std=c++17",)),
 ]
 GROUPS = ("core", "wider", "held-out")
 BY_NAME = {program.name: program for program in PROGRAMS}
