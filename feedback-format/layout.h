@@ -22,14 +22,12 @@ enum { INSTR_TABLE_BITS = 4, INSTR_TABLE_SIZE = 1 << INSTR_TABLE_BITS };
 
 /* A value's key is `value ^ INSTR_VALUE_SALT`, so that a zeroed cell does not stand for 0. */
 #define INSTR_VALUE_SALT UINT64_C(0xffffffff9e3779b9)
-#define INSTR_HOME_MULTIPLIER UINT32_C(0x9e3779b1)
-/* Address randomisation leaves these bits alone, so a target has one home in every run. */
-#define INSTR_TARGET_HOME_MASK UINT32_C(0xfff)
+#define INSTR_HASH_MULTIPLIER UINT32_C(0x9e3779b1)
 
-/* The cell that instrumented code tries inline before it calls the runtime. */
-static inline uint32_t instr_table_home(uint32_t bits) {
-  return (bits * INSTR_HOME_MULTIPLIER) >> (32 - INSTR_TABLE_BITS);
-}
+/* Among the counters, each table has this many bytes of hints. Instrumented code picks one by a
+ * hash of the value, and tries the cell at that offset, rounded down, before it calls the runtime.
+ * So any hint is safe, and a wrong one only costs time. */
+enum { INSTR_HINT_BITS = 6, INSTR_HINTS = 1 << INSTR_HINT_BITS };
 
 struct instr_cell {
   uint64_t key;
@@ -149,10 +147,11 @@ void __instr_unregister(struct instr_image *image);
  * bias. Before the image is registered it does nothing, and must not touch libc. */
 void __instr_attach(struct instr_image *image);
 
-/* Count one value or call whose home cell holds another key. `table` is already biased. */
-void __instr_count_value(struct instr_value_table *table, uint64_t value);
-void __instr_count_target(struct instr_target_table *table, void *target,
-                          struct instr_image *image);
+/* Count one value or call whose hint led to another key, and mend the hint. `table` is already
+ * biased. On x86-64 the first of these leaves the vector registers alone, as do the samplers. */
+void __instr_find_value(struct instr_value_table *table, uint64_t value, uint8_t *hint);
+void __instr_find_target(struct instr_target_table *table, void *target, uint8_t *hint,
+                         struct instr_image *image);
 
 /* Called after dlclose, _Fork and the like, which the runtime has no other way to notice. */
 void __instr_resync(void);

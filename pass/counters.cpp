@@ -34,17 +34,19 @@ bool endsBias(const Instruction &instruction) {
 
 class Emitter {
 public:
-  Emitter(Function &function, uint32_t firstCounter, Image &image, const ModuleData &data)
+  Emitter(Function &function, uint32_t firstCounter, Image &image, ModuleData &data)
       : function(function), image(image), data(data), builder(function.getContext()),
         target(function.getParent()->getTargetTriple()),
-        anchor(offset(data.counter(firstCounter), NearCounters * sizeof(uint64_t))) {}
+        anchor(data.counter(firstCounter + NearCounters)) {}
 
   void run(ArrayRef<Count> counts) {
     Instruction *start = &*function.getEntryBlock().getFirstNonPHIOrDbgOrAlloca();
     builder.SetInsertPoint(&function.getEntryBlock().front());
     base = builder.CreateAlloca(builder.getPtrTy());
     reloadAfterCalls();
-    attach(start);
+    if (mayComeFirst())
+      attach(start);
+    reload(start);
     // From the back, since splitting a block moves everything after the split.
     for (const Count &count : reverse(counts))
       emit(count);
@@ -59,15 +61,17 @@ private:
     return builder.CreateGEP(builder.getInt8Ty(), address, builder.getInt64(bytes));
   }
 
-  // By way of integers: the result lies outside the variable that `anchor` points into.
   void reload(Instruction *position) {
     builder.SetInsertPoint(position);
-    Value *bias = image.loadBias(builder);
-    Value *address = builder.CreateIntToPtr(
-        builder.CreateAdd(bias, builder.CreatePtrToInt(anchor, bias->getType())),
-        builder.getPtrTy());
+    Value *address = image.loadBiased(builder, anchor);
     builder.CreateStore(address, base);
     reloads.emplace_back(address);
+  }
+
+  // Goes on in a cold block, which runs before `position` if the condition holds.
+  void continueIf(Value *condition, Instruction *position) {
+    builder.SetInsertPoint(SplitBlockAndInsertIfThen(
+        condition, position, false, MDBuilder(builder.getContext()).createUnlikelyBranchWeights()));
   }
 
   void reloadAfterCalls() {
@@ -96,20 +100,10 @@ private:
   }
 
   void attach(Instruction *start) {
-    if (!mayComeFirst()) {
-      reload(start);
-      return;
-    }
     builder.SetInsertPoint(start);
-    Value *bias = image.loadBias(builder);
     BasicBlock *entry = start->getParent();
-    Instruction *cold =
-        SplitBlockAndInsertIfThen(builder.CreateIsNull(bias), start, false,
-                                  MDBuilder(builder.getContext()).createUnlikelyBranchWeights());
-    builder.SetInsertPoint(cold);
+    continueIf(builder.CreateIsNull(image.loadBias(builder)), start);
     image.callThunk(builder, "__instr_attach", {}, /*passImage=*/true);
-    reload(cold);
-    reload(entry->getTerminator());
     // A fixed-size variable outside the entry block would be allocated at run time.
     for (Instruction &instruction : make_early_inc_range(*start->getParent()))
       if (auto *variable = dyn_cast<AllocaInst>(&instruction);
@@ -122,6 +116,11 @@ private:
     Value *biased = builder.CreateLoad(builder.getPtrTy(), base);
     if (count.kind == Count::Value || count.kind == Count::Target) {
       lookUp(count, biased);
+      return;
+    }
+    if (count.kind == Count::Seldom) {
+      continueIf(count.operand, count.position);
+      add(offset(biased, (count.index - NearCounters) * int64_t{sizeof(uint64_t)}), nullptr);
       return;
     }
     Value *counter = offset(biased, (count.index - NearCounters) * int64_t{sizeof(uint64_t)});
@@ -144,7 +143,7 @@ private:
       add(builder.CreateGEP(builder.getInt64Ty(), offset(biased, displacement), index), nullptr);
   }
 
-  Value *tableAt(Constant *unbiased, Value *biased) {
+  Value *locate(Constant *unbiased, Value *biased) {
     return builder.CreateGEP(builder.getInt8Ty(), biased,
                              builder.CreatePtrDiff(builder.getInt8Ty(), unbiased, anchor));
   }
@@ -152,9 +151,7 @@ private:
   void sample(const Count &count, Value *biased, Value *sampler, Value *operand) {
     if (count.kind != Count::Stride) {
       Value *due = assemble("decl $1", "={@ccs},=*m", sampler, builder.getInt8Ty());
-      builder.SetInsertPoint(
-          SplitBlockAndInsertIfThen(builder.CreateIsNotNull(due), count.position, false,
-                                    MDBuilder(builder.getContext()).createUnlikelyBranchWeights()));
+      continueIf(builder.CreateIsNotNull(due), count.position);
     }
     operand = builder.CreateFreeze(operand);
     if (count.kind == Count::Outcome || count.kind == Count::Trips)
@@ -164,7 +161,7 @@ private:
     else
       image.callThunk(builder,
                       count.kind == Count::Stride ? "__instr_count_stride" : "__instr_sample_value",
-                      {sampler, operand, tableAt(data.valueTable(count.table), biased)});
+                      {sampler, operand, locate(data.valueTable(count.table), biased)});
   }
 
   // Adds `amount`, or 1 if it is null. A signal handler shares its thread's counters, so the load
@@ -188,8 +185,7 @@ private:
       assemble("incq $0", "=*m", {counter});
       return;
     }
-    LoadInst *old = builder.CreateLoad(builder.getInt64Ty(), counter, /*isVolatile=*/true);
-    old->setNoSanitizeMetadata();
+    Value *old = loadWord(builder.getInt64Ty(), counter);
     builder.CreateStore(builder.CreateAdd(old, builder.getInt64(1)), counter, /*isVolatile=*/true)
         ->setNoSanitizeMetadata();
   }
@@ -215,21 +211,24 @@ private:
     return call;
   }
 
-  // Tries the value's home cell, and leaves the rest of the table to the runtime.
+  // Tries the cell that the value's hint names, and leaves the rest of the table to the runtime.
   void lookUp(const Count &count, Value *biased) {
     const bool isTarget = count.kind == Count::Target;
-    Value *table =
-        tableAt(isTarget ? data.targetTable(count.index) : data.valueTable(count.index), biased);
+    Constant *table = isTarget ? data.targetTable(count.index) : data.valueTable(count.index);
     Value *value = builder.CreateZExt(builder.CreateFreeze(count.operand), builder.getInt64Ty());
-    Value *bits = builder.CreateTrunc(value, builder.getInt32Ty());
-    if (isTarget)
-      bits = builder.CreateAnd(bits, INSTR_TARGET_HOME_MASK);
-    Value *home = builder.CreateLShr(
-        builder.CreateMul(bits, builder.getInt32(INSTR_HOME_MULTIPLIER)), 32 - INSTR_TABLE_BITS);
-    Value *cell = builder.CreateGEP(ArrayType::get(builder.getInt8Ty(), sizeof(instr_cell)), table,
-                                    builder.CreateZExt(home, builder.getInt64Ty()));
-    LoadInst *key = builder.CreateLoad(builder.getInt64Ty(), cell, /*isVolatile=*/true);
-    key->setNoSanitizeMetadata();
+    Value *hash =
+        builder.CreateLShr(builder.CreateMul(builder.CreateTrunc(value, builder.getInt32Ty()),
+                                             builder.getInt32(INSTR_HASH_MULTIPLIER)),
+                           32 - INSTR_HINT_BITS);
+    // The constant part comes last, where it folds into the instruction that uses the address.
+    const auto locateAt = [&](Constant *unbiased, Value *bytes) {
+      return locate(unbiased, builder.CreateGEP(builder.getInt8Ty(), biased,
+                                                builder.CreateZExt(bytes, builder.getInt64Ty())));
+    };
+    Value *cell =
+        builder.CreateAnd(loadWord(builder.getInt8Ty(), locateAt(data.hintsFor(table), hash)),
+                          (INSTR_TABLE_SIZE - 1) * sizeof(instr_cell));
+    Value *key = loadWord(builder.getInt64Ty(), locateAt(table, cell));
     Value *salt = isTarget ? image.loadTargetSalt(builder) : builder.getInt64(INSTR_VALUE_SALT);
 
     Instruction *hit = nullptr;
@@ -238,22 +237,27 @@ private:
                                   count.position, &hit, &miss,
                                   MDBuilder(builder.getContext()).createLikelyBranchWeights());
     builder.SetInsertPoint(hit);
-    add(offset(cell, offsetof(instr_cell, hits)), nullptr);
+    add(offset(locateAt(table, cell), offsetof(instr_cell, hits)), nullptr);
     builder.SetInsertPoint(miss);
     if (isTarget)
-      image.callThunk(builder, "__instr_count_target",
-                      {table, builder.CreateIntToPtr(value, builder.getPtrTy())},
-                      /*passImage=*/true);
-    else
-      image.callThunk(builder, "__instr_count_value", {table, value});
+      value = builder.CreateIntToPtr(value, builder.getPtrTy());
+    image.callThunk(builder, isTarget ? "__instr_find_target" : "__instr_find_value",
+                    {locate(table, biased), value, locateAt(data.hintsFor(table), hash)},
+                    /*passImage=*/isTarget);
+  }
+
+  Value *loadWord(Type *type, Value *address) {
+    LoadInst *load = builder.CreateLoad(type, address, /*isVolatile=*/true);
+    load->setNoSanitizeMetadata();
+    return load;
   }
 
   Function &function;
   Image &image;
-  const ModuleData &data;
+  ModuleData &data;
   IRBuilder<> builder;
   const Triple target;
-  Value *const anchor;        // The unbiased address that `base` is the biased one of.
+  Constant *const anchor;     // The unbiased address that `base` is the biased one of.
   AllocaInst *base = nullptr; // Becomes a register at the end.
   std::vector<WeakTrackingVH> reloads;
 };
@@ -261,7 +265,7 @@ private:
 } // namespace
 
 void emitCounts(Function &function, ArrayRef<Count> counts, uint32_t firstCounter, Image &image,
-                const ModuleData &data) {
+                ModuleData &data) {
   Emitter(function, firstCounter, image, data).run(counts);
 }
 

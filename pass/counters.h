@@ -12,6 +12,7 @@ struct Count {
   enum Kind : uint8_t {
     One,     // Counter `index` gains 1.
     Amount,  // It gains `operand`, an unsigned integer.
+    Seldom,  // It gains 1 if `operand` is true, which is unlikely and easy to predict.
     Indexed, // Counter `index + operand` gains 1.
     Value,   // Value table `index` sees `operand`.
     Target,  // Target table `index` sees `operand`.
@@ -31,7 +32,7 @@ struct Count {
 
 // Emits a function's counts. Counter numbers are relative to `firstCounter`.
 void emitCounts(llvm::Function &function, llvm::ArrayRef<Count> counts, uint32_t firstCounter,
-                Image &image, const ModuleData &data);
+                Image &image, ModuleData &data);
 
 } // namespace instr
 #endif

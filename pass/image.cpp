@@ -17,6 +17,7 @@ namespace {
 constexpr int FirstPriority = 0;
 constexpr uint64_t FunctionAlignment = 16;
 constexpr unsigned BiasOffsetField = 5; // Of struct instr_image.
+constexpr const char *SavesAll = "no_caller_saved_registers";
 // LLVM's address spaces.
 constexpr unsigned SegmentGs = 256;
 constexpr unsigned SegmentFs = 257;
@@ -177,7 +178,7 @@ Function *Image::defineForwarder(StringRef name, StringRef callee, ArrayRef<Type
                                  bool passImage) {
   Function *function =
       define(name, FunctionType::get(Type::getVoidTy(module.getContext()), parameters, false));
-  SmallVector<Value *, 3> arguments(make_pointer_range(function->args()));
+  SmallVector<Value *, 4> arguments(make_pointer_range(function->args()));
   if (passImage)
     arguments.push_back(image);
   IRBuilder<> builder(&function->getEntryBlock());
@@ -192,10 +193,19 @@ void Image::callThunk(IRBuilder<> &builder, StringRef callee, ArrayRef<Value *> 
   Function *thunk = module.getFunction(name);
   if (!thunk) {
     thunk = defineForwarder(name, callee, typesOf(arguments), passImage);
-    if (is64Bit)
+    if (is64Bit && passImage) {
       thunk->setCallingConv(CallingConv::PreserveMost);
+    } else if (is64Bit) {
+      thunk->addFnAttr(SavesAll);
+      thunk->addFnAttr("target-features", "-mmx,-sse,-x87");
+    }
   }
-  builder.CreateCall(thunk, arguments)->setCallingConv(thunk->getCallingConv());
+  CallInst *call = builder.CreateCall(thunk, arguments);
+  call->setCallingConv(thunk->getCallingConv());
+  if (thunk->hasFnAttribute(SavesAll))
+    call->addFnAttr(thunk->getFnAttribute(SavesAll));
+  // Else the arguments' addresses are worked out on the fast path.
+  call->addFnAttr(Attribute::Cold);
 }
 
 // Without llvm.threadlocal.address, whose result LLVM would keep across a call that moves a fiber
@@ -203,6 +213,33 @@ void Image::callThunk(IRBuilder<> &builder, StringRef callee, ArrayRef<Value *> 
 Value *Image::loadBias(IRBuilder<> &builder) const {
   return mayBeLibrary ? loadFromThread(builder, loadBiasOffset(builder))
                       : loadUnchecked(builder, bias->getValueType(), bias);
+}
+
+// Left to itself, LLVM keeps the unbiased address in a callee-saved register, and adds it up again
+// for each counter.
+Value *Image::loadBiased(IRBuilder<> &builder, Constant *address) const {
+  // By way of integers: the result lies outside the variable that `address` points into.
+  if (!is64Bit || builder.GetInsertBlock()->getParent()->hasOptNone())
+    return builder.CreateIntToPtr(
+        builder.CreateAdd(loadBias(builder), builder.CreatePtrToInt(address, bias->getValueType())),
+        builder.getPtrTy());
+  const SmallVector<Value *, 2> operands{address, mayBeLibrary ? loadBiasOffset(builder) : bias};
+  CallInst *call = builder.CreateCall(
+      InlineAsm::get(FunctionType::get(builder.getPtrTy(), typesOf(operands), false),
+                     mayBeLibrary ? "leaq $1, $0\n\taddq %fs:($2), $0"
+                                  : "leaq $1, $0\n\taddq $2, $0",
+                     mayBeLibrary ? "=&r,*m,r,~{flags}" : "=&r,*m,*m,~{flags}",
+                     /*hasSideEffects=*/false),
+      operands);
+  for (const auto &[i, operand] : enumerate(operands))
+    if (operand->getType()->isPointerTy())
+      call->addParamAttr(
+          i, Attribute::get(builder.getContext(), Attribute::ElementType, builder.getInt64Ty()));
+  call->setOnlyReadsMemory();
+  call->setDoesNotThrow();
+  call->addFnAttr(Attribute::WillReturn);
+  call->setNoSanitizeMetadata();
+  return call;
 }
 
 Value *Image::loadTargetSalt(IRBuilder<> &builder) const {

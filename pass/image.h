@@ -15,9 +15,11 @@ public:
 
   llvm::GlobalVariable *descriptor() const { return image; }
   llvm::Value *loadBias(llvm::IRBuilder<> &builder) const;
+  llvm::Value *loadBiased(llvm::IRBuilder<> &builder, llvm::Constant *address) const;
   llvm::Value *loadTargetSalt(llvm::IRBuilder<> &builder) const;
 
-  // Calls the runtime through a thunk that preserves registers, so that the fast path saves none.
+  // Calls the runtime through a thunk that preserves registers, so that the fast path saves none. A
+  // callee that takes the image may reach libc, and so may change vector registers too.
   void callThunk(llvm::IRBuilder<> &builder, llvm::StringRef callee,
                  llvm::ArrayRef<llvm::Value *> arguments, bool passImage = false);
 

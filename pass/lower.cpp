@@ -3,12 +3,13 @@
 // joins both its sides to the outside, so no call is assumed to come back.
 //
 // A probe is worth its segment's count, so it costs nothing by itself. A probe on a condition is
-// worth the count of an edge where a branch still tests the condition; otherwise the condition is
-// added to a counter.
+// worth a sum of edges if those out of its block, or those into it, imply the outcome; otherwise
+// the condition is added to a counter.
 #include "lower.h"
 
 #include "edges.h"
 #include "flow_graph.h"
+#include "implied.h"
 #include "samplers.h"
 #include "strip_mine.h"
 
@@ -16,6 +17,7 @@
 #include <llvm/Analysis/BranchProbabilityInfo.h>
 #include <llvm/IR/CFG.h>
 #include <llvm/IR/DebugInfoMetadata.h>
+#include <llvm/IR/InstIterator.h>
 #include <llvm/IR/Module.h>
 #include <llvm/IR/PatternMatch.h>
 
@@ -37,42 +39,16 @@ bool hasHiddenEntry(const BasicBlock &block) {
                 [](const BasicBlock *from) { return isa<IndirectBrInst>(from->getTerminator()); });
 }
 
-// Whether `b` is true exactly when `a` is, or exactly when it is not.
-std::optional<bool> agrees(Value *a, Value *b) {
-  bool same = true;
-  for (Value **side : {&a, &b})
-    for (Value *inner = nullptr;; *side = inner) {
-      if (match(*side, m_Not(m_Value(inner))))
-        same = !same;
-      else if (!match(*side, m_Freeze(m_Value(inner))))
-        break;
-    }
-  if (a == b)
-    return same;
-  const auto *first = dyn_cast<CmpInst>(a);
-  const auto *second = dyn_cast<CmpInst>(b);
-  if (!first || !second || first->getOperand(0) != second->getOperand(0) ||
-      first->getOperand(1) != second->getOperand(1))
-    return std::nullopt;
-  if (first->getPredicate() == second->getPredicate())
-    return same;
-  if (first->getPredicate() == second->getInversePredicate())
-    return !same;
-  return std::nullopt;
-}
-
 class Lowerer {
 public:
-  Lowerer(Function &function, const Lowering &context)
-      : function(function), context(context), body(context.data.newBody()) {}
+  Lowerer(Function &function, FunctionAnalysisManager &analyses, const Lowering &context)
+      : function(function), analyses(analyses), context(context), body(context.data.newBody()) {}
 
-  void run(FunctionAnalysisManager &analyses) {
+  void run() {
     const auto &frequencies = analyses.getResult<BlockFrequencyAnalysis>(function);
     const auto &probabilities = analyses.getResult<BranchProbabilityAnalysis>(function);
     for (BasicBlock &block : function)
       addSegments(block, static_cast<double>(frequencies.getBlockFreq(&block).getFrequency()));
-    if (probes.empty())
-      return;
     for (BasicBlock &block : function)
       addBranches(block, probabilities);
     for (const Use &use : probes)
@@ -86,13 +62,9 @@ public:
       lower(use, analyses.getResult<LoopAnalysis>(function));
 
     // Splitting edges comes last, as it changes the phis that conditions were read from.
-    for (const auto &[edge, counter] : counted) {
-      const Place &place = places[edge];
-      counts.push_back({Count::One, counter,
-                        place.successor == NoEdge
-                            ? place.instruction
-                            : positionOnEdge(*place.instruction, place.successor)});
-    }
+    placeProbeCopies();
+    for (const auto &[edge, counter] : counted)
+      counts.push_back({Count::One, counter, positionOf(places[edge])});
     countByStrips(function, counts, analyses);
     emitCounts(function, counts, body.firstCounter, context.image, context.data);
     for (const Use &use : probes)
@@ -114,7 +86,7 @@ private:
     uint32_t firstSegment = NoEdge; // Edges.
     uint32_t lastSegment = NoEdge;
     uint32_t firstBranch = NoEdge;
-    SmallVector<std::pair<BasicBlock *, uint32_t>, 2> incoming;
+    SmallVector<Way, 2> incoming;
   };
 
   struct Use {
@@ -122,6 +94,19 @@ private:
     uint32_t number;
     uint32_t segment;
   };
+
+  struct ProbeCopy {
+    Instruction *probe;
+    Place place;
+    bool isNeeded; // At run time.
+  };
+
+  using Outcomes = std::pair<Term, Term>; // When true, and when false.
+
+  static Instruction *positionOf(Place place) {
+    return place.successor == NoEdge ? place.instruction
+                                     : positionOnEdge(*place.instruction, place.successor);
+  }
 
   const Probe &probeOf(const Use &use) const { return context.training.probes[use.number]; }
 
@@ -182,8 +167,8 @@ private:
                                            BranchProbability::getDenominator()
                                      : std::numeric_limits<double>::max();
       Block &target = blocks[next];
-      target.incoming.emplace_back(&block,
-                                   addEdge(info.exit, target.entry, weight, {terminator, i}));
+      addEdge(info.exit, target.entry, weight, {terminator, i});
+      target.incoming.push_back({&block, i});
     }
   }
 
@@ -208,7 +193,7 @@ private:
     const Probe &probe = probeOf(use);
     const Term reached = graph.count(use.segment);
     if (probe.isSampled()) {
-      samplers.lower(*use.probe, probe, reached);
+      lowerSampled(use);
     } else if (probe.hasCondition()) {
       const auto [whenTrue, whenFalse] = outcomesOf(use);
       feed(use, probe.slot, whenTrue);
@@ -222,38 +207,117 @@ private:
       lowerValue(use, reached);
   }
 
-  std::pair<Term, Term> outcomesOf(const Use &use) {
+  Outcomes outcomesOf(const Use &use) {
     Value *condition = probeOperand(*use.probe);
     const Term reached = graph.count(use.segment);
     if (isa<ConstantInt, UndefValue>(condition))
       return match(condition, m_One()) ? std::pair(reached, 0) : std::pair(0, reached);
 
-    const Block &info = blocks[use.probe->getParent()];
-    const auto *branch = dyn_cast<BranchInst>(use.probe->getParent()->getTerminator());
-    if (branch && branch->isConditional() && use.segment == info.lastSegment)
-      if (const std::optional<bool> same = agrees(condition, branch->getCondition()))
-        return {graph.count(info.firstBranch + !*same), graph.count(info.firstBranch + *same)};
-
-    Term &whenTrue = conditions[{use.segment, condition}];
-    if (!whenTrue)
-      whenTrue = countTrue(use, condition, info);
-    return {whenTrue, body.sums.sum({reached, -whenTrue})};
+    const SmallVector<Answer> answers = impliedAnswers(use, condition);
+    if (answers.empty())
+      return countCondition(use, condition);
+    SmallVector<Term> whenTrue;
+    SmallVector<Term> whenFalse;
+    for (const Answer &answer : answers)
+      (answer.outcome ? whenTrue : whenFalse).push_back(countOf(answer.way));
+    return {body.sums.sum(whenTrue), body.sums.sum(whenFalse)};
   }
 
-  Term countTrue(const Use &use, Value *condition, const Block &info) {
-    const auto *phi = dyn_cast<PHINode>(condition);
-    if (phi && phi->getParent() == use.probe->getParent() && use.segment == info.firstSegment &&
-        info.entry != FlowGraph::Outside && all_of(phi->incoming_values(), IsaPred<ConstantInt>)) {
-      SmallVector<Term> ways;
-      for (const auto &[from, edge] : info.incoming)
-        if (match(phi->getIncomingValueForBlock(from), m_One()))
-          ways.push_back(graph.count(edge));
-      return body.sums.sum(ways);
+  SmallVector<Answer> impliedAnswers(const Use &use, Value *condition) {
+    BasicBlock *block = use.probe->getParent();
+    SmallVector<Answer> answers;
+    if (use.segment == blocks[block].lastSegment)
+      answers = implied.onLeaving(condition, block);
+    if (answers.empty())
+      answers = implied.onEntering(condition, waysTo(block, use.segment),
+                                   [&](const BasicBlock *from) { return waysThrough(from); });
+    return answers;
+  }
+
+  // An uninitialised operand must still add 0 or 1, hence the freeze.
+  Outcomes countCondition(const Use &use, Value *condition) {
+    const Term reached = graph.count(use.segment);
+    if (const auto known = conditions.find({use.segment, condition}); known != conditions.end())
+      return known->second;
+    IRBuilder<> builder(use.probe);
+    Value *amount = builder.CreateFreeze(condition);
+    const std::optional<bool> rare = implied.rareOutcome(condition, use.probe->getParent());
+    if (!rare && isa<Instruction>(condition) && onlyProbeOf(condition, use) &&
+        joinCopy(use, amount))
+      return {0, reached};
+    const bool counted = rare.value_or(true);
+    counts.push_back({rare ? Count::Seldom : Count::Amount, body.sums.inputCount(), use.probe,
+                      counted ? amount : builder.CreateNot(amount)});
+    const Term counter = body.sums.newInput();
+    const Term rest = body.sums.sum({reached, -counter});
+    return conditions[{use.segment, condition}] =
+               counted ? Outcomes(counter, rest) : Outcomes(rest, counter);
+  }
+
+  static bool onlyProbeOf(const Value *condition, const Use &use) {
+    return none_of(condition->users(), [&](const User *user) {
+      return user != use.probe && probeNumber(*cast<Instruction>(user));
+    });
+  }
+
+  // The copies that unrolling has made of a probe add up in a register, which can be vectorised.
+  // Returns false for the first, whose count must come next.
+  bool joinCopy(const Use &use, Value *amount) {
+    const auto [first, isNew] =
+        firstCopies.try_emplace({use.segment, use.number, inlinedAt(*use.probe)}, counts.size());
+    if (isNew)
+      return false;
+    Count &count = counts[first->second];
+    IRBuilder<> builder(use.probe);
+    count.operand = builder.CreateAdd(builder.CreateZExt(count.operand, builder.getInt32Ty()),
+                                      builder.CreateZExt(amount, builder.getInt32Ty()));
+    count.position = use.probe;
+    return true;
+  }
+
+  // The ways that together run as often as a segment; none if there are no such.
+  ArrayRef<Way> waysTo(const BasicBlock *block, uint32_t segment) {
+    const Block &info = blocks[block];
+    return segment == info.firstSegment && info.entry != FlowGraph::Outside
+               ? ArrayRef(info.incoming)
+               : ArrayRef<Way>();
+  }
+
+  ArrayRef<Way> waysThrough(const BasicBlock *block) {
+    return isa<BranchInst>(block->getTerminator()) ? waysTo(block, blocks[block].lastSegment)
+                                                   : ArrayRef<Way>();
+  }
+
+  Term countOf(Way way) { return graph.count(blocks[way.from].firstBranch + way.successor); }
+
+  // Where a loop's exit joins the way around it, only the exit needs the sampler.
+  void lowerSampled(const Use &use) {
+    const auto *phi = dyn_cast<PHINode>(probeOperand(*use.probe));
+    const auto operandOn = [&](Way way) { return phi->getIncomingValueForBlock(way.from); };
+    const auto varies = [&](Way way) { return !isa<ConstantInt>(operandOn(way)); };
+    const ArrayRef<Way> ways = waysTo(use.probe->getParent(), use.segment);
+    if (probeOf(use).kind == Probe::Stride || !phi || phi->getParent() != use.probe->getParent() ||
+        ways.empty() || ways.size() > Implied::MaxWays || count_if(ways, varies) > 1) {
+      samplers.lower(*use.probe, probeOf(use), graph.count(use.segment));
+      return;
     }
-    // An uninitialised operand must still add 0 or 1.
-    counts.push_back({Count::Amount, body.sums.inputCount(), use.probe,
-                      IRBuilder<>(use.probe).CreateFreeze(condition)});
-    return body.sums.newInput();
+    for (const Way way : ways) {
+      Instruction *copy = use.probe->clone();
+      copy->setOperand(0, operandOn(way));
+      probeCopies.push_back({copy, {way.from->getTerminator(), way.successor}, varies(way)});
+      samplers.lower(*copy, probeOf(use), countOf(way));
+    }
+  }
+
+  void placeProbeCopies() {
+    for (const ProbeCopy &copy : probeCopies) {
+      if (copy.isNeeded) {
+        IRBuilder<>(positionOf(copy.place)).Insert(copy.probe);
+        probes.push_back({copy.probe, 0, NoEdge});
+      } else {
+        copy.probe->deleteValue();
+      }
+    }
   }
 
   std::optional<fb_entry> constantOf(const Probe &probe, Value *operand) const {
@@ -284,14 +348,18 @@ private:
   }
 
   Function &function;
+  FunctionAnalysisManager &analyses;
   const Lowering &context;
   Body body;
   FlowGraph graph;
   std::vector<Place> places; // By edge.
   DenseMap<const BasicBlock *, Block> blocks;
   std::vector<Use> probes;
-  DenseMap<std::pair<uint32_t, Value *>, Term> conditions; // How often true, by segment.
-  std::vector<std::pair<uint32_t, uint32_t>> counted;      // Edges and their counters.
+  std::vector<ProbeCopy> probeCopies;
+  const Implied implied{function, analyses};
+  DenseMap<std::pair<uint32_t, Value *>, Outcomes> conditions;                      // By segment.
+  DenseMap<std::tuple<uint32_t, uint32_t, const DILocation *>, size_t> firstCopies; // In `counts`.
+  std::vector<std::pair<uint32_t, uint32_t>> counted; // Edges and their counters.
   std::vector<Count> counts;
   Samplers samplers{context.training, context.data, body, counts};
 };
@@ -299,7 +367,8 @@ private:
 } // namespace
 
 void lowerProbes(Function &function, FunctionAnalysisManager &analyses, const Lowering &context) {
-  Lowerer(function, context).run(analyses);
+  if (any_of(instructions(function), [](const Instruction &at) { return probeNumber(at); }))
+    Lowerer(function, analyses, context).run();
 }
 
 } // namespace instr

@@ -79,8 +79,8 @@ fb_body Body::finish() const {
 }
 
 ModuleData::ModuleData(Module &module, const Training &training)
-    : module(module), training(training), counterPart(standIn(module)), valuePart(standIn(module)),
-      targetPart(standIn(module)) {}
+    : module(module), training(training), counterPart(standIn(module)), hintPart(standIn(module)),
+      valuePart(standIn(module)), targetPart(standIn(module)) {}
 
 void ModuleData::add(const Body &body) {
   bodies.push_back(body.finish());
@@ -112,8 +112,15 @@ Constant *ModuleData::targetTable(uint32_t index) const {
   return offsetOf(targetPart, index * sizeof(instr_target_table));
 }
 
+Constant *ModuleData::hintsFor(Constant *table) {
+  const uint64_t number = hintNumbers.try_emplace(table, hintNumbers.size()).first->second;
+  return offsetOf(hintPart, number * INSTR_HINTS);
+}
+
 Constant *ModuleData::defineWords() {
   counterCount = alignTo(std::max(counterCount, 1U), CacheLine / sizeof(uint64_t));
+  const uint64_t hints = counterCount * sizeof(uint64_t);
+  counterCount += hintNumbers.size() * (INSTR_HINTS / sizeof(uint64_t));
   const uint64_t values = counterCount * sizeof(uint64_t);
   const uint64_t targets = values + valueTables * sizeof(instr_value_table);
   const uint64_t size = targets + targetTables * sizeof(instr_target_table);
@@ -125,8 +132,8 @@ Constant *ModuleData::defineWords() {
   words->addAttribute("bss-section", INSTR_WORDS_SECTION);
 
   for (const auto &[part, offset] :
-       {std::pair(counterPart, uint64_t{0}), std::pair(valuePart, values),
-        std::pair(targetPart, targets)}) {
+       {std::pair(counterPart, uint64_t{0}), std::pair(hintPart, hints),
+        std::pair(valuePart, values), std::pair(targetPart, targets)}) {
     part->replaceAllUsesWith(offsetOf(words, offset));
     part->eraseFromParent();
   }

@@ -61,6 +61,7 @@ public:
   llvm::Constant *counter(uint32_t index) const;
   llvm::Constant *valueTable(uint32_t index) const;
   llvm::Constant *targetTable(uint32_t index) const;
+  llvm::Constant *hintsFor(llvm::Constant *table);
 
   // Defines the words, the module table and the instr_module.
   void finish();
@@ -80,8 +81,10 @@ private:
     uint32_t last = 0;
   };
   llvm::DenseMap<std::pair<uint32_t, uint32_t>, SiteTables> siteTables; // By function and slot.
-  // Stand-ins for the three parts of the words, whose sizes are known only at the end.
+  llvm::DenseMap<llvm::Constant *, uint32_t> hintNumbers;               // By table.
+  // Stand-ins for the parts of the words, whose sizes are known only at the end.
   llvm::GlobalVariable *counterPart;
+  llvm::GlobalVariable *hintPart;
   llvm::GlobalVariable *valuePart;
   llvm::GlobalVariable *targetPart;
 };

@@ -11,6 +11,7 @@ namespace instr {
 namespace {
 
 constexpr uint64_t StripLength = 1 << 16;
+constexpr size_t MaxCounts = 5; // Each takes a register.
 
 // A loop that does volatile or atomic work may be waiting to be interrupted.
 bool isPlainLoop(const BasicBlock &block) {
@@ -68,17 +69,33 @@ std::pair<Value *, Instruction *> addStrips(BasicBlock *before, BasicBlock *loop
   return {length, again};
 }
 
+bool isSum(const Count *count) {
+  return count->kind == Count::One || count->kind == Count::Amount || count->kind == Count::Seldom;
+}
+
+// The sum of `amount` over a strip. A narrow one suits vectors, and a condition cannot overflow it.
+Value *accumulate(Value *amount, BasicBlock *loop) {
+  IRBuilder<> builder(loop, loop->begin());
+  Type *type = amount->getType()->isIntegerTy(1) ? builder.getInt32Ty() : builder.getInt64Ty();
+  PHINode *before = builder.CreatePHI(type, 2);
+  builder.SetInsertPoint(loop->getTerminator());
+  Value *after = builder.CreateAdd(before, builder.CreateZExt(amount, type));
+  for (BasicBlock *from : predecessors(loop))
+    before->addIncoming(from == loop ? after : Constant::getNullValue(type), from);
+  return after;
+}
+
 } // namespace
 
 void countByStrips(Function &function, MutableArrayRef<Count> counts,
                    FunctionAnalysisManager &analyses) {
-  MapVector<BasicBlock *, Count *> only; // Null if the block has more than a plain counter.
-  for (Count &count : counts) {
-    const auto [entry, isNew] = only.insert({count.position->getParent(), &count});
-    if (!isNew || count.kind != Count::One)
-      entry->second = nullptr;
-  }
-  only.remove_if([](const auto &entry) { return !entry.second || !isPlainLoop(*entry.first); });
+  MapVector<BasicBlock *, SmallVector<Count *, 1>> only;
+  for (Count &count : counts)
+    only[count.position->getParent()].push_back(&count);
+  only.remove_if([](const auto &entry) {
+    return entry.second.size() > MaxCounts || !all_of(entry.second, isSum) ||
+           !isPlainLoop(*entry.first);
+  });
   if (only.empty() || function.hasOptSize() || function.hasOptNone())
     return;
 
@@ -91,24 +108,27 @@ void countByStrips(Function &function, MutableArrayRef<Count> counts,
 #else
   SCEVExpander expander(evolution, function.getDataLayout(), "", /*PreserveLCSSA=*/false);
 #endif
-  SmallVector<std::tuple<Count *, BasicBlock *, WeakTrackingVH>> plans;
+  SmallVector<std::tuple<BasicBlock *, BasicBlock *, WeakTrackingVH>> plans;
   Type *word = Type::getInt64Ty(function.getContext());
-  for (const auto &[block, count] : only) {
+  for (BasicBlock *block : make_first_range(only)) {
     const Loop *loop = loops.getLoopFor(block);
     BasicBlock *before = loop && loop->getNumBlocks() == 1 ? loop->getLoopPredecessor() : nullptr;
     const SCEV *repeats = before ? evolution.getBackedgeTakenCount(loop) : nullptr;
     if (repeats && !isa<SCEVCouldNotCompute>(repeats) && isa<BranchInst>(before->getTerminator()) &&
         !only.contains(before) && repeats->getType()->getIntegerBitWidth() <= 64 &&
         expander.isSafeToExpandAt(repeats, before->getTerminator()))
-      plans.emplace_back(count, before,
+      plans.emplace_back(block, before,
                          expander.expandCodeFor(evolution.getNoopOrZeroExtend(repeats, word), word,
                                                 before->getTerminator()));
   }
   expander.clear();
-  for (const auto &[count, before, repeats] : plans) {
-    count->kind = Count::Amount;
-    std::tie(count->operand, count->position) =
-        addStrips(before, count->position->getParent(), repeats);
+  for (const auto &[block, before, repeats] : plans) {
+    const auto [length, end] = addStrips(before, block, repeats);
+    for (Count *count : only[block]) {
+      count->operand = count->kind == Count::One ? length : accumulate(count->operand, block);
+      count->kind = Count::Amount;
+      count->position = end;
+    }
   }
 }
 

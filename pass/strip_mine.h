@@ -7,8 +7,8 @@
 
 namespace instr {
 
-// Takes the counter out of each simple counted loop, so that it can still be vectorised. The loop
-// runs in strips and adds each strip's length, so a kill loses at most one strip.
+// Takes the counters out of each simple counted loop, so that it can still be vectorised. The loop
+// runs in strips and adds each strip's counts, so a kill loses at most one strip.
 void countByStrips(llvm::Function &function, llvm::MutableArrayRef<Count> counts,
                    llvm::FunctionAnalysisManager &analyses);
 

@@ -11,6 +11,8 @@ endif()
 add_compile_options(-O2 -ffreestanding -fno-stack-protector -fno-lto -fvisibility=hidden
   -fno-plt -fasynchronous-unwind-tables -U_FORTIFY_SOURCE)
 add_compile_definitions(_FILE_OFFSET_BITS=64)
+# Instrumented code keeps its vector registers across calls to these; see layout.h.
+set_source_files_properties(sample.c tables.c PROPERTIES COMPILE_OPTIONS -mgeneral-regs-only)
 include_directories(${PROJECT_SOURCE_DIR}/feedback-format)
 
 # Builds libinstr.so and libinstr.a into `folder`. Further arguments select the machine.

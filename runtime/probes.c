@@ -118,7 +118,7 @@ static void count_case(const void *pu, unsigned kind, int32_t id, int32_t index)
 }
 
 static void count_value(const struct sites *sites, int64_t id, uint64_t value) {
-  __instr_count_value(biased(sites, (struct instr_value_table *)sites->tables + id), value);
+  value_table_add(biased(sites, (struct instr_value_table *)sites->tables + id), value, 1);
 }
 
 void __profile_invoke(void *pu, int32_t id) {
@@ -186,9 +186,10 @@ void __profile_call_tail(void *pu, int32_t id) {
 
 void __profile_icall(void *pu, int32_t id, void *target) {
   struct sites sites;
+  uint8_t unused_hint;
   if (count_in(pu, BY_EITHER, INSTR_PROBE_ICALL, id, 0, &sites))
-    __instr_count_target(biased(&sites, (struct instr_target_table *)sites.tables + id), target,
-                         sites.image);
+    __instr_find_target(biased(&sites, (struct instr_target_table *)sites.tables + id), target,
+                        &unused_hint, sites.image);
 }
 
 void __profile_value(void *pu, int32_t id, int64_t value) {

@@ -1,6 +1,6 @@
-/* The tables of values and of call targets, after the inline test of the home cell has failed.
+/* The tables of values and of call targets, after the inline test of the hinted cell has failed.
  *
- * An empty cell is taken by one instruction, and an entry never moves, not even to its home: that
+ * An empty cell is taken by one instruction, and an entry never moves: that
  * would take two stores. So a table that has not overflowed is exact whenever a signal handler, a
  * reader or a kill comes. An eviction's stores at worst drop the hits of the entry that leaves. */
 #include "tables.h"
@@ -15,25 +15,18 @@ enum { NO_CELL = -1 };
 /* A table's words are aligned, though i386 does not demand that of their type. */
 typedef uint64_t aligned_word __attribute__((aligned(8)));
 
-static inline unsigned value_home(uint64_t key) {
-  return instr_table_home((uint32_t)(key ^ INSTR_VALUE_SALT));
-}
-
-static inline unsigned target_home(const void *target) {
-  return instr_table_home((uint32_t)(uintptr_t)target & INSTR_TARGET_HOME_MASK);
-}
-
-/* An entry that found its home taken is usually in the next cell or so. Vector loads would be
- * slower: they stall on the count that was just stored. */
-static inline struct instr_cell *find_key(struct instr_value_table *table, uint64_t key,
-                                          unsigned home) {
+/* Vector loads would be slower: they stall on the count that was just stored. */
+static inline int find_key(const struct instr_value_table *table, uint64_t key) {
 #pragma GCC unroll 16
-  for (unsigned i = 1; i <= INSTR_TABLE_SIZE; i++) {
-    struct instr_cell *cell = &table->cells[(home + i) % INSTR_TABLE_SIZE];
-    if (cell->key == key)
-      return cell;
-  }
-  return NULL;
+  for (int i = 0; i < INSTR_TABLE_SIZE; i++)
+    if (table->cells[i].key == key)
+      return i;
+  return NO_CELL;
+}
+
+static inline void count_hit(struct instr_value_table *table, int cell, uint8_t *hint) {
+  *hint = (uint8_t)(cell * sizeof(struct instr_cell));
+  count_add(&table->cells[cell].hits, 1);
 }
 
 /* The least hits + inherited, times the table's size, plus the cell that has it. */
@@ -60,12 +53,11 @@ static inline int evict(struct instr_value_table *table, uint64_t rank) {
   return cell;
 }
 
-/* Tries the home cell first, where the inline test will find it. `marks` is the word that
- * is 0 while a cell is free, and `stride` the distance in words to the next cell's. */
+/* `marks` is the word that is 0 while a cell is free, and `stride` the distance in words to the
+ * next cell's. */
 static int take_free_cell(const struct instr_value_table *table, uint64_t *marks, size_t stride,
-                          unsigned home, uint64_t mark) {
-  for (unsigned i = 0; i < INSTR_TABLE_SIZE; i++) {
-    size_t cell = (home + i) % INSTR_TABLE_SIZE;
+                          uint64_t mark) {
+  for (size_t cell = 0; cell < INSTR_TABLE_SIZE; cell++) {
     aligned_word *word = (aligned_word *)&marks[cell * stride];
     if (!*word && !table->cells[cell].hits && __sync_bool_compare_and_swap(word, 0, mark))
       return (int)cell;
@@ -78,7 +70,7 @@ static int take_free_cell(const struct instr_value_table *table, uint64_t *marks
 static inline int admit_value(struct instr_value_table *table, uint64_t key) {
   uint64_t rank = lightest(table);
   if (__builtin_expect(rank < INSTR_TABLE_SIZE, 0)) {
-    int cell = take_free_cell(table, (uint64_t *)table, 2, value_home(key), key);
+    int cell = take_free_cell(table, (uint64_t *)table, 2, key);
     if (cell != NO_CELL)
       return cell;
     rank = lightest(table);
@@ -89,25 +81,17 @@ static inline int admit_value(struct instr_value_table *table, uint64_t key) {
   return cell;
 }
 
-/* Out of line, so that finding a key saves no registers. */
-__attribute__((noinline)) static void count_new_value(struct instr_value_table *table,
-                                                      uint64_t key) {
-  count_add(&table->cells[admit_value(table, key)].hits, 1);
+static inline int cell_for_value(struct instr_value_table *table, uint64_t key) {
+  int cell = find_key(table, key);
+  return cell == NO_CELL ? admit_value(table, key) : cell;
 }
 
-EXPORT void __instr_count_value(struct instr_value_table *table, uint64_t value) {
-  uint64_t key = value ^ INSTR_VALUE_SALT;
-  struct instr_cell *cell = find_key(table, key, value_home(key));
-  if (!cell)
-    count_new_value(table, key);
-  else
-    count_add(&cell->hits, 1);
+EXPORT void __instr_find_value(struct instr_value_table *table, uint64_t value, uint8_t *hint) {
+  count_hit(table, cell_for_value(table, value ^ INSTR_VALUE_SALT), hint);
 }
 
 void value_table_add(struct instr_value_table *table, uint64_t value, uint64_t count) {
-  uint64_t key = value ^ INSTR_VALUE_SALT;
-  struct instr_cell *cell = find_key(table, key, value_home(key));
-  count_add(cell ? &cell->hits : &table->cells[admit_value(table, key)].hits, count);
+  count_add(&table->cells[cell_for_value(table, value ^ INSTR_VALUE_SALT)].hits, count);
 }
 
 static void merge_cell(struct instr_value_table *to, int cell, const struct instr_value_table *from,
@@ -117,13 +101,9 @@ static void merge_cell(struct instr_value_table *to, int cell, const struct inst
 }
 
 void value_table_merge(struct instr_value_table *to, const struct instr_value_table *from) {
-  for (unsigned i = 0; i < INSTR_TABLE_SIZE; i++) {
-    if (!from->cells[i].hits)
-      continue;
-    uint64_t key = from->cells[i].key;
-    const struct instr_cell *cell = find_key(to, key, value_home(key));
-    merge_cell(to, cell ? (int)(cell - to->cells) : admit_value(to, key), from, i);
-  }
+  for (unsigned i = 0; i < INSTR_TABLE_SIZE; i++)
+    if (from->cells[i].hits)
+      merge_cell(to, cell_for_value(to, from->cells[i].key), from, i);
 }
 
 /* ---- Call targets ---- */
@@ -136,10 +116,10 @@ static int find_name(const struct instr_target_table *table, uint64_t name_id) {
   return NO_CELL;
 }
 
-static int admit_name(struct instr_target_table *table, uint64_t name_id, unsigned home) {
+static int admit_name(struct instr_target_table *table, uint64_t name_id) {
   uint64_t rank = lightest(&table->values);
   if (rank < INSTR_TABLE_SIZE) {
-    int cell = take_free_cell(&table->values, table->name_ids, 1, home, name_id);
+    int cell = take_free_cell(&table->values, table->name_ids, 1, name_id);
     if (cell != NO_CELL)
       return cell;
     rank = lightest(&table->values);
@@ -154,36 +134,31 @@ static int admit_name(struct instr_target_table *table, uint64_t name_id, unsign
 }
 
 /* A cell from an earlier run, or from before the salt changed, has the name but not the key. */
-static int cell_for_name(struct instr_target_table *table, uint64_t name_id, unsigned home) {
+static int cell_for_name(struct instr_target_table *table, uint64_t name_id) {
   int cell = find_name(table, name_id);
-  return cell == NO_CELL ? admit_name(table, name_id, home) : cell;
+  return cell == NO_CELL ? admit_name(table, name_id) : cell;
 }
 
-__attribute__((noinline)) static void count_new_target(struct instr_target_table *table,
-                                                       void *target, struct image *image,
-                                                       uint64_t key) {
+__attribute__((noinline)) static int admit_target(struct instr_target_table *table, void *target,
+                                                  struct image *image, uint64_t key) {
   /* Before registration nothing can be named. The key is then the address, to be named later. */
-  if (!image) {
-    count_new_value(&table->values, key);
-    return;
-  }
-  int cell = cell_for_name(table, target_name_id(image, target, key), target_home(target));
+  if (!image)
+    return admit_value(&table->values, key);
+  int cell = cell_for_name(table, target_name_id(image, target, key));
   table->values.cells[cell].key = key;
-  count_add(&table->values.cells[cell].hits, 1);
+  return cell;
 }
 
-EXPORT void __instr_count_target(struct instr_target_table *table, void *target,
-                                 struct instr_image *image) {
+EXPORT void __instr_find_target(struct instr_target_table *table, void *target, uint8_t *hint,
+                                struct instr_image *image) {
   uint64_t key = (uintptr_t)target ^ image->target_salt;
-  struct instr_cell *cell = find_key(&table->values, key, target_home(target));
-  if (!cell)
-    count_new_target(table, target, image->state, key);
-  else
-    count_add(&cell->hits, 1);
+  int cell = find_key(&table->values, key);
+  count_hit(&table->values, cell == NO_CELL ? admit_target(table, target, image->state, key) : cell,
+            hint);
 }
 
 void target_table_merge(struct instr_target_table *to, const struct instr_target_table *from) {
   for (unsigned i = 0; i < INSTR_TABLE_SIZE; i++)
     if (from->values.cells[i].hits && from->name_ids[i])
-      merge_cell(&to->values, cell_for_name(to, from->name_ids[i], i), &from->values, i);
+      merge_cell(&to->values, cell_for_name(to, from->name_ids[i]), &from->values, i);
 }

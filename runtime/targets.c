@@ -90,7 +90,7 @@ uint64_t target_identify(struct image *image, const void *target) {
 }
 
 static struct cached_target *cache_entry(struct image *image, const void *target, unsigned way) {
-  uint32_t home = (uint32_t)(uintptr_t)target * INSTR_HOME_MULTIPLIER >> (32 - TARGET_CACHE_BITS);
+  uint32_t home = (uint32_t)(uintptr_t)target * INSTR_HASH_MULTIPLIER >> (32 - TARGET_CACHE_BITS);
   return &image->targets.entries[(home + way) % CACHE_SIZE];
 }
 

@@ -1,4 +1,4 @@
-// An entry whose home cell is taken counts elsewhere. Counts, names and a snapshot, which subtracts
+// Entries that share a hint each keep their own cell. Counts, names and a snapshot, which subtracts
 // an earlier run's entries, must all find it.
 // RUN: %{cc} %s -o %t %{shared}
 // RUN: %t && %t %t.snapshot && %{check}
@@ -7,10 +7,10 @@
 
 #include <instr/control.h>
 
-// Each pair has one home: the targets by their place in a page, the values by their low half.
-__attribute__((aligned(4096))) COUNTED(first);
-__attribute__((aligned(4096))) COUNTED(second);
+COUNTED(first);
+COUNTED(second);
 
+// The values share one, as they have the same low half.
 // CHECK-DAG: site icall {{.*}} total=10033 second=10003 first=30{{$}}
 // CHECK-DAG: site value {{.*}} total=10033 4294967297=10003 1=30{{$}}
 // SNAPSHOT-DAG: site icall {{.*}} total=10020 second=10000 first=20{{$}}
