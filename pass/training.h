@@ -3,6 +3,7 @@
 #define INSTR_TRAINING_H
 
 #include "layout.h"
+#include "location_tags.h"
 #include "probe.h"
 #include "records.h"
 
@@ -39,13 +40,13 @@ struct Training {
   }
 
   // Gives `call` a location from which stackOf can tell that code was inlined there.
-  void tagCall(llvm::CallBase &call, fb_module_frame frame);
+  void tagCall(llvm::CallBase &call, fb_module_frame frame) { taggedCalls.tag(call, frame); }
   llvm::SmallVector<fb_module_frame> stackOf(const llvm::DILocation *inlinedAt) const;
 
   std::shared_ptr<Unit> unit;
   std::vector<SourceFunction> functions;
   std::vector<Probe> probes;
-  std::vector<fb_module_frame> taggedCalls;
+  LocationTags<fb_module_frame> taggedCalls;
 };
 
 // The file part of a function's label as a call target; see layout.h.

@@ -1,0 +1,39 @@
+// A number that an instruction carries through the optimiser. Metadata would not outlast
+// InstCombine or reach an inlined copy's stack, but a source position does.
+#ifndef INSTR_LOCATION_TAGS_H
+#define INSTR_LOCATION_TAGS_H
+
+#include <llvm/IR/DebugInfoMetadata.h>
+#include <llvm/IR/Instruction.h>
+
+#include <vector>
+
+namespace instr {
+
+template <class Item> class LocationTags {
+public:
+  // Does nothing if the instruction has no position.
+  void tag(llvm::Instruction &instruction, const Item &item) {
+    const llvm::DILocation *location = instruction.getDebugLoc();
+    if (!location)
+      return;
+    items.push_back(item);
+    instruction.setDebugLoc(location->cloneWithDiscriminator(items.size() << Shift));
+  }
+
+  const Item *find(const llvm::DILocation *location) const {
+    const unsigned tag = location ? location->getDiscriminator() >> Shift : 0;
+    return tag == 0 || tag > items.size() ? nullptr : &items[tag - 1];
+  }
+
+  bool empty() const { return items.empty(); }
+
+private:
+  // The low bits of a discriminator would make it look like one of LLVM's pseudo probes.
+  static constexpr unsigned Shift = 3;
+
+  std::vector<Item> items;
+};
+
+} // namespace instr
+#endif
