@@ -7,6 +7,7 @@
 #include "weights.h"
 
 #include <llvm/Analysis/ProfileSummaryInfo.h>
+#include <llvm/IR/Dominators.h>
 #include <llvm/IR/Module.h>
 #include <llvm/IR/ProfileSummary.h>
 #include <llvm/ProfileData/InstrProf.h>
@@ -75,13 +76,10 @@ public:
     const Match &match = subject.match;
     if (sites.function.hasOptSize() || sites.function.hasOptNone())
       return;
-    for (const auto &[site, record] : zip(sites.conditions, match.conditions))
-      if (record && record->counts[FB_SAMPLES] >= MinCount &&
-          matters(match.blocks[sites.blockNumbers.at(site.marker->anchor->getParent())]))
-        predictability.annotate(site, *record, options);
+    transformConditions(sites, match);
     for (const auto &[site, loop, trips] : zip(sites.loops, match.loops, match.trips))
-      if (loop && trips && options.wants(Transform::Loops) && matters(loop->counts[FB_ITERATE]))
-        hintLoop(site, *trips, loop->counts[FB_ITERATE]);
+      if (loop && trips && matters(loop->counts[FB_ITERATE]))
+        hintLoop(site, *trips, loop->counts[FB_ITERATE], options);
     for (const auto &[site, record] : zip(sites.accesses, match.accesses))
       if (isHot(record) && options.wants(Transform::Prefetch))
         prefetch(site, *record);
@@ -106,14 +104,36 @@ private:
     return record && record->entry_count > 0 && matters(record->counts[0]);
   }
 
+  void transformConditions(const FunctionSites &sites, const Match &match) {
+    if (!matters(match.hottestBlock()))
+      return;
+    const LoopInfo loops{DominatorTree(sites.function)};
+    for (const auto &[site, record] : zip(sites.conditions, match.conditions))
+      if (record && record->counts[FB_SAMPLES] >= MinCount &&
+          matters(match.blocks[sites.blockNumbers.at(site.marker->anchor->getParent())]))
+        predictability.annotate(site, *record, loops, options);
+  }
+
   void transformSample(const SampleSite &site, const fb_record *record, const Match &match) {
-    if (auto *call = dyn_cast<CallInst>(site.subject)) {
+    switch (site.fact) {
+    case SampleSite::ArgumentValue:
+      if (record && record->entry_count > 0 && options.wants(Transform::Arguments) &&
+          matters(match.hottestBlock()) && isDominated(*record)) {
+        auto *argument = cast<Argument>(site.subject);
+        arguments[argument->getParent()] = {argument, record};
+      }
+      break;
+    case SampleSite::FirstBytes:
       if (isHot(record) && options.wants(Transform::Strings))
-        specialiseComparison(*call, *record);
-    } else if (record && record->entry_count > 0 && options.wants(Transform::Arguments) &&
-               matters(match.hottestBlock()) && isDominated(*record)) {
-      auto *argument = cast<Argument>(site.subject);
-      arguments[argument->getParent()] = {argument, record};
+        specialiseComparison(*cast<CallInst>(site.subject), *record);
+      break;
+    case SampleSite::Wholeness:
+      if (isHot(record) && options.wants(Transform::Divisors))
+        specialiseRemainder(*cast<Instruction>(site.subject), *record);
+      break;
+    default:
+      if (isHot(record) && options.wants(Transform::Factors))
+        specialiseFactor(site.operand(), *record);
     }
   }
 

@@ -1,6 +1,7 @@
 #include "loop_hints.h"
 
 #include "feedback.h"
+#include "peel.h"
 #include "remark.h"
 
 #include <llvm/Analysis/BlockFrequencyInfo.h>
@@ -61,7 +62,8 @@ Metadata *hint(LLVMContext &context, StringRef name, std::optional<uint32_t> val
 } // namespace
 
 // LLVM knows only the average, which says little when short and long arrivals are mixed.
-void hintLoop(const LoopSite &site, const fb_record &trips, uint64_t iterations) {
+void hintLoop(const LoopSite &site, const fb_record &trips, uint64_t iterations,
+              const Options &options) {
   if (site.latches.empty() || hasHints(site.latches[0]->getMetadata(LLVMContext::MD_loop)))
     return;
   uint64_t arrivals = 0;
@@ -78,14 +80,20 @@ void hintLoop(const LoopSite &site, const fb_record &trips, uint64_t iterations)
   const Instruction &where = *site.latches[0];
   LLVMContext &context = where.getContext();
   const uint64_t inLong = iterations - std::min(iterations, notInLong);
+  const bool worksLong = longArrivals && share(inLong, iterations) >= MinLongShare;
+  // Where all runs are short, LLVM peels by itself.
+  if (Metadata *peeling = worksLong ? peelingHint(context, trips) : nullptr;
+      peeling && options.wants(Transform::Peeling))
+    addHints(site, peeling);
+  if (!options.wants(Transform::Loops))
+    return;
   if (share(inShort, iterations) >= MinShortShare) {
     remark(where, "loops",
            "not unrolled or vectorised: {0:P0} of its work is in runs under {1} trips",
            std::min(1.0, share(inShort, iterations)), ShortTrips);
     addHints(site, {hint(context, "llvm.loop.unroll.runtime.disable"),
                     hint(context, "llvm.loop.isvectorized", 1)});
-  } else if (longArrivals && iterations / VectorTrips < arrivals &&
-             share(inLong, iterations) >= MinLongShare) {
+  } else if (worksLong && iterations / VectorTrips < arrivals) {
     const uint64_t typical = std::min<uint64_t>(inLong / longArrivals, UINT16_MAX);
     remark(where, "loops", "treated as long: {0:P0} of its work is in runs of about {1} trips",
            share(inLong, iterations), typical);

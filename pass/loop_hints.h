@@ -9,7 +9,8 @@
 namespace instr {
 
 // `trips` is the loop's histogram, and `iterations` the sum of all its trips.
-void hintLoop(const LoopSite &site, const fb_record &trips, uint64_t iterations);
+void hintLoop(const LoopSite &site, const fb_record &trips, uint64_t iterations,
+              const Options &options);
 
 // After optimisation. Starts each small, hot and long-running loop on a cache line of its own.
 void alignLoops(llvm::Function &function, llvm::FunctionAnalysisManager &analyses,

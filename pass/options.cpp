@@ -21,15 +21,15 @@ Error parseCollect(StringRef argument, StringRef list, Options &options) {
                        .Case("strides", &options.strides)
                        .Case("predictions", &options.predictions)
                        .Case("trips", &options.trips)
+                       .Case("factors", &options.factors)
                        .Case("memory-trace", &options.memoryTrace)
                        .Case("call-trace", &options.callTrace)
                        .Case("dead-writes", &options.deadWrites)
                        .Default(nullptr);
     if (!wanted)
-      return refuse(
-          argument,
-          "cannot collect '" + item +
-              "'; expected strides, predictions, trips, memory-trace, call-trace or dead-writes");
+      return refuse(argument, "cannot collect '" + item +
+                                  "'; expected strides, predictions, trips, factors, memory-trace, "
+                                  "call-trace or dead-writes");
     *wanted = true;
   }
   return Error::success();
@@ -41,7 +41,7 @@ struct Switch {
 };
 
 // In the order of Transform.
-constexpr std::array<Switch, 13> Switches{{
+constexpr std::array<Switch, 18> Switches{{
     {"contexts", true},
     {"untrained", true},
     {"sizes", true},
@@ -55,6 +55,11 @@ constexpr std::array<Switch, 13> Switches{{
     {"threading", false},
     {"prefetch", true},
     {"splitting", false},
+    {"registers", true},
+    {"jumps", true},
+    {"factors", false},
+    {"peeling", true},
+    {"scans", true},
 }};
 
 Error parseSwitches(StringRef argument, StringRef list, bool on, Options &options) {

@@ -25,6 +25,11 @@ enum class Transform : uint8_t {
   Threading,
   Prefetch,
   Splitting,
+  Registers,
+  Jumps,
+  Factors,
+  Peeling,
+  Scans,
 };
 
 struct Options {
@@ -37,6 +42,7 @@ struct Options {
   bool strides = false;
   bool predictions = false; // Of every condition, not only those that could do without a branch.
   bool trips = false;       // Of every innermost loop, not only those with one way out.
+  bool factors = false;     // Of floating-point products in loops.
   bool memoryTrace = false;
   bool callTrace = false;
   bool deadWrites = false;

@@ -1,16 +1,14 @@
 #include "pipeline.h"
 
 #include "annotate.h"
-#include "dispatch.h"
+#include "finish.h"
 #include "instrument.h"
 #include "late.h"
-#include "loop_hints.h"
 #include "lower.h"
-#include "predicate.h"
+#include "peel.h"
 #include "probe_calls.h"
 #include "trace.h"
 
-#include <llvm/Analysis/ProfileSummaryInfo.h>
 #include <llvm/IR/DebugInfo.h>
 #include <llvm/Passes/PassBuilder.h>
 #include <llvm/Transforms/Instrumentation/PGOInstrumentation.h>
@@ -60,34 +58,6 @@ FunctionAnalysisManager &functionAnalyses(Module &module, ModuleAnalysisManager 
   return analyses.getResult<FunctionAnalysisManagerModuleProxy>(module).getManager();
 }
 
-// The difference of two labels must be within one section. The splitter leaves a function alone if
-// it names its section.
-void keepWholeIfNeeded(Function &function) {
-  if (!function.hasSection() && any_of(function, [](const BasicBlock &block) {
-        const BlockAddress *address = BlockAddress::lookup(&block);
-        return address && any_of(address->users(), IsaPred<ConstantExpr>);
-      }))
-    function.setSection((".text." + function.getName()).str());
-}
-
-void finishOptimising(Module &module, ModuleAnalysisManager &analyses, const Options &options,
-                      const Predictability &predictability) {
-  const uint64_t hotCount =
-      analyses.getResult<ProfileSummaryAnalysis>(module).getOrCompHotCountThreshold();
-  for (Function &function : module) {
-    if (options.wants(Transform::Splitting))
-      keepWholeIfNeeded(function);
-    if (function.isDeclaration() || function.hasOptSize() || function.hasOptNone())
-      continue;
-    if (options.wants(Transform::Loops))
-      alignLoops(function, functionAnalyses(module, analyses), hotCount);
-    improveSwitches(function, functionAnalyses(module, analyses), hotCount, options);
-    predictability.restoreBranches(function);
-    if (options.wants(Transform::Branchless))
-      predicateBranches(function);
-  }
-}
-
 } // namespace
 
 Pipeline::Pipeline(const std::shared_ptr<Unit> &unit, const std::shared_ptr<Feedback> &feedback)
@@ -125,6 +95,11 @@ void Pipeline::addOptimisingSteps(const std::shared_ptr<Feedback> &feedback) {
                       [=, unit = unit](Module &module, ModuleAnalysisManager &) {
                         annotateLate(module, *unit, *feedback);
                       });
+  if (unit->options().wants(Transform::Peeling) && !secondRound)
+    steps.try_emplace("instr-peel", [](Module &module, ModuleAnalysisManager &analyses) {
+      for (Function &function : module)
+        peelHintedLoops(function, functionAnalyses(module, analyses));
+    });
   steps.try_emplace("instr-finish",
                     [=, unit = unit](Module &module, ModuleAnalysisManager &analyses) {
                       finishOptimising(module, analyses, unit->options(), *predictability);
@@ -151,7 +126,7 @@ void Pipeline::addTo(PassBuilder &builder) const {
   };
   builder.registerPipelineStartEPCallback(adding({"instr-probes", "instr-annotate"}));
   builder.registerOptimizerEarlyEPCallback(
-      adding({"instr-late-annotate", "instr-late-probes", "instr-lower"}));
+      adding({"instr-late-annotate", "instr-late-probes", "instr-lower", "instr-peel"}));
   builder.registerOptimizerLastEPCallback(adding({"instr-finish"}));
   // Clang adds this only for profiles of its own.
   if (steps.contains("instr-annotate"))

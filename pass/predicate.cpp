@@ -43,27 +43,6 @@ bool isArm(const BasicBlock *block) {
          jump->isUnconditional();
 }
 
-// Either arm may be null, where that way leads straight to the join.
-struct Diamond {
-  BasicBlock *join = nullptr;
-  std::array<BasicBlock *, 2> arms{};
-};
-
-Diamond diamondOf(const BranchInst &branch) {
-  const auto past = [](BasicBlock *block) {
-    return isArm(block) ? block->getSingleSuccessor() : nullptr;
-  };
-  BasicBlock *first = branch.getSuccessor(0);
-  BasicBlock *second = branch.getSuccessor(1);
-  if (past(first) && past(first) == past(second))
-    return {past(first), {first, second}};
-  if (past(first) == second)
-    return {second, {first, nullptr}};
-  if (past(second) == first)
-    return {first, {nullptr, second}};
-  return {};
-}
-
 Value *incoming(const PHINode &phi, const Diamond &diamond, const BranchInst &branch,
                 unsigned way) {
   return phi.getIncomingValueForBlock(diamond.arms[way] ? diamond.arms[way] : branch.getParent());
@@ -119,6 +98,21 @@ void predicate(BranchInst &branch) {
 }
 
 } // namespace
+
+Diamond diamondOf(const BranchInst &branch) {
+  const auto past = [](BasicBlock *block) {
+    return isArm(block) ? block->getSingleSuccessor() : nullptr;
+  };
+  BasicBlock *first = branch.getSuccessor(0);
+  BasicBlock *second = branch.getSuccessor(1);
+  if (past(first) && past(first) == past(second))
+    return {past(first), {first, second}};
+  if (past(first) == second)
+    return {second, {first, nullptr}};
+  if (past(second) == first)
+    return {first, {nullptr, second}};
+  return {};
+}
 
 bool canPredicate(const BranchInst &branch) {
   const Diamond diamond = diamondOf(branch);

@@ -3,13 +3,14 @@
 // badly. Branch weights cannot tell the two apart: both may go each way half the time.
 #include "predictability.h"
 
+#include "load_chains.h"
 #include "remark.h"
 
 #include <llvm/Analysis/LoopInfo.h>
-#include <llvm/IR/DebugInfoMetadata.h>
 #include <llvm/IR/Dominators.h>
 #include <llvm/IR/IRBuilder.h>
 #include <llvm/IR/InlineAsm.h>
+#include <llvm/IR/ProfDataUtils.h>
 #include <llvm/Transforms/Utils/BasicBlockUtils.h>
 
 using namespace llvm;
@@ -20,35 +21,43 @@ namespace {
 // The model knows less history than a processor does, so its misses are if anything too many.
 constexpr double MinUnpredictable = 0.3;
 constexpr double MaxPredictable = 0.05;
-// How far to look for the loads on either side of a select.
-constexpr unsigned MaxSteps = 6;
-// The low bits of a discriminator would make it look like one of LLVM's pseudo probes.
-constexpr unsigned TableTagShift = 3;
+// Where the next condition waits for this one, a miss costs little more than the wait would.
+constexpr double MaxOnChain = 0.2;
+// LLVM itself keeps a branch that is more lopsided.
+constexpr double MinRarerShare = 0.01;
 
-bool dependsOnMemory(const Value *value, unsigned steps) {
-  const auto *instruction = dyn_cast<Instruction>(value);
-  if (!instruction || steps == 0)
-    return false;
-  return instruction->mayReadFromMemory() ||
-         (instruction->getNumOperands() <= 3 &&
-          any_of(instruction->operands(),
-                 [&](const Value *operand) { return dependsOnMemory(operand, steps - 1); }));
+// Nothing can be moved out of an arm that has this in it, in an LTO link either.
+void pin(Instruction &inArm) {
+  IRBuilder<> builder(&inArm);
+  CallInst *call = builder.CreateCall(InlineAsm::get(FunctionType::get(builder.getVoidTy(), false),
+                                                     "", "", /*hasSideEffects=*/true));
+  call->setOnlyAccessesInaccessibleMemory();
+  call->setDoesNotThrow();
+  call->addFnAttr(Attribute::WillReturn);
 }
 
-bool feedsAddress(const Instruction &start) {
-  SmallVector<std::pair<const Value *, unsigned>> pending{{&start, 0}};
-  SmallPtrSet<const Value *, 16> seen;
-  while (!pending.empty()) {
-    const auto [value, steps] = pending.pop_back_val();
-    for (const User *user : value->users()) {
-      if (isa<LoadInst>(user))
-        return true;
-      if (steps < MaxSteps && isa<PHINode, GetElementPtrInst, CastInst, BinaryOperator>(user) &&
-          seen.insert(user).second)
-        pending.emplace_back(user, steps + 1);
-    }
-  }
-  return false;
+bool goesBothWays(const BranchInst &branch) {
+  uint64_t taken = 0;
+  uint64_t notTaken = 0;
+  return extractBranchWeights(branch, taken, notTaken) &&
+         share(std::min(taken, notTaken), taken + notTaken) >= MinRarerShare;
+}
+
+// Now, because a select of two fields soon becomes arithmetic in which no condition is left.
+bool keepBranch(const Marker &marker, double missRate, const LoopInfo &loops) {
+  const auto *branch = dyn_cast<BranchInst>(marker.anchor->getParent()->getTerminator());
+  BasicBlock *arm = branch && branch->isConditional() && branch->getCondition() == marker.anchor &&
+                            !branch->hasMetadata(LLVMContext::MD_unpredictable) &&
+                            goesBothWays(*branch)
+                        ? armOnLoadChain(*branch, loops)
+                        : nullptr;
+  if (!arm)
+    return false;
+  remark(*marker.anchor, "branches",
+         "a branch, since loads wait for it and a predictor missed only {0:P1} of its outcomes",
+         missRate);
+  pin(*arm->getTerminator());
+  return true;
 }
 
 // `selects` are all in one block, in order, and on one condition.
@@ -59,12 +68,7 @@ void makeBranch(ArrayRef<SelectInst *> selects) {
   Instruction *whenFalse = nullptr;
   SplitBlockAndInsertIfThenElse(builder.CreateFreeze(first->getCondition()), first, &whenTrue,
                                 &whenFalse, first->getMetadata(LLVMContext::MD_prof));
-  // Nothing can be moved out of an arm that has this in it, in an LTO link either.
-  builder.SetInsertPoint(whenTrue);
-  builder
-      .CreateCall(InlineAsm::get(FunctionType::get(builder.getVoidTy(), false), "", "",
-                                 /*hasSideEffects=*/true))
-      ->setOnlyAccessesInaccessibleMemory();
+  pin(*whenTrue);
 
   BasicBlock *join = first->getParent();
   for (SelectInst *select : selects) {
@@ -85,30 +89,24 @@ void makeBranch(ArrayRef<SelectInst *> selects) {
 } // namespace
 
 void Predictability::annotate(const ConditionSite &site, const fb_record &record,
-                              const Options &options) {
+                              const LoopInfo &loops, const Options &options) {
   const double missRate = share(record.counts[FB_MISSES], record.counts[FB_SAMPLES]);
   if (missRate >= MinUnpredictable && options.wants(Transform::Branchless)) {
     remark(*site.marker->anchor, "branchless", "a predictor missed {0:P0} of its outcomes",
            missRate);
     site.marker->setUnpredictable();
   }
-  // Metadata would not outlast InstCombine, but a position does.
-  auto *condition = dyn_cast<Instruction>(site.marker->value());
-  if (missRate <= MaxPredictable && options.wants(Transform::Branches) && condition &&
-      condition->getDebugLoc()) {
-    missRates.push_back(missRate);
-    condition->setDebugLoc(
-        condition->getDebugLoc()->cloneWithDiscriminator(missRates.size() << TableTagShift));
-  }
+  if (!options.wants(Transform::Branches) || missRate > MaxOnChain ||
+      keepBranch(*site.marker, missRate, loops))
+    return;
+  if (auto *condition = dyn_cast<Instruction>(site.marker->value());
+      condition && missRate <= MaxPredictable)
+    missRates.tag(*condition, missRate);
 }
 
-std::optional<double> Predictability::missRateOf(const Value *condition) const {
+const double *Predictability::missRateOf(const Value *condition) const {
   const auto *instruction = dyn_cast<Instruction>(condition);
-  const DILocation *location = instruction ? instruction->getDebugLoc().get() : nullptr;
-  const unsigned tag = location ? location->getDiscriminator() >> TableTagShift : 0;
-  if (tag == 0 || tag > missRates.size())
-    return std::nullopt;
-  return missRates[tag - 1];
+  return instruction ? missRates.find(instruction->getDebugLoc()) : nullptr;
 }
 
 void Predictability::restoreBranches(Function &function) const {
@@ -125,12 +123,13 @@ void Predictability::restoreBranches(Function &function) const {
         groups[{&block, select->getCondition()}].push_back(select);
 
   for (auto &[key, selects] : groups) {
-    if (!dependsOnMemory(key.second, MaxSteps) ||
-        none_of(selects, [](const SelectInst *select) { return feedsAddress(*select); }))
+    if (none_of(selects, [](const SelectInst *select) {
+          return standsBetweenLoads(*select->getCondition(), *select);
+        }))
       continue;
     remark(*selects[0], "branches",
            "a branch, since loads wait for it and a predictor missed only {0:P1} of its outcomes",
-           missRateOf(key.second).value_or(0));
+           *missRateOf(key.second));
     // An earlier group's split may have come between these.
     const BasicBlock *block = selects[0]->getParent();
     erase_if(selects, [&](const SelectInst *select) { return select->getParent() != block; });

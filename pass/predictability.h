@@ -2,15 +2,19 @@
 #ifndef INSTR_PREDICTABILITY_H
 #define INSTR_PREDICTABILITY_H
 
+#include "location_tags.h"
 #include "sites.h"
+
+#include <llvm/Analysis/LoopInfo.h>
 
 namespace instr {
 
 class Predictability {
 public:
   // Before optimisation. Asks for a select if the condition predicts badly; if it predicts well,
-  // remembers that for later.
-  void annotate(const ConditionSite &site, const fb_record &record, const Options &options);
+  // keeps its branch, or remembers that until inlining has shown what waits for it.
+  void annotate(const ConditionSite &site, const fb_record &record, const llvm::LoopInfo &loops,
+                const Options &options);
 
   // After optimisation. Turns the selects that would hold up a chain of loads back into branches.
   void restoreBranches(llvm::Function &function) const;
@@ -19,9 +23,9 @@ public:
   bool needsPositions() const { return !missRates.empty(); }
 
 private:
-  std::optional<double> missRateOf(const llvm::Value *condition) const;
+  const double *missRateOf(const llvm::Value *condition) const;
 
-  std::vector<double> missRates;
+  LocationTags<double> missRates;
 };
 
 } // namespace instr

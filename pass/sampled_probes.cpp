@@ -2,6 +2,7 @@
 
 #include "edges.h"
 #include "first_bytes.h"
+#include "whole_operands.h"
 
 using namespace llvm;
 
@@ -43,13 +44,9 @@ public:
   }
 
   void probeSample(uint32_t id, const SampleSite &site) {
-    Value *value = site.subject;
-    if (auto *call = dyn_cast<CallBase>(value)) {
-      builder.SetInsertPoint(call);
-      value = builder.CreateIsNotNull(firstByteDifference(builder, *call));
-    } else {
-      builder.SetInsertPoint(start);
-    }
+    auto *subject = dyn_cast<Instruction>(site.subject);
+    builder.SetInsertPoint(subject ? subject : start);
+    Value *value = valueOf(site);
     insert(
         Probe::Sample, id,
         value->getType()->isIntegerTy()
@@ -66,6 +63,19 @@ public:
   }
 
 private:
+  Value *valueOf(const SampleSite &site) {
+    switch (site.fact) {
+    case SampleSite::ArgumentValue:
+      return site.subject;
+    case SampleSite::FirstBytes:
+      return builder.CreateIsNotNull(firstByteDifference(builder, *cast<CallBase>(site.subject)));
+    case SampleSite::Wholeness:
+      return WholeOperands(builder, *cast<Instruction>(site.subject)).exact;
+    default:
+      return site.operand();
+    }
+  }
+
   // Widens by hand: the processor would raise an exception for a signalling NaN. Only zeros and
   // normal numbers come out as they went in, and only those are of use.
   Value *bitsOfDouble(Value *real) {

@@ -6,6 +6,7 @@
 #include <llvm/Analysis/ValueTracking.h>
 #include <llvm/IR/DebugInfoMetadata.h>
 #include <llvm/IR/Dominators.h>
+#include <llvm/IR/InstIterator.h>
 #include <llvm/IR/IntrinsicInst.h>
 
 using namespace llvm;
@@ -90,7 +91,8 @@ void addArguments(FunctionSites &sites, const LoopInfo &loops, Unit &unit) {
     const char *kind = unit.save((Twine(argument->getType()->isIntegerTy() ? "" : "float ") +
                                   "argument " + Twine(argument->getArgNo() + 1))
                                      .str());
-    sites.samples.push_back({{Hash().add(kind).value(), position}, argument, kind});
+    sites.samples.push_back(
+        {{Hash().add(kind).value(), position}, SampleSite::ArgumentValue, argument, kind});
   }
 }
 
@@ -103,6 +105,56 @@ bool comparesStrings(const CallSite &site) {
          call.getCalledFunction()->isDeclaration() && call.arg_size() == (bounded ? 3 : 2) &&
          call.getType()->isIntegerTy(32) && call.getArgOperand(0)->getType()->isPointerTy() &&
          call.getArgOperand(1)->getType()->isPointerTy();
+}
+
+bool isReal(const Value &value) {
+  return value.getType()->isFloatTy() || value.getType()->isDoubleTy();
+}
+
+bool isRemainder(const Instruction &instruction) {
+  const auto *call = dyn_cast<CallInst>(&instruction);
+  const Function *callee = call ? call->getCalledFunction() : nullptr;
+  if (!callee)
+    return instruction.getOpcode() == Instruction::FRem;
+  return callee->getName() == (call->getType()->isFloatTy() ? "fmodf" : "fmod") &&
+         callee->isDeclaration() && !call->isNoBuiltin() && !call->isStrictFP() &&
+         !call->isMustTailCall() && call->arg_size() == 2 &&
+         all_of(call->args(),
+                [&](const Use &operand) { return operand->getType() == call->getType(); });
+}
+
+void addSample(FunctionSites &sites, Unit &unit, SampleSite::Fact fact, Instruction &subject,
+               const char *kind) {
+  const SampleSite site{
+      {Hash().add(kind).add(fact).value(), unit.positionOf(subject.getDebugLoc())},
+      fact,
+      &subject,
+      kind};
+  if (fact == SampleSite::Wholeness || !isa<Constant>(site.operand()))
+    sites.samples.push_back(site);
+}
+
+void addRealQuotients(FunctionSites &sites, Unit &unit) {
+  for (Instruction &instruction : instructions(sites.function)) {
+    if (!isReal(instruction))
+      continue;
+    if (instruction.getOpcode() == Instruction::FDiv)
+      addSample(sites, unit, SampleSite::RightOperand, instruction, "float divisor");
+    else if (isRemainder(instruction))
+      addSample(sites, unit, SampleSite::Wholeness, instruction, "whole operands");
+  }
+}
+
+void addFactors(FunctionSites &sites, const LoopInfo &loops, Unit &unit) {
+  for (Instruction &instruction : instructions(sites.function)) {
+    const auto *fused = dyn_cast<IntrinsicInst>(&instruction);
+    if (isReal(instruction) && loops.getLoopFor(instruction.getParent()) &&
+        (fused ? fused->getIntrinsicID() == Intrinsic::fmuladd
+               : instruction.getOpcode() == Instruction::FMul)) {
+      addSample(sites, unit, SampleSite::LeftOperand, instruction, "float left factor");
+      addSample(sites, unit, SampleSite::RightOperand, instruction, "float right factor");
+    }
+  }
 }
 
 void addAccesses(FunctionSites &sites, const LoopInfo &loops, Unit &unit) {
@@ -125,13 +177,16 @@ void addAccesses(FunctionSites &sites, const LoopInfo &loops, Unit &unit) {
 void addSampledSites(FunctionSites &sites, Unit &unit) {
   for (const CallSite &site : sites.calls)
     if (comparesStrings(site))
-      sites.samples.push_back({site, site.call, "first bytes differ"});
+      sites.samples.push_back({site, SampleSite::FirstBytes, site.call, "first bytes differ"});
+  addRealQuotients(sites, unit);
   if (sites.loops.empty())
     return;
   const LoopInfo loops{DominatorTree(sites.function)};
   for (LoopSite &site : sites.loops)
     addLoopEdges(site, loops);
   addArguments(sites, loops, unit);
+  if (unit.options().factors || unit.options().wants(Transform::Factors))
+    addFactors(sites, loops, unit);
   addAccesses(sites, loops, unit);
 }
 

@@ -63,10 +63,22 @@ struct ConditionSite : Site {
   const Marker *marker = nullptr;
 };
 
-// An argument that is worth knowing, or a call that compares strings.
 struct SampleSite : Site {
+  enum Fact : uint8_t {
+    ArgumentValue,
+    FirstBytes,   // Of a call that compares strings.
+    Wholeness,    // Of the operands of a floating-point remainder.
+    LeftOperand,  // Of a floating-point product.
+    RightOperand, // Of that or a quotient.
+  };
+
+  Fact fact = ArgumentValue;
   llvm::Value *subject = nullptr;
   const char *kind = "";
+
+  llvm::Use &operand() const {
+    return llvm::cast<llvm::Instruction>(subject)->getOperandUse(fact == RightOperand);
+  }
 };
 
 // A load or store in a loop, through a pointer.

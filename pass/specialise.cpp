@@ -4,6 +4,7 @@
 #include "first_bytes.h"
 #include "remark.h"
 #include "weights.h"
+#include "whole_operands.h"
 
 #include <llvm/Analysis/ValueTracking.h>
 #include <llvm/IR/DebugInfoMetadata.h>
@@ -22,7 +23,10 @@ constexpr uint64_t MaxInlineSize = 128;
 constexpr unsigned MaxDivisors = 2;
 // A mispredicted test costs about as much as a division.
 constexpr double MinDivisorShare = 0.8;
-constexpr double MinEarlyShare = 0.7;
+// The test costs a tenth of the call, and what follows the call mostly asks the same.
+constexpr double MinEarlyShare = 0.3;
+constexpr double MinWholeShare = 0.5;
+constexpr double MinFactorShare = 0.9;
 constexpr double MinArgumentShare = 0.9;
 constexpr uint64_t MinArgumentCalls = 100; // Fewer show the input rather than the program.
 constexpr uint64_t MaxForwardedFrame = 1024;
@@ -100,6 +104,12 @@ void addPowersOfTwo(const ValueSite &site, uint64_t hits, uint64_t total) {
     return builder.CreateLShr(
         dividend, builder.CreateBinaryIntrinsic(Intrinsic::cttz, divisor, builder.getFalse()));
   });
+}
+
+uint64_t timesTrue(const fb_record &record) {
+  const auto *found =
+      find_if(entriesOf(record), [](const fb_entry &entry) { return entry.value == 1; });
+  return found == entriesOf(record).end() ? 0 : found->count;
 }
 
 uint64_t frameSize(const Function &function) {
@@ -187,15 +197,46 @@ void specialiseDivisor(const ValueSite &site, const fb_record &record) {
 
 // glibc returns that same difference, should a program look at more than its sign.
 void specialiseComparison(CallInst &call, const fb_record &record) {
-  const fb_entry &top = record.entries[0];
-  if (top.value != 1 || share(top.count, record.counts[0]) < MinEarlyShare)
+  const uint64_t early = timesTrue(record);
+  if (share(early, record.counts[0]) < MinEarlyShare)
     return;
   remark(call, "strings", "the first bytes differed in {0:P0} of about {1} comparisons",
-         share(top.count, record.counts[0]), record.counts[0]);
+         share(early, record.counts[0]), record.counts[0]);
   IRBuilder<> before(&call);
   Value *difference = firstByteDifference(before, call);
-  addShortcut(call, before.CreateIsNotNull(difference), top.count, record.counts[0],
+  addShortcut(call, before.CreateIsNotNull(difference), early, record.counts[0],
               [&](IRBuilder<> &) { return difference; });
+}
+
+// A remainder is exact, so both ways give the same bits.
+void specialiseRemainder(Instruction &remainder, const fb_record &record) {
+  const uint64_t whole = timesTrue(record);
+  if (share(whole, record.counts[0]) < MinWholeShare)
+    return;
+  remark(remainder, "divisors", "both operands were whole in {0:P0} of about {1} remainders",
+         share(whole, record.counts[0]), record.counts[0]);
+  IRBuilder<> before(&remainder);
+  const WholeOperands operands(before, remainder);
+  addShortcut(remainder, operands.exact, whole, record.counts[0], [&](IRBuilder<> &builder) {
+    return builder.CreateSIToFP(builder.CreateURem(operands.dividend, operands.divisor),
+                                remainder.getType());
+  });
+}
+
+// LLVM folds what the constant allows: x * 1.0 and x / 4.0 always, x * 0.0 under the user's flags.
+void specialiseFactor(Use &operand, const fb_record &record) {
+  const auto *operation = cast<Instruction>(operand.getUser());
+  const fb_entry &top = record.entries[0];
+  const APFloat value(bit_cast<double>(top.value));
+  const bool folds = operation->getOpcode() == Instruction::FDiv
+                         ? value.getExactInverse(nullptr)
+                         : value.isExactlyValue(1.0) || (value.isZero() && operation->hasNoNaNs() &&
+                                                         operation->hasNoSignedZeros());
+  if (!folds || share(top.count, record.counts[0]) < MinFactorShare)
+    return;
+  remark(*operation, "factors", "an operand was {0} in {1:P0} of about {2} operations",
+         value.convertToDouble(), share(top.count, record.counts[0]), record.counts[0]);
+  addConstant(operand, top, record.counts[0]);
 }
 
 bool isDominated(const fb_record &record) {

@@ -9,6 +9,8 @@ namespace instr {
 void specialiseSize(const ValueSite &site, const fb_record &record);
 void specialiseDivisor(const ValueSite &site, const fb_record &record);
 void specialiseComparison(llvm::CallInst &call, const fb_record &record);
+void specialiseRemainder(llvm::Instruction &remainder, const fb_record &record);
+void specialiseFactor(llvm::Use &operand, const fb_record &record);
 
 // Whether an argument had one value so often that its function is worth a clone.
 bool isDominated(const fb_record &record);

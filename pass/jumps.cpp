@@ -1,0 +1,217 @@
+// LLVM merges equal tails without a look at the counts, and copies back only two instructions. So
+// an interpreter's handlers reach their dispatch by way of several jumps. This runs once the blocks
+// are placed and the registers allocated, when a copy can disturb neither.
+#include "jumps.h"
+
+#include <llvm/Config/llvm-config.h>
+
+#if LLVM_VERSION_MAJOR >= 21
+
+#include <llvm/Analysis/ProfileSummaryInfo.h>
+#include <llvm/CodeGen/LazyMachineBlockFrequencyInfo.h>
+#include <llvm/CodeGen/MachineFunctionPass.h>
+#include <llvm/CodeGen/Passes.h>
+#include <llvm/CodeGen/TargetInstrInfo.h>
+#include <llvm/CodeGen/TargetPassConfig.h>
+#include <llvm/CodeGen/TargetSubtargetInfo.h>
+#include <llvm/Target/RegisterTargetPassConfigCallback.h>
+
+#include "remark.h"
+
+using namespace llvm;
+
+namespace instr {
+namespace {
+
+constexpr StringLiteral JumpsAttribute = "instr-jumps";
+constexpr unsigned MaxRunLength = 40; // Instructions.
+// A jump as hot as LLVM's threshold is worth a copy of this many.
+constexpr uint64_t HotRunLength = 32;
+// The copy may itself end in a hot jump.
+constexpr unsigned MaxRunsInARow = 2;
+
+// Call frame directives are mended afterwards, as for LLVM's own copies.
+bool canRepeat(const MachineInstr &instruction) {
+  return instruction.isCFIInstruction() ||
+         !(instruction.isNotDuplicable() || instruction.isInlineAsm() ||
+           instruction.isConvergent() || instruction.isLabel());
+}
+
+// Blocks that fall into each other, up to one that does not.
+struct BlockRun {
+  SmallVector<MachineBasicBlock *> blocks;
+  unsigned length = 0;
+};
+
+std::optional<BlockRun> runFrom(MachineBasicBlock *block, const MachineBasicBlock &jumper) {
+  BlockRun run;
+  for (; block; block = block->getFallThrough(/*JumpToFallThrough=*/false)) {
+    if (block == &jumper)
+      return std::nullopt;
+    for (const MachineInstr &instruction : *block) {
+      run.length += !instruction.isMetaInstruction();
+      if (run.length > MaxRunLength || !canRepeat(instruction))
+        return std::nullopt;
+    }
+    run.blocks.push_back(block);
+  }
+  return run;
+}
+
+// How a block would end if it fell into `to`.
+struct Ending {
+  MachineBasicBlock *to = nullptr;
+  MachineBasicBlock *otherwise = nullptr; // Taken on `condition`.
+  SmallVector<MachineOperand, 4> condition;
+  uint64_t saved = 0; // Taken jumps.
+};
+
+class JumpRemover {
+public:
+  JumpRemover(MachineFunction &function, const MachineBlockFrequencyInfo &frequencies,
+              uint64_t hotCount)
+      : function(function), target(*function.getSubtarget().getInstrInfo()), hotCount(hotCount) {
+    for (const MachineBasicBlock &block : function)
+      counts[&block] = frequencies.getBlockProfileCount(&block).value_or(0);
+  }
+
+  bool run() {
+    for (MachineBasicBlock *block : SmallVector<MachineBasicBlock *>(make_pointer_range(function)))
+      for (unsigned i = 0; block && i < MaxRunsInARow; i++)
+        block = extend(*block);
+    if (removed == 0)
+      return false;
+    eraseUnreachable();
+    remark(function.getFunction().getEntryBlock().back(), "jumps",
+           "{0} jumps that were taken {1} times are replaced by {2} instructions", removed, saved,
+           copied);
+    return true;
+  }
+
+private:
+  uint64_t countOf(MachineBasicBlock &from, MachineBasicBlock *to) {
+    return from.getSuccProbability(find(from.successors(), to)).scale(counts[&from]);
+  }
+
+  std::optional<Ending> betterEnding(MachineBasicBlock &block) {
+    MachineBasicBlock *taken = nullptr;
+    MachineBasicBlock *second = nullptr;
+    SmallVector<MachineOperand, 4> condition;
+    if (target.analyzeBranch(block, taken, second, condition) || !taken)
+      return std::nullopt;
+    if (condition.empty())
+      return Ending{taken, nullptr, {}, counts[&block]};
+    MachineBasicBlock *other = second ? second : block.getNextNode();
+    if (other == taken || !block.isSuccessor(other))
+      return std::nullopt;
+    const uint64_t takenCount = countOf(block, taken);
+    const uint64_t otherCount = countOf(block, other);
+    if (takenCount <= otherCount)
+      return Ending{other, taken, condition, second ? otherCount : 0};
+    if (target.reverseBranchCondition(condition))
+      return std::nullopt;
+    return Ending{taken, other, condition, takenCount - (second ? 0 : otherCount)};
+  }
+
+  // Returns the last block of the copy, if it made one.
+  MachineBasicBlock *extend(MachineBasicBlock &block) {
+    const std::optional<Ending> ending = counts[&block] ? betterEnding(block) : std::nullopt;
+    const std::optional<BlockRun> run =
+        ending && ending->saved ? runFrom(ending->to, block) : std::nullopt;
+    if (!run || share(ending->saved, hotCount) < share(run->length, HotRunLength))
+      return nullptr;
+    const DebugLoc location = block.findBranchDebugLoc();
+    target.removeBranch(block);
+    if (ending->otherwise)
+      target.insertBranch(block, ending->otherwise, nullptr, ending->condition, location);
+    MachineBasicBlock *last = &block;
+    for (MachineBasicBlock *original : run->blocks)
+      last = append(*last, *original);
+    removed++;
+    saved = SaturatingAdd(saved, ending->saved);
+    copied += run->length;
+    return last;
+  }
+
+  MachineBasicBlock *append(MachineBasicBlock &last, MachineBasicBlock &original) {
+    MachineBasicBlock *copy = function.CreateMachineBasicBlock(original.getBasicBlock());
+    function.insert(std::next(last.getIterator()), copy);
+    for (const MachineInstr &instruction : original)
+      target.duplicate(*copy, copy->end(), instruction);
+    for (const auto &liveIn : original.liveins())
+      copy->addLiveIn(liveIn);
+    for (auto next = original.succ_begin(); next != original.succ_end(); ++next)
+      copy->copySuccessor(&original, next);
+    const uint64_t count = countOf(last, &original);
+    counts[copy] = count;
+    counts[&original] -= std::min(counts[&original], count);
+    last.ReplaceUsesOfBlockWith(&original, copy);
+    return copy;
+  }
+
+  void eraseUnreachable() {
+    for (MachineBasicBlock &block : make_early_inc_range(drop_begin(function))) {
+      if (!block.pred_empty() || block.hasAddressTaken() || !all_of(block, canRepeat))
+        continue;
+      while (!block.succ_empty())
+        block.removeSuccessor(block.succ_begin());
+      for (const MachineInstr &instruction : block)
+        if (instruction.shouldUpdateAdditionalCallInfo())
+          function.eraseAdditionalCallInfo(&instruction);
+      block.eraseFromParent();
+    }
+  }
+
+  MachineFunction &function;
+  const TargetInstrInfo &target;
+  const uint64_t hotCount;
+  DenseMap<const MachineBasicBlock *, uint64_t> counts;
+  unsigned removed = 0;
+  uint64_t saved = 0;
+  unsigned copied = 0;
+};
+
+class JumpsPass : public MachineFunctionPass {
+public:
+  JumpsPass() : MachineFunctionPass(id) {}
+
+  StringRef getPassName() const override { return "instr-jumps"; }
+
+  void getAnalysisUsage(AnalysisUsage &usage) const override {
+    usage.addRequired<LazyMachineBlockFrequencyInfoPass>();
+    usage.addRequired<ProfileSummaryInfoWrapperPass>();
+    MachineFunctionPass::getAnalysisUsage(usage);
+  }
+
+  bool runOnMachineFunction(MachineFunction &function) override {
+    if (!function.getFunction().hasFnAttribute(JumpsAttribute) || function.shouldSplitStack())
+      return false;
+    return JumpRemover(
+               function, getAnalysis<LazyMachineBlockFrequencyInfoPass>().getBFI(),
+               getAnalysis<ProfileSummaryInfoWrapperPass>().getPSI().getOrCompHotCountThreshold())
+        .run();
+  }
+
+private:
+  static inline char id = 0;
+};
+
+} // namespace
+
+void removeJumpsLater(Function &function) {
+  static const RegisterTargetPassConfigCallback hook(
+      [](TargetMachine &machine, PassManagerBase &, TargetPassConfig *passes) {
+        const Triple &triple = machine.getTargetTriple();
+        if (triple.isX86() && triple.isOSBinFormatELF())
+          passes->insertPass(&MachineBlockPlacementID, new JumpsPass);
+      });
+  function.addFnAttr(JumpsAttribute);
+}
+
+} // namespace instr
+
+#else
+
+void instr::removeJumpsLater(llvm::Function &) {}
+
+#endif

@@ -1,0 +1,87 @@
+#include "load_chains.h"
+
+#include "predicate.h"
+
+#include <llvm/ADT/DenseSet.h>
+#include <llvm/IR/CFG.h>
+
+using namespace llvm;
+
+namespace instr {
+namespace {
+
+// How far to look for the loads on either side of a select.
+constexpr unsigned MaxSteps = 6;
+// How many values to visit behind a condition, as Clang emits them.
+constexpr size_t MaxVisited = 200;
+
+bool dependsOnMemory(const Value *value, unsigned steps) {
+  const auto *instruction = dyn_cast<Instruction>(value);
+  if (!instruction || steps == 0)
+    return false;
+  return instruction->mayReadFromMemory() ||
+         (instruction->getNumOperands() <= 3 &&
+          any_of(instruction->operands(),
+                 [&](const Value *operand) { return dependsOnMemory(operand, steps - 1); }));
+}
+
+bool feedsAddress(const Instruction &start) {
+  SmallVector<std::pair<const Value *, unsigned>> pending{{&start, 0}};
+  SmallPtrSet<const Value *, 16> seen;
+  while (!pending.empty()) {
+    const auto [value, steps] = pending.pop_back_val();
+    for (const User *user : value->users()) {
+      if (isa<LoadInst>(user))
+        return true;
+      if (steps < MaxSteps && isa<PHINode, GetElementPtrInst, CastInst, BinaryOperator>(user) &&
+          seen.insert(user).second)
+        pending.emplace_back(user, steps + 1);
+    }
+  }
+  return false;
+}
+
+// A local variable stands for all that is stored in it.
+SmallVector<const Value *> sourcesOf(const Instruction &instruction) {
+  if (!isa<AllocaInst>(instruction))
+    return SmallVector<const Value *>(instruction.operand_values());
+  SmallVector<const Value *> stores;
+  for (const User *user : instruction.users())
+    if (getLoadStorePointerOperand(user) == &instruction && isa<StoreInst>(user))
+      stores.push_back(user);
+  return stores;
+}
+
+} // namespace
+
+BasicBlock *armOnLoadChain(const BranchInst &branch, const LoopInfo &loops) {
+  const Diamond diamond = diamondOf(branch);
+  const Loop *loop = loops.getLoopFor(branch.getParent());
+  if (!diamond.join || !loop)
+    return nullptr;
+  // A value, and whether memory is read between it and the condition.
+  using Step = PointerIntPair<const Value *, 1, bool>;
+  SmallVector<Step> pending{{branch.getCondition(), false}};
+  SmallDenseSet<Step, 32> seen;
+  while (!pending.empty() && seen.size() < MaxVisited) {
+    const Step step = pending.pop_back_val();
+    const auto *instruction = dyn_cast<Instruction>(step.getPointer());
+    if (!instruction || !(isa<AllocaInst>(instruction) || loop->contains(instruction)) ||
+        !seen.insert(step).second)
+      continue;
+    if (step.getInt() && is_contained(diamond.arms, instruction->getParent()))
+      return diamond.arms[0] ? diamond.arms[0] : diamond.arms[1];
+    const auto *load = dyn_cast<LoadInst>(instruction);
+    const bool reads =
+        load ? !isa<AllocaInst>(load->getPointerOperand()) : isa<CallBase>(instruction);
+    for (const Value *source : sourcesOf(*instruction))
+      pending.emplace_back(source, step.getInt() || reads);
+  }
+  return nullptr;
+}
+
+bool standsBetweenLoads(const Value &condition, const Instruction &chosen) {
+  return dependsOnMemory(&condition, MaxSteps) && feedsAddress(chosen);
+}
+
+} // namespace instr
