@@ -123,7 +123,7 @@ static void put_head(output *out, uint32_t phases) {
   fb_put_fixed(&out->head, fb_hash(out->head.bytes, out->head.size));
 }
 
-fb_problem fb_write_merged(const fb_contents *contents, const char *path) {
+void fb_encode_merged(const fb_contents *contents, fb_buffer *file) {
   output out = {0};
   fb_put_summary(&out.sections[FB_SECTION_SUMMARY], contents->summary);
   put_sources(&out.sections[FB_SECTION_SOURCES], contents);
@@ -131,12 +131,10 @@ fb_problem fb_write_merged(const fb_contents *contents, const char *path) {
   put_key_lists(&out, contents);
   put_head(&out, contents->phases);
 
-  fb_buffer pieces[1 + FB_ALL_SECTIONS] = {out.head};
-  memcpy(pieces + 1, out.sections, sizeof out.sections);
-  fb_problem problem =
-      out.head.failed ? fb_no_memory : fb_file_replace(path, pieces, 1 + FB_ALL_SECTIONS);
-  for (size_t i = 0; i < 1 + FB_ALL_SECTIONS; i++)
-    fb_buffer_free(&pieces[i]);
+  *file = out.head;
+  for (size_t i = 0; i < FB_ALL_SECTIONS; i++) {
+    fb_put_buffer(file, &out.sections[i]);
+    fb_buffer_free(&out.sections[i]);
+  }
   fb_buffer_free(&out.layout_checksums);
-  return problem;
 }

@@ -1,7 +1,7 @@
 #ifndef FB_MERGED_WRITE_H
 #define FB_MERGED_WRITE_H
 
-#include "error.h"
+#include "bytes.h"
 
 typedef struct {
   const fb_function *const *functions; /* Published, in order of identity. */
@@ -12,6 +12,7 @@ typedef struct {
   uint32_t phases;
 } fb_contents;
 
-fb_problem fb_write_merged(const fb_contents *contents, const char *path);
+/* Appends a whole file to an empty buffer. */
+void fb_encode_merged(const fb_contents *contents, fb_buffer *file);
 
 #endif

@@ -311,16 +311,37 @@ const fb_summary *fb_profile_summary(const fb_profile *profile) {
   return &profile->summary;
 }
 
-fb_status fb_profile_write(fb_profile *profile, const char *path, fb_error *error) {
+static fb_problem encode(fb_profile *profile, fb_buffer *file) {
   fb_contents contents = {.summary = &profile->summary};
   fb_problem problem = list_all(profile);
   if (!problem)
     problem = hand_out(profile, profile->all, &contents.functions, &contents.function_count);
+  if (!problem)
+    problem = list_sources(profile);
   if (problem)
-    return fb_report(error, name_for_errors(profile), problem);
-  problem = list_sources(profile);
+    return problem;
   contents.phases = profile->store.phases;
   contents.sources = profile->sources.paths;
   contents.source_count = profile->sources.count;
-  return fb_report(error, path, problem ? problem : fb_write_merged(&contents, path));
+  fb_encode_merged(&contents, file);
+  return file->failed ? fb_no_memory : NULL;
+}
+
+fb_status fb_profile_encode(fb_profile *profile, void **bytes, size_t *size, fb_error *error) {
+  fb_buffer file = {0};
+  fb_problem problem = encode(profile, &file);
+  if (problem)
+    fb_buffer_free(&file);
+  *bytes = file.bytes;
+  *size = file.size;
+  return fb_report(error, name_for_errors(profile), problem);
+}
+
+fb_status fb_profile_write(fb_profile *profile, const char *path, fb_error *error) {
+  fb_buffer file = {0};
+  fb_status status = fb_report(error, name_for_errors(profile), encode(profile, &file));
+  if (status == FB_OK)
+    status = fb_report(error, path, fb_file_replace(path, &file, 1));
+  fb_buffer_free(&file);
+  return status;
 }

@@ -78,6 +78,16 @@ static void warn_of_double_counts(const request *job) {
   free(message);
 }
 
+static fb_status write_to_stdout(fb_profile *profile, fb_error *error) {
+  void *bytes = NULL;
+  size_t size = 0;
+  fb_status status = fb_profile_encode(profile, &bytes, &size, error);
+  if (status == FB_OK)
+    fwrite(bytes, 1, size, stdout); /* main() reports a failure. */
+  free(bytes);
+  return status;
+}
+
 static int merge(request *job) {
   fb_options options = {.size = sizeof options,
                         .copies = job->copies,
@@ -85,16 +95,19 @@ static int merge(request *job) {
                         .context = job,
                         .weights = job->weights,
                         .progress = show_progress};
+  bool to_stdout = strcmp(job->output, "-") == 0;
   fb_profile *profile = NULL;
   fb_error error;
   fb_status status = fb_profile_open(job->paths, job->count, &options, &profile, &error);
   if (status == FB_OK)
-    status = fb_profile_write(profile, job->output, &error);
+    status = to_stdout ? write_to_stdout(profile, &error)
+                       : fb_profile_write(profile, job->output, &error);
   fb_profile_close(profile);
   clear_progress(job);
   if (status != FB_OK)
     return fail(error.message);
-  warn_of_double_counts(job);
+  if (!to_stdout)
+    warn_of_double_counts(job);
   return EXIT_SUCCESS;
 }
 
@@ -157,7 +170,8 @@ static const command merge_command = {
     .summary = "Sum feedback into one compressed, checksummed file",
     .arguments = "[--no-copies] [--progress] -o FILE [-w N,PATH]... [PATH]...",
     .help = "Sums the feedback files and folders into one compressed, checksummed file.\n\n"
-            "  -o, --output FILE            The file to write, which may be one of the inputs\n"
+            "  -o, --output FILE            The file to write, which may be one of the inputs,\n"
+            "                               or - for standard output\n"
             "  -w, --weighted-input N,PATH  An input that counts N times; may be repeated\n"
             "  --no-copies                  Leave out the separate counts of inlined copies\n"
             "  --progress                   Show progress at once, even without a terminal\n"

@@ -247,6 +247,10 @@ FB_API const fb_summary *fb_profile_summary(const fb_profile *profile);
 /* Writes one merged file. `path` is replaced only by a complete file. */
 FB_API fb_status fb_profile_write(fb_profile *profile, const char *path, fb_error *error);
 
+/* Gives that file's bytes, which the caller frees. On failure *bytes is NULL. */
+FB_API fb_status fb_profile_encode(fb_profile *profile, void **bytes, size_t *size,
+                                   fb_error *error);
+
 #ifdef __cplusplus
 }
 #endif
