@@ -23,4 +23,9 @@ static inline int fb_compare_numbers(uint64_t left, uint64_t right) {
   return (left > right) - (left < right);
 }
 
+/* Of two stamps of a first run, where 0 is none. */
+static inline uint64_t fb_earlier_stamp(uint64_t left, uint64_t right) {
+  return left - 1 < right - 1 ? left : right;
+}
+
 #endif

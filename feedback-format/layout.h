@@ -147,6 +147,11 @@ void __instr_unregister(struct instr_image *image);
  * bias. Before the image is registered it does nothing, and must not touch libc. */
 void __instr_attach(struct instr_image *image);
 
+/* Called in place of that while a function's stamp, a word among its counters, is 0; so always
+ * while the bias is. Attaches the thread, and stamps the function as later than those that ran
+ * before it. `stamp` is unbiased. */
+void __instr_enter(uint64_t *stamp, struct instr_image *image);
+
 /* Count one value or call whose hint led to another key, and mend the hint. `table` is already
  * biased. On x86-64 the first of these leaves the vector registers alone, as do the samplers. */
 void __instr_find_value(struct instr_value_table *table, uint64_t value, uint8_t *hint);
@@ -290,8 +295,8 @@ enum instr_extent_kind {
 struct instr_extent {
   uint32_t kind;
   uint32_t reserved;
-  uint64_t size; /* This header included. */
-  uint64_t used;
+  uint64_t size;     /* This header included. */
+  uint64_t used;     /* Of a block: its latest stamp, which readers ignore. */
   uint64_t owner[5]; /* Which process counts in the block; readers ignore it. */
 };
 

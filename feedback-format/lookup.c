@@ -56,7 +56,7 @@ fb_problem fb_lookup_chunk(fb_lookup *lookup, const char *name, fb_function_list
 
 bool fb_lookup_has_keys(const fb_lookup *lookup) {
   const fb_merged_file *merged = &lookup->merged;
-  return merged->header.section_count >= FB_ALL_SECTIONS &&
+  return merged->header.section_count >= FB_KEYED_SECTIONS &&
          merged->sections[FB_SECTION_CHECKSUMS].kind == FB_SECTION_CHECKSUMS + 1 &&
          merged->sections[FB_SECTION_BASE_NAMES].kind == FB_SECTION_BASE_NAMES + 1;
 }
@@ -109,13 +109,26 @@ fb_problem fb_lookup_load_sources(fb_lookup *lookup) {
   return problem;
 }
 
+static fb_problem load_first_runs(fb_lookup *lookup) {
+  fb_merged_file *merged = &lookup->merged;
+  uint64_t count = 0;
+  for (uint32_t i = 0; i < merged->chunk_count; i++)
+    count += lookup->chunks[i].count;
+  const uint64_t *stamps = NULL;
+  fb_problem problem = fb_merged_first_runs(merged, count, &stamps);
+  for (uint32_t i = 0; stamps && i < merged->chunk_count; i++)
+    for (size_t j = 0; j < lookup->chunks[i].count; j++)
+      lookup->chunks[i].functions[j]->first_run = *stamps++;
+  return problem;
+}
+
 fb_problem fb_lookup_load_all(fb_lookup *lookup) {
   fb_problem problem = fb_merged_verify(&lookup->merged);
   if (!problem)
     problem = fb_lookup_load_sources(lookup);
   for (uint32_t i = 0; !problem && i < lookup->merged.chunk_count; i++)
     problem = load_chunk(lookup, i);
-  return problem;
+  return problem ? problem : load_first_runs(lookup);
 }
 
 void fb_lookup_close(fb_lookup *lookup) {

@@ -132,6 +132,23 @@ fb_problem fb_merged_sources(fb_merged_file *merged, const char ***sources, uint
   return fb_cursor_finish(&cursor);
 }
 
+fb_problem fb_merged_first_runs(fb_merged_file *merged, uint64_t count, const uint64_t **stamps) {
+  *stamps = NULL;
+  if (merged->header.section_count <= FB_SECTION_FIRST_RUNS ||
+      merged->sections[FB_SECTION_FIRST_RUNS].kind != FB_SECTION_FIRST_RUNS + 1)
+    return NULL;
+  fb_problem problem = read_section(merged, FB_SECTION_FIRST_RUNS);
+  if (problem)
+    return problem;
+  fb_cursor cursor = open_pack(merged, merged->packed.bytes, merged->packed.size, &merged->scratch);
+  uint64_t *numbers = fb_expect_items(&cursor, count, sizeof *numbers);
+  for (uint64_t i = 0; numbers && i < count; i++)
+    numbers[i] = fb_get_number(&cursor);
+  if (!fb_cursor_finish(&cursor))
+    *stamps = numbers;
+  return cursor.problem;
+}
+
 /* Reads the first `part_count` parts of a chunk into `packed`. */
 static fb_problem read_chunk(fb_merged_file *merged, uint32_t number, size_t part_count,
                              fb_index_entry *entry) {

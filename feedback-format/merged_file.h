@@ -28,6 +28,10 @@ fb_problem fb_merged_summary(fb_merged_file *merged, bool keep, fb_summary *summ
 
 fb_problem fb_merged_sources(fb_merged_file *merged, const char ***sources, uint32_t *count);
 
+/* Gives a stamp for each of the file's `count` PUs, in the scratch arena; NULL if there are none.
+ */
+fb_problem fb_merged_first_runs(fb_merged_file *merged, uint64_t count, const uint64_t **stamps);
+
 /* Adds a chunk's counts to `staged`. If `chunk` has no PUs yet, decodes its layouts into `arena`.
  */
 fb_problem fb_merged_stage(fb_merged_file *merged, uint32_t number, fb_arena *arena,

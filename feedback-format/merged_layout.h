@@ -24,7 +24,10 @@ typedef struct {
 enum { FB_SECTION_SUMMARY, FB_SECTION_SOURCES, FB_SECTION_INDEX, FB_SECTION_CHUNKS, FB_SECTIONS };
 
 /* Key lists, which only make look-ups faster. A file may lack them. */
-enum { FB_SECTION_CHECKSUMS = FB_SECTIONS, FB_SECTION_BASE_NAMES, FB_ALL_SECTIONS };
+enum { FB_SECTION_CHECKSUMS = FB_SECTIONS, FB_SECTION_BASE_NAMES, FB_KEYED_SECTIONS };
+
+/* Left out if no function has a stamp. */
+enum { FB_SECTION_FIRST_RUNS = FB_KEYED_SECTIONS, FB_ALL_SECTIONS };
 
 enum { FB_SECTION_REQUIRED = 1 /* A reader that does not know the kind must refuse the file. */ };
 

@@ -57,6 +57,18 @@ static int by_chunk(const void *left_item, const void *right_item, void *chunk_c
   return fb_compare_identities(left, right);
 }
 
+static void put_first_runs(fb_buffer *section, const fb_function *const *functions, size_t count) {
+  uint64_t any = 0;
+  for (size_t i = 0; i < count; i++)
+    any |= functions[i]->first_run;
+  if (!any)
+    return;
+  fb_encoder encoder = {0};
+  for (size_t i = 0; i < count; i++)
+    fb_put_number(&encoder.body, functions[i]->first_run);
+  fb_pack_encoder(section, &encoder, FB_PACK_SMALL);
+}
+
 static void put_chunks(output *out, const fb_contents *contents) {
   size_t count = contents->function_count;
   const fb_function **functions = (const fb_function **)calloc(count + 1, sizeof(void *));
@@ -74,6 +86,7 @@ static void put_chunks(output *out, const fb_contents *contents) {
       end++;
     put_chunk(out, number, functions + start, end - start);
   }
+  put_first_runs(&out->sections[FB_SECTION_FIRST_RUNS], functions, count);
   free((void *)functions);
 }
 
@@ -104,7 +117,8 @@ static void put_key_lists(output *out, const fb_contents *contents) {
 
 static void put_head(output *out, uint32_t phases) {
   fb_section sections[FB_ALL_SECTIONS];
-  uint64_t offset = sizeof(fb_merged_header) + sizeof sections + sizeof(uint64_t);
+  uint32_t count = out->sections[FB_SECTION_FIRST_RUNS].size ? FB_ALL_SECTIONS : FB_KEYED_SECTIONS;
+  uint64_t offset = sizeof(fb_merged_header) + count * sizeof *sections + sizeof(uint64_t);
   for (uint32_t i = 0; i < FB_ALL_SECTIONS; i++) {
     const fb_buffer *section = &out->sections[i];
     sections[i] = (fb_section){i + 1, i < FB_SECTIONS ? FB_SECTION_REQUIRED : 0, offset,
@@ -114,12 +128,10 @@ static void put_head(output *out, uint32_t phases) {
   }
   uint64_t build = fb_hash(out->layout_checksums.bytes, out->layout_checksums.size);
   out->head.failed |= out->layout_checksums.failed;
-  fb_merged_header header = {{INSTR_FILE_IDENT, INSTR_FILE_VERSION, INSTR_FORM_MERGED, build},
-                             offset,
-                             phases ^ 1,
-                             FB_ALL_SECTIONS};
+  fb_merged_header header = {
+      {INSTR_FILE_IDENT, INSTR_FILE_VERSION, INSTR_FORM_MERGED, build}, offset, phases ^ 1, count};
   fb_put_bytes(&out->head, &header, sizeof header);
-  fb_put_bytes(&out->head, sections, sizeof sections);
+  fb_put_bytes(&out->head, sections, count * sizeof *sections);
   fb_put_fixed(&out->head, fb_hash(out->head.bytes, out->head.size));
 }
 

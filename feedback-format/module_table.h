@@ -75,7 +75,10 @@ typedef struct {
 } fb_body_copy;
 
 /* The inputs of `sums` are the module's counters from first_counter on. A counter that no sum or
- * feed names is ignored, so it may hold anything, such as a sampler's state. */
+ * feed names is ignored, so it may hold anything, such as a sampler's state.
+ *
+ * If first_counter lies beyond the inputs of the body before, the word before it is the stamp of
+ * the first run of the first copy's function; see __instr_enter. */
 typedef struct {
   uint32_t first_counter;
   uint32_t copy_count;

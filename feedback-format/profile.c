@@ -20,6 +20,7 @@ struct fb_profile {
   fb_function_list all;
   fb_function_list by_lateness[2];
   fb_function_list by_checksum; /* Those that ran. */
+  fb_function_list by_first_run;
   fb_path_list sources;
 };
 
@@ -251,6 +252,32 @@ fb_status fb_profile_functions(fb_profile *profile, const fb_function *const **f
 fb_status fb_profile_late_functions(fb_profile *profile, const fb_function *const **functions,
                                     size_t *count, fb_error *error) {
   return list_functions(profile, true, functions, count, error);
+}
+
+static bool has_first_run(const fb_function *function) {
+  return function->first_run && !is_late(function) && fb_function_ran(function);
+}
+
+static int earliest_first(const void *left, const void *right) {
+  int order = fb_compare_numbers((*(const fb_function *const *)left)->first_run,
+                                 (*(const fb_function *const *)right)->first_run);
+  return order ? order : by_identity(left, right);
+}
+
+fb_status fb_profile_first_runs(fb_profile *profile, const fb_function *const **functions,
+                                size_t *count, fb_error *error) {
+  *functions = NULL;
+  *count = 0;
+  fb_function_list *list = &profile->by_first_run;
+  fb_problem problem = list_all(profile);
+  if (!problem && !list->functions) {
+    problem = select_functions(profile, profile->all, has_first_run, list);
+    if (!problem)
+      qsort((void *)list->functions, list->count, sizeof(void *), earliest_first);
+  }
+  if (!problem)
+    problem = hand_out(profile, *list, functions, count);
+  return fb_report(error, name_for_errors(profile), problem);
 }
 
 uint32_t fb_profile_phases(const fb_profile *profile) {

@@ -31,7 +31,8 @@ typedef struct fb_sheet {
 struct fb_function {
   fb_identity identity;
   uint64_t invocations;
-  fb_sheet *sheets; /* In order of structure; a copy's are in no order and may be fewer. */
+  uint64_t first_run; /* A stamp: lower is earlier, and 0 is unknown. */
+  fb_sheet *sheets;   /* In order of structure; a copy's are in no order and may be fewer. */
 
   fb_function *original; /* Of a copy. */
   const fb_frame *stack;

@@ -319,11 +319,34 @@ static bool make_masks(fb_build *build, fb_build_module *module) {
 }
 
 bool fb_build_start_offer(fb_build *build, fb_build_module *module) {
-  if (!module->offered.counters)
-    return make_masks(build, module) && allocate_words(build, module, &module->offered) &&
+  if (!module->offered.counters) {
+    module->stamps = fb_arena_array(&build->arena, module->table.body_count, sizeof(uint64_t));
+    return module->stamps && make_masks(build, module) &&
+           allocate_words(build, module, &module->offered) &&
            allocate_words(build, module, &module->accepted);
+  }
   empty_words(module, &module->offered);
+  memset(module->stamps, 0, module->table.body_count * sizeof *module->stamps);
   return true;
+}
+
+void fb_build_offer_stamps(fb_build_module *module, const uint64_t *counters) {
+  uint32_t end = 0;
+  for (uint32_t i = 0; i < module->table.body_count; i++) {
+    const fb_body *body = &module->table.bodies[i];
+    if (body->first_counter > end && body->copy_count)
+      module->stamps[i] = fb_earlier_stamp(module->stamps[i], counters[body->first_counter - 1]);
+    end = body->first_counter + body->sums.input_count;
+  }
+}
+
+static void accept_stamps(const fb_build_module *module) {
+  for (uint32_t i = 0; i < module->table.body_count; i++) {
+    if (!module->stamps[i])
+      continue;
+    fb_function *function = module->bindings[module->table.bodies[i].copies->function].function;
+    function->first_run = fb_earlier_stamp(function->first_run, module->stamps[i]);
+  }
 }
 
 static uint64_t offered_magnitude(const fb_build *build) {
@@ -337,6 +360,7 @@ static uint64_t offered_magnitude(const fb_build *build) {
 }
 
 static bool accept_module(fb_build_module *module) {
+  accept_stamps(module);
   for (uint32_t i = 0; i < module->counter_count; i++)
     module->accepted.counters[i] += module->offered.counters[i];
   for (size_t i = 0; i < module->cell_table_count; i++) {

@@ -32,6 +32,7 @@ typedef struct {
    * is its name id; a name that cannot be found is NULL. */
   fb_words offered;
   fb_words accepted; /* The files that wait to be solved. */
+  uint64_t *stamps;  /* Per body: the earliest in the offered blocks. */
   uint64_t *masks;   /* Per counter: all ones if it is a count, and 0 if it is not. */
 
   fb_binding *bindings;
@@ -53,6 +54,9 @@ bool fb_build_bind(fb_build *build, fb_store *store);
 
 /* Empties a module's offered words, for the first block of a file. */
 bool fb_build_start_offer(fb_build *build, fb_build_module *module);
+
+/* Notes the stamps among a block's counters for the module. */
+void fb_build_offer_stamps(fb_build_module *module, const uint64_t *counters);
 
 /* Adds every module's offered words to its accepted ones. */
 bool fb_build_accept(fb_build *build, fb_store *store, uint64_t weight);

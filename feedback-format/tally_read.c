@@ -179,6 +179,7 @@ static fb_problem add_words(const struct instr_tally_module *header, const uint6
     counters[i] += count;
     implausible |= implausibility(count) | implausibility(counters[i]);
   }
+  fb_build_offer_stamps(module, words);
   fb_problem problem = implausible > INT64_MAX ? impossible_count : NULL;
   const struct instr_value_table *values = (const void *)(words + header->counter_count);
   const struct instr_target_table *targets = (const void *)(values + header->value_table_count);

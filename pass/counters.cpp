@@ -18,8 +18,8 @@ using namespace llvm;
 namespace instr {
 namespace {
 
-// A one-byte displacement reaches this many counters on either side of the base.
-constexpr int64_t NearCounters = 16;
+// A one-byte displacement reaches back from the base over the stamp and this many counters.
+constexpr int64_t NearCounters = 15;
 
 // Whether the bias may be another afterwards, or a register would not survive.
 bool endsBias(const Instruction &instruction) {
@@ -34,19 +34,20 @@ bool endsBias(const Instruction &instruction) {
 
 class Emitter {
 public:
-  Emitter(Function &function, uint32_t firstCounter, Image &image, ModuleData &data)
-      : function(function), image(image), data(data), builder(function.getContext()),
+  Emitter(Function &function, const Body &body, Image &image, ModuleData &data)
+      : function(function), body(body), image(image), data(data), builder(function.getContext()),
         target(function.getParent()->getTargetTriple()),
-        anchor(data.counter(firstCounter + NearCounters)) {}
+        anchor(data.counter(body.firstCounter + NearCounters)) {}
 
   void run(ArrayRef<Count> counts) {
     Instruction *start = &*function.getEntryBlock().getFirstNonPHIOrDbgOrAlloca();
     builder.SetInsertPoint(&function.getEntryBlock().front());
     base = builder.CreateAlloca(builder.getPtrTy());
     reloadAfterCalls();
-    if (mayComeFirst())
+    if (mayComeFirst(function))
       attach(start);
-    reload(start);
+    else
+      reload(start);
     // From the back, since splitting a block moves everything after the split.
     for (const Count &count : reverse(counts))
       emit(count);
@@ -59,6 +60,10 @@ public:
 private:
   Value *offset(Value *address, int64_t bytes) {
     return builder.CreateGEP(builder.getInt8Ty(), address, builder.getInt64(bytes));
+  }
+
+  Value *counterAt(Value *biased, int64_t index) {
+    return offset(biased, (index - NearCounters) * int64_t{sizeof(uint64_t)});
   }
 
   void reload(Instruction *position) {
@@ -90,20 +95,22 @@ private:
       reload(position);
   }
 
-  // A function that only instrumented code can call finds the thread attached.
-  bool mayComeFirst() const {
-    return !function.hasLocalLinkage() || function.hasAddressTaken() ||
-           any_of(function.users(), [](const User *user) {
-             const auto *call = dyn_cast<CallBase>(user);
-             return !call || !isProfiled(*call->getFunction());
-           });
-  }
-
+  // A stamp is 0 in a thread without a block, so noting a first run takes no second test.
   void attach(Instruction *start) {
-    builder.SetInsertPoint(start);
     BasicBlock *entry = start->getParent();
-    continueIf(builder.CreateIsNull(image.loadBias(builder)), start);
-    image.callThunk(builder, "__instr_attach", {}, /*passImage=*/true);
+    if (body.hasStamp) {
+      reload(start);
+      Value *stamp = counterAt(builder.CreateLoad(builder.getPtrTy(), base), -1);
+      continueIf(builder.CreateIsNull(loadWord(builder.getInt64Ty(), stamp)), start);
+      image.callThunk(builder, "__instr_enter", data.counter(body.firstCounter - 1),
+                      /*passImage=*/true);
+      reload(&*builder.GetInsertPoint());
+    } else {
+      builder.SetInsertPoint(start);
+      continueIf(builder.CreateIsNull(image.loadBias(builder)), start);
+      image.callThunk(builder, "__instr_attach", {}, /*passImage=*/true);
+      reload(start);
+    }
     // A fixed-size variable outside the entry block would be allocated at run time.
     for (Instruction &instruction : make_early_inc_range(*start->getParent()))
       if (auto *variable = dyn_cast<AllocaInst>(&instruction);
@@ -120,10 +127,10 @@ private:
     }
     if (count.kind == Count::Seldom) {
       continueIf(count.operand, count.position);
-      add(offset(biased, (count.index - NearCounters) * int64_t{sizeof(uint64_t)}), nullptr);
+      add(counterAt(biased, count.index), nullptr);
       return;
     }
-    Value *counter = offset(biased, (count.index - NearCounters) * int64_t{sizeof(uint64_t)});
+    Value *counter = counterAt(biased, count.index);
     Value *operand =
         count.operand ? builder.CreateZExt(count.operand, builder.getInt64Ty()) : nullptr;
     if (count.kind >= Count::Outcome)
@@ -253,6 +260,7 @@ private:
   }
 
   Function &function;
+  const Body &body;
   Image &image;
   ModuleData &data;
   IRBuilder<> builder;
@@ -264,9 +272,17 @@ private:
 
 } // namespace
 
-void emitCounts(Function &function, ArrayRef<Count> counts, uint32_t firstCounter, Image &image,
+bool mayComeFirst(const Function &function) {
+  return !function.hasLocalLinkage() || function.hasAddressTaken() ||
+         any_of(function.users(), [](const User *user) {
+           const auto *call = dyn_cast<CallBase>(user);
+           return !call || !isProfiled(*call->getFunction());
+         });
+}
+
+void emitCounts(Function &function, ArrayRef<Count> counts, const Body &body, Image &image,
                 ModuleData &data) {
-  Emitter(function, firstCounter, image, data).run(counts);
+  Emitter(function, body, image, data).run(counts);
 }
 
 } // namespace instr

@@ -30,8 +30,11 @@ struct Count {
   uint32_t table = 0;
 };
 
-// Emits a function's counts. Counter numbers are relative to `firstCounter`.
-void emitCounts(llvm::Function &function, llvm::ArrayRef<Count> counts, uint32_t firstCounter,
+// Whether a thread may reach the function before any other of the image. If so, it tests for that.
+bool mayComeFirst(const llvm::Function &function);
+
+// Emits a function's counts. Counter numbers are relative to the body's first.
+void emitCounts(llvm::Function &function, llvm::ArrayRef<Count> counts, const Body &body,
                 Image &image, ModuleData &data);
 
 } // namespace instr

@@ -39,10 +39,24 @@ bool hasHiddenEntry(const BasicBlock &block) {
                 [](const BasicBlock *from) { return isa<IndirectBrInst>(from->getTerminator()); });
 }
 
+// The source function whose first run is noted on entry, if that costs nothing.
+std::optional<uint32_t> stampedFunction(const Function &function, const Training &training) {
+  if (!mayComeFirst(function))
+    return std::nullopt;
+  for (const Instruction &instruction : function.getEntryBlock())
+    if (const std::optional<uint32_t> number = probeNumber(instruction))
+      if (const uint32_t source = training.probes[*number].function;
+          GlobalValue::dropLLVMManglingEscape(training.functions[source].identity.name) ==
+          GlobalValue::dropLLVMManglingEscape(function.getName()))
+        return source;
+  return std::nullopt;
+}
+
 class Lowerer {
 public:
   Lowerer(Function &function, FunctionAnalysisManager &analyses, const Lowering &context)
-      : function(function), analyses(analyses), context(context), body(context.data.newBody()) {}
+      : function(function), analyses(analyses), context(context),
+        body(context.data.newBody(stampedFunction(function, context.training))) {}
 
   void run() {
     const auto &frequencies = analyses.getResult<BlockFrequencyAnalysis>(function);
@@ -66,7 +80,7 @@ public:
     for (const auto &[edge, counter] : counted)
       counts.push_back({Count::One, counter, positionOf(places[edge])});
     countByStrips(function, counts, analyses);
-    emitCounts(function, counts, body.firstCounter, context.image, context.data);
+    emitCounts(function, counts, body, context.image, context.data);
     for (const Use &use : probes)
       eraseProbe(*use.probe);
     context.data.add(body);

@@ -32,6 +32,12 @@ GlobalVariable *definePrivate(Module &module, Constant *value, bool isConstant, 
   return variable;
 }
 
+Body::Body(const Training &training, uint32_t firstFree, std::optional<uint32_t> owner)
+    : hasStamp(owner.has_value()), firstCounter(firstFree + hasStamp), training(training) {
+  if (owner)
+    copyOf(*owner, nullptr);
+}
+
 // A probe without a location of its own has taken its caller's, whose stack is not the probe's.
 Body::Copy &Body::copyOf(uint32_t function, const DILocation *inlinedAt) {
   return copies[{function, training.functions[function].hasLocations ? inlinedAt : nullptr}];
@@ -84,7 +90,7 @@ ModuleData::ModuleData(Module &module, const Training &training)
 
 void ModuleData::add(const Body &body) {
   bodies.push_back(body.finish());
-  counterCount += body.sums.inputCount();
+  counterCount = body.firstCounter + body.sums.inputCount();
 }
 
 // Tables are most of a block, and a helper may be inlined a thousand times. So its later copies

@@ -11,8 +11,8 @@ namespace instr {
 // One function of the optimised program.
 class Body {
 public:
-  Body(const Training &training, uint32_t firstCounter)
-      : firstCounter(firstCounter), training(training) {}
+  // With an `owner`, the word before the counters is the stamp of that function's first run.
+  Body(const Training &training, uint32_t firstFree, std::optional<uint32_t> owner);
 
   // `inlinedAt` says which copy of the source function is meant, and may be null.
   void feedSlot(uint32_t function, const llvm::DILocation *inlinedAt, uint32_t slot, Term count);
@@ -23,6 +23,7 @@ public:
 
   fb_body finish() const;
 
+  const bool hasStamp;
   const uint32_t firstCounter;
   Sums sums; // Its inputs are the counters.
 
@@ -43,7 +44,9 @@ public:
 
   const Unit &unit() const { return *training.unit; }
 
-  Body newBody() const { return {training, counterCount}; }
+  Body newBody(std::optional<uint32_t> owner = std::nullopt) const {
+    return {training, counterCount, owner};
+  }
   void add(const Body &body);
 
   // Each returns the index of the first of `count` new tables.

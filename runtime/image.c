@@ -259,6 +259,25 @@ EXPORT void __instr_attach(struct instr_image *image) {
   process_unlock(state->process, signals);
 }
 
+/* A block holds the stamps of earlier runs too, and new ones must follow those. Threads that race
+ * for a number were too close to tell apart. */
+EXPORT void __instr_enter(uint64_t *stamp, struct instr_image *image) {
+  struct image *state = image->state;
+  if (!state)
+    return;
+  const volatile intptr_t *bias = image->thread_bias();
+  if (!*bias)
+    __instr_attach(image);
+  uint64_t *own = pointer_to((uintptr_t)stamp + (uintptr_t)*bias);
+  if (own == stamp || *own)
+    return;
+  struct instr_extent *block =
+      pointer_to((uintptr_t)state->section + (uintptr_t)*bias - sizeof *block);
+  uint64_t latest = atomic_load_explicit(&state->latest_stamp, memory_order_relaxed);
+  *own = block->used = (latest > block->used ? latest : block->used) + 1;
+  atomic_store_explicit(&state->latest_stamp, (uint32_t)*own, memory_order_relaxed);
+}
+
 EXPORT void __instr_unregister(struct instr_image *image) {
   struct image *state = image->state;
   if (!state || state->retired)

@@ -26,6 +26,7 @@ struct image {
   bool holds_runtime; /* `process` is unloaded with it. */
 
   uint64_t period; /* Random; changes when the counts start again from nothing. */
+  _Atomic uint32_t latest_stamp;
   struct head head;
   struct blocks blocks;
   struct home home;

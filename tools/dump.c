@@ -48,23 +48,30 @@ static function_list choose(const request *wanted, const fb_function *const *fun
 static int dump(fb_profile *profile, const request *wanted) {
   const fb_function *const *functions = NULL;
   const fb_function *const *late_functions = NULL;
+  const fb_function *const *stamped = NULL;
   size_t count = 0;
   size_t late_count = 0;
+  size_t stamped_count = 0;
   fb_error error;
   if (fb_profile_functions(profile, &functions, &count, &error) != FB_OK ||
-      fb_profile_late_functions(profile, &late_functions, &late_count, &error) != FB_OK)
+      fb_profile_late_functions(profile, &late_functions, &late_count, &error) != FB_OK ||
+      (wanted->all && fb_profile_first_runs(profile, &stamped, &stamped_count, &error) != FB_OK))
     return fail(error.message);
   function_list chosen = choose(wanted, functions, count);
   function_list late = choose(wanted, late_functions, late_count);
+  function_list first_runs = choose(wanted, stamped, stamped_count);
 
   int status = EXIT_SUCCESS;
   if (wanted->pattern_count && !chosen.count && !late.count)
     status = fail("no function matches --function; a pattern such as '*part*' matches part of a "
                   "name");
   else if (wanted->json)
-    dump_json(chosen, late);
+    dump_json(chosen, late, first_runs);
   else
     dump_text(chosen, late, fb_profile_summary(profile), wanted->all);
+  if (!wanted->json)
+    dump_first_runs(first_runs);
+  free((void *)first_runs.functions);
   free((void *)chosen.functions);
   free((void *)late.functions);
   return status;
@@ -107,7 +114,8 @@ static const command dump_command = {
     .arguments = "[--json] [--all] [--function PATTERN] PATH...",
     .help = "Shows the sum of the feedback files and folders, hottest function first.\n\n"
             "  --json                  Print every record as JSON, in order of name\n"
-            "  -a, --all               Also show blocks and edges, and what never ran\n"
+            "  -a, --all               Also show blocks and edges, what never ran, and the\n"
+            "                          order in which functions first ran\n"
             "  -f, --function PATTERN  Only functions whose linkage name or demangled name\n"
             "                          matches this shell pattern; may be repeated\n"
             "  -h, --help              Show this help\n",

@@ -9,9 +9,10 @@ typedef struct {
   size_t count;
 } function_list;
 
-void dump_json(function_list functions, function_list late);
+void dump_json(function_list functions, function_list late, function_list first_runs);
 
 /* Sites that never ran, and blocks, are shown only with `all`. */
 void dump_text(function_list functions, function_list late, const fb_summary *summary, bool all);
+void dump_first_runs(function_list first_runs);
 
 #endif

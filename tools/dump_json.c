@@ -317,12 +317,27 @@ static void write_functions(json_writer *json, const char *key, function_list li
   write_close(json, ']');
 }
 
-void dump_json(function_list functions, function_list late) {
+static void write_first_runs(json_writer *json, function_list list) {
+  write_open(json, "first_runs", '[');
+  for (size_t i = 0; i < list.count; i++) {
+    const fb_identity *identity = fb_function_identity(list.functions[i]);
+    write_break(json);
+    write_open(json, NULL, '{');
+    write_string(json, "name", identity->name);
+    write_string(json, "file", identity->position.file);
+    write_close(json, '}');
+  }
+  write_close(json, ']');
+}
+
+void dump_json(function_list functions, function_list late, function_list first_runs) {
   json_writer json = {0};
   write_open(&json, NULL, '{');
   write_functions(&json, "functions", functions);
   if (late.count)
     write_functions(&json, "late_functions", late);
+  if (first_runs.count)
+    write_first_runs(&json, first_runs);
   write_close(&json, '}');
   putchar('\n');
 }

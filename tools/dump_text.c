@@ -369,3 +369,13 @@ void dump_text(function_list functions, function_list late, const fb_summary *su
   printf("%sLate phase, after optimisation: ", functions.count ? "\n" : "");
   print_functions(late, total, "these", all);
 }
+
+void dump_first_runs(function_list first_runs) {
+  if (first_runs.count)
+    puts("\nIn the order of their first runs:");
+  for (size_t i = 0; i < first_runs.count; i++) {
+    fputs("  ", stdout);
+    print_name(fb_function_identity(first_runs.functions[i])->name);
+    putchar('\n');
+  }
+}

@@ -19,17 +19,21 @@ static void write_symbol(FILE *out, const char *name) {
 static bool write_order(FILE *out, fb_profile *profile, const void *context) {
   (void)context;
   const fb_function *const *functions = NULL;
+  const fb_function *const *first_runs = NULL;
   size_t count = 0;
+  size_t first_run_count = 0;
   fb_error error;
-  if (fb_profile_functions(profile, &functions, &count, &error) != FB_OK) {
+  if (fb_profile_functions(profile, &functions, &count, &error) != FB_OK ||
+      fb_profile_first_runs(profile, &first_runs, &first_run_count, &error) != FB_OK) {
     fail(error.message);
     return false;
   }
   order_graph graph = make_order_graph(functions, count, fb_profile_summary(profile));
+  add_first_runs(&graph, first_runs, first_run_count);
   size_t *order = allocate(graph.node_count, sizeof *order);
   for (size_t i = 0, hot = cluster_hot_nodes(&graph, order); i < hot; i++)
     write_symbol(out, graph.nodes[order[i]].name);
-  for (size_t i = 0, all = walk_from_main(&graph, order); i < all; i++)
+  for (size_t i = 0, all = order_by_first_run(&graph, order); i < all; i++)
     if (!graph.nodes[order[i]].is_hot)
       write_symbol(out, graph.nodes[order[i]].name);
   free(order);
@@ -61,8 +65,8 @@ static const command order_command = {
     .summary = "List the functions in a good order for the linker",
     .arguments = "[-o FILE] PATH...",
     .help = "Lists the functions that ran, for lld's --symbol-ordering-file. Hot ones come first,\n"
-            "each near its most frequent caller. The others follow in the order in which the\n"
-            "calls from main reach them. Compile with -ffunction-sections.\n\n"
+            "each near its most frequent caller. The others follow in the order in which they\n"
+            "first ran. Compile with -ffunction-sections.\n\n"
             "  -o, --output FILE  The file to write (default: standard output)\n"
             "  -h, --help         Show this help\n",
     .run = run};

@@ -104,7 +104,19 @@ order_graph make_order_graph(const fb_function *const *functions, size_t count,
   return graph;
 }
 
+void add_first_runs(order_graph *graph, const fb_function *const *functions, size_t count) {
+  graph->first_runs = allocate(count, sizeof *graph->first_runs);
+  for (size_t i = 0; i < count; i++) {
+    size_t node = find_node(graph, fb_function_identity(functions[i])->name);
+    if (node == NO_NODE || graph->nodes[node].has_first_run)
+      continue;
+    graph->nodes[node].has_first_run = true;
+    graph->first_runs[graph->first_run_count++] = node;
+  }
+}
+
 void free_order_graph(order_graph *graph) {
+  free(graph->first_runs);
   free(graph->nodes);
   free(graph->calls);
 }

@@ -15,6 +15,7 @@ typedef struct {
   uint64_t size; /* In IR instructions. */
   uint64_t work; /* IR instructions executed. */
   bool is_hot;
+  bool has_first_run;
   size_t first_call; /* Its calls lie together, in the order of their sites. */
   size_t call_count;
 } order_node;
@@ -25,6 +26,8 @@ typedef struct {
   order_call *calls;
   size_t call_count;
   size_t call_capacity;
+  size_t *first_runs; /* The nodes whose first run was recorded, in that order. */
+  size_t first_run_count;
 } order_graph;
 
 #define NO_NODE SIZE_MAX
@@ -32,12 +35,13 @@ typedef struct {
 /* `functions` are ordered by identity. */
 order_graph make_order_graph(const fb_function *const *functions, size_t count,
                              const fb_summary *summary);
+void add_first_runs(order_graph *graph, const fb_function *const *functions, size_t count);
 void free_order_graph(order_graph *graph);
 size_t find_node(const order_graph *graph, const char *name);
 
 /* Each fills `order` with node numbers and returns how many. The first gives the hot nodes; the
- * second gives all nodes, as a depth-first walk from main reaches them. */
+ * second gives all nodes, in the order in which they first ran. */
 size_t cluster_hot_nodes(const order_graph *graph, size_t *order);
-size_t walk_from_main(const order_graph *graph, size_t *order);
+size_t order_by_first_run(const order_graph *graph, size_t *order);
 
 #endif

@@ -1,5 +1,6 @@
-/* Feedback has no times, so the order in which functions first ran is taken to be that of a
- * depth-first walk of the calls that were made. */
+/* Training records the order in which some functions first ran. The others are fitted in by a
+ * depth-first walk of the calls that were made, which enters a recorded function only in its turn.
+ */
 #include "command.h"
 #include "order_graph.h"
 
@@ -17,11 +18,17 @@ typedef struct {
   visit *visits;
   size_t *order;
   size_t count;
+  size_t first_runs_done;
 } walk;
 
 static bool reach(walk *state, size_t node, size_t parent) {
   if (state->visits[node].is_reached)
     return false;
+  if (state->graph->nodes[node].has_first_run) {
+    if (node != state->graph->first_runs[state->first_runs_done])
+      return false;
+    state->first_runs_done++;
+  }
   state->visits[node].is_reached = true;
   state->visits[node].parent = parent;
   state->order[state->count++] = node;
@@ -45,10 +52,12 @@ static void walk_from(walk *state, size_t root) {
   }
 }
 
-size_t walk_from_main(const order_graph *graph, size_t *order) {
-  walk state = {graph, allocate(graph->node_count, sizeof(visit)), order, 0};
+size_t order_by_first_run(const order_graph *graph, size_t *order) {
+  walk state = {graph, allocate(graph->node_count, sizeof(visit)), order, 0, 0};
   for (size_t i = 0; i < graph->call_count; i++)
     state.visits[graph->calls[i].callee].is_called = true;
+  for (size_t i = 0; i < graph->first_run_count; i++)
+    walk_from(&state, graph->first_runs[i]);
   walk_from(&state, find_node(graph, "main"));
   /* Then constructors, threads and callbacks, and at last any cycles that those did not reach. */
   for (size_t i = 0; i < graph->node_count; i++)

@@ -211,6 +211,11 @@ FB_API fb_status fb_profile_late_functions(fb_profile *profile,
                                            const fb_function *const **functions, size_t *count,
                                            fb_error *error);
 
+/* Lists functions in the order in which they first ran. That is known only for those that training
+ * entered by a call, and that are visible to other files or have their address taken. */
+FB_API fb_status fb_profile_first_runs(fb_profile *profile, const fb_function *const **functions,
+                                       size_t *count, fb_error *error);
+
 /* Has bit p set if the profile holds a function of phase p. */
 FB_API uint32_t fb_profile_phases(const fb_profile *profile);
 

@@ -6,17 +6,34 @@
 // CHECK-NEXT: busy_leaf
 // CHECK-NEXT: other_loop
 // CHECK-NEXT: other_leaf
-// The rest come as a walk from main reaches them, then what the C library called.
+// The rest come as they first ran. That is recorded for all but `nested`, which follows its caller.
+// CHECK-NEXT: at_load
 // CHECK-NEXT: main
 // CHECK-NEXT: start
 // CHECK-NEXT: nested
+// CHECK-NEXT: step_one
+// CHECK-NEXT: step_two
 // CHECK-NEXT: finish
-// CHECK-NEXT: at_load
 // CHECK-NOT:  {{.}}
 
 // RUN: instr cc -O2 --use=%t.fb -ffunction-sections -fuse-ld=lld %s -o %t \
 // RUN:   -Wl,--symbol-ordering-file=%t.order
 // RUN: llvm-nm -n %t | grep -oE '[a-z]+_(loop|leaf)$' | diff - <(head -4 %t.order)
+
+// The order survives merging, and a run that adds to the file puts what is new last.
+// RUN: instr merge -o %t.merged %t.fb && instr order %t.merged | diff - %t.order
+// RUN: instr order %t.merged %t.merged | diff - %t.order
+// RUN: instr cc -O2 --create=%t.fb %s -o %t && %t late
+// RUN: instr dump --all %t.fb | FileCheck %s --check-prefix=TEXT --match-full-lines
+// TEXT:      In the order of their first runs:
+// TEXT-NEXT: at_load
+// TEXT-NEXT: main
+// TEXT:      finish
+// TEXT-NEXT: second_run
+// RUN: instr dump --json --all -f 'step_*' %t.merged %t.fb | FileCheck %s --check-prefix=JSON
+// JSON:      "first_runs"
+// JSON-NEXT: "step_one"
+// JSON-NEXT: "step_two"
 
 #define KEPT __attribute__((noinline))
 
@@ -47,7 +64,7 @@ KEPT void never(void) {
   sink = 3;
 }
 
-KEPT void nested(void) {
+KEPT static void nested(void) {
   sink = 4;
 }
 
@@ -64,8 +81,25 @@ __attribute__((constructor)) void at_load(void) {
   sink = 5;
 }
 
-int main(void) {
+KEPT void step_one(void) {
+  sink = 6;
+}
+
+KEPT void step_two(void) {
+  sink = 7;
+}
+
+KEPT void second_run(void) {
+  sink = 8;
+}
+
+int main(int argc, char **argv) {
+  (void)argv;
+  if (argc > 1)
+    second_run();
   start();
+  for (volatile int i = 0; i < 2; i++)
+    i ? step_two() : step_one();
   other_loop();
   busy_loop();
   finish();

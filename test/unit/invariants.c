@@ -107,6 +107,9 @@ char *describe_profile(fb_profile *profile) {
     describe_function(out, functions[i]);
     describe_copies(out, functions[i]);
   }
+  REQUIRE(fb_profile_first_runs(profile, &functions, &count, NULL) == FB_OK);
+  for (size_t i = 0; i < count; i++)
+    fprintf(out, "first run of %s\n", fb_function_identity(functions[i])->name);
   const char *const *sources = fb_profile_sources(profile, &count);
   for (size_t i = 0; i < count; i++) {
     REQUIRE(i == 0 || strcmp(sources[i - 1], sources[i]) < 0);

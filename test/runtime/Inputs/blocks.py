@@ -21,7 +21,8 @@ def main() -> None:
     while offset < end:
         kind, size, used = struct.unpack_from("<4s4xQQ", data, offset)
         blocks += kind == b"BLCK"
-        names += data[offset + EXTENT_HEADER_SIZE:][:used]
+        if kind == b"NAME":
+            names += data[offset + EXTENT_HEADER_SIZE:][:used]
         offset += size
     parts = names.split(b"\0")
     labels = list(zip(parts[::2], parts[1::2]))
