@@ -2,11 +2,10 @@
 // Everything else, the edges included, is a sum of those.
 #include "instrument.h"
 
+#include "edge_counts.h"
 #include "edges.h"
-#include "returning.h"
 #include "sampled_probes.h"
 
-#include <llvm/ADT/PostOrderIterator.h>
 #include <llvm/IR/CFG.h>
 #include <llvm/IR/IRBuilder.h>
 #include <llvm/IR/Module.h>
@@ -16,27 +15,12 @@ using namespace llvm;
 namespace instr {
 namespace {
 
-struct Outcomes {
-  Term whenTrue = 0;
-  Term whenFalse = 0;
-};
-
-class Instrumenter {
+class Instrumenter : Prober {
 public:
   Instrumenter(const FunctionSites &sites, Training &training)
-      : sites(sites), training(training), source(training.unit->source()),
-        number(training.functions.size()),
-        result(training.functions.emplace_back(sites, *training.unit)), layout(result.layout),
-        records(result.records), sums(result.sums) {}
+      : Prober(sites, training), source(training.unit->source()), edges(*this) {}
 
   void run() {
-    const ReversePostOrderTraversal<Function *> traversal(&sites.function);
-    const std::vector<BasicBlock *> order(traversal.begin(), traversal.end());
-    for (const BlockSite &site : sites.blocks)
-      terminators.push_back(site.block ? site.block->getTerminator() : nullptr);
-    edgeKnown.resize(sites.blocks.size());
-    blockEnds.resize(sites.blocks.size());
-
     layOutSlots();
     probeEntry();
     probeValues();
@@ -46,14 +30,16 @@ public:
     probeSampledSites(sites, training, firstSample);
     probeSwitches();
     probeGotos();
-    countEdges(order);
+    for (const SiteId id : repeated)
+      leaves.erase(id);
+    edges.countRest(leaves);
     finishCalls();
-    countBlocks();
+    edges.countBlocks();
     finishSwitches();
   }
 
 private:
-  // ---- Slots and probes ----
+  // ---- Slots ----
 
   void reserve(instr_probe_kind kind, size_t count, uint32_t slotsEach) {
     layout.first[kind] = sums.inputCount();
@@ -86,60 +72,15 @@ private:
     firstSample = sums.inputCount();
     sums.reserveInputs(firstSample + sampledSlotCount(sites, *training.unit));
 
-    // Branch sites are numbered as they are met. Flow sites follow them; see countEdges.
+    // Branch sites are numbered as they are met. Flow sites follow them; see EdgeCounts::countRest.
     reserve(INSTR_PROBE_BRANCH, 0, INSTR_CONDITION_SLOTS);
-  }
-
-  Probe probeOf(Probe::Kind kind, uint32_t site, uint32_t slot, uint32_t falseSlot = NoSlot) const {
-    return {kind, number, site, slot, falseSlot};
-  }
-
-  Term insert(const Probe &probe, Instruction *position, Value *operand = nullptr) {
-    insertProbe(training.addProbe(probe), operand, position);
-    return sums.input(probe.slot);
-  }
-
-  Probe newBranchProbe() {
-    const uint32_t site = layout.sites[INSTR_PROBE_BRANCH]++;
-    const uint32_t slot = layout.first[INSTR_PROBE_BRANCH] + site * INSTR_CONDITION_SLOTS;
-    sums.reserveInputs(slot + INSTR_CONDITION_SLOTS);
-    return probeOf(Probe::Branch, site, slot + INSTR_SLOT_TRUE, slot + INSTR_SLOT_FALSE);
-  }
-
-  Term insertFlow(Instruction *position) {
-    const uint32_t site = layout.sites[INSTR_PROBE_FLOW]++;
-    return insert(probeOf(Probe::Flow, site, layout.first[INSTR_PROBE_FLOW] + site), position);
-  }
-
-  Outcomes outcomesOf(const Probe &probe) {
-    return {sums.input(probe.slot), sums.input(probe.falseSlot)};
-  }
-
-  uint32_t numberOf(const Instruction *instruction) const {
-    const auto moved = movedBlocks.find(instruction->getParent());
-    return moved != movedBlocks.end() ? moved->second
-                                      : sites.blockNumbers.at(instruction->getParent());
-  }
-
-  void setEdge(uint32_t block, unsigned successor, Term count) {
-    records.at(FB_BLOCK, block).entries[successor].count = count;
-    edgeKnown[block] = true;
-  }
-
-  Term edge(uint32_t block, unsigned successor) {
-    return static_cast<Term>(records.at(FB_BLOCK, block).entries[successor].count);
-  }
-
-  void setEdges(const Instruction *branch, Outcomes outcomes) {
-    setEdge(numberOf(branch), 0, outcomes.whenTrue);
-    setEdge(numberOf(branch), 1, outcomes.whenFalse);
   }
 
   // ---- Sites ----
 
   void probeEntry() {
     start = &*sites.function.getEntryBlock().getFirstNonPHIOrDbgOrAlloca();
-    invocations = insert(probeOf(Probe::Invoke, 0, layout.first[INSTR_PROBE_INVOKE]), start);
+    insert(probeOf(Probe::Invoke, 0, layout.first[INSTR_PROBE_INVOKE]), start);
     start = start->getPrevNode();
   }
 
@@ -170,10 +111,8 @@ private:
   Term entriesOf(uint32_t id, CallBase *call) {
     if (training.unit->options().probesAsCalls)
       return sums.input(entryProbe(id).slot);
-    const Instruction *stop = lastStop(call);
-    if (!stop)
-      return blockStart(numberOf(call));
-    return callExits.contains(stop) ? callExits[stop] : insert(entryProbe(id), call);
+    const std::optional<Term> known = edges.before(call);
+    return known ? *known : insert(entryProbe(id), call);
   }
 
   void finishCalls() {
@@ -181,7 +120,7 @@ private:
       auto &counts = records.at(FB_CALL, id).counts;
       counts[FB_ENTRY] = entriesOf(id, site.call);
       if (isa<InvokeInst>(site.call))
-        setEdge(numberOf(site.call), 1, sums.sum({counts[FB_ENTRY], -counts[FB_EXIT]}));
+        edges.setEdge(edges.numberOf(site.call), 1, sums.sum({counts[FB_ENTRY], -counts[FB_EXIT]}));
     }
   }
 
@@ -202,9 +141,9 @@ private:
       const Term tail = sums.input(slot + INSTR_SLOT_TAIL);
       const Term exit = sums.sum({sums.input(exitProbe.slot), tail});
       records.at(FB_CALL, id).counts = {0, exit, tail};
-      callExits[call] = exit;
+      edges.setCallExit(call, exit);
       if (isa<InvokeInst>(call))
-        setEdge(numberOf(call), 0, exit);
+        edges.setEdge(edges.numberOf(call), 0, exit);
       training.tagCall(*call, {number, static_cast<uint32_t>(id)});
     }
   }
@@ -328,9 +267,9 @@ private:
     const Term back = sums.sum({trips, -positive});
     records.at(FB_LOOP, id).counts = {zero, positive, back, trips, count(INSTR_SLOT_OUT), exits};
     if (site.tests.size() == 1 && site.trips.size() == 1)
-      setEdges(site.tests[0], {loop.testsFirst ? trips : back, exits});
+      edges.setEdges(site.tests[0], {loop.testsFirst ? trips : back, exits});
     if (site.trips.size() == 1)
-      blockEnds[numberOf(site.trips[0])] = trips;
+      edges.setBlockEnd(edges.numberOf(site.trips[0]), trips);
   }
 
   void probeSwitches() {
@@ -338,21 +277,22 @@ private:
       for (uint32_t i = 0; i < site.instruction->getNumSuccessors(); i++) {
         Probe probe = probeOf(Probe::SwitchCase, id, layout.switches[id] + i);
         probe.index = i;
-        setEdge(numberOf(site.instruction), i, insert(probe, positionOnEdge(*site.instruction, i)));
+        edges.setEdge(edges.numberOf(site.instruction), i,
+                      insert(probe, positionOnEdge(*site.instruction, i)));
       }
   }
 
   void finishSwitches() {
     for (const auto &[id, site] : enumerate(sites.switches)) {
       Record &record = records.at(FB_SWITCH, id);
-      const uint32_t block = numberOf(site.instruction);
+      const uint32_t block = edges.numberOf(site.instruction);
       auto *entry = record.entries.begin();
       for (uint32_t i = 1; i < site.instruction->getNumSuccessors(); i++)
-        (entry++)->count = edge(block, i);
+        (entry++)->count = edges.edge(block, i);
       for (const BranchInst *range : reverse(site.ranges))
-        (entry++)->count = edge(numberOf(range), 0);
-      record.counts = {site.ranges.empty() ? edge(block, 0)
-                                           : edge(numberOf(site.ranges.back()), 1)};
+        (entry++)->count = edges.edge(edges.numberOf(range), 0);
+      record.counts = {site.ranges.empty() ? edges.edge(block, 0)
+                                           : edges.edge(edges.numberOf(site.ranges.back()), 1)};
     }
   }
 
@@ -361,7 +301,7 @@ private:
     if (!sites.dispatch)
       return;
     BasicBlock *hub = sites.dispatch->getParent();
-    edgeKnown[numberOf(sites.dispatch)] = true;
+    edges.markKnown(edges.numberOf(sites.dispatch));
     if (sites.gotos.empty())
       return;
     IRBuilder<> builder(&hub->front());
@@ -378,7 +318,7 @@ private:
         jumps.push_back(sums.input(layout.gotos[id] + 1 + index));
         records.at(FB_COMPGOTO, id).entries[index].count = jumps.back();
       }
-      setEdge(sites.blockNumbers.at(hub), target.successor, sums.sum(jumps));
+      edges.setEdge(sites.blockNumbers.at(hub), target.successor, sums.sum(jumps));
     }
   }
 
@@ -387,127 +327,19 @@ private:
     for (BasicBlock *from : SmallVector<BasicBlock *>(predecessors(label)))
       if (from != hub)
         from->getTerminator()->replaceSuccessorWith(label, rest);
-    movedBlocks[rest] = sites.blockNumbers.at(label);
+    edges.noteSplit(label, rest);
     return label->getTerminator();
   }
 
-  // ---- Edges ----
-
-  void countEdges(ArrayRef<BasicBlock *> order) {
-    incoming.resize(sites.blocks.size());
-    for (const auto &[id, site] : enumerate(sites.blocks)) {
-      for (const auto &[successor, next] : enumerate(site.successors))
-        incoming[next].emplace_back(id, successor);
-      if (!edgeKnown[id] && site.successors.size() == 2 &&
-          isa_and_present<BranchInst>(terminators[id]))
-        countBranch(id);
-    }
-    layout.first[INSTR_PROBE_FLOW] = sums.inputCount();
-
-    if (!sites.blocks.back().block)
-      for (const auto &[successor, pad] : enumerate(sites.blocks.back().successors))
-        setEdge(sites.blocks.size() - 1, successor,
-                insertFlow(&*sites.blocks[pad].block->getFirstInsertionPt()));
-    // What cannot be reached is known to be 0.
-    BitVector reachable(sites.blocks.size());
-    for (const BasicBlock *block : order)
-      reachable.set(sites.blockNumbers.at(block));
-    edgeKnown |= reachable.flip();
-    for (const BasicBlock *block : order)
-      if (const uint32_t id = sites.blockNumbers.at(block); !edgeKnown[id])
-        countOtherEdges(id);
-  }
-
-  // A branch on a leaf shares its slots, unless a destructor can come between the two.
-  void countBranch(uint32_t id) {
-    auto *branch = cast<BranchInst>(terminators[id]);
-    const Marker *decider = sites.blocks[id].decider;
-    Outcomes outcomes;
-    if (decider && leaves.contains(decider->site) && !repeated.contains(decider->site) &&
-        decider->anchor->getParent() == branch->getParent() && !lastStop(branch, decider->anchor)) {
-      outcomes = leaves[decider->site];
-    } else {
-      const Probe probe = newBranchProbe();
-      insert(probe, branch, branch->getCondition());
-      outcomes = outcomesOf(probe);
-    }
-    setEdge(id, 0, outcomes.whenTrue);
-    setEdge(id, 1, outcomes.whenFalse);
-  }
-
-  void countOtherEdges(uint32_t id) {
-    Instruction *terminator = terminators[id];
-    if (isa<BranchInst>(terminator)) {
-      setEdge(id, 0, blockEnd(id));
-    } else if (isa<InvokeInst>(terminator)) {
-      const Term reached = blockEnd(id);
-      setEdge(id, 0, insertFlow(positionOnEdge(*terminator, 0)));
-      setEdge(id, 1, sums.sum({reached, -edge(id, 0)}));
-    } else {
-      for (unsigned i = 0; i < terminator->getNumSuccessors(); i++)
-        setEdge(id, i, insertFlow(positionOnEdge(*terminator, i)));
-    }
-  }
-
-  // The last instruction before `end`, and after `start` if given, that control may not get past.
-  const Instruction *lastStop(const Instruction *end, const Instruction *start = nullptr) const {
-    for (const Instruction *at = end->getPrevNode(); at != start; at = at->getPrevNode())
-      if (callExits.contains(at) || mayStop(*at))
-        return at;
-    return nullptr;
-  }
-
-  // How often a block's terminator was reached.
-  Term blockEnd(uint32_t id) {
-    if (const Instruction *stop = lastStop(terminators[id]))
-      return callExits.contains(stop) ? callExits[stop] : insertFlow(terminators[id]);
-    if (blockEnds[id])
-      return blockEnds[id];
-    if (all_of(incoming[id], [&](const auto &from) { return edgeKnown[from.first]; }))
-      return blockStart(id);
-    return insertFlow(terminators[id]);
-  }
-
-  Term blockStart(uint32_t id) {
-    auto &counts = records.at(FB_BLOCK, id).counts;
-    if (counts.empty()) {
-      SmallVector<Term> ways{id == 0 ? invocations : 0};
-      for (const auto &[from, successor] : incoming[id])
-        ways.push_back(edge(from, successor));
-      counts = {sums.sum(ways)};
-    }
-    return counts[0];
-  }
-
-  void countBlocks() {
-    for (uint32_t id = 0; id < sites.blocks.size(); id++)
-      blockStart(id);
-  }
-
-  const FunctionSites &sites;
-  Training &training;
   const SourceSites &source;
-  const uint32_t number;
-  SourceFunction &result;
-  SlotLayout &layout;
-  Records &records;
-  Sums &sums;
+  EdgeCounts edges;
 
   Instruction *start = nullptr; // The invoke probe.
-  Term invocations = 0;
   uint32_t firstPrediction = 0; // Slots.
   uint32_t firstSample = 0;
   DenseMap<SiteId, Outcomes> leaves;
   DenseSet<SiteId> repeated; // Leaves with several copies in the function.
   DenseMap<SiteId, uint32_t> recordIds;
-  DenseMap<const Instruction *, Term> callExits;
-  DenseMap<const BasicBlock *, uint32_t> movedBlocks;
-
-  // By block number.
-  std::vector<Instruction *> terminators;
-  std::vector<SmallVector<std::pair<uint32_t, uint32_t>, 2>> incoming;
-  std::vector<Term> blockEnds; // Where a probe in the block gives it, if nothing stops it.
-  BitVector edgeKnown;
 };
 
 } // namespace

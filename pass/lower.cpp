@@ -10,6 +10,7 @@
 #include "edges.h"
 #include "flow_graph.h"
 #include "implied.h"
+#include "prober.h"
 #include "samplers.h"
 #include "strip_mine.h"
 
@@ -114,8 +115,6 @@ private:
     Place place;
     bool isNeeded; // At run time.
   };
-
-  using Outcomes = std::pair<Term, Term>; // When true, and when false.
 
   static Instruction *positionOf(Place place) {
     return place.successor == NoEdge ? place.instruction
@@ -225,7 +224,7 @@ private:
     Value *condition = probeOperand(*use.probe);
     const Term reached = graph.count(use.segment);
     if (isa<ConstantInt, UndefValue>(condition))
-      return match(condition, m_One()) ? std::pair(reached, 0) : std::pair(0, reached);
+      return match(condition, m_One()) ? Outcomes{reached, 0} : Outcomes{0, reached};
 
     const SmallVector<Answer> answers = impliedAnswers(use, condition);
     if (answers.empty())
@@ -265,7 +264,7 @@ private:
     const Term counter = body.sums.newInput();
     const Term rest = body.sums.sum({reached, -counter});
     return conditions[{use.segment, condition}] =
-               counted ? Outcomes(counter, rest) : Outcomes(rest, counter);
+               counted ? Outcomes{counter, rest} : Outcomes{rest, counter};
   }
 
   static bool onlyProbeOf(const Value *condition, const Use &use) {
