@@ -22,7 +22,7 @@ constexpr const char *SavesAll = "no_caller_saved_registers";
 constexpr unsigned SegmentGs = 256;
 constexpr unsigned SegmentFs = 257;
 
-void share(GlobalObject &object) {
+void keepOnePerImage(GlobalObject &object) {
   object.setLinkage(GlobalValue::LinkOnceODRLinkage);
   object.setVisibility(GlobalValue::HiddenVisibility);
   object.setComdat(object.getParent()->getOrInsertComdat(object.getName()));
@@ -31,7 +31,7 @@ void share(GlobalObject &object) {
 GlobalVariable *defineVariable(Module &module, StringRef name, Constant *value) {
   auto *variable = new GlobalVariable(module, value->getType(), /*isConstant=*/false,
                                       GlobalValue::LinkOnceODRLinkage, value, name);
-  share(*variable);
+  keepOnePerImage(*variable);
   exemptFromSanitizers(*variable);
   return variable;
 }
@@ -154,7 +154,7 @@ Constant *Image::sectionBound(const Twine &name) {
 Function *Image::define(StringRef name, FunctionType *type) {
   Function *function =
       Function::createWithDefaultAttr(type, GlobalValue::LinkOnceODRLinkage, 0, name, &module);
-  share(*function);
+  keepOnePerImage(*function);
   function->addFnAttr(Attribute::NoUnwind);
   function->addFnAttr(Attribute::NoInline);
   function->addFnAttr(Attribute::NoProfile);
