@@ -1,6 +1,7 @@
 #include "annotate.h"
 
 #include "contexts.h"
+#include "links.h"
 #include "loop_hints.h"
 #include "specialise.h"
 #include "untrained.h"
@@ -130,6 +131,10 @@ private:
     case SampleSite::Wholeness:
       if (isHot(record) && options.wants(Transform::Divisors))
         specialiseRemainder(*cast<Instruction>(site.subject), *record);
+      break;
+    case SampleSite::Direction:
+      if (isHot(record) && options.wants(Transform::Prefetch))
+        prefetchNodes(*cast<LoadInst>(site.subject), *record);
       break;
     default:
       if (isHot(record) && options.wants(Transform::Factors))

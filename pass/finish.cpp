@@ -3,10 +3,12 @@
 #include "dispatch.h"
 #include "jumps.h"
 #include "loop_hints.h"
+#include "peel.h"
 #include "predicate.h"
 #include "registers.h"
 #include "remark.h"
 #include "scans.h"
+#include "step.h"
 
 #include <llvm/Analysis/BlockFrequencyInfo.h>
 #include <llvm/Analysis/ProfileSummaryInfo.h>
@@ -61,21 +63,37 @@ void finishFunction(Function &function, FunctionAnalysisManager &analyses, uint6
     removeJumpsLater(function);
 }
 
+uint64_t hotCountIn(Module &module, ModuleAnalysisManager &analyses) {
+  return analyses.getResult<ProfileSummaryAnalysis>(module).getOrCompHotCountThreshold();
+}
+
+bool isForSpeed(const Function &function) {
+  return !function.isDeclarationForLinker() && function.getEntryCount() && !function.hasOptSize() &&
+         !function.hasOptNone();
+}
+
 } // namespace
 
+void prepareVectorising(Module &module, ModuleAnalysisManager &analyses, const Options &options,
+                        VectorVersions &versions) {
+  FunctionAnalysisManager &ofFunctions = functionAnalyses(module, analyses);
+  for (Function *function : SmallVector<Function *>(make_pointer_range(module))) {
+    if (isForSpeed(*function) && options.wants(Transform::Peeling))
+      peelHintedLoops(*function, ofFunctions);
+    if (isForSpeed(*function) && options.wants(Transform::Avx2))
+      versions.propose(*function, ofFunctions, hotCountIn(module, analyses));
+  }
+}
+
 void finishOptimising(Module &module, ModuleAnalysisManager &analyses, const Options &options,
-                      const Predictability &predictability) {
-  const uint64_t hotCount =
-      analyses.getResult<ProfileSummaryAnalysis>(module).getOrCompHotCountThreshold();
-  FunctionAnalysisManager &ofFunctions =
-      analyses.getResult<FunctionAnalysisManagerModuleProxy>(module).getManager();
+                      const Predictability &predictability, VectorVersions &versions) {
+  FunctionAnalysisManager &ofFunctions = functionAnalyses(module, analyses);
+  versions.choose(ofFunctions);
   for (Function &function : module) {
-    if (function.isDeclaration())
-      continue;
-    if (options.wants(Transform::Splitting))
+    if (!function.isDeclaration() && options.wants(Transform::Splitting))
       prepareSplitting(function, ofFunctions);
-    if (function.getEntryCount() && !function.hasOptSize() && !function.hasOptNone())
-      finishFunction(function, ofFunctions, hotCount, options, predictability);
+    if (isForSpeed(function))
+      finishFunction(function, ofFunctions, hotCountIn(module, analyses), options, predictability);
   }
 }
 

@@ -128,10 +128,14 @@ void prefetch(const AccessSite &site, const fb_record &strides) {
     return;
   remark(*site.access, "prefetch", "the address moved by {0} bytes in {1:P0} of {2} accesses",
          top.value, part, strides.counts[0]);
-  IRBuilder<> builder(site.access);
+  prefetchBeside(*site.access,
+                 static_cast<int64_t>(static_cast<uint64_t>(top.value) * StridesAhead));
+}
+
+void prefetchBeside(Instruction &access, int64_t distance) {
+  IRBuilder<> builder(&access);
   Value *ahead =
-      builder.CreateGEP(builder.getInt8Ty(), getLoadStorePointerOperand(site.access),
-                        builder.getInt64(static_cast<uint64_t>(top.value) * StridesAhead));
+      builder.CreatePtrAdd(getLoadStorePointerOperand(&access), builder.getInt64(distance));
   builder.CreateIntrinsic(Intrinsic::prefetch, {ahead->getType()},
                           {ahead, builder.getInt32(0), builder.getInt32(3), builder.getInt32(1)});
 }

@@ -16,6 +16,9 @@ void hintLoop(const LoopSite &site, const fb_record &trips, uint64_t iterations,
 void alignLoops(llvm::Function &function, llvm::FunctionAnalysisManager &analyses,
                 uint64_t hotCount);
 
+// Fetches what lies `distance` bytes from the address of a load or store.
+void prefetchBeside(llvm::Instruction &access, int64_t distance);
+
 void prefetch(const AccessSite &site, const fb_record &strides);
 
 } // namespace instr

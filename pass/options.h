@@ -30,6 +30,7 @@ enum class Transform : uint8_t {
   Factors,
   Peeling,
   Scans,
+  Avx2,
 };
 
 struct Options {

@@ -81,16 +81,19 @@ Metadata *peelingHint(LLVMContext &context, const fb_record &trips) {
 }
 
 void peelHintedLoops(Function &function, FunctionAnalysisManager &analyses) {
-  if (function.isDeclaration() || function.hasOptSize())
-    return;
+  bool changed = false;
   for (Loop *loop : analyses.getResult<LoopAnalysis>(function).getLoopsInPreorder())
-    if (const MDNode *hint = findOptionMDForLoop(loop, PeelHint))
+    if (const MDNode *hint = findOptionMDForLoop(loop, PeelHint)) {
+      changed = true;
       peel(*loop,
            to_vector(map_range(drop_begin(hint->operands()),
                                [](const MDOperand &count) {
                                  return mdconst::extract<ConstantInt>(count)->getZExtValue();
                                })),
            analyses);
+    }
+  if (changed)
+    analyses.invalidate(function, PreservedAnalyses::none());
 }
 
 } // namespace instr

@@ -5,7 +5,6 @@
 #include "instrument.h"
 #include "late.h"
 #include "lower.h"
-#include "peel.h"
 #include "probe_calls.h"
 #include "trace.h"
 
@@ -54,10 +53,6 @@ void finishTraining(Module &module, FunctionAnalysisManager &analyses, Training 
     StripDebugInfo(module);
 }
 
-FunctionAnalysisManager &functionAnalyses(Module &module, ModuleAnalysisManager &analyses) {
-  return analyses.getResult<FunctionAnalysisManagerModuleProxy>(module).getManager();
-}
-
 } // namespace
 
 Pipeline::Pipeline(const std::shared_ptr<Unit> &unit, const std::shared_ptr<Feedback> &feedback)
@@ -82,6 +77,7 @@ void Pipeline::addTrainingSteps() {
 
 void Pipeline::addOptimisingSteps(const std::shared_ptr<Feedback> &feedback) {
   const auto predictability = std::make_shared<Predictability>();
+  const auto versions = std::make_shared<VectorVersions>();
   const bool secondRound = !unit->options().createFolder.empty();
   const bool hasLate = feedback->hasLatePhase();
   steps.try_emplace(
@@ -95,17 +91,17 @@ void Pipeline::addOptimisingSteps(const std::shared_ptr<Feedback> &feedback) {
                       [=, unit = unit](Module &module, ModuleAnalysisManager &) {
                         annotateLate(module, *unit, *feedback);
                       });
-  if (unit->options().wants(Transform::Peeling) && !secondRound)
-    steps.try_emplace("instr-peel", [](Module &module, ModuleAnalysisManager &analyses) {
-      for (Function &function : module)
-        peelHintedLoops(function, functionAnalyses(module, analyses));
-    });
-  steps.try_emplace("instr-finish",
-                    [=, unit = unit](Module &module, ModuleAnalysisManager &analyses) {
-                      finishOptimising(module, analyses, unit->options(), *predictability);
-                      if (unit->ownsPositions)
-                        StripDebugInfo(module);
-                    });
+  if (!secondRound)
+    steps.try_emplace("instr-prepare",
+                      [=, unit = unit](Module &module, ModuleAnalysisManager &analyses) {
+                        prepareVectorising(module, analyses, unit->options(), *versions);
+                      });
+  steps.try_emplace(
+      "instr-finish", [=, unit = unit](Module &module, ModuleAnalysisManager &analyses) {
+        finishOptimising(module, analyses, unit->options(), *predictability, *versions);
+        if (unit->ownsPositions)
+          StripDebugInfo(module);
+      });
 }
 
 std::optional<Step> Pipeline::stepNamed(StringRef name) const {
@@ -126,7 +122,7 @@ void Pipeline::addTo(PassBuilder &builder) const {
   };
   builder.registerPipelineStartEPCallback(adding({"instr-probes", "instr-annotate"}));
   builder.registerOptimizerEarlyEPCallback(
-      adding({"instr-late-annotate", "instr-late-probes", "instr-lower", "instr-peel"}));
+      adding({"instr-late-annotate", "instr-late-probes", "instr-lower", "instr-prepare"}));
   builder.registerOptimizerLastEPCallback(adding({"instr-finish"}));
   // Clang adds this only for profiles of its own.
   if (steps.contains("instr-annotate"))

@@ -2,6 +2,7 @@
 
 #include "edges.h"
 #include "first_bytes.h"
+#include "links.h"
 #include "whole_operands.h"
 
 using namespace llvm;
@@ -71,6 +72,8 @@ private:
       return builder.CreateIsNotNull(firstByteDifference(builder, *cast<CallBase>(site.subject)));
     case SampleSite::Wholeness:
       return WholeOperands(builder, *cast<Instruction>(site.subject)).exact;
+    case SampleSite::Direction:
+      return directionOf(builder, *cast<LoadInst>(site.subject));
     default:
       return site.operand();
     }

@@ -1,6 +1,7 @@
 #include "sampled_sites.h"
 
 #include "hash.h"
+#include "links.h"
 
 #include <llvm/Analysis/LoopInfo.h>
 #include <llvm/Analysis/ValueTracking.h>
@@ -130,12 +131,14 @@ void addSample(FunctionSites &sites, Unit &unit, SampleSite::Fact fact, Instruct
       fact,
       &subject,
       kind};
-  if (fact == SampleSite::Wholeness || !isa<Constant>(site.operand()))
+  if (fact < SampleSite::LeftOperand || !isa<Constant>(site.operand()))
     sites.samples.push_back(site);
 }
 
-void addRealQuotients(FunctionSites &sites, Unit &unit) {
+void addOperations(FunctionSites &sites, Unit &unit) {
   for (Instruction &instruction : instructions(sites.function)) {
+    if (const auto *load = dyn_cast<LoadInst>(&instruction); load && followsLink(*load))
+      addSample(sites, unit, SampleSite::Direction, instruction, "direction");
     if (!isReal(instruction))
       continue;
     if (instruction.getOpcode() == Instruction::FDiv)
@@ -178,7 +181,7 @@ void addSampledSites(FunctionSites &sites, Unit &unit) {
   for (const CallSite &site : sites.calls)
     if (comparesStrings(site))
       sites.samples.push_back({site, SampleSite::FirstBytes, site.call, "first bytes differ"});
-  addRealQuotients(sites, unit);
+  addOperations(sites, unit);
   if (sites.loops.empty())
     return;
   const LoopInfo loops{DominatorTree(sites.function)};

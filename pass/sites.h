@@ -68,6 +68,7 @@ struct SampleSite : Site {
     ArgumentValue,
     FirstBytes,   // Of a call that compares strings.
     Wholeness,    // Of the operands of a floating-point remainder.
+    Direction,    // Of a step along a linked structure.
     LeftOperand,  // Of a floating-point product.
     RightOperand, // Of that or a quotient.
   };

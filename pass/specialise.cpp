@@ -2,13 +2,12 @@
 
 #include "contexts.h"
 #include "first_bytes.h"
+#include "forward.h"
 #include "remark.h"
 #include "weights.h"
 #include "whole_operands.h"
 
 #include <llvm/Analysis/ValueTracking.h>
-#include <llvm/IR/DebugInfoMetadata.h>
-#include <llvm/IR/InstIterator.h>
 #include <llvm/Transforms/Utils/BasicBlockUtils.h>
 
 using namespace llvm;
@@ -29,8 +28,7 @@ constexpr double MinWholeShare = 0.5;
 constexpr double MinFactorShare = 0.9;
 constexpr double MinArgumentShare = 0.9;
 constexpr uint64_t MinArgumentCalls = 100; // Fewer show the input rather than the program.
-constexpr uint64_t MaxForwardedFrame = 1024;
-constexpr unsigned MaxClonedSize = 1500; // In instructions as Clang emits them.
+constexpr unsigned MaxClonedSize = 1500;   // In instructions as Clang emits them.
 
 using Shortcut = function_ref<Value *(IRBuilder<> &)>;
 
@@ -110,34 +108,6 @@ uint64_t timesTrue(const fb_record &record) {
   const auto *found =
       find_if(entriesOf(record), [](const fb_entry &entry) { return entry.value == 1; });
   return found == entriesOf(record).end() ? 0 : found->count;
-}
-
-uint64_t frameSize(const Function &function) {
-  uint64_t size = 0;
-  for (const Instruction &instruction : function.getEntryBlock())
-    if (const auto *variable = dyn_cast<AllocaInst>(&instruction))
-      size += variable->getAllocationSize(function.getDataLayout())
-                  .value_or(TypeSize::getFixed(MaxForwardedFrame + 1))
-                  .getKnownMinValue();
-  return size;
-}
-
-// The function's frame stays on the stack under its clone's, unless the call becomes a jump.
-bool canForward(Function &function) {
-  return !function.isVarArg() && !function.hasAvailableExternallyLinkage() &&
-         !function.getFnAttribute("disable-tail-calls").getValueAsBool() &&
-         !function.hasFnAttribute(Attribute::SanitizeAddress) &&
-         frameSize(function) <= MaxForwardedFrame &&
-         function.getInstructionCount() <= MaxClonedSize && canClone(function) &&
-         none_of(
-             function.args(),
-             [](const Argument &argument) { return argument.hasPassPointeeByValueCopyAttr(); }) &&
-         none_of(instructions(function), [](const Instruction &instruction) {
-           const auto *call = dyn_cast<CallBase>(&instruction);
-           return call && (call->isMustTailCall() || call->isInlineAsm() ||
-                           is_contained({Intrinsic::returnaddress, Intrinsic::frameaddress},
-                                        call->getIntrinsicID()));
-         });
 }
 
 } // namespace
@@ -251,8 +221,8 @@ void specialiseArgument(Argument &argument, const fb_record &record) {
   const double part = share(top.count, record.counts[0]);
   Constant *constant = constantOf(argument.getType(), top.value);
   const auto *real = dyn_cast<ConstantFP>(constant);
-  if (!function.getEntryCount() || !canForward(function) ||
-      (real && !real->isZero() && !real->isExactlyValue(1.0)))
+  if (!function.getEntryCount() || function.getInstructionCount() > MaxClonedSize ||
+      !canForward(function) || (real && !real->isZero() && !real->isExactlyValue(1.0)))
     return;
 
   ValueToValueMapTy map;
@@ -261,23 +231,8 @@ void specialiseArgument(Argument &argument, const fb_record &record) {
   const uint64_t calls = function.getEntryCount()->getCount();
   clone->setEntryCount(static_cast<uint64_t>(part * static_cast<double>(calls)));
 
-  IRBuilder<> builder(&*function.getEntryBlock().getFirstNonPHIOrDbgOrAlloca());
-  if (DISubprogram *program = function.getSubprogram())
-    builder.SetCurrentDebugLocation(
-        DILocation::get(function.getContext(), program->getLine(), 0, program));
-  const DebugLoc location = builder.getCurrentDebugLocation();
-  Instruction *end = SplitBlockAndInsertIfThen(isSame(builder, &argument, constant),
-                                               builder.GetInsertPoint(), /*Unreachable=*/true);
-  // The general version stays warm enough to be optimised for speed.
-  setCounts(*function.getEntryBlock().getTerminator(), {9, 1});
-  builder.SetInsertPoint(end);
-  builder.SetCurrentDebugLocation(location);
-  CallInst *call =
-      builder.CreateCall(clone, SmallVector<Value *>(make_pointer_range(function.args())));
-  call->setCallingConv(clone->getCallingConv());
-  call->setAttributes(clone->getAttributes().removeFnAttributes(function.getContext()));
-  call->getType()->isVoidTy() ? builder.CreateRetVoid() : builder.CreateRet(call);
-  end->eraseFromParent();
+  const CallInst *call = forwardIf(
+      function, *clone, [&](IRBuilder<> &builder) { return isSame(builder, &argument, constant); });
   remark(*call, "arguments", "argument {0} was {1} in {2:P0} of {3} calls", argument.getArgNo() + 1,
          real ? static_cast<int64_t>(!real->isZero()) : top.value, part, calls);
 }

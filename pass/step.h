@@ -25,5 +25,10 @@ private:
   std::shared_ptr<Action> action;
 };
 
+inline llvm::FunctionAnalysisManager &functionAnalyses(llvm::Module &module,
+                                                       llvm::ModuleAnalysisManager &analyses) {
+  return analyses.getResult<llvm::FunctionAnalysisManagerModuleProxy>(module).getManager();
+}
+
 } // namespace instr
 #endif

@@ -1,0 +1,17 @@
+// Sends some of a function's calls on to a clone of it.
+#ifndef INSTR_FORWARD_H
+#define INSTR_FORWARD_H
+
+#include <llvm/IR/IRBuilder.h>
+
+namespace instr {
+
+// Whether the function can hand a call on to its clone without the program's noticing.
+bool canForward(llvm::Function &function);
+
+// Makes the function begin with `if (test) return clone(arguments)`, and returns that call.
+llvm::CallInst *forwardIf(llvm::Function &function, llvm::Function &clone,
+                          llvm::function_ref<llvm::Value *(llvm::IRBuilder<> &)> test);
+
+} // namespace instr
+#endif

@@ -1,0 +1,24 @@
+// A second version of a hot function, for processors with AVX2, which is chosen at run time.
+#ifndef INSTR_VECTOR_VERSIONS_H
+#define INSTR_VECTOR_VERSIONS_H
+
+#include <llvm/IR/PassManager.h>
+#include <llvm/IR/ValueHandle.h>
+
+namespace instr {
+
+class VectorVersions {
+public:
+  // After inlining and before vectorising. Clones the function if it might gain.
+  void propose(llvm::Function &function, llvm::FunctionAnalysisManager &analyses,
+               uint64_t hotCount);
+
+  // After optimisation. Keeps the clones that have come out cheaper.
+  void choose(llvm::FunctionAnalysisManager &analyses);
+
+private:
+  llvm::SmallVector<std::pair<llvm::WeakVH, llvm::WeakVH>> proposals; // Originals and clones.
+};
+
+} // namespace instr
+#endif
