@@ -8,7 +8,6 @@
 #include "weights.h"
 
 #include <llvm/Analysis/ProfileSummaryInfo.h>
-#include <llvm/IR/Dominators.h>
 #include <llvm/IR/Module.h>
 #include <llvm/IR/ProfileSummary.h>
 #include <llvm/ProfileData/InstrProf.h>
@@ -106,13 +105,10 @@ private:
   }
 
   void transformConditions(const FunctionSites &sites, const Match &match) {
-    if (!matters(match.hottestBlock()))
-      return;
-    const LoopInfo loops{DominatorTree(sites.function)};
     for (const auto &[site, record] : zip(sites.conditions, match.conditions))
       if (record && record->counts[FB_SAMPLES] >= MinCount &&
           matters(match.blocks[sites.blockNumbers.at(site.marker->anchor->getParent())]))
-        predictability.annotate(site, *record, loops, options);
+        predictability.annotate(site, *record, options);
   }
 
   void transformSample(const SampleSite &site, const fb_record *record, const Match &match) {

@@ -1,7 +1,7 @@
 #include "finish.h"
 
+#include "back_end.h"
 #include "dispatch.h"
-#include "jumps.h"
 #include "loop_hints.h"
 #include "peel.h"
 #include "predicate.h"
@@ -59,8 +59,7 @@ void finishFunction(Function &function, FunctionAnalysisManager &analyses, uint6
   predictability.restoreBranches(function);
   if (options.wants(Transform::Branchless))
     predicateBranches(function);
-  if (options.wants(Transform::Jumps))
-    removeJumpsLater(function);
+  transformMachineCodeLater(function, options);
 }
 
 uint64_t hotCountIn(Module &module, ModuleAnalysisManager &analyses) {
@@ -81,7 +80,7 @@ void prepareVectorising(Module &module, ModuleAnalysisManager &analyses, const O
     if (isForSpeed(*function) && options.wants(Transform::Peeling))
       peelHintedLoops(*function, ofFunctions);
     if (isForSpeed(*function) && options.wants(Transform::Avx2))
-      versions.propose(*function, ofFunctions, hotCountIn(module, analyses));
+      versions.propose(*function, ofFunctions);
   }
 }
 

@@ -169,6 +169,7 @@ private:
       Probe probe = probes[marker.site];
       probe.root = source[marker.site].root;
       probe.predictionSlot = firstPrediction + id * FB_PREDICTION_COUNTS;
+      probe.steersLoads = site.steersLoads;
       records.at(FB_PREDICTION, id).counts = {sums.input(probe.predictionSlot + FB_SAMPLES),
                                               sums.input(probe.predictionSlot + FB_MISSES)};
       insert(probe, marker.anchor, marker.value());

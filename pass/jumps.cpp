@@ -1,29 +1,23 @@
 // LLVM merges equal tails without a look at the counts, and copies back only two instructions. So
-// an interpreter's handlers reach their dispatch by way of several jumps. This runs once the blocks
-// are placed and the registers allocated, when a copy can disturb neither.
+// an interpreter's handlers reach their dispatch by way of several jumps. So late, a copy can
+// disturb neither the registers nor the order of the blocks.
 #include "jumps.h"
 
 #include <llvm/Config/llvm-config.h>
 
 #if LLVM_VERSION_MAJOR >= 21
 
-#include <llvm/Analysis/ProfileSummaryInfo.h>
-#include <llvm/CodeGen/LazyMachineBlockFrequencyInfo.h>
-#include <llvm/CodeGen/MachineFunctionPass.h>
-#include <llvm/CodeGen/Passes.h>
-#include <llvm/CodeGen/TargetInstrInfo.h>
-#include <llvm/CodeGen/TargetPassConfig.h>
-#include <llvm/CodeGen/TargetSubtargetInfo.h>
-#include <llvm/Target/RegisterTargetPassConfigCallback.h>
-
 #include "remark.h"
+
+#include <llvm/CodeGen/MachineFunction.h>
+#include <llvm/CodeGen/TargetInstrInfo.h>
+#include <llvm/CodeGen/TargetSubtargetInfo.h>
 
 using namespace llvm;
 
 namespace instr {
 namespace {
 
-constexpr StringLiteral JumpsAttribute = "instr-jumps";
 constexpr unsigned MaxRunLength = 40; // Instructions.
 // A jump as hot as LLVM's threshold is worth a copy of this many.
 constexpr uint64_t HotRunLength = 32;
@@ -68,24 +62,20 @@ struct Ending {
 
 class JumpRemover {
 public:
-  JumpRemover(MachineFunction &function, const MachineBlockFrequencyInfo &frequencies,
-              uint64_t hotCount)
-      : function(function), target(*function.getSubtarget().getInstrInfo()), hotCount(hotCount) {
-    for (const MachineBasicBlock &block : function)
-      counts[&block] = frequencies.getBlockProfileCount(&block).value_or(0);
-  }
+  JumpRemover(MachineFunction &function, MachineCounts &counts, uint64_t hotCount)
+      : function(function), target(*function.getSubtarget().getInstrInfo()), hotCount(hotCount),
+        counts(counts) {}
 
-  bool run() {
+  void run() {
     for (MachineBasicBlock *block : SmallVector<MachineBasicBlock *>(make_pointer_range(function)))
       for (unsigned i = 0; block && i < MaxRunsInARow; i++)
         block = extend(*block);
     if (removed == 0)
-      return false;
+      return;
     eraseUnreachable();
     remark(function.getFunction().getEntryBlock().back(), "jumps",
            "{0} jumps that were taken {1} times are replaced by {2} instructions", removed, saved,
            copied);
-    return true;
   }
 
 private:
@@ -165,53 +155,18 @@ private:
   MachineFunction &function;
   const TargetInstrInfo &target;
   const uint64_t hotCount;
-  DenseMap<const MachineBasicBlock *, uint64_t> counts;
+  MachineCounts &counts;
   unsigned removed = 0;
   uint64_t saved = 0;
   unsigned copied = 0;
 };
 
-class JumpsPass : public MachineFunctionPass {
-public:
-  JumpsPass() : MachineFunctionPass(id) {}
-
-  StringRef getPassName() const override { return "instr-jumps"; }
-
-  void getAnalysisUsage(AnalysisUsage &usage) const override {
-    usage.addRequired<LazyMachineBlockFrequencyInfoPass>();
-    usage.addRequired<ProfileSummaryInfoWrapperPass>();
-    MachineFunctionPass::getAnalysisUsage(usage);
-  }
-
-  bool runOnMachineFunction(MachineFunction &function) override {
-    if (!function.getFunction().hasFnAttribute(JumpsAttribute) || function.shouldSplitStack())
-      return false;
-    return JumpRemover(
-               function, getAnalysis<LazyMachineBlockFrequencyInfoPass>().getBFI(),
-               getAnalysis<ProfileSummaryInfoWrapperPass>().getPSI().getOrCompHotCountThreshold())
-        .run();
-  }
-
-private:
-  static inline char id = 0;
-};
-
 } // namespace
 
-void removeJumpsLater(Function &function) {
-  static const RegisterTargetPassConfigCallback hook(
-      [](TargetMachine &machine, PassManagerBase &, TargetPassConfig *passes) {
-        const Triple &triple = machine.getTargetTriple();
-        if (triple.isX86() && triple.isOSBinFormatELF())
-          passes->insertPass(&MachineBlockPlacementID, new JumpsPass);
-      });
-  function.addFnAttr(JumpsAttribute);
+void removeJumps(MachineFunction &function, MachineCounts &counts, uint64_t hotCount) {
+  JumpRemover(function, counts, hotCount).run();
 }
 
 } // namespace instr
-
-#else
-
-void instr::removeJumpsLater(llvm::Function &) {}
 
 #endif

@@ -2,12 +2,19 @@
 #ifndef INSTR_JUMPS_H
 #define INSTR_JUMPS_H
 
-#include <llvm/IR/Function.h>
+#include <llvm/ADT/DenseMap.h>
+
+namespace llvm {
+class MachineBasicBlock;
+class MachineFunction;
+} // namespace llvm
 
 namespace instr {
 
-// Has the back end of this process do so in `function`. Before LLVM 21 a plugin cannot reach it.
-void removeJumpsLater(llvm::Function &function);
+using MachineCounts = llvm::DenseMap<const llvm::MachineBasicBlock *, uint64_t>;
+
+// Keeps `counts` up to date.
+void removeJumps(llvm::MachineFunction &function, MachineCounts &counts, uint64_t hotCount);
 
 } // namespace instr
 #endif

@@ -46,6 +46,8 @@ SmallVector<const Value *> sourcesOf(const Instruction &instruction) {
   if (!isa<AllocaInst>(instruction))
     return SmallVector<const Value *>(instruction.operand_values());
   SmallVector<const Value *> stores;
+  if (instruction.hasNUsesOrMore(MaxVisited))
+    return stores;
   for (const User *user : instruction.users())
     if (getLoadStorePointerOperand(user) == &instruction && isa<StoreInst>(user))
       stores.push_back(user);
@@ -54,11 +56,11 @@ SmallVector<const Value *> sourcesOf(const Instruction &instruction) {
 
 } // namespace
 
-BasicBlock *armOnLoadChain(const BranchInst &branch, const LoopInfo &loops) {
+bool isOnLoadChain(const BranchInst &branch, const LoopInfo &loops) {
   const Diamond diamond = diamondOf(branch);
   const Loop *loop = loops.getLoopFor(branch.getParent());
   if (!diamond.join || !loop)
-    return nullptr;
+    return false;
   // A value, and whether memory is read between it and the condition.
   using Step = PointerIntPair<const Value *, 1, bool>;
   SmallVector<Step> pending{{branch.getCondition(), false}};
@@ -70,14 +72,14 @@ BasicBlock *armOnLoadChain(const BranchInst &branch, const LoopInfo &loops) {
         !seen.insert(step).second)
       continue;
     if (step.getInt() && is_contained(diamond.arms, instruction->getParent()))
-      return diamond.arms[0] ? diamond.arms[0] : diamond.arms[1];
+      return true;
     const auto *load = dyn_cast<LoadInst>(instruction);
     const bool reads =
         load ? !isa<AllocaInst>(load->getPointerOperand()) : isa<CallBase>(instruction);
     for (const Value *source : sourcesOf(*instruction))
       pending.emplace_back(source, step.getInt() || reads);
   }
-  return nullptr;
+  return false;
 }
 
 bool standsBetweenLoads(const Value &condition, const Instruction &chosen) {

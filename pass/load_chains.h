@@ -7,9 +7,9 @@
 
 namespace instr {
 
-// Before optimisation. If `branch` chooses between short arms, and what they compute leads by way
-// of a load to its own condition on the loop's next trip, returns one of the arms.
-llvm::BasicBlock *armOnLoadChain(const llvm::BranchInst &branch, const llvm::LoopInfo &loops);
+// Before optimisation. Whether `branch` chooses between short arms, and what they compute leads by
+// way of a load to its own condition on the loop's next trip.
+bool isOnLoadChain(const llvm::BranchInst &branch, const llvm::LoopInfo &loops);
 
 // After optimisation. Whether loads come before `condition`, and one waits for `chosen`.
 bool standsBetweenLoads(const llvm::Value &condition, const llvm::Instruction &chosen);

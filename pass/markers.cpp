@@ -59,6 +59,10 @@ Instruction *reduce(StoreInst *store, MarkerRole role) {
 
 } // namespace
 
+BranchInst *Marker::branch() const {
+  return anchor->hasOneUse() ? dyn_cast<BranchInst>(anchor->user_back()) : nullptr;
+}
+
 void Marker::setUnpredictable() const {
   for (User *user : anchor->users())
     if (isa<BranchInst, SwitchInst, SelectInst>(user))

@@ -17,6 +17,9 @@ struct Marker {
 
   llvm::Value *value() const { return anchor->getOperand(0); }
 
+  // The branch that tests the value itself, if there is one.
+  llvm::BranchInst *branch() const;
+
   // Asks that whatever tests the value should not be a branch.
   void setUnpredictable() const;
 };

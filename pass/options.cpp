@@ -41,12 +41,12 @@ struct Switch {
 };
 
 // In the order of Transform.
-constexpr std::array<Switch, 19> Switches{{
+constexpr std::array<Switch, 20> Switches{{
     {"contexts", true},   {"untrained", true},  {"sizes", true},      {"divisors", true},
     {"arguments", true},  {"strings", true},    {"loops", true},      {"branchless", true},
     {"branches", true},   {"hot-cases", false}, {"threading", false}, {"prefetch", true},
     {"splitting", false}, {"registers", true},  {"jumps", true},      {"factors", false},
-    {"peeling", true},    {"scans", true},      {"avx2", true},
+    {"peeling", true},    {"scans", true},      {"avx2", true},       {"alignment", true},
 }};
 
 Error parseSwitches(StringRef argument, StringRef list, bool on, Options &options) {

@@ -31,6 +31,7 @@ enum class Transform : uint8_t {
   Peeling,
   Scans,
   Avx2,
+  Alignment,
 };
 
 struct Options {

@@ -4,6 +4,7 @@
 #include "predictability.h"
 
 #include "load_chains.h"
+#include "predicate.h"
 #include "remark.h"
 
 #include <llvm/Analysis/LoopInfo.h>
@@ -21,8 +22,6 @@ namespace {
 // The model knows less history than a processor does, so its misses are if anything too many.
 constexpr double MinUnpredictable = 0.3;
 constexpr double MaxPredictable = 0.05;
-// Where the next condition waits for this one, a miss costs little more than the wait would.
-constexpr double MaxOnChain = 0.2;
 // LLVM itself keeps a branch that is more lopsided.
 constexpr double MinRarerShare = 0.01;
 
@@ -43,20 +42,19 @@ bool goesBothWays(const BranchInst &branch) {
          share(std::min(taken, notTaken), taken + notTaken) >= MinRarerShare;
 }
 
-// Now, because a select of two fields soon becomes arithmetic in which no condition is left.
-bool keepBranch(const Marker &marker, double missRate, const LoopInfo &loops) {
-  const auto *branch = dyn_cast<BranchInst>(marker.anchor->getParent()->getTerminator());
-  BasicBlock *arm = branch && branch->isConditional() && branch->getCondition() == marker.anchor &&
-                            !branch->hasMetadata(LLVMContext::MD_unpredictable) &&
-                            goesBothWays(*branch)
-                        ? armOnLoadChain(*branch, loops)
-                        : nullptr;
-  if (!arm)
+// Where the next condition waits for this one, a miss costs little more than the wait would. This
+// cannot be left until later: a select of two fields soon becomes arithmetic without a condition.
+bool keepBranch(const Marker &marker, double missRate) {
+  const BranchInst *branch = marker.branch();
+  if (!branch || branch->hasMetadata(LLVMContext::MD_unpredictable) || !goesBothWays(*branch))
+    return false;
+  const Diamond diamond = diamondOf(*branch);
+  if (!diamond.join)
     return false;
   remark(*marker.anchor, "branches",
          "a branch, since loads wait for it and a predictor missed only {0:P1} of its outcomes",
          missRate);
-  pin(*arm->getTerminator());
+  pin(*diamond.arms[diamond.arms[0] ? 0 : 1]->getTerminator());
   return true;
 }
 
@@ -89,15 +87,15 @@ void makeBranch(ArrayRef<SelectInst *> selects) {
 } // namespace
 
 void Predictability::annotate(const ConditionSite &site, const fb_record &record,
-                              const LoopInfo &loops, const Options &options) {
+                              const Options &options) {
   const double missRate = share(record.counts[FB_MISSES], record.counts[FB_SAMPLES]);
   if (missRate >= MinUnpredictable && options.wants(Transform::Branchless)) {
     remark(*site.marker->anchor, "branchless", "a predictor missed {0:P0} of its outcomes",
            missRate);
     site.marker->setUnpredictable();
   }
-  if (!options.wants(Transform::Branches) || missRate > MaxOnChain ||
-      keepBranch(*site.marker, missRate, loops))
+  if (!options.wants(Transform::Branches) || missRate >= MinUnpredictable ||
+      (site.steersLoads && keepBranch(*site.marker, missRate)))
     return;
   if (auto *condition = dyn_cast<Instruction>(site.marker->value());
       condition && missRate <= MaxPredictable)

@@ -5,16 +5,13 @@
 #include "location_tags.h"
 #include "sites.h"
 
-#include <llvm/Analysis/LoopInfo.h>
-
 namespace instr {
 
 class Predictability {
 public:
   // Before optimisation. Asks for a select if the condition predicts badly; if it predicts well,
   // keeps its branch, or remembers that until inlining has shown what waits for it.
-  void annotate(const ConditionSite &site, const fb_record &record, const llvm::LoopInfo &loops,
-                const Options &options);
+  void annotate(const ConditionSite &site, const fb_record &record, const Options &options);
 
   // After optimisation. Turns the selects that would hold up a chain of loads back into branches.
   void restoreBranches(llvm::Function &function) const;

@@ -55,6 +55,7 @@ struct Probe {
   SiteId root = NoSite; // Of the condition that it is a leaf of.
 
   uint32_t predictionSlot = NoSlot; // The samples of a leaf; its misses follow.
+  bool steersLoads = false;         // So it is sampled, whatever the optimiser makes of it.
 
   bool isSampled() const { return kind >= Trips; }
   bool hasCondition() const { return kind >= Branch && kind <= LoopExit; }

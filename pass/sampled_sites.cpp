@@ -2,6 +2,7 @@
 
 #include "hash.h"
 #include "links.h"
+#include "load_chains.h"
 
 #include <llvm/Analysis/LoopInfo.h>
 #include <llvm/Analysis/ValueTracking.h>
@@ -187,6 +188,9 @@ void addSampledSites(FunctionSites &sites, Unit &unit) {
   const LoopInfo loops{DominatorTree(sites.function)};
   for (LoopSite &site : sites.loops)
     addLoopEdges(site, loops);
+  for (ConditionSite &site : sites.conditions)
+    if (const BranchInst *branch = site.marker->branch())
+      site.steersLoads = isOnLoadChain(*branch, loops);
   addArguments(sites, loops, unit);
   if (unit.options().factors || unit.options().wants(Transform::Factors))
     addFactors(sites, loops, unit);

@@ -72,7 +72,7 @@ void Samplers::lower(Instruction &copy, const Probe &probe, Term reached) {
 void Samplers::lowerPrediction(Instruction &copy, const Probe &probe, const LoopInfo &loops) {
   Value *condition = probeOperand(copy);
   if (isa<Constant>(condition) ||
-      !(training.unit->options().predictions || hasChoice(condition, loops)))
+      !(training.unit->options().predictions || probe.steersLoads || hasChoice(condition, loops)))
     return;
   const uint32_t counter = newSampler(1);
   body.feedSlot(probe.function, inlinedAt(copy), probe.predictionSlot + FB_SAMPLES,

@@ -61,6 +61,7 @@ struct ValueSite : Site {
 // A leaf of a condition.
 struct ConditionSite : Site {
   const Marker *marker = nullptr;
+  bool steersLoads = false; // As load_chains.h has it.
 };
 
 struct SampleSite : Site {

@@ -10,6 +10,7 @@
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/IntrinsicInst.h>
 #include <llvm/IR/Module.h>
+#include <llvm/IR/ProfileSummary.h>
 #include <llvm/TargetParser/Triple.h>
 #include <llvm/Transforms/Utils/ModuleUtils.h>
 
@@ -22,6 +23,8 @@ namespace {
 constexpr double MinWorkPerCall = 150;
 constexpr double MaxCostShare = 0.85;
 constexpr unsigned MaxVersionSize = 2000; // Instructions.
+// In blocks. Nobody minds if a smaller program grows by a kilobyte.
+constexpr uint32_t SmallestProgram = 1000;
 
 // The user may have chosen the instruction set, or ruled a part of it out.
 bool hasBaselineTarget(const Function &function) {
@@ -77,16 +80,24 @@ double estimatedTime(Function &function, FunctionAnalysisManager &analyses) {
   });
 }
 
+// It must save a larger part of the whole program's work than it adds to its size. The summary has
+// both in blocks.
+bool isWorthItsSize(const Function &clone, double saved) {
+  const std::unique_ptr<ProfileSummary> summary(
+      ProfileSummary::getFromMD(clone.getParent()->getProfileSummary(/*IsCS=*/false)));
+  return summary && saved >= clone.getInstructionCount() *
+                                 share(summary->getTotalCount(),
+                                       std::max(summary->getNumCounts(), SmallestProgram));
+}
+
 } // namespace
 
-void VectorVersions::propose(Function &function, FunctionAnalysisManager &analyses,
-                             uint64_t hotCount) {
+void VectorVersions::propose(Function &function, FunctionAnalysisManager &analyses) {
   const auto calls = function.getEntryCount();
   if (!calls || calls->getCount() == 0)
     return;
   const double work = workOf(function, analyses, [](const Instruction &) { return 1; });
-  // An instruction of the clone must run as often as a hot one, on average.
-  if (work < static_cast<double>(hotCount) * function.getInstructionCount() ||
+  if (!isWorthItsSize(function, work / 2) ||
       work < static_cast<double>(calls->getCount()) * MinWorkPerCall || !canHaveVersions(function))
     return;
   ValueToValueMapTy map;
@@ -103,12 +114,12 @@ void VectorVersions::choose(FunctionAnalysisManager &analyses) {
     auto *original = cast_or_null<Function>(first);
     auto *clone = cast<Function>(second);
     removeFromUsedLists(*clone->getParent(), [&](Constant *used) { return used == clone; });
-    const double part =
-        original ? estimatedTime(*clone, analyses) / estimatedTime(*original, analyses) : 1;
-    if (part <= MaxCostShare) {
+    const double before = original ? estimatedTime(*original, analyses) : 0;
+    const double after = estimatedTime(*clone, analyses);
+    if (after < before * MaxCostShare && isWorthItsSize(*clone, before - after)) {
       remark(original->getEntryBlock().back(), "avx2",
              "processors with AVX2 get a version of their own, estimated at {0:P0} of the work",
-             part);
+             after / before);
       forwardIf(*original, *clone, hasWideFeatures);
       analyses.invalidate(*original, PreservedAnalyses::none());
     } else {

@@ -10,8 +10,7 @@ namespace instr {
 class VectorVersions {
 public:
   // After inlining and before vectorising. Clones the function if it might gain.
-  void propose(llvm::Function &function, llvm::FunctionAnalysisManager &analyses,
-               uint64_t hotCount);
+  void propose(llvm::Function &function, llvm::FunctionAnalysisManager &analyses);
 
   // After optimisation. Keeps the clones that have come out cheaper.
   void choose(llvm::FunctionAnalysisManager &analyses);

@@ -11,7 +11,7 @@ product_packages=("${compiler_packages[@]}" cmake ninja-build zlib1g-dev libxxha
   libjansson-dev libiberty-dev libelf-dev "llvm-$llvm_version-dev" "libclang-$llvm_version-dev")
 test_packages=("llvm-$llvm_version-tools" "lld-$llvm_version" csmith libcsmith-dev libcmocka-dev jq
   autoconf ccache meson pkg-config dpkg-dev file groff-base zsh
-  valgrind lcov kcachegrind dbus-daemon chromium)
+  valgrind lcov kcachegrind dbus-daemon chromium qemu-user)
 [[ $(uname -m) != x86_64 ]] || test_packages+=(g++-multilib)
 
 step() { printf '\n== %s\n' "$*"; }

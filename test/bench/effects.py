@@ -16,11 +16,12 @@ from .timing import median_ratio, typical_times
 from .workspace import Workspace, digest, progress
 
 SWITCHES = ("contexts untrained sizes divisors arguments strings loops branchless branches "
-            "hot-cases threading prefetch splitting").split()
+            "hot-cases threading prefetch splitting registers jumps alignment scans avx2 peeling "
+            "factors").split()
 EFFECTS = [*SWITCHES, "late", "order"]
-SILENT = ("splitting", "order")  # These make no remark.
 KERNELS = {effect: (effect.replace("-", "_"),) for effect in EFFECTS} | {
-    "branchless": ("filter", "merge")}
+    "branchless": ("filter", "merge"), "prefetch": ("prefetch", "links"), "peeling": ("loops",),
+    "registers": ("threading",), "jumps": ("threading",), "alignment": ("threading",)}
 PEERS = [CONFIGS["clang-use"], CONFIGS["plain"]]
 
 ARGUMENT = "-fplugin-arg-instr-"
@@ -55,13 +56,9 @@ def same_code(space: Workspace, program: Program, pair: Pair) -> bool:
 
 def switch_pair(space: Workspace, program: Program, effect: str) -> Optional[Pair]:
     """None if it makes no remark. The default build stands for one side wherever it can."""
-    base = replace(DEFAULT, trained_by=STRIDES) if effect == "prefetch" else DEFAULT
+    base = replace(DEFAULT, trained_by=STRIDES) if program.name == "kernel-prefetch" else DEFAULT
     on = extended(base, f"{effect}-on", f"{ARGUMENT}enable={effect}")
     off = extended(base, f"{effect}-off", f"{ARGUMENT}disable={effect}")
-    if effect == "prefetch":
-        return Pair(on, off) if remarks(space, program, on, effect) else None
-    if effect in SILENT:
-        return Pair(on if same_code(space, program, Pair(base, off)) else base, off)
     if remarks(space, program, base, effect):
         return Pair(base, off)
     everything = extended(base, "all-on", f"{ARGUMENT}enable=all")
@@ -136,7 +133,7 @@ def cell(row: dict[str, float], column: str) -> str:
 def print_kernels(tables: Tables) -> None:
     columns = ["seconds", "off", *(peer.name for peer in PEERS)]
     rows = [[effect, name.removeprefix("kernel-"),
-             "" if effect in SILENT else f"{row['remarks']:.0f}", *(cell(row, c) for c in columns)]
+             f"{row['remarks']:.0f}", *(cell(row, c) for c in columns)]
             for effect, table in tables.items() for name, row in table.items()
             if name.startswith("kernel-")]
     if rows:

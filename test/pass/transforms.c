@@ -1,6 +1,6 @@
 // Each transformation fires on its evidence, says so, can be turned off, and stays right on an
 // input that is unlike the training one.
-// RUN: %clang -O2 %create=%t.fb -fplugin-arg-instr-collect=strides %s -o %t %runtime && %t
+// RUN: %clang -O2 %create=%t.fb -fplugin-arg-instr-collect=strides,factors %s -o %t %runtime && %t
 // RUN: %clang -O2 %use=%t.fb -fplugin-arg-instr-enable=all -Rpass=instr -Xclang -llvm-verify-each \
 // RUN:   -fno-caret-diagnostics %s -o %t.fast 2>&1 | FileCheck %s
 // RUN: %clang -O2 %use=%t.fb -fplugin-arg-instr-disable=all -Rpass=instr %s -o %t.off 2>&1 | count 0
@@ -100,10 +100,53 @@ APART int strided(int step) {
   return sum;
 }
 
+// The choice between two fields would become an index.
+APART int find(const struct node *at, int key, int depth) {
+  while (depth--) {
+    const int order = key - at->key;
+    // CHECK-DAG: .c:[[#@LINE+1]]:{{.*}} branches: a branch, since loads wait for it
+    if (order < 0)
+      at = at->left;
+    else
+      at = at->right;
+  }
+  return at->key;
+}
+
+struct node list[40];
+APART int walk(const struct node *at) {
+  int sum = 0;
+  // CHECK-DAG: .c:[[#@LINE+1]]:{{.*}} prefetch: the next node lay close before this one in 9{{.}}%
+  for (; at; at = at->left)
+    sum += at->key;
+  return sum;
+}
+
+// CHECK-DAG: .c:[[#@LINE+1]]:{{.*}} factors: an operand was 4.00 in 100%
+APART double quotient(double a, double b) { return a / b; }
+APART double product(const double *factor, int n) {
+  double result = n;
+  for (int i = 0; i < n; i++)
+    // CHECK-DAG: .c:[[#@LINE+1]]:{{.*}} factors: an operand was 1.00 in 100%
+    result *= *factor;
+  return result;
+}
+
+APART int mixed(int n) {
+  int sum = 0;
+  // CHECK-DAG: .c:[[#@LINE+1]]:{{.*}} peeling: 2 trips are peeled, as {{[89][0-9]}}% of its runs
+  for (int i = 0; i < n; i++)
+    sum += data[i] ^ i;
+  return sum;
+}
+
+// CHECK-DAG: splitting: {{[0-9]+}} of {{[0-9]+}} blocks never ran
 int main(int count, char **arguments) {
   const int other = count > 1;
   double real = 0;
   unsigned long sum = 0;
+  for (int i = 1; i < 40; i++)
+    list[i] = (struct node){i, &list[i - 1], NULL};
   for (int i = 0; i < N; i++) {
     const int x = other ? (int)roll() - 30000 : i;
     const char text[] = {(char)(other ? x % 3 - 1 : 'z'), (char)(x % 2), 0};
@@ -115,6 +158,11 @@ int main(int count, char **arguments) {
     real += 1 / (1 + scaled(3 + i % 3, other ? i % 3 - 0.5 * (i % 2) : 1));
     sum += hot_case(other || i % 2 ? i % 7 : 2, x % 100);
     sum += interpret((const unsigned char *)(other ? "\12\3\377" : "\1\2\3\4\5\6\7\10\11\12"), i);
+    const double factor = other ? i % 3 * 0.5 : 1;
+    real += quotient(x, other ? i % 5 + 1 : 4) + product(&factor, 1 + i % 4);
+    sum += find(nodes, other ? x : 5, 2 + i % 2) + mixed(other ? i % 6 : i % 16 ? 1 + i % 2 : 100);
+    if (i % 10 == 0)
+      sum += walk(&list[other ? i % 40 : 39]);
     if (i % 100 == 0)
       sum += strided(other ? 3 : 256);
   }

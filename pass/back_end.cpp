@@ -1,0 +1,104 @@
+#include "back_end.h"
+
+#include <llvm/Config/llvm-config.h>
+
+#if LLVM_VERSION_MAJOR >= 21
+
+#include "jumps.h"
+#include "remark.h"
+
+#include <llvm/Analysis/ProfileSummaryInfo.h>
+#include <llvm/CodeGen/LazyMachineBlockFrequencyInfo.h>
+#include <llvm/CodeGen/MachineFunctionPass.h>
+#include <llvm/CodeGen/Passes.h>
+#include <llvm/CodeGen/TargetPassConfig.h>
+#include <llvm/Target/RegisterTargetPassConfigCallback.h>
+
+using namespace llvm;
+
+namespace instr {
+namespace {
+
+constexpr StringLiteral JumpsAttribute = "instr-jumps";
+constexpr StringLiteral AlignmentAttribute = "instr-alignment";
+constexpr uint64_t FetchSize = 64;
+constexpr unsigned MaxPadding = 24;
+
+// A fetch ends at a line's end, so a jump to just before it gets few instructions for its cycle.
+// Padding that nothing falls through costs only space.
+void alignTargets(MachineFunction &function, const MachineCounts &counts, uint64_t hotCount) {
+  const auto isHot = [&](const MachineBasicBlock &block) {
+    return counts.lookup(&block) >= std::max<uint64_t>(hotCount, 1);
+  };
+  unsigned aligned = isHot(function.front());
+  if (aligned)
+    function.ensureAlignment(Align(FetchSize));
+  for (MachineBasicBlock &block : drop_begin(function))
+    if (isHot(block) && block.getAlignment() < FetchSize &&
+        !block.getPrevNode()->canFallThrough()) {
+      block.setAlignment(Align(FetchSize), MaxPadding);
+      aligned++;
+    }
+  if (aligned)
+    remark(function.getFunction().getEntryBlock().back(), "alignment",
+           "{0} places that were jumped to at least {1} times keep clear of a line's end", aligned,
+           hotCount);
+}
+
+class MachinePass : public MachineFunctionPass {
+public:
+  MachinePass() : MachineFunctionPass(id) {}
+
+  StringRef getPassName() const override { return "instr"; }
+
+  void getAnalysisUsage(AnalysisUsage &usage) const override {
+    usage.addRequired<LazyMachineBlockFrequencyInfoPass>();
+    usage.addRequired<ProfileSummaryInfoWrapperPass>();
+    MachineFunctionPass::getAnalysisUsage(usage);
+  }
+
+  bool runOnMachineFunction(MachineFunction &function) override {
+    const bool jumps = function.getFunction().hasFnAttribute(JumpsAttribute);
+    const bool alignment = function.getFunction().hasFnAttribute(AlignmentAttribute);
+    if ((!jumps && !alignment) || function.shouldSplitStack())
+      return false;
+    const auto &frequencies = getAnalysis<LazyMachineBlockFrequencyInfoPass>().getBFI();
+    MachineCounts counts;
+    for (const MachineBasicBlock &block : function)
+      counts[&block] = frequencies.getBlockProfileCount(&block).value_or(0);
+    const uint64_t hotCount =
+        getAnalysis<ProfileSummaryInfoWrapperPass>().getPSI().getOrCompHotCountThreshold();
+    if (jumps)
+      removeJumps(function, counts, hotCount);
+    if (alignment)
+      alignTargets(function, counts, hotCount);
+    return true;
+  }
+
+private:
+  static inline char id = 0;
+};
+
+} // namespace
+
+void transformMachineCodeLater(Function &function, const Options &options) {
+  static const RegisterTargetPassConfigCallback hook(
+      [](TargetMachine &machine, PassManagerBase &, TargetPassConfig *passes) {
+        const Triple &triple = machine.getTargetTriple();
+        if (triple.isX86() && triple.isOSBinFormatELF())
+          passes->insertPass(&MachineBlockPlacementID, new MachinePass);
+      });
+  if (options.wants(Transform::Jumps))
+    function.addFnAttr(JumpsAttribute);
+  // Where a program places functions itself, it may count on the gaps between them.
+  if (options.wants(Transform::Alignment) && !function.hasSection())
+    function.addFnAttr(AlignmentAttribute);
+}
+
+} // namespace instr
+
+#else
+
+void instr::transformMachineCodeLater(llvm::Function &, const Options &) {}
+
+#endif
