@@ -182,7 +182,8 @@ Function *Image::defineForwarder(StringRef name, StringRef callee, ArrayRef<Type
   if (passImage)
     arguments.push_back(image);
   IRBuilder<> builder(&function->getEntryBlock());
-  builder.CreateCall(runtime(callee, arguments), arguments);
+  // LLVM 19 would restore a thunk's registers and then jump, so the callee could clobber them.
+  builder.CreateCall(runtime(callee, arguments), arguments)->setTailCallKind(CallInst::TCK_NoTail);
   builder.CreateRetVoid();
   return function;
 }
