@@ -22,7 +22,7 @@ constexpr uint32_t ExtendedEbx = 1U << 3 | 1U << 5 | 1U << 8; // BMI1, AVX2, BMI
 constexpr uint32_t SavedState = 1U << 1 | 1U << 2;            // The kernel saves XMM and YMM.
 enum ResultRegister : uint8_t { Eax, Ebx, Ecx };
 
-void shareInImage(GlobalObject &object) {
+void shareAnswerPart(GlobalObject &object) {
   object.setVisibility(GlobalValue::HiddenVisibility);
   object.setComdat(object.getParent()->getOrInsertComdat(object.getName()));
 }
@@ -33,7 +33,7 @@ GlobalVariable *answerIn(Module &module) {
   Type *byte = Type::getInt8Ty(module.getContext());
   auto *answer = new GlobalVariable(module, byte, false, GlobalValue::LinkOnceAnyLinkage,
                                     ConstantInt::get(byte, NotAsked), AnswerName);
-  shareInImage(*answer);
+  shareAnswerPart(*answer);
   return answer;
 }
 
@@ -53,7 +53,7 @@ Function *askerIn(Module &module) {
   Function *asker =
       Function::createWithDefaultAttr(FunctionType::get(builder.getVoidTy(), false),
                                       GlobalValue::LinkOnceAnyLinkage, 0, AskerName, &module);
-  shareInImage(*asker);
+  shareAnswerPart(*asker);
   // Its callers have their arguments in registers.
   asker->setCallingConv(CallingConv::PreserveAll);
   for (const auto kind : {Attribute::NoUnwind, Attribute::NoInline, Attribute::Cold})
