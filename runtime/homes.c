@@ -3,6 +3,9 @@
 #include "image.h"
 #include "thread_words.h"
 
+#include <link.h>
+#include <sys/auxv.h>
+
 /* glibc keeps the values of its first keys in the thread's descriptor, each after a number that
  * grows whenever the key is created or deleted. */
 enum { DESCRIPTOR_KEYS = 32, DESCRIPTOR_WORDS = 192, FIRST_USE = 1 };
@@ -21,7 +24,22 @@ static intptr_t offset_of_key(pthread_key_t key) {
   return offset;
 }
 
+static int is_program(struct dl_phdr_info *first, size_t size, void *result) {
+  (void)size;
+  *(bool *)result = *first->dlpi_name == '\0';
+  return 1;
+}
+
+/* After dlmopen, or dlopen from a static program, a second libc would give out the same keys. */
+static bool has_programs_libc(void) {
+  bool beside_program = false;
+  dl_iterate_phdr(is_program, &beside_program);
+  return beside_program && getauxval(AT_BASE) != 0;
+}
+
 static bool borrow_key(struct home *home) {
+  if (!has_programs_libc())
+    return false;
   pthread_key_t rejects[DESCRIPTOR_KEYS + 1];
   size_t count = 0;
   for (pthread_key_t key; pthread_key_create(&key, NULL) == 0;) {
@@ -70,8 +88,8 @@ static void choose_home(struct image *image, intptr_t own_offset) {
     return;
   static bool warned;
   if (!warned)
-    print_warning((const char *[]){"too many libraries were opened; ", image->stem,
-                                   " and later ones may lose counts", NULL});
+    print_warning((const char *[]){"no thread-local storage is left; the threads of ", image->stem,
+                                   " and of later libraries may lose counts", NULL});
   warned = true;
 }
 

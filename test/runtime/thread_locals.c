@@ -19,7 +19,7 @@
 // RUN: %{check} --check-prefix=MANY && rm -r %t.fb
 // MANY: step invoke=1600000{{$}}
 // RUN: %t keep %t.many/*.so 2>&1 | FileCheck %s --check-prefix=FULL --implicit-check-not=instr:
-// FULL: instr: too many libraries were opened; 1{{..}}.so and later ones may lose counts
+// FULL: instr: no thread-local storage is left; the threads of 1{{..}}.so and of later libraries
 // RUN: rm -r %t.fb
 //
 // A closed library passes its place on.
