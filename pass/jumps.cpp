@@ -40,7 +40,7 @@ struct BlockRun {
 std::optional<BlockRun> runFrom(MachineBasicBlock *block, const MachineBasicBlock &jumper) {
   BlockRun run;
   for (; block; block = block->getFallThrough(/*JumpToFallThrough=*/false)) {
-    if (block == &jumper)
+    if (block == &jumper || block->isInlineAsmBrIndirectTarget())
       return std::nullopt;
     for (const MachineInstr &instruction : *block) {
       run.length += !instruction.isMetaInstruction();

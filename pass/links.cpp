@@ -12,6 +12,7 @@ namespace {
 constexpr int64_t MaxCloseStep = 1024;
 constexpr double MinCloseShare = 0.6;
 constexpr int64_t BytesAhead = 3072;
+constexpr unsigned MaxKeptUses = 32;
 
 // Clang computes an iterator's member anew for each access.
 bool isSamePlace(const Value *a, const Value *b) {
@@ -40,6 +41,7 @@ bool followsLink(const LoadInst &load) {
   // As in `next = x->next; free(x); x = next`.
   const auto *kept = load.hasOneUse() ? dyn_cast<StoreInst>(load.user_back()) : nullptr;
   return kept && isa<AllocaInst>(kept->getPointerOperand()) &&
+         !kept->getPointerOperand()->hasNUsesOrMore(MaxKeptUses) &&
          any_of(kept->getPointerOperand()->users(), [&](const User *user) {
            return isa<LoadInst>(user) && isStoredIn(*user, node->getPointerOperand());
          });

@@ -1,9 +1,10 @@
 #include "load_chains.h"
 
+#include "loop_hints.h"
 #include "predicate.h"
 
 #include <llvm/ADT/DenseSet.h>
-#include <llvm/IR/CFG.h>
+#include <llvm/IR/Dominators.h>
 
 using namespace llvm;
 
@@ -41,25 +42,36 @@ bool feedsAddress(const Instruction &start) {
   return false;
 }
 
-// A local variable stands for all that is stored in it.
-SmallVector<const Value *> sourcesOf(const Instruction &instruction) {
-  if (!isa<AllocaInst>(instruction))
+// A local variable stands for what the loop stores in it. What an arm stored on the last trip is
+// gone if every trip stores something else before this load.
+SmallVector<const Value *> sourcesOf(const Instruction &instruction, const Loop &loop,
+                                     const DominatorTree &tree, const Diamond &diamond) {
+  const Value *variable = isa<LoadInst>(instruction) ? instruction.getOperand(0) : nullptr;
+  if (!isa_and_nonnull<AllocaInst>(variable))
     return SmallVector<const Value *>(instruction.operand_values());
   SmallVector<const Value *> stores;
-  if (instruction.hasNUsesOrMore(MaxVisited))
+  if (variable->hasNUsesOrMore(MaxVisited))
     return stores;
-  for (const User *user : instruction.users())
-    if (getLoadStorePointerOperand(user) == &instruction && isa<StoreInst>(user))
-      stores.push_back(user);
+  bool isFresh = false;
+  for (const User *user : variable->users())
+    if (const auto *store = dyn_cast<StoreInst>(user);
+        store && store->getPointerOperand() == variable && loop.contains(store)) {
+      stores.push_back(store);
+      isFresh |= tree.dominates(store, &instruction);
+    }
+  if (isFresh)
+    erase_if(stores, [&](const Value *store) {
+      return is_contained(diamond.arms, cast<Instruction>(store)->getParent());
+    });
   return stores;
 }
 
 } // namespace
 
-bool isOnLoadChain(const BranchInst &branch, const LoopInfo &loops) {
+bool isOnLoadChain(const BranchInst &branch, const LoopInfo &loops, const DominatorTree &tree) {
   const Diamond diamond = diamondOf(branch);
   const Loop *loop = loops.getLoopFor(branch.getParent());
-  if (!diamond.join || !loop)
+  if (!diamond.join || !loop || hasHints(loop->getLoopID()))
     return false;
   // A value, and whether memory is read between it and the condition.
   using Step = PointerIntPair<const Value *, 1, bool>;
@@ -68,15 +80,14 @@ bool isOnLoadChain(const BranchInst &branch, const LoopInfo &loops) {
   while (!pending.empty() && seen.size() < MaxVisited) {
     const Step step = pending.pop_back_val();
     const auto *instruction = dyn_cast<Instruction>(step.getPointer());
-    if (!instruction || !(isa<AllocaInst>(instruction) || loop->contains(instruction)) ||
-        !seen.insert(step).second)
+    if (!instruction || !loop->contains(instruction) || !seen.insert(step).second)
       continue;
     if (step.getInt() && is_contained(diamond.arms, instruction->getParent()))
       return true;
     const auto *load = dyn_cast<LoadInst>(instruction);
     const bool reads =
         load ? !isa<AllocaInst>(load->getPointerOperand()) : isa<CallBase>(instruction);
-    for (const Value *source : sourcesOf(*instruction))
+    for (const Value *source : sourcesOf(*instruction, *loop, tree, diamond))
       pending.emplace_back(source, step.getInt() || reads);
   }
   return false;

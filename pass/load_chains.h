@@ -8,8 +8,9 @@
 namespace instr {
 
 // Before optimisation. Whether `branch` chooses between short arms, and what they compute leads by
-// way of a load to its own condition on the loop's next trip.
-bool isOnLoadChain(const llvm::BranchInst &branch, const llvm::LoopInfo &loops);
+// way of a load to its own condition on the loop's next trip. A loop with a pragma is left alone.
+bool isOnLoadChain(const llvm::BranchInst &branch, const llvm::LoopInfo &loops,
+                   const llvm::DominatorTree &tree);
 
 // After optimisation. Whether loads come before `condition`, and one waits for `chosen`.
 bool standsBetweenLoads(const llvm::Value &condition, const llvm::Instruction &chosen);

@@ -30,16 +30,6 @@ constexpr uint64_t MinStride = 256;
 constexpr double MinStrideShare = 0.7;
 constexpr int64_t StridesAhead = 8;
 
-// The programmer's own pragmas stand.
-bool hasHints(const MDNode *loop) {
-  return loop && any_of(drop_begin(loop->operands()), [](const MDOperand &operand) {
-           const auto *hint = dyn_cast<MDTuple>(operand);
-           const auto *name =
-               hint && hint->getNumOperands() ? dyn_cast<MDString>(hint->getOperand(0)) : nullptr;
-           return name && name->getString() != "llvm.loop.mustprogress";
-         });
-}
-
 void addHints(const LoopSite &site, ArrayRef<Metadata *> hints) {
   SmallVector<Metadata *> operands{nullptr};
   if (const MDNode *old = site.latches[0]->getMetadata(LLVMContext::MD_loop))
@@ -61,9 +51,19 @@ Metadata *hint(LLVMContext &context, StringRef name, std::optional<uint32_t> val
 
 } // namespace
 
+bool hasHints(const MDNode *loop) {
+  return loop && any_of(drop_begin(loop->operands()), [](const MDOperand &operand) {
+           const auto *hint = dyn_cast<MDTuple>(operand);
+           const auto *name =
+               hint && hint->getNumOperands() ? dyn_cast<MDString>(hint->getOperand(0)) : nullptr;
+           return name && name->getString() != "llvm.loop.mustprogress";
+         });
+}
+
 // LLVM knows only the average, which says little when short and long arrivals are mixed.
 void hintLoop(const LoopSite &site, const fb_record &trips, uint64_t iterations,
               const Options &options) {
+  // The programmer's own pragmas stand.
   if (site.latches.empty() || hasHints(site.latches[0]->getMetadata(LLVMContext::MD_loop)))
     return;
   uint64_t arrivals = 0;

@@ -8,6 +8,9 @@
 
 namespace instr {
 
+// Whether a loop's metadata holds a pragma of the programmer's, or a hint of ours.
+bool hasHints(const llvm::MDNode *loop);
+
 // `trips` is the loop's histogram, and `iterations` the sum of all its trips.
 void hintLoop(const LoopSite &site, const fb_record &trips, uint64_t iterations,
               const Options &options);

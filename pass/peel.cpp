@@ -23,6 +23,8 @@ constexpr StringLiteral PeelHint = "instr.peel";
 constexpr int64_t MaxPeeled = 3;
 constexpr double MinEndedShare = 0.75;
 constexpr size_t MaxPeeledSize = 24; // Instructions.
+// In one function. LLVM goes over the outer loop again for each.
+constexpr unsigned MaxPeeledLoops = 32;
 
 uint64_t arrivalsReaching(const fb_record &trips, int64_t trip) {
   uint64_t sum = 0;
@@ -81,10 +83,10 @@ Metadata *peelingHint(LLVMContext &context, const fb_record &trips) {
 }
 
 void peelHintedLoops(Function &function, FunctionAnalysisManager &analyses) {
-  bool changed = false;
+  unsigned peeled = 0;
   for (Loop *loop : analyses.getResult<LoopAnalysis>(function).getLoopsInPreorder())
-    if (const MDNode *hint = findOptionMDForLoop(loop, PeelHint)) {
-      changed = true;
+    if (const MDNode *hint = findOptionMDForLoop(loop, PeelHint); hint && peeled < MaxPeeledLoops) {
+      peeled++;
       peel(*loop,
            to_vector(map_range(drop_begin(hint->operands()),
                                [](const MDOperand &count) {
@@ -92,7 +94,7 @@ void peelHintedLoops(Function &function, FunctionAnalysisManager &analyses) {
                                })),
            analyses);
     }
-  if (changed)
+  if (peeled)
     analyses.invalidate(function, PreservedAnalyses::none());
 }
 

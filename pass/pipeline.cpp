@@ -6,6 +6,7 @@
 #include "late.h"
 #include "lower.h"
 #include "probe_calls.h"
+#include "registers.h"
 #include "trace.h"
 
 #include <llvm/IR/DebugInfo.h>
@@ -73,6 +74,12 @@ void Pipeline::addTrainingSteps() {
   steps.try_emplace("instr-lower", [=](Module &module, ModuleAnalysisManager &analyses) {
     finishTraining(module, functionAnalyses(module, analyses), *training);
   });
+  if (!late && unit->optimising && unit->options().wants(Transform::Registers))
+    steps.try_emplace("instr-finish", [](Module &module, ModuleAnalysisManager &analyses) {
+      for (Function &function : module)
+        if (!function.isDeclaration() && !function.hasOptNone())
+          spareRegistersInLoops(function, functionAnalyses(module, analyses));
+    });
 }
 
 void Pipeline::addOptimisingSteps(const std::shared_ptr<Feedback> &feedback) {

@@ -124,6 +124,18 @@ unsigned separateLoads(BasicBlock &block) {
   return changes;
 }
 
+unsigned spare(Function &function, FunctionAnalysisManager &analyses, ArrayRef<BasicBlock *> hot) {
+  if (hot.empty())
+    return 0;
+  unsigned changes = 0;
+  for (BasicBlock &block : function)
+    changes += keepVariables(block);
+  for (BasicBlock *block : hot)
+    changes += separateLoads(*block);
+  analyses.invalidate(function, PreservedAnalyses::none());
+  return changes + recomputeAddresses(function, analyses.getResult<LoopAnalysis>(function));
+}
+
 } // namespace
 
 void spareRegisters(Function &function, FunctionAnalysisManager &analyses, uint64_t hotCount) {
@@ -135,20 +147,17 @@ void spareRegisters(Function &function, FunctionAnalysisManager &analyses, uint6
       hot.push_back(&block);
       most = std::max(most, count);
     }
-  if (hot.empty())
-    return;
-
-  unsigned changes = 0;
-  for (BasicBlock &block : function)
-    changes += keepVariables(block);
-  for (BasicBlock *block : hot)
-    changes += separateLoads(*block);
-  analyses.invalidate(function, PreservedAnalyses::none());
-  changes += recomputeAddresses(function, analyses.getResult<LoopAnalysis>(function));
-  if (changes)
+  if (const unsigned changes = spare(function, analyses, hot))
     remark(function.getEntryBlock().back(), "registers",
            "{0} values need no register of their own now, in code that ran up to {1} times",
            changes, most);
+}
+
+void spareRegistersInLoops(Function &function, FunctionAnalysisManager &analyses) {
+  SmallVector<BasicBlock *> blocks;
+  for (const Loop *loop : analyses.getResult<LoopAnalysis>(function))
+    append_range(blocks, loop->blocks());
+  spare(function, analyses, blocks);
 }
 
 } // namespace instr

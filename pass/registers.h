@@ -10,5 +10,8 @@ namespace instr {
 void spareRegisters(llvm::Function &function, llvm::FunctionAnalysisManager &analyses,
                     uint64_t hotCount);
 
+// For a training build, which has no counts: every loop is taken to be hot.
+void spareRegistersInLoops(llvm::Function &function, llvm::FunctionAnalysisManager &analyses);
+
 } // namespace instr
 #endif

@@ -185,12 +185,13 @@ void addSampledSites(FunctionSites &sites, Unit &unit) {
   addOperations(sites, unit);
   if (sites.loops.empty())
     return;
-  const LoopInfo loops{DominatorTree(sites.function)};
+  const DominatorTree tree(sites.function);
+  const LoopInfo loops(tree);
   for (LoopSite &site : sites.loops)
     addLoopEdges(site, loops);
   for (ConditionSite &site : sites.conditions)
     if (const BranchInst *branch = site.marker->branch())
-      site.steersLoads = isOnLoadChain(*branch, loops);
+      site.steersLoads = isOnLoadChain(*branch, loops, tree);
   addArguments(sites, loops, unit);
   if (unit.options().factors || unit.options().wants(Transform::Factors))
     addFactors(sites, loops, unit);

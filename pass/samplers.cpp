@@ -1,5 +1,6 @@
 #include "samplers.h"
 
+#include "load_chains.h"
 #include "predicate.h"
 
 using namespace llvm;
@@ -10,12 +11,15 @@ namespace {
 constexpr uint32_t TotalWord = offsetof(instr_sampler, total) / sizeof(uint64_t);
 constexpr uint32_t FirstResult = sizeof(instr_sampler) / sizeof(uint64_t);
 
-// A select can become a branch again only in a loop, whether by our doing or the back end's.
+// A select can become a branch again only in a loop: between loads by our doing, and in an
+// innermost one by the back end's.
 bool hasChoice(const Value *condition, const LoopInfo &loops) {
   return any_of(condition->users(), [&](const User *user) {
-    if (const auto *select = dyn_cast<SelectInst>(user))
-      return select->getType()->isIntOrPtrTy() && !select->getType()->isIntegerTy(1) &&
-             loops.getLoopFor(select->getParent());
+    if (const auto *select = dyn_cast<SelectInst>(user)) {
+      const Loop *loop = loops.getLoopFor(select->getParent());
+      return select->getType()->isIntOrPtrTy() && !select->getType()->isIntegerTy(1) && loop &&
+             (loop->isInnermost() || standsBetweenLoads(*condition, *select));
+    }
     const auto *branch = dyn_cast<BranchInst>(user);
     return branch && canPredicate(*branch);
   });

@@ -64,6 +64,8 @@ public:
     for (PHINode *phi : scan.carried)
       phi->setIncomingValueForBlock(join, lastByte(*phi, trips));
     for (const auto &[phi, step] : scan.steps) {
+      if (step == 0)
+        continue;
       Value *first = phi->getIncomingValueForBlock(join);
       Value *distance = builder.CreateMul(trips, builder.getInt64(step));
       phi->setIncomingValueForBlock(

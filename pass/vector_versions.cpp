@@ -6,6 +6,8 @@
 #include "remark.h"
 
 #include <llvm/Analysis/BlockFrequencyInfo.h>
+#include <llvm/Analysis/LoopInfo.h>
+#include <llvm/Analysis/TargetLibraryInfo.h>
 #include <llvm/Analysis/TargetTransformInfo.h>
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/IntrinsicInst.h>
@@ -48,6 +50,25 @@ bool isSameEverywhere(const Instruction &instruction) {
   return !isa<CallBase, ReturnInst>(instruction) || isa<IntrinsicInst>(instruction) ||
          (!isWide(instruction.getType()) &&
           none_of(instruction.operands(), [](const Use &use) { return isWide(use->getType()); }));
+}
+
+// A pragma lets LLVM sum in another order for each width, and a vector maths library has another
+// routine for each.
+bool roundsByWidth(Function &function, FunctionAnalysisManager &analyses) {
+  const auto &library = analyses.getResult<TargetLibraryAnalysis>(function);
+  const auto callsLibrary = [&](const Instruction &instruction) {
+    const auto *call = dyn_cast<CallBase>(&instruction);
+    const Function *callee = call ? call->getCalledFunction() : nullptr;
+    return call && (call->hasFnAttr("vector-function-abi-variant") ||
+                    (callee && library.isFunctionVectorizable(callee->getName())));
+  };
+  const auto mayReorder = [](const Loop *loop) {
+    return findOptionMDForLoop(loop, "llvm.loop.vectorize.enable") ||
+           findOptionMDForLoop(loop, "llvm.loop.vectorize.width");
+  };
+  return any_of(instructions(function), callsLibrary) ||
+         (any_of(instructions(function), IsaPred<FPMathOperator>) &&
+          any_of(analyses.getResult<LoopAnalysis>(function).getLoopsInPreorder(), mayReorder));
 }
 
 bool canHaveVersions(Function &function) {
@@ -98,7 +119,8 @@ void VectorVersions::propose(Function &function, FunctionAnalysisManager &analys
     return;
   const double work = workOf(function, analyses, [](const Instruction &) { return 1; });
   if (!isWorthItsSize(function, work / 2) ||
-      work < static_cast<double>(calls->getCount()) * MinWorkPerCall || !canHaveVersions(function))
+      work < static_cast<double>(calls->getCount()) * MinWorkPerCall ||
+      !canHaveVersions(function) || roundsByWidth(function, analyses))
     return;
   ValueToValueMapTy map;
   Function *clone = cloneLocally(function, map, ".avx2");

@@ -12,6 +12,7 @@
 // RUN: %clang -O2 %use=%t.fb -Rpass=instr -c %s -o %t.o -mno-avx 2>&1 | not grep 'remark: avx2'
 // RUN: %clang -O2 %use=%t.fb -Rpass=instr -c %s -o %t.o -mavx2 2>&1 | not grep 'remark: avx2'
 // RUN: %clang -O2 %use=%t.fb -Rpass=instr -c %s -o %t.o -ffast-math 2>&1 | not grep 'remark: avx2'
+// RUN: %clang -O2 %use=%t.fb -Rpass=instr -c %s -o %t.o -DSIMD 2>&1 | not grep 'remark: avx2'
 #include <stdio.h>
 
 enum { N = 1001 };
@@ -23,6 +24,9 @@ __attribute__((noinline)) void blend(float *restrict to, const int *restrict fro
                                      long c, long d, long e, long f, float gain, double bias) {
   const int factor = (int)(a + 2 * b + 3 * c + 4 * d + 5 * e + 6 * f);
   const float offset = (float)bias;
+#ifdef SIMD
+#pragma clang loop vectorize(enable)
+#endif
   for (int i = 0; i < N; i++)
     to[i] = to[i] * gain + (float)(from[i] * from[i] * factor >> 3) * offset;
 }

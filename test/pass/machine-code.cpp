@@ -27,7 +27,7 @@ __attribute__((noinline)) static unsigned hook(Machine &machine) {
 
 #define STEP(n, work)                                                                              \
   case n:                                                                                          \
-    work;                                                                                          \
+    (work);                                                                                        \
     if (trap)                                                                                      \
       trap = hook(machine);                                                                        \
     break;
@@ -43,6 +43,11 @@ __attribute__((noinline)) static void run(Machine &machine, const unsigned char 
       STEP(5, r[3] = r[0] < r[1] ? r[4] : r[5])
       STEP(6, r[0] = r[3] - r[0])
       STEP(7, trap = machine.trap = r[2] % 64 == 0)
+    case 9:
+      // Its label is also where it falls through to.
+      asm goto("testl $1, %0; jz %l1" : : "r"(r[0]) : "cc" : next);
+    next:
+      break;
     default:
       return;
     }
@@ -56,6 +61,7 @@ int main(int count, char **) {
   for (int round = 0; round < 5000; round++) {
     for (int i = 0; i < 39; i++)
       code[i] = 1 + ((state = state * 1664525 + 1013904223) >> 16) % (count > 1 ? 8 : 7);
+    code[round % 39] = 9;
     try {
       run(machine, code);
     } catch (unsigned value) {

@@ -17,7 +17,6 @@ typedef const signed char *text;
 typedef long search(text at, text other, long size, int key);
 
 static const unsigned char special[256] = {[0] = 1, ['&'] = 3, ['<'] = 1, ['a'] = 2, [200] = 1};
-static volatile long seen;
 
 // Each holds of a letter and fails of 0.
 #define TESTS(X)                                                                                   \
@@ -32,9 +31,10 @@ static volatile long seen;
 #define FORM(name, ...)                                                                            \
   APART long name(text at, text other, long size, int key) {                                       \
     const text start = at;                                                                         \
+    double real = 0;                                                                               \
     int c = 0;                                                                                     \
     __VA_ARGS__;                                                                                   \
-    return (at - start) * 1000 + c;                                                                \
+    return (at - start) * 1000 + c + (long)real;                                                   \
   }
 #define FORMS(name, test)                                                                          \
   FORM(name##_open, while (c = *at, test) at++)                                                    \
@@ -42,9 +42,9 @@ static volatile long seen;
   FORM(name##_index, int i = 0; while (i < (int)size && (c = at[i], test)) i++; at += i)           \
   FORM(name##_down, while (size-- && (c = *at++, test)); at += 3 * size)                           \
   FORM(name##_last, long i = 0; do c = at[i]; while ((test) && ++i <= size - 1); at += i)          \
-  FORM(name##_words, for (; at != start + size; at++) if (c = *at, !(test)) seen += at - start)    \
+  FORM(name##_words, for (; at != start + size; at++) if (c = *at, !(test)) real += c / 3.0)       \
   FORM(name##_twice, unsigned n = 7; for (; c = *at, test; at++) n += 2; c += n)
-TESTS(FORMS)
+TESTS(FORMS) // NOLINT(bugprone-signed-char-misuse): the sign is under test.
 
 FORM(equal_index, long i = 0; while (i < size && at[i] == other[i]) i++; at += i)
 FORM(equal_end, while (at != start + size && *at == *other) at++, other++)
@@ -98,7 +98,7 @@ int main(int count, char **arguments) {
       if (size)
         at[size - 1] = 0;
     }
-    printf("%lu %ld\n", sum, seen);
+    printf("%lu\n", sum);
   }
   return arguments == NULL;
 }

@@ -3,6 +3,7 @@
 // RUN: %clang -O2 %create=%t.fb -fplugin-arg-instr-collect=strides,factors %s -o %t %runtime && %t
 // RUN: %clang -O2 %use=%t.fb -fplugin-arg-instr-enable=all -Rpass=instr -Xclang -llvm-verify-each \
 // RUN:   -fno-caret-diagnostics %s -o %t.fast 2>&1 | FileCheck %s
+// RUN: %clang -O2 %use=%t.fb -S -emit-llvm %s -o - | sed -n '/^define.*@remap/,/^}/p' | not grep asm
 // RUN: %clang -O2 %use=%t.fb -fplugin-arg-instr-disable=all -Rpass=instr %s -o %t.off 2>&1 | count 0
 // RUN: %clang -O2 %s -o %t.plain
 // RUN: diff <(%t.plain) <(%t.fast)
@@ -113,6 +114,16 @@ APART int find(const struct node *at, int key, int depth) {
   return at->key;
 }
 
+// Nothing is carried from one trip to the next, so a branch would only keep it from vectors.
+APART void remap(int n) {
+  for (int i = 0; i < n; i++) {
+    int k = i & 127;
+    if (data[k + 300] > 0)
+      k = 0;
+    data[i + 1000] = k;
+  }
+}
+
 struct node list[40];
 APART int walk(const struct node *at) {
   int sum = 0;
@@ -163,6 +174,9 @@ int main(int count, char **arguments) {
     sum += find(nodes, other ? x : 5, 2 + i % 2) + mixed(other ? i % 6 : i % 16 ? 1 + i % 2 : 100);
     if (i % 10 == 0)
       sum += walk(&list[other ? i % 40 : 39]);
+    data[300 + i % 64] = 1;
+    if (i % 100 == 1)
+      remap(512);
     if (i % 100 == 0)
       sum += strided(other ? 3 : 256);
   }
