@@ -21,7 +21,7 @@ SWITCHES = ("contexts untrained sizes divisors arguments strings loops branchles
 EFFECTS = [*SWITCHES, "late", "order"]
 KERNELS = {effect: (effect.replace("-", "_"),) for effect in EFFECTS} | {
     "branchless": ("filter", "merge"), "prefetch": ("prefetch", "links"), "peeling": ("loops",),
-    "registers": ("threading",), "jumps": ("threading",), "alignment": ("threading",)}
+    "registers": (), "jumps": ("threading",), "alignment": ("threading",)}
 PEERS = [CONFIGS["clang-use"], CONFIGS["plain"]]
 
 ARGUMENT = "-fplugin-arg-instr-"
