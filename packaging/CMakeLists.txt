@@ -18,7 +18,7 @@ endif()
 # ---- For projects that find the installed tree ----
 
 include(CMakePackageConfigHelpers)
-write_basic_package_version_file(instrConfigVersion.cmake COMPATIBILITY SameMinorVersion)
+write_basic_package_version_file(instrConfigVersion.cmake COMPATIBILITY SameMajorVersion)
 install(FILES instrConfig.cmake instrFunctions.cmake
               ${CMAKE_CURRENT_BINARY_DIR}/instrConfigVersion.cmake
         DESTINATION lib/cmake/instr)
