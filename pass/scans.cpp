@@ -218,16 +218,20 @@ private:
 
     PHINode *position = newPhi(firstPosition, edge);
     PHINode *wanted = newPhi(firstLanes, edge);
-    Value *stops = builder.CreateAnd(stopsIn(loadLanes(start, position, Lanes), sought), wanted);
+    Value *stops = stopsIn(loadLanes(start, position, Lanes), sought);
+    // As one more stop, the bound keeps all that follows from depending on the bytes beyond it,
+    // which Valgrind would report.
+    if (bound)
+      stops = builder.CreateOr(
+          stops, builder.CreateShl(builder.getInt64(1), least(builder.CreateSub(bound, position),
+                                                              builder.getInt64(Lanes + 1))));
+    stops = builder.CreateAnd(stops, wanted);
     Value *found = firstOf(stops, position);
-    Value *next = builder.CreateAdd(position, builder.getInt64(Lanes));
-    position->addIncoming(next, wide);
+    position->addIncoming(builder.CreateAdd(position, builder.getInt64(Lanes)), wide);
     wanted->addIncoming(builder.getInt64(-1), wide);
-    Value *none = builder.CreateIsNull(stops);
-    repeatIf(bound ? builder.CreateAnd(none, builder.CreateICmpULT(next, bound)) : none);
+    repeatIf(builder.CreateIsNull(builder.CreateAnd(stops, maskTrailingOnes<uint64_t>(Lanes + 1))));
 
     Value *trips = joinResults(found, builder.getInt64(0), edge);
-    trips = bound ? least(trips, bound) : trips;
     return behind ? builder.CreateBinaryIntrinsic(Intrinsic::usub_sat, trips, builder.getInt64(1))
                   : trips;
   }

@@ -5,10 +5,12 @@
 // RUN: %clang -O2 %s -o %t.plain
 // RUN: diff <(%t.plain all) <(%t.fast all)
 // RUN: test $(grep -c 'remark: scans: looks at 16 bytes' %t.remarks) -ge 35
+// Valgrind has nothing to report when the texts are whole blocks of the heap.
+// RUN: valgrind -q --error-exitcode=1 %t.fast all heap > /dev/null
 // A sanitizer would report the wide reads.
 // RUN: %clang -O2 %use=%t.fb -fsanitize=address -Rpass=instr -c %s -o %t.o 2>&1 | not grep 'remark: scans'
 #include <stdio.h>
-#include <string.h>
+#include <stdlib.h>
 #include <sys/mman.h>
 
 enum { PAGE = 4096, LONGEST = 70 };
@@ -79,10 +81,10 @@ int main(int count, char **arguments) {
   static const int keys[] = {'"', 200, -56, '"' + 256};
   signed char *first = fenced();
   signed char *second = fenced();
-  for (int round = 0; round < 20000; round++) {
+  for (int round = 0; round < (count > 2 ? 500 : 20000); round++) {
     const long size = count > 1 ? roll(LONGEST) : 40 + roll(20);
-    signed char *at = place(first, size);
-    signed char *other = place(second, size);
+    signed char *at = count > 2 ? malloc(size) : place(first, size);
+    signed char *other = count > 2 ? malloc(size) : place(second, size);
     for (long i = 0; i < size; i++)
       other[i] = at[i] = 'a' + roll(26);
     for (int i = size ? roll(count + 1) : 0; i > 0; i--)
@@ -99,6 +101,10 @@ int main(int count, char **arguments) {
         at[size - 1] = 0;
     }
     printf("%lu\n", sum);
+    if (count > 2) {
+      free(at);
+      free(other);
+    }
   }
   return arguments == NULL;
 }
