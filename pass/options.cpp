@@ -46,7 +46,7 @@ constexpr std::array<Switch, 20> Switches{{
     {"arguments", true},  {"strings", true},    {"loops", true},      {"branchless", true},
     {"branches", true},   {"hot-cases", false}, {"threading", false}, {"prefetch", true},
     {"splitting", false}, {"registers", true},  {"jumps", true},      {"factors", false},
-    {"peeling", false},    {"scans", true},      {"avx2", true},       {"alignment", true},
+    {"peeling", false},   {"scans", true},      {"avx2", true},       {"alignment", true},
 }};
 
 Error parseSwitches(StringRef argument, StringRef list, bool on, Options &options) {
