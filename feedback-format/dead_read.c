@@ -1,9 +1,10 @@
 /* Reads dead writes, and sums them by call paths and object over all threads and runs. */
 #include "count.h"
-#include "trace_common.h"
+#include "trace_runs.h"
 
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 typedef struct instr_dead_record record;
 
@@ -18,6 +19,7 @@ typedef struct {
 typedef struct {
   uint32_t first_site;
   const struct instr_site_table *table;
+  const char *image;
 } module;
 
 typedef struct {
@@ -30,7 +32,7 @@ typedef struct {
 
 /* One file. */
 typedef struct {
-  reader *all;
+  reader *all; /* NULL while the file is only surveyed. */
   uint32_t process;
   fb_buffer bytes;
   fb_buffer modules;
@@ -45,18 +47,24 @@ typedef struct {
   const fb_call_frame *callers;
 } context;
 
-static const fb_run_kind dead_kind = {
-    INSTR_DEAD_IDENT, INSTR_DEAD_SUFFIX, "not a file of dead writes",
-    "the folder holds no dead writes; build with collect=dead-writes"};
-
 /* ---- Records ---- */
 
 static fb_problem add_module(run *file, const record *head) {
   const struct instr_site_table *table = (const struct instr_site_table *)(head + 1);
   if (!head->key[1])
     return NULL;
-  fb_put_bytes(&file->modules, &(module){head->key[0], table}, sizeof(module));
-  return fb_check_site_table(table, head->value * sizeof *head);
+  size_t room = head->value * sizeof *head;
+  fb_problem problem = fb_check_site_table(table, room);
+  if (problem)
+    return problem;
+  module added = {head->key[0], table, ""};
+  if (head->key[1] > instr_site_table_size(table)) {
+    if (head->key[1] > room || ((const char *)table)[head->key[1] - 1])
+      return "an image has no name";
+    added.image = instr_site_text(table) + table->text_size;
+  }
+  fb_put_bytes(&file->modules, &added, sizeof added);
+  return NULL;
 }
 
 static fb_problem add_thread(run *file, const record *head) {
@@ -73,7 +81,7 @@ static fb_problem add_thread(run *file, const record *head) {
     thread.writes[i] = counts[i];
     thread.bytes_written += counts[i] * sizes[i];
   }
-  if (thread.bytes_written)
+  if (thread.bytes_written && file->all)
     fb_put_bytes(&file->all->threads, &thread, sizeof thread);
   return NULL;
 }
@@ -206,30 +214,56 @@ static fb_problem add_pairs(run *file) {
   return NULL;
 }
 
-static fb_problem read_run(void *state, const char *path, int descriptor,
-                           const struct instr_run_header *header) {
-  run file = {.all = state, .process = header->process};
-  size_t threads_before = file.all->threads.size;
+/* ---- Files ---- */
+
+static fb_problem load_run(run *file, int descriptor) {
   uint64_t size = 0;
   fb_problem problem = fb_file_size(descriptor, &size);
   if (!problem)
-    problem = fb_file_read_buffer(descriptor, 0, size, &file.bytes);
-  if (!problem)
-    problem = list_records(&file);
+    problem = fb_file_read_buffer(descriptor, 0, size, &file->bytes);
+  return problem ? problem : list_records(file);
+}
+
+static void free_run(run *file) {
+  fb_buffer_free(&file->bytes);
+  fb_buffer_free(&file->modules);
+  fb_buffer_free(&file->nodes);
+  fb_buffer_free(&file->pairs);
+}
+
+static fb_problem survey_run(int descriptor, fb_run *listed) {
+  run file = {0};
+  fb_problem problem = load_run(&file, descriptor);
+  const module *modules = (const module *)file.modules.bytes;
+  for (size_t i = 0; !problem && i < file.modules.size / sizeof *modules; i++)
+    fb_run_add_module(listed, modules[i].table, modules[i].image);
+  free_run(&file);
+  return problem;
+}
+
+static const fb_run_kind dead_kind = {
+    INSTR_DEAD_IDENT, INSTR_DEAD_SUFFIX, "not a file of dead writes",
+    "the folder holds no dead writes; build with collect=dead-writes", survey_run};
+
+static fb_problem read_run(reader *all, const fb_run *listed) {
+  int descriptor = -1;
+  fb_problem problem = fb_file_open(listed->path, &descriptor);
+  if (problem)
+    return problem;
+  run file = {.all = all, .process = listed->header.process};
+  problem = load_run(&file, descriptor);
+  close(descriptor);
   if (!problem) {
     resolve_nodes(&file);
     problem = add_pairs(&file);
   }
-  if (problem)
-    file.all->threads.size = threads_before;
-  else if (header->flags & INSTR_RUN_CUT)
-    fb_warn_of_run(&file.all->options, path, "the run lacked the space to note all dead writes");
-  fb_buffer_free(&file.bytes);
-  fb_buffer_free(&file.modules);
-  fb_buffer_free(&file.nodes);
-  fb_buffer_free(&file.pairs);
+  if (!problem && listed->header.flags & INSTR_RUN_CUT)
+    fb_warn_of_run(&all->options, listed->path, "the run lacked the space to note all dead writes");
+  free_run(&file);
   return problem;
 }
+
+/* ---- Results ---- */
 
 static int compare_paths(const fb_call_frame *left, const fb_call_frame *right) {
   for (; left && right && left != right; left = left->caller, right = right->caller) {
@@ -279,8 +313,11 @@ fb_status fb_dead_writes_open(const char *const *paths, size_t path_count,
   if (!all)
     return fb_report(error, path_count ? paths[0] : "", fb_no_memory);
   all->options = fb_complete_options(options);
-  fb_status status =
-      fb_visit_runs(&dead_kind, paths, path_count, &all->options, read_run, all, error);
+  fb_run_list list = {0};
+  fb_status status = fb_list_runs(&dead_kind, paths, path_count, &all->options, &list, error);
+  for (size_t i = 0; i < fb_run_count(&list) && status == FB_OK; i++)
+    status = fb_report(error, fb_run_at(&list, i)->path, read_run(all, fb_run_at(&list, i)));
+  fb_run_list_free(&list);
   if (status != FB_OK) {
     fb_dead_writes_close(&all->results);
     return status;

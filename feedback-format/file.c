@@ -129,7 +129,7 @@ static fb_problem create_beside(const char *path, char **name, int *file) {
   for (unsigned attempt = 0;; attempt++) {
     if (asprintf(name, "%.*s.merge-%d-%u.tmp", folder_length, path, getpid(), attempt) < 0)
       return fb_no_memory;
-    *file = open(*name, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
+    *file = open(*name, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, FB_FILE_MODE);
     if (*file >= 0)
       return NULL;
     bool taken = errno == EEXIST;
@@ -150,7 +150,7 @@ static fb_problem write_and_rename(const char *path, const fb_buffer *buffers, s
   /* A private file stays private. Some file systems have no modes, so failure is no error. */
   struct stat old;
   if (stat(path, &old) == 0)
-    (void)fchmod(file, old.st_mode & ACCESSPERMS);
+    (void)fchmod(file, old.st_mode & ACCESSPERMS & ~(mode_t)(S_IWGRP | S_IWOTH));
   problem = write_and_close(file, buffers, count);
   if (!problem && rename(temporary, path) != 0)
     problem = fb_system_problem();

@@ -4,6 +4,9 @@
 
 #include "bytes.h"
 
+/* What we create is writable by its owner alone, whatever the umask. */
+enum { FB_FILE_MODE = 0644, FB_FOLDER_MODE = 0755, FB_SCRIPT_MODE = 0755 };
+
 /* Stands for version 2 in fb_file_prefix.form. No file holds it. */
 enum { FB_FORM_OPEN64 = 0 };
 

@@ -1,13 +1,11 @@
 #include "inputs.h"
 
 #include "count.h"
+#include "folder.h"
 #include "merged_read.h"
 #include "open64_import.h"
 #include "tally_read.h"
 
-#include <dirent.h>
-#include <errno.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -32,11 +30,6 @@ typedef struct {
 
 int fb_by_text(const void *left, const void *right) {
   return strcmp(*(const char *const *)left, *(const char *const *)right);
-}
-
-static bool has_suffix(const char *name, const char *suffix) {
-  size_t length = strlen(name);
-  return length >= strlen(suffix) && strcmp(name + length - strlen(suffix), suffix) == 0;
 }
 
 /* Within a folder, a bad file costs only its own counts. */
@@ -66,7 +59,7 @@ static fb_status list_file(summing *state, input file) {
   int descriptor = -1;
   fb_file_prefix prefix = {0};
   fb_problem problem = open_input(file.path, &descriptor, &prefix);
-  if (problem == fb_not_feedback && file.in_folder && !has_suffix(file.path, INSTR_FILE_SUFFIX))
+  if (problem == fb_not_feedback && file.in_folder && !fb_has_suffix(file.path, INSTR_FILE_SUFFIX))
     return FB_OK;
   if (problem)
     return complain(state, &file, problem);
@@ -80,41 +73,21 @@ static fb_status list_file(summing *state, input file) {
   return fb_report(state->error, path, !file.path || state->inputs.failed ? fb_no_memory : NULL);
 }
 
-static fb_status list_member(summing *state, const char *folder, const char *name,
-                             size_t argument) {
-  char *path = NULL;
-  if (asprintf(&path, "%s%s%s", folder, has_suffix(folder, "/") ? "" : "/", name) < 0)
-    return fb_report(state->error, folder, fb_no_memory);
-  input file = {.path = path, .argument = argument, .in_folder = true};
+static fb_status list_member(summing *state, input file) {
   struct stat status;
-  fb_status result = FB_OK;
-  if (stat(path, &status) != 0)
-    result = complain(state, &file, fb_system_problem());
-  else if (S_ISREG(status.st_mode))
-    result = list_file(state, file);
-  free(path);
-  return result;
-}
-
-/* Until a file is complete, its writer gives it a name that ends in .tmp. */
-static int is_visible(const struct dirent *member) {
-  return member->d_name[0] != '.' && !has_suffix(member->d_name, ".tmp");
+  if (stat(file.path, &status) != 0)
+    return complain(state, &file, fb_system_problem());
+  return S_ISREG(status.st_mode) ? list_file(state, file) : FB_OK;
 }
 
 static fb_status list_path(summing *state, const char *path, size_t argument) {
-  struct dirent **members = NULL;
-  int count = scandir(path, &members, is_visible, alphasort);
-  if (count < 0 && errno == ENOTDIR)
-    return list_file(state, (input){.path = path, .argument = argument});
-  if (count < 0)
-    return fb_report(state->error, path, fb_system_problem());
-  fb_status status = FB_OK;
-  for (int i = 0; i < count; i++) {
-    if (status == FB_OK)
-      status = list_member(state, path, members[i]->d_name, argument);
-    free(members[i]);
+  fb_listing listing;
+  fb_status status = fb_report(state->error, path, fb_list_folder(path, "", &listing));
+  for (size_t i = 0; i < listing.count && status == FB_OK; i++) {
+    input file = {.path = listing.paths[i], .argument = argument, .in_folder = listing.is_folder};
+    status = file.in_folder ? list_member(state, file) : list_file(state, file);
   }
-  free((void *)members);
+  fb_listing_free(&listing);
   return status;
 }
 

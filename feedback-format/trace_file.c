@@ -31,6 +31,8 @@ static fb_problem load_module(fb_trace_file *file, const extent *place, fb_path_
   fb_trace_site *sites = fb_arena_array(&file->arena, table->site_count, sizeof *sites);
   if (!image || !sites)
     return fb_no_memory;
+  if (file->on_module)
+    file->on_module(file->context, table, image);
   for (uint32_t i = 0; i < table->site_count; i++) {
     const struct instr_site *site = &instr_sites(table)[i];
     if (site->base > i)

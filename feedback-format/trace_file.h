@@ -18,6 +18,10 @@ typedef struct fb_trace_site {
 
 /* Starts zeroed, and is to be freed even after a problem. */
 typedef struct {
+  /* If set before loading, this is called for each module. */
+  void (*on_module)(void *context, const struct instr_site_table *table, const char *image);
+  void *context;
+
   int descriptor; /* Not its own. */
   struct instr_trace_header header;
   fb_arena arena;

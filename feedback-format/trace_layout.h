@@ -39,7 +39,9 @@ struct instr_site {
   int32_t offset;
 };
 
-/* A position, in a function that may have been inlined. Strings are offsets into the text. */
+/* A position, in a function that may have been inlined. Strings are offsets into the text.
+ * A table's first frame describes the compilation: `name` is a hash of its code, and `file` is its
+ * main source file. In files from release 0.2, the first frame is an ordinary one. */
 struct instr_site_frame {
   uint32_t name; /* The function's; for a variable's site, the variable's. */
   uint32_t file;
@@ -95,8 +97,10 @@ struct instr_run_header {
   char ident[16];
   uint32_t version;
   uint32_t process;
-  uint32_t flags;
-  uint32_t unused;
+  uint16_t flags;
+  /* When the file was made, by the wall clock. Both are 0 in files from release 0.2. */
+  uint16_t start_milliseconds;
+  uint32_t start_seconds;
 };
 
 /* ---- Trace files: a header, then extents that are each padded to 8 bytes ---- */
@@ -227,8 +231,9 @@ enum instr_record_kind {
   INSTR_DEAD_NODE,   /* Key: the caller's context, the entry site, the caller's node. Value: the
                         handle of the entry site; under recursion, an ancestor's. */
   INSTR_DEAD_PAIR,   /* Key: the dead and killing contexts, and the object's. Value: bytes. */
-  INSTR_DEAD_MODULE, /* Key: the first site, the size. Value: records that follow, with the table.
-                      */
+  INSTR_DEAD_MODULE, /* Key: the first site, and the size of the contents: the table, and then the
+                        path of its image, which files from release 0.2 lack. Value: the number of
+                        records that follow and hold the contents. */
   INSTR_DEAD_THREAD  /* Key: the id, the thread pointer. Value: likewise, an instr_dead_thread. */
 };
 

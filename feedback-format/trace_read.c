@@ -4,6 +4,7 @@
  * one that is seen again have been left, by longjmp or an exception. */
 #include "trace_file.h"
 #include "trace_select.h"
+#include "trace_terms.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -26,8 +27,10 @@ struct fb_trace {
   fb_run_options options;
   fb_buffer selection;
   fb_path_pool paths;
-  fb_buffer files; /* Their paths. */
+  fb_run_list files;
   size_t next_file;
+  fb_term_list terms;
+  bool gave_event;
 
   const char *path; /* Of the open file, else NULL. */
   fb_trace_file file;
@@ -46,10 +49,6 @@ struct fb_trace {
   const fb_trace_site *next_access, *accesses_end;
   fb_event event;
 };
-
-static const fb_run_kind trace_kind = {
-    INSTR_TRACE_IDENT, INSTR_TRACE_SUFFIX, "not a trace",
-    "the folder holds no trace; build with collect=memory-trace or collect=call-trace"};
 
 /* ---- Calls ---- */
 
@@ -210,15 +209,34 @@ static void close_file(fb_trace *trace) {
   fb_trace_file_free(&trace->file);
 }
 
-static fb_problem open_file(fb_trace *trace, const char *path) {
+static void try_terms(void *context, const struct instr_site_table *table, const char *image) {
+  fb_trace *trace = context;
+  fb_try_terms(&trace->terms, trace->file.header.selection, table, image);
+  fb_try_terms(&trace->terms, (const char *)trace->selection.bytes, table, image);
+}
+
+static fb_problem open_file(fb_trace *trace, const fb_run *run) {
   int descriptor = -1;
-  fb_problem problem = fb_file_open(path, &descriptor);
+  fb_problem problem = fb_file_open(run->path, &descriptor);
   if (problem)
     return problem;
-  trace->path = path;
+  if (run->header.flags & INSTR_RUN_CUT)
+    fb_warn_of_run(&trace->options, run->path,
+                   "the trace stopped early, at its size limit or for want of space");
+  trace->path = run->path;
   trace->lost_events = false;
+  trace->file.on_module = try_terms;
+  trace->file.context = trace;
   return fb_trace_file_load(&trace->file, descriptor, &trace->paths,
                             (const char *)trace->selection.bytes);
+}
+
+/* Runs after the last event. It forgets the terms, so as to warn only once. */
+static void warn_of_selections(fb_trace *trace) {
+  if (!fb_warn_of_unmatched_terms(&trace->terms, &trace->options) && trace->terms.terms.size &&
+      !trace->gave_event)
+    fb_warn_of_run(&trace->options, "the selection", "matches no event");
+  trace->terms.terms.size = 0;
 }
 
 static fb_problem read_more(fb_trace *trace) {
@@ -245,7 +263,6 @@ static void start_thread(fb_trace *trace) {
 }
 
 fb_status fb_trace_next(fb_trace *trace, const fb_event **event, fb_error *error) {
-  const char *const *files = (const char *const *)trace->files.bytes;
   fb_problem problem = NULL;
   *event = NULL;
   while (!problem && !*event) {
@@ -264,42 +281,57 @@ fb_status fb_trace_next(fb_trace *trace, const fb_event **event, fb_error *error
       problem = read_more(trace);
     else if (trace->path)
       start_thread(trace);
-    else if (trace->next_file < trace->files.size / sizeof *files)
-      problem = open_file(trace, files[trace->next_file++]);
+    else if (trace->next_file < fb_run_count(&trace->files))
+      problem = open_file(trace, fb_run_at(&trace->files, trace->next_file++));
     else
-      return FB_OK;
+      break;
   }
+  if (*event)
+    trace->gave_event = true;
+  else if (!problem)
+    warn_of_selections(trace);
   if (!problem)
     return FB_OK;
   trace->calls.size = 0;
   trace->in_thread = false;
   close_file(trace);
-  return fb_report(error, files[trace->next_file - 1], problem);
+  return fb_report(error, fb_run_at(&trace->files, trace->next_file - 1)->path, problem);
 }
 
-static fb_problem list_file(void *context, const char *path, int descriptor,
-                            const struct instr_run_header *header) {
-  fb_trace *trace = context;
-  fb_problem problem = fb_trace_file_load(&trace->file, descriptor, &trace->paths, "");
-  fb_trace_file_free(&trace->file);
-  if (problem)
-    return problem;
-  if (header->flags & INSTR_RUN_CUT)
-    fb_warn_of_run(&trace->options, path,
-                   "the trace stopped early, at its size limit or for want of space");
-  const char *kept = fb_intern(&trace->paths.strings, path);
-  fb_put_bytes(&trace->files, (const void *)&kept, sizeof kept);
-  return !kept || trace->files.failed ? fb_no_memory : NULL;
+static void add_to_run(void *run, const struct instr_site_table *table, const char *image) {
+  fb_run_add_module(run, table, image);
 }
+
+static fb_problem survey_run(int descriptor, fb_run *run) {
+  fb_path_pool paths = {0};
+  fb_trace_file *file = calloc(1, sizeof *file);
+  if (!file)
+    return fb_no_memory;
+  file->on_module = add_to_run;
+  file->context = run;
+  fb_problem problem = fb_trace_file_load(file, descriptor, &paths, "");
+  fb_trace_file_free(file);
+  free(file);
+  fb_path_pool_free(&paths);
+  return problem;
+}
+
+static const fb_run_kind trace_kind = {
+    INSTR_TRACE_IDENT, INSTR_TRACE_SUFFIX, "not a trace",
+    "the folder holds no trace; build with collect=memory-trace or collect=call-trace", survey_run};
 
 static fb_status join_terms(fb_trace *trace, fb_error *error) {
   for (size_t i = 0; i < trace->options.select_count; i++) {
     const char *term = trace->options.select[i];
-    if (!instr_is_term(term)) {
+    char *place = (char *)fb_buffer_extend(&trace->selection, strlen(term) + 1);
+    if (!place)
+      break;
+    const char *end = instr_copy_term(place, (struct instr_span){term, term + strlen(term)});
+    if (!end) {
       fb_describe(error, term, "expected function=, file= or image=");
       return FB_ERR_FORMAT;
     }
-    fb_put_bytes(&trace->selection, term, strlen(term) + 1);
+    trace->selection.size = (size_t)(end - (const char *)trace->selection.bytes);
   }
   fb_put_bytes(&trace->selection, "", 1);
   return fb_report(error, "the selection", trace->selection.failed ? fb_no_memory : NULL);
@@ -314,8 +346,7 @@ fb_status fb_trace_open(const char *const *paths, size_t path_count, const fb_ru
   trace->options = fb_complete_options(options);
   fb_status status = join_terms(trace, error);
   if (status == FB_OK)
-    status =
-        fb_visit_runs(&trace_kind, paths, path_count, &trace->options, list_file, trace, error);
+    status = fb_list_runs(&trace_kind, paths, path_count, &trace->options, &trace->files, error);
   if (status == FB_OK)
     *out = trace;
   else
@@ -328,7 +359,8 @@ void fb_trace_close(fb_trace *trace) {
     return;
   close_file(trace);
   fb_buffer_free(&trace->selection);
-  fb_buffer_free(&trace->files);
+  fb_run_list_free(&trace->files);
+  fb_term_list_free(&trace->terms);
   fb_buffer_free(&trace->calls);
   fb_path_pool_free(&trace->paths);
   free(trace);

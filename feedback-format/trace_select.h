@@ -54,6 +54,62 @@ static inline bool instr_is_term(const char *term) {
          instr_term_pattern(term, "image=");
 }
 
+/* The bytes from `start` to just before `end`. */
+struct instr_span {
+  const char *start;
+  const char *end;
+};
+
+static inline bool instr_is_blank(char byte) {
+  return byte == ' ' || (byte >= '\t' && byte <= '\r');
+}
+
+/* Drops what an editor may leave around a value: white space, and a byte order mark. */
+static inline struct instr_span instr_trim(struct instr_span text) {
+  while (text.start < text.end) {
+    if (instr_is_blank(*text.start))
+      text.start++;
+    else if (text.end - text.start >= 3 && instr_term_pattern(text.start, "\xef\xbb\xbf"))
+      text.start += 3;
+    else if (instr_is_blank(text.end[-1]))
+      text.end--;
+    else
+      break;
+  }
+  return text;
+}
+
+static inline char *instr_copy_span(char *out, struct instr_span text) {
+  while (text.start < text.end)
+    *out++ = *text.start++;
+  return out;
+}
+
+/* Copies a term as a user wrote it to `out`, with its key and pattern trimmed and a NUL after it,
+ * and returns the place for the next term. A blank term, or one with a blank pattern, adds nothing.
+ * Returns NULL if the text is no term. `out` must have room for the text and a NUL. */
+static inline char *instr_copy_term(char *out, struct instr_span text) {
+  text = instr_trim(text);
+  if (text.start == text.end)
+    return out;
+  const char *equals = text.start;
+  while (equals < text.end && *equals != '=')
+    equals++;
+  if (equals == text.end)
+    return NULL;
+  char *pattern = instr_copy_span(out, instr_trim((struct instr_span){text.start, equals}));
+  *pattern++ = '=';
+  char *end = instr_copy_span(pattern, instr_trim((struct instr_span){equals + 1, text.end}));
+  *end = '\0';
+  if (!instr_is_term(out))
+    return NULL;
+  if (end > pattern)
+    return end + 1;
+  while (end > out)
+    *--end = '\0';
+  return out;
+}
+
 static inline const char *instr_next_term(const char *term) {
   while (*term)
     term++;

@@ -2,7 +2,10 @@
 
 #include "trace_builder.h"
 
+#include <llvm/ADT/StringExtras.h>
+#include <llvm/Bitcode/BitcodeWriter.h>
 #include <llvm/IR/DebugInfoMetadata.h>
+#include <llvm/Support/xxhash.h>
 #include <llvm/Transforms/Utils/ModuleUtils.h>
 
 using namespace llvm;
@@ -13,6 +16,7 @@ SiteTable::SiteTable(Module &module, Unit &unit) : module(module), unit(unit) {
   Type *fields = ArrayType::get(PointerType::getUnqual(module.getContext()),
                                 sizeof(instr_site_module) / sizeof(void *));
   self = defineData(module, Constant::getNullValue(fields), false);
+  frames.push_back({textOf(""), textOf(""), 0, 0}); // Describes the compilation.
 }
 
 uint32_t SiteTable::textOf(StringRef string) {
@@ -48,6 +52,8 @@ uint32_t SiteTable::frameOf(const DILocation &location) {
 
 uint32_t SiteTable::startFunction(const Function &function) {
   const DISubprogram *source = function.getSubprogram();
+  if (source)
+    frames.front().file = textOf(unit.pathOf(source->getUnit()->getFile()));
   headFrame =
       source ? frameOf(linkageName(*source), unit.pathOf(source->getFile()), source->getLine(), 0)
              : frameOf(function.getName(), "", 0, 0);
@@ -90,7 +96,17 @@ template <class T> static StringRef bytesOf(ArrayRef<T> items) {
   return {reinterpret_cast<const char *>(items.data()), items.size() * sizeof(T)};
 }
 
+// An edit can leave every site where it was, so the reader needs this to tell two builds apart.
+static std::string hashOfCode(const Module &module) {
+  SmallVector<char, 0> bitcode;
+  BitcodeWriter writer(bitcode);
+  writer.writeModule(module);
+  writer.writeStrtab();
+  return utohexstr(xxh3_64bits(StringRef(bitcode.data(), bitcode.size())));
+}
+
 void SiteTable::finish(StringRef prefix, Constant *switches, Constant *globals) {
+  frames.front().name = textOf(hashOfCode(module));
   LLVMContext &context = module.getContext();
   const auto constant = [&](StringRef bytes) -> Constant * {
     return defineData(module, ConstantDataArray::getString(context, bytes), true);

@@ -252,13 +252,21 @@ EXPORT void __instr_dead_effect(struct instr_dead_thread *thread, enum instr_eff
 /* ---- Modules ---- */
 
 static bool add_module(const struct instr_site_module *module, uint32_t first_site) {
-  size_t size = (size_t)instr_site_table_size(module->table);
+  char image[PATH_MAX];
+  struct text path = text_start(image, sizeof image);
+  uint64_t signals = runtime_lock(&this_process);
+  text_add(&path, image_path(module));
+  process_unlock(&this_process, signals);
+
+  size_t table_size = (size_t)instr_site_table_size(module->table);
+  size_t size = table_size + path.size + 1;
   struct instr_dead_record *record = records_allocate(1 + records_for(size));
   if (!record)
     return false;
   record->value = records_for(size);
   record_set_key(record, (struct record_key){INSTR_DEAD_MODULE, first_site, 0, 0});
-  bytes_copy(record + 1, module->table, size);
+  bytes_copy(record + 1, module->table, table_size);
+  bytes_copy((char *)(record + 1) + table_size, image, path.size + 1);
   /* The reader passes over a table that was not finished. */
   __atomic_store_n(&record->key[1], (uint32_t)size, __ATOMIC_RELEASE);
   return true;

@@ -27,12 +27,14 @@ static void leave_parent_trace(void) {
   sys_unmap(trace.header, INSTR_TRACE_HEADER_SIZE);
   trace.header = NULL;
   trace.file.process = (uint32_t)SYS(getpid);
+  trace.selection_is_unmatched = false; /* That is for the parent to say. */
   process_unlock(&this_process, signals);
 }
 
 static void start(const struct instr_site_module *module) {
   trace.started = true;
   trace_settings_read(&trace.settings);
+  trace.selection_is_unmatched = trace.settings.selection[0] != '\0';
   packing_start();
   run_file_choose_folder(&trace.file, module);
   trace.site_count = INSTR_FIRST_SITE;
@@ -55,7 +57,7 @@ EXPORT void __instr_trace_register(struct instr_site_module *module) {
   module->first_site = trace.site_count;
   trace.site_count += module->table->site_count;
   if (trace.header && trace_with_file(trace_add_module, module))
-    trace.header->run.flags &= ~(uint32_t)INSTR_RUN_ENDED;
+    trace.header->run.flags &= (uint16_t)~INSTR_RUN_ENDED;
   module->next = trace.modules;
   trace.modules = module;
   trace_select_functions(module);
@@ -77,6 +79,11 @@ EXPORT void __instr_trace_unregister(struct instr_site_module *module) {
   if (!trace.modules && trace.header && (uint32_t)SYS(getpid) == trace.file.process) {
     trace.header->last = trace_now();
     trace.header->run.flags |= INSTR_RUN_ENDED;
+    if (trace.selection_is_unmatched)
+      print_warning((const char *[]){"INSTR_TRACE_ONLY matches none of the traced code that was "
+                                     "loaded, so the trace is empty",
+                                     NULL});
+    trace.selection_is_unmatched = false;
   }
   process_unlock(&this_process, signals);
 }

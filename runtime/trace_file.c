@@ -5,6 +5,7 @@
 
 #include <stdlib.h>
 #include <string.h>
+#include <time.h>
 
 /* Each container's first process has the same id. */
 enum { NUMBERED_ATTEMPTS = 8, ALL_ATTEMPTS = 16 };
@@ -66,7 +67,12 @@ int run_file_create(struct run_file *file, const char *ident, const char *suffix
              : -ENAMETOOLONG;
   if (fd < 0)
     return fd;
-  struct instr_run_header header = {.version = INSTR_RUN_VERSION, .process = file->process};
+  struct timespec now = {0, 0};
+  SYS(clock_gettime, CLOCK_REALTIME, &now);
+  struct instr_run_header header = {.version = INSTR_RUN_VERSION,
+                                    .process = file->process,
+                                    .start_milliseconds = (uint16_t)(now.tv_nsec / 1000000),
+                                    .start_seconds = (uint32_t)now.tv_sec};
   bytes_copy(header.ident, ident, string_length(ident));
   int error = sys_write_at(fd, &header, sizeof header, 0);
   if (!error)

@@ -75,23 +75,33 @@ static bool parse_burst(const char *text, struct trace_settings *settings) {
   return true;
 }
 
+/* Commas and line ends separate the terms. */
 static bool parse_selection(const char *text, struct trace_settings *settings) {
-  size_t length = string_length(text);
-  bool valid = length + 2 <= sizeof settings->selection;
-  for (size_t i = 0; valid && i < length; i++) {
-    valid = (i > 0 && text[i - 1] != ',') || instr_is_term(text + i);
-    settings->selection[i] = text[i] == ',' ? '\0' : text[i];
+  char *next = settings->selection;
+  for (const char *start = text, *end = text; next && *end; start = end + 1) {
+    for (end = start; *end && *end != ',' && *end != '\n' && *end != '\r';)
+      end++;
+    next = instr_copy_term(next, (struct instr_span){start, end});
   }
-  if (!valid)
+  if (!next)
     settings->selection[0] = '\0';
-  return valid;
+  return next != NULL;
 }
 
 static void read_one(struct trace_settings *settings, const char *name,
                      bool (*parse)(const char *, struct trace_settings *), const char *expected) {
-  const char *text = secure_getenv(name);
-  if (text && *text && !parse(text, settings))
-    print_warning((const char *[]){"ignoring ", name, "=", text, "; expected ", expected, NULL});
+  const char *given = secure_getenv(name);
+  if (!given)
+    return;
+  /* A selection of this size leaves room for the empty term that ends it. */
+  char buffer[INSTR_SELECTION_SIZE - 1];
+  struct text value = text_start(buffer, sizeof buffer);
+  struct instr_span span = instr_trim((struct instr_span){given, given + string_length(given)});
+  text_add_bytes(&value, span.start, (size_t)(span.end - span.start));
+  if (value.cut)
+    print_warning((const char *[]){"ignoring ", name, ", which is too long", NULL});
+  else if (value.size && !parse(buffer, settings))
+    print_warning((const char *[]){"ignoring ", name, "=", buffer, "; expected ", expected, NULL});
 }
 
 void trace_settings_read(struct trace_settings *settings) {

@@ -29,6 +29,7 @@ struct trace_state {
   bool started;
   bool failed;
   bool switched_by_program;
+  bool selection_is_unmatched; /* No site has matched it yet, and the user has not been told. */
   atomic_bool recording;
   atomic_uint generation; /* Changes when the recording stops. */
   struct trace_settings settings;

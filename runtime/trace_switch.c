@@ -18,8 +18,10 @@ void trace_select_functions(const struct instr_site_module *module) {
   const char *image = image_path(module);
   for (uint32_t i = 0; i < table->site_count; i++) {
     const struct instr_site *site = &instr_sites(table)[i];
-    if (!selected[site->function])
-      selected[site->function] = instr_selects(trace.settings.selection, table, site, image);
+    if (!selected[site->function] && instr_selects(trace.settings.selection, table, site, image)) {
+      selected[site->function] = 1;
+      trace.selection_is_unmatched = false;
+    }
   }
 }
 

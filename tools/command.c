@@ -1,5 +1,6 @@
 #include "command.h"
 
+#include "folder.h"
 #include "text.h"
 
 #include <getopt.h>
@@ -54,6 +55,15 @@ fb_profile *open_profile(char **paths, int count, bool copies) {
   if (fb_profile_open((const char *const *)paths, (size_t)count, &options, &profile, &error))
     fail(error.message);
   return profile;
+}
+
+size_t count_files(const char *path, const char *suffix) {
+  fb_listing listing;
+  if (fb_list_folder(path, suffix, &listing))
+    return 0;
+  size_t count = listing.is_folder ? listing.count : fb_has_suffix(path, suffix);
+  fb_listing_free(&listing);
+  return count;
 }
 
 void *checked(void *memory) {

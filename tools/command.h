@@ -34,6 +34,10 @@ int option_error(const command *subcommand, int code, char **argv);
 /* Warns of damaged files in folders. On failure, prints the error and returns NULL. */
 fb_profile *open_profile(char **paths, int count, bool copies);
 
+/* Counts the files with this suffix in a folder. A path that names a file counts as 1 if it has the
+ * suffix, and one that cannot be read as 0. */
+size_t count_files(const char *path, const char *suffix);
+
 /* Returns `memory`, or ends the program if it is NULL. */
 void *checked(void *memory);
 

@@ -155,8 +155,9 @@ static void print_results(const fb_dead_writes *results, size_t top) {
     printf("\n%zu more pairs; --top shows them\n", results->pair_count - top);
 }
 
-static int show(char **paths, int count, bool as_json, size_t top) {
+static int show(char **paths, int count, bool as_json, size_t top, bool all_builds) {
   fb_run_options options = warning_options();
+  options.all_builds = all_builds;
   const fb_dead_writes *results = NULL;
   fb_error error;
   if (fb_dead_writes_open((const char *const *)paths, (size_t)count, &options, &results, &error))
@@ -177,14 +178,18 @@ static int show(char **paths, int count, bool as_json, size_t top) {
 static int run(int argc, char **argv) {
   static const struct option options[] = {{"json", no_argument, NULL, 'j'},
                                           {"top", required_argument, NULL, 't'},
+                                          {"all-builds", no_argument, NULL, 'a'},
                                           {"help", no_argument, NULL, 'h'},
                                           {0}};
   const command *self = &dead_writes_command;
   bool as_json = false;
+  bool all_builds = false;
   uint64_t top = 0;
   for (int code; (code = getopt_long(argc, argv, ":h", options, NULL)) != -1;) {
     if (code == 'j')
       as_json = true;
+    else if (code == 'a')
+      all_builds = true;
     else if (code != 't')
       return code == 'h' ? show_help(self) : option_error(self, code, argv);
     else if (!parse_decimal(optarg, '\0', &top) || !top)
@@ -192,17 +197,19 @@ static int run(int argc, char **argv) {
   }
   if (optind == argc)
     return usage_error(self, "no file or folder given", NULL);
-  return show(argv + optind, argc - optind, as_json, top);
+  return show(argv + optind, argc - optind, as_json, top, all_builds);
 }
 
 static const command dead_writes_command = {
     .name = "dead-writes",
     .summary = "Show the writes that were overwritten before they were read",
-    .arguments = "[--json] [--top N] PATH...",
+    .arguments = "[--json] [--top N] [--all-builds] PATH...",
     .help =
-        "Shows what a program built with collect=dead-writes has found, summed over its runs.\n\n"
-        "  --json      Print JSON\n"
-        "  --top N     Show the N largest pairs; by default 20, or all in JSON\n"
-        "  -h, --help  Show this help\n",
+        "Shows what a program built with collect=dead-writes has found, summed over the runs of\n"
+        "its newest build.\n\n"
+        "  --json        Print JSON\n"
+        "  --top N       Show the N largest pairs; by default 20, or all in JSON\n"
+        "  --all-builds  Add the runs of older builds\n"
+        "  -h, --help    Show this help\n",
     .run = run};
 REGISTER_COMMAND(dead_writes_command)

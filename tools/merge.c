@@ -1,5 +1,6 @@
 #include "command.h"
 #include "text.h"
+#include "trace_layout.h"
 
 #include <getopt.h>
 #include <libgen.h>
@@ -78,6 +79,19 @@ static void warn_of_double_counts(const request *job) {
   free(message);
 }
 
+static void warn_of_unmerged_files(const request *job, const char *suffix, const char *contents) {
+  for (size_t i = 0; i < job->count; i++) {
+    size_t count = count_files(job->paths[i], suffix);
+    if (!count)
+      continue;
+    char *message = formatted("%s: a merged file holds only counts, so the %s here were left out; "
+                              "keep the %zu %s file%s to read them",
+                              job->paths[i], contents, count, suffix, count == 1 ? "" : "s");
+    print_warning(message);
+    free(message);
+  }
+}
+
 static fb_status write_to_stdout(fb_profile *profile, fb_error *error) {
   void *bytes = NULL;
   size_t size = 0;
@@ -104,6 +118,8 @@ static int merge(request *job) {
                        : fb_profile_write(profile, job->output, &error);
   fb_profile_close(profile);
   clear_progress(job);
+  warn_of_unmerged_files(job, INSTR_DEAD_SUFFIX, "dead writes");
+  warn_of_unmerged_files(job, INSTR_TRACE_SUFFIX, "traces");
   if (status != FB_OK)
     return fail(error.message);
   if (!to_stdout)

@@ -1,12 +1,14 @@
 #include "trace.h"
 
 #include "command.h"
+#include "file.h"
 #include "growing.h"
 #include "hash.h"
 #include "json.h"
 #include "text.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <getopt.h>
 #include <inttypes.h>
 #include <string.h>
@@ -176,7 +178,9 @@ static int write_file(const char *path, fb_trace *trace, trace_writer *writer) {
   if (stat(path, &target) == 0 && S_ISREG(target.st_mode) && is_result_of_a_run(path))
     return fail_to_write(path, "the output would replace this file of instr's");
   char *draft = in_place ? formatted("%s", path) : formatted("%s.%d.tmp", path, (int)getpid());
-  FILE *out = fopen(draft, in_place ? "w" : "wx");
+  int file =
+      open(draft, O_WRONLY | O_CREAT | O_CLOEXEC | (in_place ? O_TRUNC : O_EXCL), FB_FILE_MODE);
+  FILE *out = file < 0 ? NULL : checked(fdopen(file, "w"));
   int status = out && writer(out, trace) ? EXIT_SUCCESS : EXIT_FAILURE;
   bool written = out && !ferror(out);
   if (out && fclose(out) != 0)
@@ -194,12 +198,20 @@ typedef struct {
   const char *output;
   char **terms;
   size_t term_count;
+  bool all_builds;
 } request;
+
+/* A pattern that was read from a file may have several lines, and each is a term of its own. */
+static void add_terms(request *wanted, const char *key, char *patterns) {
+  for (const char *line; (line = strsep(&patterns, "\r\n"));)
+    APPENDED(wanted->terms, wanted->term_count) = formatted("%s=%s", key, line);
+}
 
 static int show(const request *wanted, char **paths, int count) {
   fb_run_options options = warning_options();
   options.select = (const char *const *)wanted->terms;
   options.select_count = wanted->term_count;
+  options.all_builds = wanted->all_builds;
   fb_trace *trace = NULL;
   fb_error error;
   if (fb_trace_open((const char *const *)paths, (size_t)count, &options, &trace, &error))
@@ -212,18 +224,24 @@ static int show(const request *wanted, char **paths, int count) {
 }
 
 static int parse_and_show(int argc, char **argv, request *wanted) {
-  static const struct option options[] = {
-      {"json", no_argument, NULL, 'j'},         {"to", required_argument, NULL, 't'},
-      {"output", required_argument, NULL, 'o'}, {"function", required_argument, NULL, 's'},
-      {"file", required_argument, NULL, 's'},   {"image", required_argument, NULL, 's'},
-      {"help", no_argument, NULL, 'h'},         {0}};
+  static const struct option options[] = {{"json", no_argument, NULL, 'j'},
+                                          {"to", required_argument, NULL, 't'},
+                                          {"output", required_argument, NULL, 'o'},
+                                          {"function", required_argument, NULL, 's'},
+                                          {"file", required_argument, NULL, 's'},
+                                          {"image", required_argument, NULL, 's'},
+                                          {"all-builds", no_argument, NULL, 'a'},
+                                          {"help", no_argument, NULL, 'h'},
+                                          {0}};
   for (int code, index = 0; (code = getopt_long(argc, argv, ":o:h", options, &index)) != -1;) {
     if (code == 'j' || code == 't')
       wanted->writer = find_writer(code == 'j' ? "json" : optarg);
     else if (code == 'o')
       wanted->output = optarg;
     else if (code == 's')
-      wanted->terms[wanted->term_count++] = formatted("%s=%s", options[index].name, optarg);
+      add_terms(wanted, options[index].name, optarg);
+    else if (code == 'a')
+      wanted->all_builds = true;
     else
       return code == 'h' ? show_help(&trace_command) : option_error(&trace_command, code, argv);
     if (!wanted->writer)
@@ -237,7 +255,7 @@ static int parse_and_show(int argc, char **argv, request *wanted) {
 }
 
 static int run(int argc, char **argv) {
-  request wanted = {write_text_lines, "-", (char **)allocate((size_t)argc, sizeof(char *)), 0};
+  request wanted = {.writer = write_text_lines, .output = "-"};
   int status = parse_and_show(argc, argv, &wanted);
   for (size_t i = 0; i < wanted.term_count; i++)
     free(wanted.terms[i]);
@@ -259,6 +277,7 @@ static const command trace_command = {
             "  --function PATTERN  Keep only these functions, by linkage name\n"
             "  --file PATTERN      Keep only code from these source files\n"
             "  --image PATTERN     Keep only code in these executables or libraries\n"
+            "  --all-builds        Keep the runs of older builds of the program\n"
             "  -h, --help          Show this help\n\n"
             "A pattern may have * and ?, and may leave out a path's leading folders.\n",
     .run = run};

@@ -9,7 +9,6 @@
 #include "trace.h"
 #include "trace_layout.h"
 
-#include <dirent.h>
 #include <string.h>
 
 /* ---- Sums ---- */
@@ -79,10 +78,20 @@ extra_cost *extra_costs_of(const extras *found, const char *function, size_t *co
 
 /* ---- Dead writes ---- */
 
+static bool recurs_among_callers(const fb_call_frame *frame) {
+  for (const fb_call_frame *outer = frame->caller; outer; outer = outer->caller)
+    if (outer->function == frame->function && outer->file == frame->file)
+      return true;
+  return false;
+}
+
+/* Charges the bytes to the line that wrote them, and to the outermost call of each function on the
+ * path. A function that was inlined into itself stands there more than once. */
 static void add_path(cost_table *table, const fb_call_frame *path, int kind, uint64_t bytes) {
   for (const fb_call_frame *callee = NULL; path || callee;) {
     extra_cost *cost = cost_at(table, path, callee);
-    cost->costs[kind] = fb_add_counts(cost->costs[kind], bytes);
+    if (!callee || !recurs_among_callers(callee))
+      cost->costs[kind] = fb_add_counts(cost->costs[kind], bytes);
     callee = path;
     path = path ? path->caller : NULL;
   }
@@ -99,6 +108,7 @@ static void add_dead_writes(cost_table *table, const fb_dead_writes *results) {
 
 typedef struct {
   extra_cost *call;
+  extra_cost *callee; /* The costs of the callee's first line, which count its activations. */
   uint64_t totals_before[TRACE_COSTS];
 } open_call;
 
@@ -112,6 +122,9 @@ typedef struct {
 static void return_to(call_stack *stack, size_t depth) {
   for (; stack->depth > depth; stack->depth--) {
     const open_call *top = &stack->calls[stack->depth - 1];
+    /* Under recursion, the outermost call includes the costs of those within it. */
+    if (--top->callee->activations)
+      continue;
     for (int i = 0; i < TRACE_COSTS; i++)
       top->call->costs[i] += stack->totals[i] - top->totals_before[i];
   }
@@ -125,6 +138,8 @@ static void push_call(cost_table *table, call_stack *stack, const fb_call_frame 
   open_call *top = &stack->calls[stack->depth++];
   top->call = cost_at(table, caller, callee);
   top->call->calls++;
+  top->callee = cost_at(table, callee, NULL);
+  top->callee->activations++;
   memcpy(top->totals_before, stack->totals, sizeof stack->totals);
 }
 
@@ -154,42 +169,39 @@ static bool add_trace(cost_table *table, fb_trace *trace) {
 
 /* ---- Finding them ---- */
 
-static bool has_suffix(const char *name, const char *suffix) {
-  const char *last = strrchr(name, '.');
-  return last && strcmp(last, suffix) == 0;
-}
-
-static bool folder_has(const char *path, const char *suffix) {
-  DIR *folder = opendir(path);
-  bool found = false;
-  for (const struct dirent *member; folder && !found && (member = readdir(folder));)
-    found = has_suffix(member->d_name, suffix);
-  if (folder)
-    closedir(folder);
-  return found;
-}
-
 static bool are_only_traces(char **paths, int count) {
   for (int i = 0; i < count; i++)
-    if (folder_has(paths[i], INSTR_FILE_SUFFIX) ||
-        !(has_suffix(paths[i], INSTR_TRACE_SUFFIX) || folder_has(paths[i], INSTR_TRACE_SUFFIX)))
+    if (count_files(paths[i], INSTR_FILE_SUFFIX) || !count_files(paths[i], INSTR_TRACE_SUFFIX))
       return false;
   return true;
 }
 
+/* Dead writes are not part of a merged file, so they may be named beside it. */
+static fb_profile *open_counts(char **paths, int count) {
+  char **chosen = (char **)allocate((size_t)count, sizeof *chosen);
+  int chosen_count = 0;
+  for (int i = 0; i < count; i++)
+    if (count_files(paths[i], INSTR_FILE_SUFFIX) || !count_files(paths[i], INSTR_DEAD_SUFFIX))
+      chosen[chosen_count++] = paths[i];
+  fb_profile *profile =
+      chosen_count ? open_profile(chosen, chosen_count, false) : open_profile(paths, count, false);
+  free((void *)chosen);
+  return profile;
+}
+
 /* The counts are worth showing even if the dead writes cannot be read. */
 static void open_dead_writes(char **paths, int count, extras *found) {
-  const char **folders = (const char **)allocate((size_t)count, sizeof *folders);
-  size_t folder_count = 0;
+  const char **chosen = (const char **)allocate((size_t)count, sizeof *chosen);
+  size_t chosen_count = 0;
   for (int i = 0; i < count; i++)
-    if (folder_has(paths[i], INSTR_DEAD_SUFFIX))
-      folders[folder_count++] = paths[i];
+    if (count_files(paths[i], INSTR_DEAD_SUFFIX))
+      chosen[chosen_count++] = paths[i];
   fb_run_options options = warning_options();
   fb_error error;
-  if (folder_count &&
-      fb_dead_writes_open(folders, folder_count, &options, &found->dead_writes, &error) != FB_OK)
+  if (chosen_count &&
+      fb_dead_writes_open(chosen, chosen_count, &options, &found->dead_writes, &error) != FB_OK)
     options.warn(NULL, error.message);
-  free((void *)folders);
+  free((void *)chosen);
 }
 
 fb_profile *open_profile_and_extras(char **paths, int count, extras *found) {
@@ -203,7 +215,7 @@ fb_profile *open_profile_and_extras(char **paths, int count, extras *found) {
       fail(error.message);
     else if (add_trace(&table, found->trace))
       profile = open_profile(paths, 0, false);
-  } else if ((profile = open_profile(paths, count, false))) {
+  } else if ((profile = open_counts(paths, count))) {
     open_dead_writes(paths, count, found);
   }
   if (found->dead_writes)

@@ -16,6 +16,7 @@ typedef struct {
   uint64_t line;
   uint64_t calls; /* Known only from a trace. */
   uint64_t costs[TRACE_COSTS];
+  size_t activations; /* While a trace is read: the open calls of the function that starts here. */
   bool is_written;
 } extra_cost;
 

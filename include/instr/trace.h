@@ -36,9 +36,14 @@ typedef struct {
   void (*warn)(void *context, const char *message);
   void *context;
   /* For a trace: terms such as "function=parse*", "file=lexer.c" and "image=libz.so". An event is
-   * kept if, for each of those keys that occurs, one pattern matches. */
+   * kept if, for each of those keys that occurs, one pattern matches. White space around a key or a
+   * pattern is ignored, and so are blank terms. After the last event, `warn` is told of each term
+   * that matched nothing. */
   const char *const *select;
   size_t select_count;
+  /* By default a run is left out, with a warning, if a later one used another build of the same
+   * executable or library. This keeps it. */
+  bool all_builds;
 } fb_run_options;
 
 /* ---- Traces ---- */
@@ -112,7 +117,7 @@ typedef struct {
   size_t pair_count;
 } fb_dead_writes;
 
-/* Sums all the runs. `options` and `error` may be NULL. On failure *out is NULL. */
+/* Sums the runs. `options` and `error` may be NULL. On failure *out is NULL. */
 FB_API fb_status fb_dead_writes_open(const char *const *paths, size_t path_count,
                                      const fb_run_options *options, const fb_dead_writes **out,
                                      fb_error *error);
