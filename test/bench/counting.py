@@ -6,7 +6,7 @@ from typing import Iterator, NamedTuple
 from oracle.check import MODES, SAME_AT_EVERY_LEVEL, Checker, Subject, report
 from support.process import Failure, fresh_folder, run
 
-from .programs import DRIVERS, Program
+from .program import DRIVERS, Program
 from .suite import Plan
 from .workspace import Workspace
 
@@ -46,7 +46,7 @@ def suite_mismatches(space: Workspace, program: Program, folder: Path) -> Iterat
 def counts_phase(plan: Plan) -> None:
     space = plan.workspace
     wrong = []
-    for program in plan.programs:
+    for program in plan.driven_programs:
         tree, folder = space.tree(program), space.root / "counts" / program.name
         wrappers = fresh_folder(space.root / "scratch" / program.name) / "repeatable.o"
         run([space.tools.clang(), "-O2", "-c", DRIVERS / "repeatable.c", "-o", wrappers])

@@ -5,23 +5,24 @@ from dataclasses import replace
 from statistics import geometric_mean
 from typing import NamedTuple, Optional, Sequence
 
-from support.process import locked, run
+from support.process import locked
 
 from .configs import CONFIGS, Config
-from .programs import PROGRAMS, Program
+from .program import Program
+from .programs import PROGRAMS
 from .report import print_table
 from .results import Table, Tables
+from .sources import progress
 from .suite import Plan
 from .timing import median_ratio, typical_times
-from .workspace import Workspace, digest, progress
+from .workspace import Workspace
 
 SWITCHES = ("contexts untrained sizes divisors arguments strings loops branchless branches "
-            "hot-cases threading prefetch splitting registers jumps alignment scans avx2 peeling "
-            "factors").split()
-EFFECTS = [*SWITCHES, "late", "order"]
-KERNELS = {effect: (effect.replace("-", "_"),) for effect in EFFECTS} | {
-    "branchless": ("filter", "merge"), "prefetch": ("prefetch", "links"), "peeling": ("loops",),
-    "registers": (), "jumps": ("threading",), "alignment": ("threading",)}
+            "prefetch registers jumps alignment scans avx2").split()
+EFFECTS = [*SWITCHES, "late"]
+KERNELS = {effect: (effect,) for effect in EFFECTS} | {
+    "branchless": ("filter", "merge"), "prefetch": ("prefetch", "links"), "registers": (),
+    "jumps": ("interpreter",), "alignment": ("interpreter",)}
 PEERS = [CONFIGS["clang-use"], CONFIGS["plain"]]
 
 ARGUMENT = "-fplugin-arg-instr-"
@@ -35,7 +36,7 @@ class Pair(NamedTuple):
 
 
 def kernel(name: str) -> Program:
-    """The input is as kernels/kernel.h describes."""
+    """A program in kernels/. The three numbers of its input are described in kernel.h."""
     return Program(f"kernel-{name}", "", f"../kernels/{name}.c",
                    lambda training: b"1 3 0\n" if training else b"2 10 1\n", includes=())
 
@@ -55,7 +56,10 @@ def same_code(space: Workspace, program: Program, pair: Pair) -> bool:
 
 
 def switch_pair(space: Workspace, program: Program, effect: str) -> Optional[Pair]:
-    """None if it makes no remark. The default build stands for one side wherever it can."""
+    """The builds with and without a transformation, or None if it never applies.
+
+    Whether it is on or off by default, the default build is one of the two.
+    """
     base = replace(DEFAULT, trained_by=STRIDES) if program.name == "kernel-prefetch" else DEFAULT
     on = extended(base, f"{effect}-on", f"{ARGUMENT}enable={effect}")
     off = extended(base, f"{effect}-off", f"{ARGUMENT}disable={effect}")
@@ -68,25 +72,12 @@ def switch_pair(space: Workspace, program: Program, effect: str) -> Optional[Pai
 def late_pair(space: Workspace, program: Program) -> Pair:
     first = f"{ARGUMENT}use={space.feedback_folder(program, DEFAULT)}"
     trainer = Config("late-gen", "instr", True, (first,), "late",
-                     basis=space.train(program, DEFAULT))
+                     basis=space.train(program, DEFAULT).key)
     return Pair(replace(extended(DEFAULT, "late-on", first), trained_by=trainer), DEFAULT)
 
 
-def order_pair(space: Workspace, program: Program) -> Pair:
-    space.train(program, DEFAULT)
-    feedback = space.feedback_folder(program, DEFAULT)
-    order = feedback.with_name("order.txt")
-    run([space.tools.instr, "order", "-o", order, feedback])
-    off = extended(CONFIGS["instr-use"], "order-off", "-ffunction-sections", "-fuse-ld=lld",
-                   "-Wno-unused-command-line-argument")
-    on = extended(off, "order-on", "-Xlinker", f"--symbol-ordering-file={order}")
-    return Pair(replace(on, basis=digest(order.read_bytes())), off)
-
-
 def pair_for(space: Workspace, program: Program, effect: str) -> Optional[Pair]:
-    if effect in SWITCHES:
-        return switch_pair(space, program, effect)
-    return late_pair(space, program) if effect == "late" else order_pair(space, program)
+    return late_pair(space, program) if effect == "late" else switch_pair(space, program, effect)
 
 
 def measure(plan: Plan, program: Program, effects: Sequence[str],
@@ -120,7 +111,7 @@ def effects_phase(plan: Plan) -> Tables:
         for program in map(kernel, KERNELS[effect]):
             with locked(plan.workspace.root / "kernels.lock"):
                 tables[effect][program.name] = measure(plan, program, [effect], PEERS)[effect]
-    for program in plan.programs:
+    for program in plan.small_programs:
         for effect, row in measure(plan, program, plan.effects).items():
             tables[effect][program.name] = row
     return tables

@@ -7,8 +7,9 @@ from support.toolchain import Toolchain
 
 from .configs import Config, feedback_environment
 from .report import print_table
+from .sources import progress
 from .suite import Plan
-from .workspace import progress
+from .workspace import merge_clang_profiles
 
 FACTOR = 10
 # All our steps but the transformations run at this level too. At -O2, LLVM's own back end takes
@@ -30,7 +31,7 @@ int main(void) {
 
 
 def large_function(branches: int) -> str:
-    """Volatile accesses keep every branch, and leave LLVM's own passes little to chew on."""
+    """Volatile accesses keep every branch, and give LLVM's own passes little to do."""
     body = "".join(f"  if (in[{i % 256}] > {i * 37 % 251}) sink = {i};\n" for i in range(branches))
     return ("extern volatile unsigned sink;\n"
             f"void large(const volatile unsigned char *in) {{\n{body}}}\n")
@@ -43,9 +44,10 @@ def measure(tools: Toolchain, config: Config, folder: Path) -> tuple[float, floa
         [tools.clang(), *config.compile_flags(tools, feedback), LEVEL, "-c", "large.c"], folder,
         PATIENCE)
     if config == config.trainer:
-        run([tools.clang(), "main.c", "large.o", *config.link_flags(tools)], folder)
+        run([tools.clang(), "main.c", "large.o", *config.link_flags(tools, feedback)], folder)
         run([folder / "a.out"], env=feedback_environment(fresh_folder(feedback)))
-        config.finish_training(tools, feedback)
+        if config.family == "clang":
+            merge_clang_profiles(tools, feedback)
     return outcome.seconds, peak
 
 
@@ -65,7 +67,8 @@ def growth_phase(plan: Plan) -> None:
     for size, folder in zip(sizes, folders):
         (folder / "large.c").write_text(large_function(size))
         (folder / "main.c").write_text(MAIN)
-    needed = [step for config in plan.configs if config.family != "gcc"
+    needed = [step for config in plan.configs
+              if config.family != "gcc" and not (config.whole_program or config.product)
               for step in ([config.trainer, config] if config.uses_feedback else [config])]
     rows = [["", f"{sizes[0]} branches", "", f"{sizes[1]} branches", "", "time ratio"]]
     for config in dict.fromkeys(needed):

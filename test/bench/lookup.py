@@ -7,9 +7,9 @@ from support.process import fresh_folder, run
 from support.toolchain import CHECKOUT, Toolchain
 
 from .report import print_table, print_verdict
+from .sources import digest, progress
 from .suite import Plan
 from .timing import best_times
-from .workspace import digest, progress
 
 FILES = 100
 FUNCTIONS_PER_FILE = 1000

@@ -5,7 +5,8 @@ import os
 from support.process import fresh_folder, on_cores, run
 
 from .configs import CONFIGS
-from .programs import BY_NAME, DRIVERS
+from .program import DRIVERS
+from .programs import BY_NAME
 from .report import print_table, print_verdict
 from .suite import Plan
 from .timing import best_times
@@ -25,7 +26,7 @@ def threads_phase(plan: Plan) -> None:
     tools, folder = plan.workspace.tools, fresh_folder(plan.workspace.root / "threads")
     for config in COMPARED:
         run([tools.clang(), *config.compile_flags(tools, folder), DRIVERS / "two_threads.c",
-             "-o", folder / config.name, *config.link_flags(tools)])
+             "-o", folder / config.name, *config.link_flags(tools, folder)])
     with on_cores(range(os.cpu_count() or 1)):  # In spite of --core: the threads must contend.
         times = best_times({config.name: [folder / config.name] for config in COMPARED},
                            plan.repeat, folder / "feedback")

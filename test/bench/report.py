@@ -1,49 +1,16 @@
-"""Prints measurements as ratios to Clang's PGO, beside the targets."""
+"""Prints measurements as ratios to a peer's, beside the targets."""
 
 import math
 from statistics import geometric_mean
-from typing import NamedTuple, Sequence
+from typing import Iterable, Sequence
 
-from .configs import Config
-from .programs import GROUPS, PROGRAMS, Program
-from .results import Table, common_columns
+from .configs import CLANG_PIPELINES, CONFIGS
+from .metrics import Metric, Target
+from .program import Program
+from .programs import PROGRAMS
+from .results import Table
 
-Figures = dict[Program, dict[str, float]]  # By the configuration's name.
-
-
-class Target(NamedTuple):
-    mean: float
-    worst: float = math.inf
-
-
-class Metric(NamedTuple):
-    title: str
-    training: bool
-    targets: tuple[Target, ...]
-
-    @property
-    def side(self) -> str:
-        return "gen" if self.training else "use"
-
-    def columns(self, configs: Sequence[Config]) -> list[str]:
-        """Empty if the configurations are all of the other side."""
-        names = [c.name for c in configs if c.training == self.training or c.family == "plain"]
-        return [] if names == ["plain"] and len(configs) > 1 else names
-
-    def base(self, names: Sequence[str]) -> str:
-        return f"clang-{self.side}" if f"clang-{self.side}" in names else names[0]
-
-
-# Where there are two targets, one is for matching Clang's PGO and the other for beating it.
-METRICS = {
-    "run": [Metric("Optimised run time, s", False, (Target(1.02, 1.06), Target(0.95, 1.02))),
-            Metric("Training run time, s", True, (Target(1.02), Target(1.0)))],
-    "compile_seconds": [Metric("Compile time instrumenting, s", True, (Target(1.4),)),
-                        Metric("Compile time optimising, s", False, (Target(1.25), Target(1.5)))],
-    "peak_mib": [Metric("Compiler's peak memory instrumenting, MiB", True, (Target(1.4),)),
-                 Metric("Compiler's peak memory optimising, MiB", False, (Target(1.25),))],
-    "text_bytes": [Metric("Optimised text size, bytes", False, (Target(1.1),))],
-}
+Figures = dict[Program, dict[str, float]]  # By program, then by the configuration's name.
 
 
 def print_table(title: str, rows: Sequence[Sequence[str]]) -> None:
@@ -59,37 +26,71 @@ def print_verdict(what: str, value: float, limit: float) -> None:
           flush=True)
 
 
-def program_sets(programs: Sequence[Program]) -> dict[str, list[Program]]:
-    """The sets that get a mean: the core, all that are tuned on, and the held-out ones."""
-    core, wider, held_out = ([p for p in programs if p.group == group] for group in GROUPS)
-    sets = {"core": core, "core and wider": wider and core + wider, "held-out": held_out}
-    return {name: members for name, members in sets.items() if members}
+def program_sets(programs: Iterable[Program]) -> dict[str, list[Program]]:
+    """The sets that each get a mean. The small programs that are tuned on make up one."""
+    sets: dict[str, list[Program]] = {}
+    for program in programs:
+        label = program.group if program.held_out or program.large else "tuned on"
+        sets.setdefault(label, []).append(program)
+    return dict(sorted(sets.items(), key=lambda item: (item[1][0].large, item[1][0].held_out)))
 
 
-def print_verdicts(metric: Metric, ratios: Figures, name: str) -> None:
-    for label, members in program_sets(list(ratios)).items():
-        values = [ratios[program][name] for program in members]
-        for target in metric.targets:
-            print_verdict(f"{name}, mean of {label}", geometric_mean(values), target.mean)
-            if target.worst < math.inf:
-                print_verdict(f"{name}, worst of {label}", max(values), target.worst)
+def by_program(table: Table) -> Figures:
+    return {program: table[program.name] for program in PROGRAMS if program.name in table}
+
+
+def print_ratios(title: str, heading: str, notes: dict[Program, str], ratios: Figures) -> None:
+    """Each program's note goes in the first column. A mean needs a figure from every member."""
+    names = list(dict.fromkeys(name for row in ratios.values() for name in row))
+
+    def cells(members: Sequence[Program]) -> list[str]:
+        return [f"{geometric_mean(ratios[p][name] for p in members):.3f}"
+                if all(name in ratios[p] for p in members) else "-" for name in names]
+
+    rows = [["", heading, *names]]
+    for label, members in program_sets(ratios).items():
+        rows += [[program.name, notes[program], *cells([program])] for program in members]
+        rows.append([f"MEAN, {label}", "", *cells(members)])
+    print_table(title, rows)
+
+
+def print_verdicts(target: Target, figures: Figures) -> None:
+    ratios = {program: row[target.ours] / row[target.peer] for program, row in figures.items()
+              if target.ours in row and target.peer in row}
+    what = f"{target.ours} over {target.peer}"
+    for label, members in program_sets(ratios).items():
+        limit = target.large_mean if members[0].large and target.large_mean else target.mean
+        if limit < math.inf:
+            print_verdict(f"{what}, mean of {label}", geometric_mean(ratios[p] for p in members),
+                          limit)
+        if target.worst < math.inf:
+            worst = max(members, key=lambda program: ratios[program])
+            print_verdict(f"{what}, worst of {label} ({worst.name})", ratios[worst], target.worst)
 
 
 def print_metric(metric: Metric, table: Table) -> None:
-    names = common_columns(table)
-    if not names:
+    figures = by_program(table)
+    if not figures:
         return
-    figures = {program: table[program.name] for program in PROGRAMS if program.name in table}
-    side, base = metric.side, metric.base(names)
-    others = [name for name in names if name != base]
-    ratios = {p: {name: row[name] / row[base] for name in others} for p, row in figures.items()}
-    rows = [["", base, *others]]
-    for label, members in program_sets(list(figures)).items():
-        rows += [[p.name, f"{figures[p][base]:.3f}".removesuffix(".000"),
-                  *(f"{ratios[p][name]:.3f}" for name in others)]
-                 for p in members if all(p.name != row[0] for row in rows)]
-        rows.append([f"MEAN, {label}", "",
-                     *(f"{geometric_mean(ratios[p][n] for p in members):.3f}" for n in others)])
-    print_table(f"{metric.title}; the others as ratios to {base}", rows)
-    if base == f"clang-{side}" and f"instr-{side}" in others:
-        print_verdicts(metric, ratios, f"instr-{side}")
+    base = metric.base(list(dict.fromkeys(name for row in figures.values() for name in row)))
+    figures = {program: row for program, row in figures.items() if base in row}
+    print_ratios(f"{metric.title}; the others as ratios to {base}", base,
+                 {p: f"{row[base]:.3f}".removesuffix(".000") for p, row in figures.items()},
+                 {p: {name: value / row[base] for name, value in row.items() if name != base}
+                  for p, row in figures.items()})
+    for target in metric.targets:
+        print_verdicts(target, figures)
+
+
+def print_headline(run_times: Table) -> None:
+    """Compares our builds, the baseline's and the variants with each program's fastest peer."""
+    fastest, ratios = {}, {}
+    for program, row in by_program(run_times).items():
+        peers = [name for name in CLANG_PIPELINES if name in row]
+        ours = [name for name in row if name not in CONFIGS or CONFIGS[name].family == "instr"]
+        if peers and ours:
+            fastest[program] = min(peers, key=row.__getitem__)
+            ratios[program] = {name: row[name] / row[fastest[program]] for name in ours}
+    if ratios:
+        print_ratios("Run time over that of the best Clang pipeline for each program", "best",
+                     fastest, ratios)

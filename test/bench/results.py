@@ -11,7 +11,7 @@ Tables = dict[str, Table]
 
 
 def common_columns(table: Table) -> list[str]:
-    """A mean can be taken only of these."""
+    """The columns that every row has, and of which a mean can therefore be taken."""
     rows = list(table.values())
     return [name for name in rows[0] if all(name in row for row in rows)] if rows else []
 

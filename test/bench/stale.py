@@ -9,15 +9,18 @@ from support.process import Failure, fresh_folder, run
 
 from .configs import CONFIGS
 from .edits import HEADER, make_edits, read_functions, undo_line_directives
-from .programs import BY_NAME, Program
+from .program import Program
+from .programs import BY_NAME
 from .report import print_table
+from .sources import digest, progress
 from .suite import Plan
 from .timing import times_together
-from .workspace import Workspace, digest, progress
+from .workspace import Workspace
 
 FAMILIES = ("clang", "instr")
 KEPT_TARGET = 0.9
-# Or Clang would lose every static function, merely because the two trees are in different folders.
+# Without this, Clang would lose the profile of every static function, merely because the two source
+# trees are in different folders.
 SAME_FOLDER = ("-mllvm", "-static-func-full-module-prefix=false")
 
 
@@ -106,7 +109,7 @@ def edited(space: Workspace, program: Program, seed: int) -> Program:
 
 def edits_phase(plan: Plan) -> None:
     results = {program.name: measure(plan, program, edited(plan.workspace, program, plan.seed))
-               for program in plan.programs}
+               for program in plan.driven_programs}
     share = kept(print_results("Edits to a tenth of the hot functions", results), "instr")
     print(f"  speed-up kept by instr: {as_percent(share)}, target {KEPT_TARGET:.0%}: "
           f"{'met' if share and share >= KEPT_TARGET else 'MISSED'}", flush=True)

@@ -2,11 +2,11 @@
 
 from pathlib import Path
 from statistics import median
-from typing import Mapping, Optional
+from typing import Callable, Mapping, Optional, Sequence
 
-from support.process import Command, Failure, Job, fresh_folder, run, run_together
+from support.process import Command, Failure, Job, Outcome, run, run_together
 
-from .configs import feedback_environment
+from .configs import feedback_environment, profile_folder
 
 Rounds = list[dict[str, float]]  # CPU seconds, by the command's name.
 
@@ -22,18 +22,32 @@ class SameOutput:
                           f"from {command[0]}")
 
 
-def rounds_together(commands: Mapping[str, Command], repeat: int, scratch: Path) -> Rounds:
-    """In each round, the commands all run at once on one core."""
-    jobs = {name: Job(command, env=feedback_environment(fresh_folder(scratch / name)))
+def run_by_turns(jobs: Sequence[Job]) -> list[Outcome]:
+    return [run_together([job])[0] for job in jobs]
+
+
+def timed_rounds(commands: Mapping[str, Command], repeat: int, scratch: Path,
+                 run_round: Callable[[Sequence[Job]], list[Outcome]]) -> Rounds:
+    jobs = {name: Job(command, env=feedback_environment(profile_folder(scratch / name)))
             for name, command in commands.items()}
     names, same, rounds = list(jobs), SameOutput(), []
     for _ in range(repeat):
-        outcomes = dict(zip(names, run_together([jobs[name] for name in names])))
+        outcomes = dict(zip(names, run_round([jobs[name] for name in names])))
         for name, outcome in outcomes.items():
             same.check(name, commands[name], outcome.output)
         rounds.append({name: outcome.seconds for name, outcome in outcomes.items()})
-        names = names[1:] + names[:1]  # None is always the first to start.
+        names = names[1:] + names[:1]  # Each takes a turn at starting first.
     return rounds
+
+
+def rounds_together(commands: Mapping[str, Command], repeat: int, scratch: Path) -> Rounds:
+    """In each round, the commands all run at once on one core."""
+    return timed_rounds(commands, repeat, scratch, run_together)
+
+
+def rounds_by_turns(commands: Mapping[str, Command], repeat: int, scratch: Path) -> Rounds:
+    """In each round, the commands run one after another on one core."""
+    return timed_rounds(commands, repeat, scratch, run_by_turns)
 
 
 def median_ratio(rounds: Rounds, name: str, base: str) -> float:
@@ -59,7 +73,7 @@ def best_times(commands: Mapping[str, Command], repeat: int, scratch: Path,
     The commands take turns. This is for those with threads, or too short to share a core.
     """
     best = {name: float("inf") for name in commands}
-    feedback = {name: feedback_environment(fresh_folder(scratch / name)) for name in commands}
+    feedback = {name: feedback_environment(profile_folder(scratch / name)) for name in commands}
     same = SameOutput()
     for _ in range(repeat):
         for name, command in commands.items():

@@ -9,11 +9,11 @@ from typing import NamedTuple, Sequence
 from support.process import Command, Failure, fresh_folder, run, run_with_peak
 
 from .configs import CONFIGS, Config
-from .programs import Program
+from .program import Program
 from .report import Figures, print_table, print_verdict
+from .sources import progress
 from .suite import Plan
 from .timing import times_together
-from .workspace import progress
 
 
 class Mode(NamedTuple):
@@ -58,7 +58,7 @@ def ratios_when_off(plan: Plan, program: Program) -> dict[str, float]:
 
 
 def ratios_when_on(plan: Plan, program: Program) -> dict[str, float]:
-    """These differ too much in length to share a core, and are not so close to call."""
+    """These runs differ too much in length to share a core, so they take turns."""
     commands = commands_for(plan, program, SWITCHED_ON)
     best = dict.fromkeys(commands, float("inf"))
     outputs = set()
@@ -84,7 +84,7 @@ def print_ratios(title: str, figures: Figures) -> dict[str, float]:
 
 def tracing_phase(plan: Plan) -> None:
     figures = {program: ratios_when_off(plan, program) | ratios_when_on(plan, program)
-               for program in plan.programs}
+               for program in plan.driven_programs}
     shutil.rmtree(results_folder(plan))
     means = print_ratios("Run time of the extras, as ratios to a plain build", figures)
     for name, mode in (SWITCHED_OFF | SWITCHED_ON).items():
@@ -113,7 +113,7 @@ def finding(plan: Plan, program: Program) -> Sequence[str]:
 def dead_writes_phase(plan: Plan) -> None:
     figures: Figures = {}
     findings: list[Sequence[str]] = [["", "deadness", "pairs", "the largest's dead write"]]
-    for program in plan.programs:
+    for program in plan.driven_programs:
         figures[program] = {"usual": peak_ratio(plan, program, program.rounds)}
         findings.append(finding(plan, program))
         figures[program][f"{LONGER} times as long"] = peak_ratio(plan, program,
@@ -125,12 +125,12 @@ def dead_writes_phase(plan: Plan) -> None:
 
 
 def valgrind_phase(plan: Plan) -> None:
-    """On the training inputs, which are shorter."""
+    """This uses the training inputs, which are shorter."""
     if not shutil.which("valgrind"):
         progress("valgrind is not installed: left out")
         return
     figures: Figures = {}
-    for program in plan.programs:
+    for program in plan.driven_programs:
         command = plan.workspace.command(program, binary_for(plan, program, ""), True)
         plain = min(run(command).seconds for _ in range(plan.repeat))
         figures[program] = {name: run(["valgrind", *flags, *command]).seconds / plain

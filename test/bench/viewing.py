@@ -5,12 +5,14 @@ from statistics import geometric_mean
 from support.process import Command, Job, fresh_folder, run, run_together
 
 from .configs import CONFIGS, Config
-from .programs import BY_NAME, Program
+from .program import Program
+from .programs import BY_NAME
 from .report import print_table, print_verdict
 from .results import Tables, common_columns
+from .sources import digest
 from .suite import Plan
 from .timing import median_ratio, typical_times
-from .workspace import Workspace, digest
+from .workspace import Workspace
 
 
 def report_phase(plan: Plan) -> None:
@@ -44,7 +46,7 @@ def sample_configs(space: Workspace, program: Program) -> list[Config]:
 
 def sample_phase(plan: Plan) -> Tables:
     ratios = {}
-    for program in plan.programs:
+    for program in plan.small_programs:
         configs = [CONFIGS["instr-use"], *sample_configs(plan.workspace, program)]
         rounds = plan.time(program, [CONFIGS["plain"], *configs])
         ratios[program.name] = {c.name: median_ratio(rounds, c.name, "plain") for c in configs}

@@ -1,0 +1,1 @@
+"""Seeded inputs. Training and timing differ in seed, vocabulary, proportions and shape."""
