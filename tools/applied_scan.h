@@ -35,7 +35,4 @@ typedef struct {
 /* Reads a file, or all that are below a folder. On failure, prints why and returns false. */
 bool scan_build(applied_scan *scan, char *path);
 
-/* Whether `path` can be read, and is an ELF or bitcode file. */
-bool is_compiled_file(const char *path);
-
 #endif

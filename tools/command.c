@@ -6,6 +6,7 @@
 #include <getopt.h>
 #include <stdlib.h>
 #include <string.h>
+#include <time.h>
 
 int show_help(const command *subcommand) {
   printf("Usage: instr %s %s\n\n%s", subcommand->name, subcommand->arguments, subcommand->help);
@@ -43,6 +44,13 @@ int fail(const char *message) {
   return EXIT_FAILURE;
 }
 
+bool fail_because(const char *subject, const char *cause) {
+  char *message = formatted("%s: %s", subject, cause);
+  fail(message);
+  free(message);
+  return false;
+}
+
 static void warn(void *context, const char *message) {
   (void)context;
   print_message("warning", message);
@@ -64,6 +72,12 @@ size_t count_files(const char *path, const char *suffix) {
   size_t count = listing.is_folder ? listing.count : fb_has_suffix(path, suffix);
   fb_listing_free(&listing);
   return count;
+}
+
+double seconds_now(void) {
+  struct timespec time;
+  clock_gettime(CLOCK_MONOTONIC, &time);
+  return (double)time.tv_sec + (double)time.tv_nsec / 1e9;
 }
 
 void *checked(void *memory) {

@@ -28,6 +28,9 @@ int show_help(const command *subcommand);
 int usage_error(const command *subcommand, const char *message, const char *subject);
 int fail(const char *message);
 
+/* Prints "instr: error: SUBJECT: CAUSE", and returns false. */
+bool fail_because(const char *subject, const char *cause);
+
 /* For a '?' or ':' from getopt_long, whose option string must start with ':'. */
 int option_error(const command *subcommand, int code, char **argv);
 
@@ -37,6 +40,9 @@ fb_profile *open_profile(char **paths, int count, bool copies);
 /* Counts the files with this suffix in a folder. A path that names a file counts as 1 if it has the
  * suffix, and one that cannot be read as 0. */
 size_t count_files(const char *path, const char *suffix);
+
+/* Reads a clock that never jumps. */
+double seconds_now(void);
 
 /* Returns `memory`, or ends the program if it is NULL. */
 void *checked(void *memory);

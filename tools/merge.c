@@ -7,7 +7,6 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
-#include <time.h>
 #include <unistd.h>
 
 static const command merge_command;
@@ -27,12 +26,6 @@ typedef struct {
   int shown_width; /* Of the progress line, which is 0 while there is none. */
 } request;
 
-static double now(void) {
-  struct timespec time;
-  clock_gettime(CLOCK_MONOTONIC, &time);
-  return (double)time.tv_sec + (double)time.tv_nsec / 1e9;
-}
-
 /* Blanks, since not every terminal has an escape for it. */
 static void clear_progress(request *job) {
   if (job->shown_width)
@@ -43,9 +36,9 @@ static void clear_progress(request *job) {
 static void show_progress(void *context, size_t done, size_t count) {
   request *job = context;
   bool is_last = done == count;
-  if (!job->shows_progress || (now() < job->next_update && !(is_last && job->shown_width)))
+  if (!job->shows_progress || (seconds_now() < job->next_update && !(is_last && job->shown_width)))
     return;
-  job->next_update = now() + progress_interval;
+  job->next_update = seconds_now() + progress_interval;
   job->shown_width = fprintf(stderr, "\rinstr: merged %zu of %zu files%s", done, count,
                              is_last ? "; writing" : "");
 }
@@ -174,7 +167,7 @@ static int run(int argc, char **argv) {
                  .weights = allocate((size_t)argc, sizeof(uint64_t)),
                  .copies = true,
                  .shows_progress = isatty(STDERR_FILENO),
-                 .next_update = now() + progress_delay};
+                 .next_update = seconds_now() + progress_delay};
   int status = parse_and_merge(argc, argv, &job);
   free((void *)job.paths);
   free(job.weights);

@@ -1,21 +1,14 @@
 #include "applied.h"
-#include "applied_scan.h"
 #include "cc_log.h"
 #include "command.h"
-#include "pgo_work.h"
+#include "object_files.h"
+#include "pgo_build.h"
+#include "pgo_shell.h"
 #include "text.h"
 
 #include <errno.h>
-#include <fcntl.h>
 #include <getopt.h>
-#include <math.h>
-#include <signal.h>
 #include <stdlib.h>
-#include <string.h>
-#include <sys/resource.h>
-#include <sys/wait.h>
-#include <time.h>
-#include <unistd.h>
 
 static const command pgo_command;
 
@@ -28,6 +21,7 @@ typedef struct {
   const char *clean;
   const char *folder;
   const char *clang;
+  path_list prebuilt;
   long repeat;
   double min_percent;
 } request;
@@ -35,26 +29,9 @@ typedef struct {
 typedef struct {
   const request *wanted;
   work_folder work;
+  project_builder builder;
   int step;
 } cycle;
-
-typedef struct {
-  double wall;
-  double cpu; /* Other work on the machine disturbs this less. */
-} timing;
-
-static double cpu_of_children(void) {
-  struct rusage usage;
-  getrusage(RUSAGE_CHILDREN, &usage);
-  return (double)(usage.ru_utime.tv_sec + usage.ru_stime.tv_sec) +
-         (double)(usage.ru_utime.tv_usec + usage.ru_stime.tv_usec) / 1e6;
-}
-
-static double now(void) {
-  struct timespec time;
-  clock_gettime(CLOCK_MONOTONIC, &time);
-  return (double)time.tv_sec + (double)time.tv_nsec / 1e9;
-}
 
 static void announce(cycle *state, const char *action, const char *line) {
   printf("== [%d/%d] %s: ", ++state->step, STEPS + (state->wanted->time ? TIMING_STEPS : 0),
@@ -63,85 +40,47 @@ static void announce(cycle *state, const char *action, const char *line) {
   putchar('\n');
 }
 
-static _Noreturn void become_shell(const char *line, bool quiet) {
-  signal(SIGPIPE, SIG_DFL);
-  signal(SIGXFSZ, SIG_DFL);
-  int null = quiet ? open("/dev/null", O_RDWR | O_CLOEXEC) : -1;
-  if (null >= 0) {
-    dup2(null, STDIN_FILENO);
-    dup2(null, STDOUT_FILENO);
-  }
-  execl("/bin/sh", "sh", "-c", line, NULL);
-  fail_on("/bin/sh");
-  _exit(EXIT_FAILURE);
-}
-
-/* `option` is how the user knows the command. */
-static bool run_shell(const char *option, const char *line, bool quiet) {
-  fflush(stdout);
-  pid_t child = fork();
-  if (child == 0)
-    become_shell(line, quiet);
-  int status = 0;
-  if (child < 0 || waitpid(child, &status, 0) < 0)
-    return fail_on(option);
-  if (status == 0)
-    return true;
-  char message[96];
-  snprintf(message, sizeof message, "the %s command %s %d", option,
-           WIFEXITED(status) ? "failed with exit code" : "was ended by signal",
-           WIFEXITED(status) ? WEXITSTATUS(status) : WTERMSIG(status));
-  fail(message);
-  return false;
-}
-
-static bool check_build(const build_log *log, double seconds) {
-  if (!log->compiled) {
-    fail("the --build command compiled nothing through $CC or $CXX; if the project was already "
-         "built or configured, undo that, or give a command that does with --clean");
-    return false;
-  }
-  printf("== %zu compilation%s in %.1f s\n", log->compiled, log->compiled == 1 ? "" : "s", seconds);
-  fflush(stdout);
-  if (!log->optimised)
-    fputs("instr: warning: the build does not optimise, so feedback cannot speed it up; it needs "
-          "-O2, as from CFLAGS or CMAKE_BUILD_TYPE\n",
-          stderr);
-  return true;
-}
-
 static bool build(cycle *state, const char *action, const char *option, const char *value) {
-  const request *wanted = state->wanted;
-  announce(state, action, wanted->build);
-  double start = now();
-  if (!write_compilers(&state->work, option, value) ||
-      (wanted->clean && !run_shell("--clean", wanted->clean, false)) ||
-      !remove_outputs(&state->work) || !run_shell("--build", wanted->build, false))
-    return false;
-  build_log log;
-  bool built = read_log(state->work.log, &log) && check_build(&log, now() - start);
-  free_log(&log);
-  return built;
+  announce(state, action, state->wanted->build);
+  return build_project(&state->builder, option, value);
 }
 
 static bool measure(cycle *state, const char *action, timing *best) {
   announce(state, action, state->wanted->time);
-  *best = (timing){INFINITY, INFINITY};
-  for (long i = 0; i < state->wanted->repeat; i++) {
-    timing start = {now(), cpu_of_children()};
-    if (!run_shell("--time", state->wanted->time, true))
-      return false;
-    *best = (timing){fmin(best->wall, now() - start.wall),
-                     fmin(best->cpu, cpu_of_children() - start.cpu)};
-  }
-  return true;
+  return time_shell("--time", state->wanted->time, state->wanted->repeat, best);
 }
 
-/* What ran during the build, such as a code generator, is no part of the training. */
-static bool train(cycle *state) {
+/* Takes the steps up to the end of training. If it leaves `replaced_leftovers` set, then the plain
+ * timing or the training ran code from another build, and the steps must be taken again. */
+static bool build_and_train(cycle *state, timing *plain) {
+  project_builder *builder = &state->builder;
+  bool timed = state->wanted->time != NULL;
+  state->step = 0;
+  builder->replaced_leftovers = false;
+  if (timed && !(build(state, "Building without feedback", "--plain", NULL) &&
+                 measure(state, "Timing without feedback", plain)))
+    return false;
+  if (!build(state, "Building for training", "--create", state->work.training) ||
+      !replace_linked_leftovers(builder))
+    return false;
+  if (timed && builder->replaced_leftovers)
+    return true;
+  builder->replaced_leftovers = false;
   announce(state, "Training", state->wanted->train);
-  return clear_training(&state->work) && run_shell("--train", state->wanted->train, false) &&
-         merge_training(&state->work);
+  /* What ran during the build, such as a code generator, is no part of the training. */
+  return clear_training(&state->work) && train_and_replace_leftovers(builder, state->wanted->train);
+}
+
+static void warn_of_unmeasured_files(const path_list *files) {
+  fflush(stdout);
+  for (size_t i = 0; i < files->count; i++) {
+    char *message =
+        formatted("%s: holds code that this build did not compile, which gets no "
+                  "feedback and is not counted above; --prebuilt says that this is meant",
+                  files->paths[i]);
+    print_warning(message);
+    free(message);
+  }
 }
 
 static int say_what_applied(const cycle *state) {
@@ -152,16 +91,17 @@ static int say_what_applied(const cycle *state) {
   int status = EXIT_FAILURE;
   if (read_log(state->work.log, &log)) {
     applied_request report = {.feedback = state->work.feedback,
-                              .build = (char **)allocate(log.count, sizeof(char *)),
+                              .build = (char **)allocate(log.outputs.count, sizeof(char *)),
                               .min_percent = state->wanted->min_percent};
-    /* A build may delete what it has no more use for. */
-    for (size_t i = 0; i < log.count; i++)
-      if (is_compiled_file(log.paths[i]))
-        report.build[report.build_count++] = log.paths[i];
+    /* The build may have deleted its intermediate files. */
+    for (size_t i = 0; i < log.outputs.count; i++)
+      if (is_compiled_file(log.outputs.paths[i]))
+        report.build[report.build_count++] = log.outputs.paths[i];
     status = report_applied(&report);
     free((void *)report.build);
   }
   free_log(&log);
+  warn_of_unmeasured_files(&state->builder.unmeasured);
   return status;
 }
 
@@ -175,11 +115,15 @@ static int run_cycle(cycle *state) {
   bool timed = state->wanted->time != NULL;
   timing plain = {0};
   timing optimised = {0};
-  if (timed && !(build(state, "Building without feedback", "--plain", NULL) &&
-                 measure(state, "Timing without feedback", &plain)))
-    return EXIT_FAILURE;
-  if (!build(state, "Building for training", "--create", state->work.training) || !train(state) ||
-      !build(state, "Building with feedback", "--use", state->work.feedback) ||
+  do {
+    if (state->builder.replaced_leftovers)
+      puts("== Starting again with the new files");
+    if (!build_and_train(state, &plain))
+      return EXIT_FAILURE;
+  } while (state->builder.replaced_leftovers);
+  if (!state->builder.has_feedback)
+    return fail("training left no feedback; --train must run a program that --build made");
+  if (!build(state, "Building with feedback", "--use", state->work.feedback) ||
       (timed && !measure(state, "Timing with feedback", &optimised)))
     return EXIT_FAILURE;
   int status = say_what_applied(state);
@@ -203,46 +147,58 @@ static int start(const request *wanted) {
   if (!*wanted->folder)
     return usage_error(&pgo_command, "a value must follow", "--work");
   cycle state = {.wanted = wanted};
+  state.builder = (project_builder){.work = &state.work,
+                                    .build_command = wanted->build,
+                                    .clean_command = wanted->clean,
+                                    .prebuilt = &wanted->prebuilt};
   int status = open_work_folder(wanted->folder, wanted->clang, &state.work) ? run_cycle(&state)
                                                                             : EXIT_FAILURE;
+  free_builder(&state.builder);
   free_work_folder(&state.work);
   return status;
 }
 
-static int run(int argc, char **argv) {
-  static const struct option options[] = {
-      {"build", required_argument, NULL, 'b'},  {"train", required_argument, NULL, 't'},
-      {"time", required_argument, NULL, 'T'},   {"clean", required_argument, NULL, 'c'},
-      {"work", required_argument, NULL, 'w'},   {"clang", required_argument, NULL, 'C'},
-      {"repeat", required_argument, NULL, 'r'}, {"min", required_argument, NULL, 'm'},
-      {"help", no_argument, NULL, 'h'},         {0}};
-  request wanted = {.folder = "instr-pgo", .repeat = DEFAULT_REPEAT};
+static int parse_and_start(int argc, char **argv, request *wanted) {
+  static const struct option options[] = {{"build", required_argument, NULL, 'b'},
+                                          {"train", required_argument, NULL, 't'},
+                                          {"time", required_argument, NULL, 'T'},
+                                          {"clean", required_argument, NULL, 'c'},
+                                          {"work", required_argument, NULL, 'w'},
+                                          {"clang", required_argument, NULL, 'C'},
+                                          {"repeat", required_argument, NULL, 'r'},
+                                          {"min", required_argument, NULL, 'm'},
+                                          {"prebuilt", required_argument, NULL, 'p'},
+                                          {"help", no_argument, NULL, 'h'},
+                                          {0}};
   for (int code; (code = getopt_long(argc, argv, ":h", options, NULL)) != -1;) {
     switch (code) {
     case 'b':
-      wanted.build = optarg;
+      wanted->build = optarg;
       break;
     case 't':
-      wanted.train = optarg;
+      wanted->train = optarg;
       break;
     case 'T':
-      wanted.time = optarg;
+      wanted->time = optarg;
       break;
     case 'c':
-      wanted.clean = optarg;
+      wanted->clean = optarg;
       break;
     case 'w':
-      wanted.folder = optarg;
+      wanted->folder = optarg;
       break;
     case 'C':
-      wanted.clang = optarg;
+      wanted->clang = optarg;
+      break;
+    case 'p':
+      append_path(&wanted->prebuilt, optarg);
       break;
     case 'r':
-      if (!parse_repeat(optarg, &wanted.repeat))
+      if (!parse_repeat(optarg, &wanted->repeat))
         return usage_error(&pgo_command, "--repeat takes a number above 0, not", optarg);
       break;
     case 'm':
-      if (!parse_percent(optarg, &wanted.min_percent))
+      if (!parse_percent(optarg, &wanted->min_percent))
         return usage_error(&pgo_command, "--min takes a number from 0 to 100, not", optarg);
       break;
     default:
@@ -251,7 +207,14 @@ static int run(int argc, char **argv) {
   }
   if (optind < argc)
     return usage_error(&pgo_command, "quote each command as one word; unexpected", argv[optind]);
-  return start(&wanted);
+  return start(wanted);
+}
+
+static int run(int argc, char **argv) {
+  request wanted = {.folder = "instr-pgo", .repeat = DEFAULT_REPEAT};
+  int status = parse_and_start(argc, argv, &wanted);
+  free_paths(&wanted.prebuilt);
+  return status;
 }
 
 static const command pgo_command = {
@@ -260,11 +223,13 @@ static const command pgo_command = {
     .arguments = "--build CMD --train CMD [--time CMD] [OPTION...]",
     .help = "Builds an unmodified project for training, trains it, builds it again with the\n"
             "feedback, and says what applied. Each CMD runs in the shell, with CC, CXX and PATH\n"
-            "leading to 'instr cc'. What the compiler made is deleted between builds.\n\n"
+            "leading to 'instr cc'. Each build makes again what the last one made, and also the\n"
+            "objects, libraries and programs that another compiler left.\n\n"
             "  --build CMD      Configures and builds the project\n"
             "  --train CMD      Runs it on typical work\n"
             "  --time CMD       Is timed on a plain build and on the last, to give the speed-up\n"
             "  --clean CMD      Runs before each build; needed if the project is already built\n"
+            "  --prebuilt PATH  A file, folder or pattern to use as it is, without feedback\n"
             "  --repeat N       Take the best of N timed runs (default: 5)\n"
             "  --min PERCENT    Exit with 1 if less than this of the feedback applied\n"
             "  --work DIR       Keep the feedback and the compilers here (default: instr-pgo)\n"

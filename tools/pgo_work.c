@@ -1,15 +1,14 @@
 #include "pgo_work.h"
 
-#include "applied_scan.h"
-#include "cc_log.h"
 #include "command.h"
+#include "file.h"
+#include "folder.h"
 #include "layout.h"
 
-#include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
-#include <fnmatch.h>
 #include <libiberty/libiberty.h>
+#include <limits.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
@@ -20,7 +19,17 @@ static const char *const c_names[] = {"instr-cc", "cc", "gcc", "clang", NULL};
 static const char *const cxx_names[] = {"instr-c++", "c++", "g++", "clang++", NULL};
 
 static bool make_folder(const char *path) {
-  return mkdir(path, 0777) == 0 || errno == EEXIST || fail_on(path);
+  return mkdir(path, FB_FOLDER_MODE) == 0 || errno == EEXIST || fail_on(path);
+}
+
+static bool remove_file(const char *path) {
+  return unlink(path) == 0 || errno == ENOENT || fail_on(path);
+}
+
+/* Returns a descriptor or -1. Replacing the file, rather than emptying it, resets its mode. */
+static int create_file(const char *path, mode_t mode) {
+  unlink(path);
+  return open(path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, mode);
 }
 
 static void set_variable(const char *name, const char *value) {
@@ -48,31 +57,6 @@ static void set_environment(const work_folder *work) {
   set_variable("CCACHE_DISABLE", "1");
 }
 
-bool open_work_folder(const char *folder, const char *clang, work_folder *work) {
-  char *root = absolute_path(folder);
-  *work = (work_folder){.bin = concat(root, "/bin", NULL),
-                        .log = concat(root, "/outputs", NULL),
-                        .training = concat(root, "/training", NULL),
-                        .feedback = concat(root, "/feedback" INSTR_FILE_SUFFIX, NULL)};
-  bool fits = !strchr(root, ':');
-  if (!fits)
-    fail("the work folder cannot go in PATH, as its path has a colon; choose another with --work");
-  bool ready = fits && find_toolchain(clang, &work->tools) && make_folder(root) &&
-               make_folder(work->bin) && make_folder(work->training);
-  free(root);
-  if (ready)
-    set_environment(work);
-  return ready;
-}
-
-void free_work_folder(work_folder *work) {
-  free_toolchain(&work->tools);
-  free(work->bin);
-  free(work->log);
-  free(work->training);
-  free(work->feedback);
-}
-
 static void write_quoted(FILE *script, const char *text) {
   fputc('\'', script);
   for (; *text; text++)
@@ -85,11 +69,12 @@ static void write_quoted(FILE *script, const char *text) {
 
 static bool write_script(const work_folder *work, const char *name, const char *const *words) {
   char *path = concat(work->bin, "/", name, NULL);
-  int file = open(path, O_WRONLY | O_CREAT | O_TRUNC | O_NOFOLLOW | O_CLOEXEC, 0777);
+  int file = create_file(path, FB_SCRIPT_MODE);
   bool written = file >= 0;
   if (written) {
     FILE *script = checked(fdopen(file, "w"));
-    /* Clang may itself look for `gcc`, or be a wrapper that looks for `clang`. */
+    /* The script takes its own folder out of PATH, since Clang may itself look for `gcc`, or be a
+     * wrapper that looks for `clang`. */
     fputs("#!/bin/sh\nPATH=${PATH#", script);
     write_quoted(script, work->bin);
     fputs(":}\nexec ", script);
@@ -103,6 +88,71 @@ static bool write_script(const work_folder *work, const char *name, const char *
   written = written || fail_on(path);
   free(path);
   return written;
+}
+
+/* Asks Clang for the path of a tool of its own release. Returns NULL if that is not installed. */
+static char *find_llvm_tool(const char *clang, const char *name) {
+  char *option = concat("-print-prog-name=", name, NULL);
+  struct pex_obj *pipeline = pex_init(PEX_USE_PIPES, "instr", NULL);
+  int error = 0;
+  bool started =
+      !pex_run(pipeline, 0, clang, (char *[]){(char *)clang, option, NULL}, NULL, NULL, &error);
+  FILE *output = started ? pex_read_output(pipeline, false) : NULL;
+  char path[PATH_MAX] = "";
+  if (output && fgets(path, sizeof path, output))
+    path[strcspn(path, "\n")] = '\0';
+  pex_free(pipeline);
+  free(option);
+  return *path == '/' && access(path, X_OK) == 0 ? xstrdup(path) : NULL;
+}
+
+/* With -flto, objects are bitcode, which only LLVM's tools are sure to read. Each row has a tool
+ * and its other names. CMake takes "instr-" in the compiler's name for a cross-compiler's prefix,
+ * and looks for tools with that prefix beside it. Makefiles use the plain names, or GCC's. */
+static bool write_llvm_tools(const work_folder *work) {
+  static const char *const tools[][5] = {
+      {"llvm-ar", "instr-llvm-ar", "ar", "gcc-ar"},
+      {"llvm-ranlib", "instr-llvm-ranlib", "ranlib", "gcc-ranlib"},
+      {"llvm-nm", "instr-llvm-nm", "nm", "gcc-nm"},
+      {"clang-scan-deps", "instr-clang-scan-deps"}};
+  bool written = true;
+  for (size_t i = 0; i < sizeof tools / sizeof *tools && written; i++) {
+    for (const char *const *name = tools[i]; *name && written; name++) {
+      char *script = concat(work->bin, "/", *name, NULL);
+      written = remove_file(script);
+      free(script);
+    }
+    char *path = find_llvm_tool(work->tools.clang, tools[i][0]);
+    for (const char *const *name = tools[i]; path && *name && written; name++)
+      written = write_script(work, *name, (const char *[]){path, NULL});
+    free(path);
+  }
+  return written;
+}
+
+bool open_work_folder(const char *folder, const char *clang, work_folder *work) {
+  char *root = absolute_path(folder);
+  *work = (work_folder){.bin = concat(root, "/bin", NULL),
+                        .log = concat(root, "/outputs", NULL),
+                        .training = concat(root, "/training", NULL),
+                        .feedback = concat(root, "/feedback" INSTR_FILE_SUFFIX, NULL)};
+  bool fits = !strchr(root, ':');
+  if (!fits)
+    fail("the work folder cannot go in PATH, as its path has a colon; choose another with --work");
+  bool ready = fits && find_toolchain(clang, &work->tools) && make_folder(root) &&
+               make_folder(work->bin) && make_folder(work->training) && write_llvm_tools(work);
+  free(root);
+  if (ready)
+    set_environment(work);
+  return ready;
+}
+
+void free_work_folder(work_folder *work) {
+  free_toolchain(&work->tools);
+  free(work->bin);
+  free(work->log);
+  free(work->training);
+  free(work->feedback);
 }
 
 bool write_compilers(const work_folder *work, const char *option, const char *value) {
@@ -119,74 +169,35 @@ bool write_compilers(const work_folder *work, const char *option, const char *va
   return written;
 }
 
-static bool remove_file(const char *path) {
-  return unlink(path) == 0 || errno == ENOENT || fail_on(path);
-}
-
-/* For DIR/x.o or DIR/.libs/x.o, libtool gives make only DIR/x.lo to go by. */
-static bool remove_libtool_object(const char *object) {
-  if (fnmatch("*.o", object, 0) != 0)
-    return true;
-  const char *name = lbasename(object);
-  char *folder = xstrndup(object, (size_t)(name - object));
-  if (fnmatch("*/.libs/", folder, 0) == 0)
-    folder[strlen(folder) - strlen(".libs/")] = '\0';
-  char *stem = xstrndup(name, strlen(name) - strlen(".o"));
-  char *path = concat(folder, stem, ".lo", NULL);
-  char start[PATH_MAX + 64] = "";
-  FILE *file = fopen(path, "re");
-  bool is_libtool = file && fgets(start, sizeof start, file) && strstr(start, "libtool object");
-  if (file)
-    fclose(file);
-  bool removed = !is_libtool || remove_file(path);
-  free(path);
-  free(stem);
-  free(folder);
-  return removed;
-}
-
-/* The log may be old, and the name may since have gone to something that no compiler made. */
-static bool remove_output(const char *path) {
-  return !is_compiled_file(path) || (remove_file(path) && remove_libtool_object(path));
-}
-
-bool remove_outputs(const work_folder *work) {
-  build_log log;
-  bool removed = read_log(work->log, &log);
-  for (size_t i = 0; removed && i < log.count; i++)
-    removed = remove_output(log.paths[i]);
-  free_log(&log);
-  return removed && remove_file(work->log);
-}
-
-static int is_feedback(const struct dirent *member) {
-  return fnmatch("*" INSTR_FILE_SUFFIX, member->d_name, 0) == 0;
-}
-
-/* Returns the number of feedback files that there were, or -1. */
-static int sweep_training(const work_folder *work, bool remove) {
-  struct dirent **members = NULL;
-  int count = scandir(work->training, &members, is_feedback, NULL);
-  bool good = count >= 0 || fail_on(work->training);
-  for (int i = 0; i < count; i++) {
-    char *path = concat(work->training, "/", members[i]->d_name, NULL);
-    good = good && (!remove || remove_file(path));
-    free(path);
-    free(members[i]);
-  }
-  free((void *)members);
-  return good ? count : -1;
+bool restart_log(const work_folder *work, struct timespec *now) {
+  int file = create_file(work->log, FB_FILE_MODE);
+  struct stat status = {0};
+  bool created = (file >= 0 && fstat(file, &status) == 0) || fail_on(work->log);
+  if (file >= 0)
+    close(file);
+  *now = status.st_mtim;
+  return created;
 }
 
 bool clear_training(const work_folder *work) {
-  return sweep_training(work, true) >= 0;
+  fb_listing listing;
+  fb_error error;
+  if (fb_report(&error, work->training,
+                fb_list_folder(work->training, INSTR_FILE_SUFFIX, &listing)))
+    return !fail(error.message);
+  bool removed = true;
+  for (size_t i = 0; i < listing.count && removed; i++)
+    removed = remove_file(listing.paths[i]);
+  fb_listing_free(&listing);
+  return removed;
+}
+
+size_t count_training_files(const work_folder *work) {
+  return count_files(work->training, INSTR_FILE_SUFFIX);
 }
 
 bool merge_training(const work_folder *work) {
-  int count = sweep_training(work, false);
-  if (count == 0)
-    fail("training left no feedback; --train must run a program that --build made");
-  fb_profile *profile = count > 0 ? open_profile((char *[]){work->training}, 1, true) : NULL;
+  fb_profile *profile = open_profile((char *[]){work->training}, 1, true);
   if (!profile)
     return false;
   fb_error error;
