@@ -1,7 +1,7 @@
 /* Keeps ccache from serving an object that was built from other feedback.
  *
- * ccache knows a compilation by the output of `clang -E`, and later skips even that if the files
- * named in its line markers are unchanged. So two markers are added at the end of the output:
+ * ccache identifies a compilation by the output of `clang -E`, and later skips even that if the
+ * files named in its line markers are unchanged. So two markers are added at the end of the output:
  *
  *     # 1 "<instr feedback 5be0cd19137e2179>"
  *     # 1 "app.instr"
@@ -40,7 +40,7 @@ static char **find_argument(const char *word) {
   return NULL;
 }
 
-/* Understands the driver's spelling and that of `clang -cc1`. */
+/* Returns the path if the argument at `at` is use=, as the driver or `clang -cc1` spells it. */
 static const char *used_path(char **at) {
   static const char driver[] = "-fplugin-arg-instr-use=";
   if (strncmp(*at, driver, strlen(driver)) == 0)
@@ -57,7 +57,7 @@ static uint64_t mix(uint64_t left, uint64_t right) {
   return fb_hash(both, sizeof both);
 }
 
-/* 0 for what cannot be read, of which the compilation proper will complain. */
+/* Returns 0 for a file that cannot be read. The real compilation will report that. */
 static uint64_t hash_file(int folder, const char *name) {
   int file = openat(folder, name, O_RDONLY | O_NONBLOCK | O_CLOEXEC);
   if (file < 0)
@@ -75,7 +75,8 @@ static uint64_t hash_file(int folder, const char *name) {
   return hash;
 }
 
-/* The members' names count, because the cached -MD output lists them. */
+/* Hashes a file or a folder. The names in a folder matter too, since cached -MD output lists them.
+ */
 static uint64_t hash_path(const char *path) {
   DIR *folder = opendir(path);
   if (!folder)
@@ -100,7 +101,8 @@ static bool can_be_watched(const char *path) {
   return merged;
 }
 
-/* Output without markers, as from -P or -dM, may be no C at all. ccache never reads a pipe. */
+/* Output without line markers, as from -P or -dM, may not be C, so nothing is added to it. A pipe
+ * cannot be checked, but ccache never reads the output from one. */
 static bool has_line_markers(const char *path) {
   int file = -1;
   if (fb_file_open(path, &file))

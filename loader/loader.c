@@ -15,7 +15,8 @@ typedef void any_function(void);
 
 static void *pass_library;
 
-/* A library cannot fail its own dlopen, and to go on would skip the pass in silence. */
+/* Ends the compiler. A constructor cannot make dlopen fail, and carrying on would silently compile
+ * without the plugin. */
 __attribute__((format(printf, 1, 2))) static _Noreturn void refuse(const char *format, ...) {
   va_list arguments;
   va_start(arguments, format);
@@ -26,13 +27,13 @@ __attribute__((format(printf, 1, 2))) static _Noreturn void refuse(const char *f
   _exit(EXIT_FAILURE);
 }
 
-/* The library that holds `address`, or "". */
+/* Returns the path of the library that holds `address`, or "". */
 static const char *library_of(const void *address) {
   Dl_info info;
   return address && dladdr(address, &info) && info.dli_fname ? info.dli_fname : "";
 }
 
-/* 0 if unknown. */
+/* Returns the major version of the LLVM that loaded this library, or 0 if it is unknown. */
 static unsigned host_major(void) {
   version_function *get_version = (version_function *)dlsym(RTLD_DEFAULT, "LLVMGetVersion");
   if (get_version) {
@@ -40,7 +41,7 @@ static unsigned host_major(void) {
     get_version(&major, NULL, NULL);
     return major;
   }
-  /* Before LLVM 16 only the file's name tells, as in libLLVM-14.so.1. */
+  /* Before LLVM 16 the version is only in the library's name, as in libLLVM-14.so.1. */
   const char *name = basename(library_of(dlsym(RTLD_DEFAULT, "LLVMContextCreate")));
   return (unsigned)strtoul(name + strcspn(name, "0123456789"), NULL, 10);
 }

@@ -4,7 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* 0 for a file that is no pass library. */
+/* Returns N for a file called pass-N.so, and 0 for any other. */
 static unsigned major_of(const char *name) {
   if (strncmp(name, PASS_PREFIX, strlen(PASS_PREFIX)) != 0)
     return 0;

@@ -1,4 +1,5 @@
-/* Which LLVM majors an instr.so serves. The compiler wrappers ask this too. */
+/* Lists the LLVM major versions for which an instr.so has a pass library. `instr cc` uses this too,
+ * to choose a Clang. */
 #ifndef INSTR_PASSES_H
 #define INSTR_PASSES_H
 

@@ -1,5 +1,6 @@
-// Sites may have been added, removed or moved, and equal sites share a fingerprint. Those are told
-// apart by their neighbours, and failing that by their order, but only if none has come or gone.
+// Sites may have been added, removed or moved since training, and identical sites share a
+// fingerprint. Those are told apart by their neighbours' fingerprints. Sites that still look alike
+// are paired in order, but only if there are as many of them as before.
 #include "align.h"
 
 #include "hash.h"

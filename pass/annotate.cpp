@@ -1,28 +1,28 @@
 #include "annotate.h"
 
+#include "call_targets.h"
 #include "contexts.h"
 #include "links.h"
 #include "loop_hints.h"
 #include "specialise.h"
+#include "step.h"
 #include "untrained.h"
 #include "weights.h"
 
 #include <llvm/Analysis/ProfileSummaryInfo.h>
 #include <llvm/IR/Module.h>
 #include <llvm/IR/ProfileSummary.h>
-#include <llvm/ProfileData/InstrProf.h>
 
 using namespace llvm;
 
 namespace instr {
 namespace {
 
-// As many as LLVM's own profiles keep for a call.
-constexpr uint32_t MaxTargets = 3;
-// Fewer events are no evidence.
+// A site that ran fewer times than this gives too little evidence for a transformation.
 constexpr uint64_t MinCount = 50;
 
-// LLVM's hot threshold is the count of a hot block. A site runs on only some of that block's paths.
+// The count from which a site is worth transforming. It is below LLVM's threshold for hot blocks,
+// because a site in hot code may lie on only some of the paths through it.
 uint64_t minCountOf(const ProfileSummaryInfo &summary) {
   return std::max<uint64_t>(summary.getOrCompHotCountThreshold() / 8, MinCount);
 }
@@ -34,28 +34,9 @@ void setSummary(Module &module, const fb_summary &summary) {
   ProfileSummary result(ProfileSummary::PSK_Instr, cutoffs, summary.total_count,
                         summary.max_block_count, summary.max_block_count, summary.max_invocations,
                         summary.block_count, summary.function_count);
-  // As setProfileSummary would have it, objects built from different feedback could not be linked
-  // under LTO.
+  // setProfileSummary would make it an error for summaries to differ, and then objects that were
+  // built from different feedback could not be linked under LTO.
   module.setModuleFlag(Module::Warning, "ProfileSummary", result.getMD(module.getContext()));
-}
-
-// The number by which LLVM's indirect-call promotion knows a target, here or in an LTO link.
-uint64_t targetId(const Module &module, const fb_entry &target) {
-  if (!*target.file)
-    return MD5Hash(target.name);
-  const Function *local = module.getFunction(target.name);
-  if (local && local->hasLocalLinkage() && sharedSuffix(target.file, module.getSourceFileName()))
-    return MD5Hash(getIRPGOFuncName(*local));
-  return MD5Hash((Twine(target.file) + ";" + target.name).str());
-}
-
-void setTargets(CallBase &call, const fb_record &record) {
-  SmallVector<InstrProfValueData, MaxTargets> targets;
-  for (const fb_entry &entry : entriesOf(record).take_front(MaxTargets))
-    targets.push_back({targetId(*call.getModule(), entry), entry.count});
-  if (!targets.empty())
-    annotateValueSite(*call.getModule(), call, targets, record.counts[0], IPVK_IndirectCallTarget,
-                      MaxTargets);
 }
 
 void setTemperature(const Subject &subject, const ProfileSummaryInfo &summary, bool isCold) {
@@ -83,7 +64,8 @@ public:
     for (const auto &[site, record] : zip(sites.accesses, match.accesses))
       if (isHot(record) && options.wants(Transform::Prefetch))
         prefetch(site, *record);
-    // From the back, since splitting a block moves everything after the split.
+    // Going backwards is cheaper, because splitting a block moves every instruction after the
+    // split.
     for (const auto &[site, record] : zip(reverse(sites.samples), reverse(match.samples)))
       transformSample(site, record, match);
     for (const auto &[site, record] : zip(reverse(sites.values), reverse(match.values)))
@@ -91,7 +73,7 @@ public:
         transformValue(site, *record);
   }
 
-  // Once the markers are gone.
+  // Makes the changes that clone whole functions, which must wait until the markers are removed.
   void finish() {
     for (const auto &[function, choice] : arguments)
       specialiseArgument(*choice.first, *choice.second);
@@ -152,16 +134,11 @@ private:
   MapVector<Function *, std::pair<Argument *, const fb_record *>> arguments;
 };
 
-void annotateSubjects(Subjects subjects, const Options &options, const ProfileSummaryInfo &summary,
-                      Transformer &transformer) {
-  if (options.wants(Transform::Contexts))
-    splitContexts(subjects, minCountOf(summary));
+void annotateSubjects(const Subjects &subjects, const Options &options,
+                      const ProfileSummaryInfo &summary, Transformer &transformer) {
   for (const Subject &subject : subjects) {
     subject.function().setEntryCount(subject.match.invocations);
     setWeights(*subject.sites, subject.match);
-    for (const auto &[site, record] : zip(subject.sites->icalls, subject.match.icalls))
-      if (record)
-        setTargets(*site.call, *record);
   }
   const FunctionSet cold =
       findColdFunctions(subjects, summary, options.wants(Transform::Untrained));
@@ -184,13 +161,14 @@ void annotateModule(Module &module, ModuleAnalysisManager &analyses, Unit &unit,
   summary.refresh();
 
   Transformer transformer(unit.options(), minCountOf(summary), predictability);
-  annotateSubjects(findSubjects(module, unit, feedback), unit.options(), summary, transformer);
+  Subjects subjects = findSubjects(module, unit, feedback);
+  if (unit.options().wants(Transform::Contexts))
+    splitContexts(subjects, minCountOf(summary));
+  annotateCallTargets(module, functionAnalyses(module, analyses), unit, feedback, subjects);
+  annotateSubjects(subjects, unit.options(), summary, transformer);
+  subjects.clear(); // This removes their markers.
   transformer.finish();
-
-  // ThinLTO renames static functions, and then finds call targets by this.
-  for (Function &function : module)
-    if (!function.isDeclaration() && function.hasLocalLinkage() && function.hasAddressTaken())
-      createPGOFuncNameMetadata(function, getIRPGOFuncName(function));
+  relabelClones(module);
 }
 
 } // namespace instr

@@ -4,6 +4,7 @@
 
 #include <llvm/IR/Module.h>
 #include <llvm/Support/FormatVariadic.h>
+#include <llvm/TargetParser/Triple.h>
 
 using namespace llvm;
 
@@ -22,8 +23,11 @@ void Applied::add(const fb_function *trained, const Match *match) {
                         match ? static_cast<unsigned>(match->kept * 1000) : 0);
 }
 
-// A section that is not loaded, which only assembly can ask for.
+// The section must not be loaded at run time, and only assembly can ask for that. `instr applied`
+// reads ELF alone, and the directives are ELF's. PTX has no sections, though its triple says ELF.
 void Applied::write(Module &module) const {
+  if (const Triple target(module.getTargetTriple()); !target.isOSBinFormatELF() || target.isNVPTX())
+    return;
   module.appendModuleInlineAsm(".pushsection .instr.applied,\"\",%progbits\n" + directives +
                                ".popsection\n");
 }

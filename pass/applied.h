@@ -1,4 +1,4 @@
-// Notes in the object what became of each function's feedback, for `instr applied`.
+// Records in the object file how well each function matched its feedback, for `instr applied`.
 #ifndef INSTR_APPLIED_H
 #define INSTR_APPLIED_H
 

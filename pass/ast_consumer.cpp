@@ -11,8 +11,9 @@ using namespace clang;
 namespace instr {
 namespace {
 
-// Clang emits a plain definition as soon as it is parsed, and everything else at the end of the
-// file. Marking follows suit, so Sema never meets a marker in a template or a constexpr function.
+// Clang generates code for an ordinary definition as soon as it is parsed, and for everything else
+// at the end of the file. Each function is marked just before that, and no earlier, so that Sema
+// never instantiates a template or evaluates a constexpr function that already holds markers.
 class MarkingConsumer : public ASTConsumer {
 public:
   explicit MarkingConsumer(std::shared_ptr<SourceSites> sites) : sites(std::move(sites)) {}
@@ -39,7 +40,7 @@ private:
     ASTContext &context = decl->getASTContext();
     if (context.getDiagnostics().hasErrorOccurred())
       return;
-    // Clang turns to the members of a class when the declaration around it ends.
+    // Clang emits the inline members of a class once the enclosing top-level declaration has ended.
     for (FunctionDecl *function : std::exchange(inlineDefinitions, {}))
       markIfEmittedNow(function);
     if (isa<NamespaceDecl, LinkageSpecDecl, ExportDecl>(decl)) {
@@ -75,7 +76,7 @@ private:
         markRemaining(member);
   }
 
-  // The target of an alias, or a virtual function.
+  // A function that nothing calls is still emitted if it is virtual or the target of an alias.
   static bool mayBeEmittedUnused(const Decl *decl) {
     const auto *function = dyn_cast<FunctionDecl>(decl);
     const auto *method = dyn_cast<CXXMethodDecl>(decl);
@@ -86,7 +87,7 @@ private:
     auto *pattern = dyn_cast<Template>(decl);
     if (!pattern)
       return;
-    // Walking may load more from a precompiled header, and so move the list.
+    // The list is copied, because the walk may load more instances from a precompiled header.
     for (Decl *instance : SmallVector<Decl *>(pattern->specializations()))
       for (Decl *version : instance->redecls())
         markRemaining(version);

@@ -10,7 +10,7 @@ using namespace clang;
 namespace instr {
 namespace {
 
-// Sites nest, so hashing each one whole would take quadratic time.
+// Conditions can nest, so hashing all of each one would take quadratic time.
 constexpr size_t MaxNodes = 128;
 
 void addName(Hash &hash, const NamedDecl *decl) {
@@ -20,7 +20,7 @@ void addName(Hash &hash, const NamedDecl *decl) {
     hash.add(StringRef(getOperatorSpelling(decl->getDeclName().getCXXOverloadedOperator())));
 }
 
-// Strings are left out: __FILE__ and __func__ change when code moves.
+// String literals are left out, because __FILE__ and __func__ change when code moves.
 void addNode(Hash &hash, const Stmt *node) {
   if (const auto *binary = dyn_cast<BinaryOperator>(node))
     hash.add(binary->getOpcodeStr());
@@ -42,16 +42,39 @@ void addNode(Hash &hash, const Stmt *node) {
     hash.add("[]");
 }
 
-// The arguments of a call that never returns, such as a failed assertion's, hold line numbers.
+// A call that never returns is left out of the hash. It usually reports a failed assertion, and its
+// arguments include a line number.
 bool isReport(const Stmt *node) {
   const auto *call = dyn_cast<CallExpr>(node);
   return call && call->getDirectCallee() && call->getDirectCallee()->isNoReturn();
 }
 
+// The parameter or local variable that `node` names, or null.
+const Decl *localNamedBy(const Stmt *node) {
+  const auto *reference = dyn_cast<DeclRefExpr>(node);
+  const Decl *decl = reference ? reference->getDecl() : nullptr;
+  return isa_and_nonnull<VarDecl, BindingDecl>(decl) && decl->getDeclContext()->isFunctionOrMethod()
+             ? decl
+             : nullptr;
+}
+
 } // namespace
 
-uint64_t fingerprintOf(const Stmt *code) {
-  Hash hash;
+uint64_t Fingerprinter::positionOf(const Decl *variable) {
+  if (const auto *parameter = dyn_cast<ParmVarDecl>(variable))
+    return Hash().add("parameter").add(parameter->getFunctionScopeIndex()).value();
+  if (localPositions.try_emplace(variable).second) {
+    uint32_t position = 0;
+    for (const Decl *local : variable->getDeclContext()->decls())
+      if (isa<VarDecl, BindingDecl>(local) && !isa<ParmVarDecl>(local))
+        localPositions[local] = ++position;
+  }
+  return Hash().add("local").add(localPositions[variable]).value();
+}
+
+Fingerprint Fingerprinter::of(const Stmt *code) {
+  Hash named;
+  Hash nameless;
   SmallVector<const Stmt *, 32> pending{code};
   for (size_t seen = 0; !pending.empty() && seen < MaxNodes;) {
     const Stmt *node = pending.pop_back_val();
@@ -59,12 +82,16 @@ uint64_t fingerprintOf(const Stmt *code) {
       continue;
     if (const auto *expression = dyn_cast<Expr>(node))
       node = unmarked(expression->IgnoreParenImpCasts())->IgnoreParenImpCasts();
-    addNode(hash, node);
+    addNode(named, node);
+    if (const Decl *local = localNamedBy(node))
+      nameless.add(positionOf(local));
+    else
+      addNode(nameless, node);
     seen++;
     for (const Stmt *child : node->children())
       pending.push_back(child);
   }
-  return hash.value();
+  return {named.value(), nameless.value()};
 }
 
 } // namespace instr

@@ -12,7 +12,8 @@ class Builder {
 public:
   Builder(ASTContext &context, SourceLocation where) : context(context), where(where) {}
 
-  // Casts are explicit, so that a marker that a template shares can be instantiated again.
+  // The cast is explicit because Sema drops implicit ones when it instantiates a template, and an
+  // instance can share a marked node with its template.
   Expr *cast(Expr *value, QualType type, CastKind kind) const {
     return CStyleCastExpr::Create(context, type, VK_PRValue, kind, value, nullptr, {},
                                   context.getTrivialTypeSourceInfo(type, where),
@@ -51,7 +52,7 @@ const BinaryOperator *asXor(const Expr *value) {
   return binary && binary->getOpcode() == BO_Xor ? binary : nullptr;
 }
 
-// A literal that was written in the source ends at another place than it begins.
+// A marker's compound literal begins and ends at the same location, unlike any that a user wrote.
 bool isMarkedFalse(const Expr *value) {
   const BinaryOperator *zero = asXor(value->IgnoreCasts());
   return zero && isa<CompoundLiteralExpr>(zero->getLHS()) &&
@@ -60,7 +61,7 @@ bool isMarkedFalse(const Expr *value) {
 
 } // namespace
 
-// A marked value spans the same source as before, which keeps Clang's own coverage right.
+// The marked expression keeps its source range, on which Clang's own coverage mapping depends.
 Expr *markCondition(ASTContext &context, Expr *condition, uint64_t key) {
   const Builder build(context, condition->getEndLoc());
   const SourceLocation at = condition->getExprLoc();

@@ -6,16 +6,16 @@
 
 namespace instr {
 
-// The truth of `condition`, as a marked bool.
+// Converts `condition` to bool and marks it.
 clang::Expr *markCondition(clang::ASTContext &context, clang::Expr *condition, uint64_t key);
 
-// `selector`, marked, with its own integer or enumeration type.
+// Marks the controlling expression of a switch, and keeps its integer or enumeration type.
 clang::Expr *markSelector(clang::ASTContext &context, clang::Expr *selector, uint64_t key);
 
-// A block of a marker and then `statement`.
+// Returns a compound statement that holds a marker and then `statement`.
 clang::Stmt *markStatement(clang::ASTContext &context, clang::Stmt *statement, uint64_t key);
 
-// What `value` was before it was marked; `value` itself if it is not.
+// Returns the expression inside a marker, or `value` itself if it is not marked.
 clang::Expr *unmarked(const clang::Expr *value);
 
 } // namespace instr

@@ -1,6 +1,5 @@
 #include "ast_sites.h"
 
-#include "ast_fingerprint.h"
 #include "ast_markers.h"
 #include "hash.h"
 
@@ -12,15 +11,17 @@
 #include <clang/Basic/Builtins.h>
 #include <clang/Basic/SourceManager.h>
 #include <llvm/Config/llvm-config.h>
+#include <llvm/Support/Path.h>
 
 using namespace clang;
 
 namespace instr {
 namespace {
 
-// Clang expands a shorter case range into single cases.
+// Clang expands a GNU case range that is narrower than this into single cases.
 constexpr uint64_t WideRange = 64;
-constexpr size_t MaxConditionSearch = 64; // Nodes.
+// How many AST nodes of a condition are searched for __builtin_constant_p.
+constexpr size_t MaxConditionSearch = 64;
 
 Stmt *&slotOf(Stmt *parent, const Stmt *child) {
   return *llvm::find(parent->children(), child);
@@ -45,7 +46,7 @@ bool isNot(const Stmt *node) {
   return unary && unary->getOpcode() == UO_LNot;
 }
 
-// Whether `node` has the truth of its only child.
+// Whether `node` only wraps its child, and is true exactly when the child is.
 bool isTransparent(const Stmt *node) {
   if (const auto *cast = dyn_cast<ImplicitCastExpr>(node))
     return cast->getCastKind() == CK_NoOp && cast->getType()->isBooleanType();
@@ -84,7 +85,7 @@ struct LoopParts {
   Stmt *start = nullptr;
   Expr *test = nullptr;
   Stmt *body = nullptr;
-  const Stmt *subject = nullptr; // What tells this loop from others.
+  const Stmt *subject = nullptr; // The loop's fingerprint is made from this.
   bool hasVariable = false;
 };
 
@@ -102,7 +103,8 @@ LoopParts partsOf(Stmt *node) {
   return {};
 }
 
-// `break name` finds its loop as the label's own statement, so nothing may come between them.
+// With named loops, `break name` needs the loop to follow its label directly, so no marker may come
+// between the two.
 bool labelsNameLoops([[maybe_unused]] const LangOptions &language) {
 #if LLVM_VERSION_MAJOR >= 22
   return language.NamedLoops;
@@ -111,7 +113,8 @@ bool labelsNameLoops([[maybe_unused]] const LangOptions &language) {
 #endif
 }
 
-// What a marker must leave attached to a loop: its pragmas, and perhaps its label.
+// If `node` is a pragma or a label that has to stay attached to its statement, returns that
+// statement. A loop's arrival marker then goes in front of `node`.
 Stmt *wrappedBy(Stmt *node, const LangOptions &language) {
   if (auto *attributed = dyn_cast<AttributedStmt>(node))
     return Stmt::getLikelihoodAttr(node) ? nullptr : attributed->getSubStmt();
@@ -120,7 +123,8 @@ Stmt *wrappedBy(Stmt *node, const LangOptions &language) {
   return nullptr;
 }
 
-// The statements that hold a statement expression's value: its last, and those under its labels.
+// The value of a GNU statement expression is that of its last statement. This collects the labels
+// and attributes around that statement, since a marker inside them would hide the value.
 void addResults(CompoundStmt *body, llvm::DenseSet<const Stmt *> &results) {
   for (Stmt *last : llvm::reverse(body->body())) {
     for (Stmt *inner = last; isa<LabelStmt, AttributedStmt>(inner); inner = *inner->child_begin())
@@ -130,7 +134,8 @@ void addResults(CompoundStmt *body, llvm::DenseSet<const Stmt *> &results) {
   }
 }
 
-// Code behind such a test may not even link unless it is folded away, which a marker can prevent.
+// Whether the condition uses __builtin_constant_p. The code that it guards may not even link unless
+// the test is folded away, and a marker could prevent that.
 bool asksIfConstant(const Stmt *condition) {
   SmallVector<const Stmt *, 32> pending{condition};
   for (size_t next = 0; next < pending.size() && next < MaxConditionSearch; next++) {
@@ -150,7 +155,7 @@ bool isEmpty(const Stmt *body) {
 
 } // namespace
 
-// A work list, not recursion: generated code nests deeper than the stack allows.
+// This uses a work list, because generated code can nest too deeply for recursion.
 void SiteMarker::mark(Stmt *root) {
   pending.push_back(root);
   while (!pending.empty())
@@ -170,7 +175,8 @@ void SiteMarker::visit(Stmt *node) {
   } else if (auto *member = dyn_cast<CXXDefaultInitExpr>(node)) {
     pending.push_back(member->getExpr());
   } else if (auto *directive = dyn_cast<OMPLoopDirective>(node)) {
-    // OpenMP makes loops of its own from these, and needs them in their canonical form.
+    // Clang rewrites the loop of an OpenMP directive and needs it unchanged, so only its body is
+    // marked.
     pending.push_back(directive->getBody());
   } else if (auto *directive = dyn_cast<OMPExecutableDirective>(node)) {
     if (directive->hasAssociatedStmt() && !isa<OMPLoopBasedDirective>(node))
@@ -190,6 +196,9 @@ void SiteMarker::visitChildren(Stmt *node) {
     addResults(expression->getSubStmt(), results);
   if (auto *block = dyn_cast<BlockExpr>(node))
     pending.push_back(block->getBody());
+  if (auto *declarations = dyn_cast<DeclStmt>(node))
+    for (const Decl *decl : declarations->decls())
+      noteLambdaVariable(decl);
 
   llvm::append_range(pending, node->children());
   if (isa<Expr, DeclStmt>(node) || wrappedBy(node, context.getLangOpts()) ||
@@ -198,6 +207,19 @@ void SiteMarker::visitChildren(Stmt *node) {
   for (Stmt *&child : node->children())
     if (child)
       markChild(child);
+}
+
+void SiteMarker::noteLambdaVariable(const Decl *decl) {
+  const auto *variable = dyn_cast<VarDecl>(decl);
+  if (!variable || !variable->getIdentifier() || !variable->getInit())
+    return;
+  const auto *lambda = dyn_cast<LambdaExpr>(variable->getInit()->IgnoreUnlessSpelledInSource());
+  if (!lambda)
+    return;
+  const PresumedLoc place = context.getSourceManager().getPresumedLoc(lambda->getBeginLoc());
+  if (place.isValid())
+    sites.addLambdaVariable(llvm::sys::path::filename(place.getFilename()), place.getLine(),
+                            variable->getName());
 }
 
 void SiteMarker::markTest(Stmt *node) {
@@ -221,13 +243,13 @@ void SiteMarker::markBranch(Stmt *node, Expr *condition, SourceLocation where) {
   if (!condition->getType()->isScalarType() || constantTruth(condition) ||
       asksIfConstant(condition))
     return;
-  const SiteId branch = addSite(SourceSite::Branch, where, fingerprintOf(condition));
+  const SiteId branch = addSite(SourceSite::Branch, where, fingerprints.of(condition));
   const SiteId tree = markLogic(slotOf(node, condition), branch);
   sites[branch].left = tree;
 }
 
-// Operators are copied before they are marked: another instantiation may share them, under a root
-// of its own.
+// Marks the tree of `&&`, `||` and `!` in `slot`, and returns its site. The operators are copied
+// first, because another instance of a template may share them as part of a different condition.
 SiteId SiteMarker::markLogic(Stmt *&slot, SiteId root) {
   Expr *node = unmarked(cast<Expr>(slot));
   if (const BinaryOperator *circuit = asCircuit(node)) {
@@ -246,14 +268,14 @@ SiteId SiteMarker::markLogic(Stmt *&slot, SiteId root) {
       return inner;
     slot = UnaryOperator::Create(context, cast<Expr>(slot), UO_LNot, node->getType(), VK_PRValue,
                                  OK_Ordinary, node->getExprLoc(), /*CanOverflow=*/false, {});
-    const SiteId negation = addSite(SourceSite::Not, node->getExprLoc(), 0);
+    const SiteId negation = addSite(SourceSite::Not, node->getExprLoc(), {});
     sites[negation].left = inner;
     return negation;
   }
   if (const std::optional<bool> truth = constantTruth(node))
-    return addSite(*truth ? SourceSite::True : SourceSite::False, node->getExprLoc(), 0);
+    return addSite(*truth ? SourceSite::True : SourceSite::False, node->getExprLoc(), {});
 
-  const SiteId leaf = addSite(SourceSite::Leaf, node->getExprLoc(), fingerprintOf(node));
+  const SiteId leaf = addSite(SourceSite::Leaf, node->getExprLoc(), fingerprints.of(node));
   sites[leaf].root = root;
   sites[leaf].unpredictable = isUnpredictable(node);
   slot = markCondition(context, node, sites.encode(leaf, MarkerRole::Value));
@@ -262,7 +284,7 @@ SiteId SiteMarker::markLogic(Stmt *&slot, SiteId root) {
 
 SiteId SiteMarker::markCircuit(BinaryOperator *circuit, SiteId root) {
   const SiteId id = addSite(circuit->getOpcode() == BO_LAnd ? SourceSite::And : SourceSite::Or,
-                            circuit->getOperatorLoc(), fingerprintOf(circuit));
+                            circuit->getOperatorLoc(), fingerprints.of(circuit));
   if (root == NoSite)
     root = id;
   auto operand = circuit->child_begin();
@@ -277,7 +299,8 @@ void SiteMarker::markSwitch(SwitchStmt *statement) {
   Expr *selector = statement->getCond();
   if (constantTruth(selector))
     return;
-  const SiteId id = addSite(SourceSite::Switch, statement->getSwitchLoc(), fingerprintOf(selector));
+  const SiteId id =
+      addSite(SourceSite::Switch, statement->getSwitchLoc(), fingerprints.of(selector));
   sites[id].isUnsigned = selector->getType()->isUnsignedIntegerOrEnumerationType();
   sites[id].unpredictable = isUnpredictable(selector);
   for (SwitchCase *item = statement->getSwitchCaseList(); item; item = item->getNextSwitchCase()) {
@@ -291,7 +314,7 @@ void SiteMarker::markSwitch(SwitchStmt *statement) {
   statement->setCond(markSelector(context, selector, sites.encode(id, MarkerRole::Value)));
 }
 
-// A loop's arrival marker goes in its parent's slot.
+// If the child statement in `slot` is a loop, marks it and puts its arrival marker in front of it.
 void SiteMarker::markChild(Stmt *&slot) {
   Stmt *loop = slot;
   bool behindLabel = false;
@@ -314,11 +337,14 @@ void SiteMarker::markChild(Stmt *&slot) {
 SiteId SiteMarker::markLoop(Stmt *loop) {
   const LoopParts parts = partsOf(loop);
   const std::optional<bool> truth = parts.test ? constantTruth(parts.test) : true;
-  // `do ... while (0)` is no loop. C++ lets `while (true);` spin only if its body is empty.
+  // `do ... while (0)` does not count as a loop. C++ allows `while (true);` to run for ever only if
+  // its body is empty, so a marker there would make it undefined.
   if (truth && (!*truth || (isEmpty(parts.body) && context.getLangOpts().CPlusPlus)))
     return NoSite;
 
-  const uint64_t fingerprint = Hash().add("loop").add(fingerprintOf(parts.subject)).value();
+  Fingerprint fingerprint = fingerprints.of(parts.subject);
+  for (uint64_t *hash : {&fingerprint.named, &fingerprint.nameless})
+    *hash = Hash().add("loop").add(*hash).value();
   const SiteId id = addSite(SourceSite::Loop, loop->getBeginLoc(), fingerprint);
   sites[id].testsFirst = !isa<DoStmt>(loop);
   sites[id].plainEntry = isa<DoStmt>(loop) || (!parts.hasVariable && alwaysCompletes(parts.start) &&
@@ -334,22 +360,24 @@ SiteId SiteMarker::markLoop(Stmt *loop) {
   return id;
 }
 
-// A block around the label's statement would end a declaration's scope, or hide a result.
+// Marks a label whose address is taken. That wraps its statement in braces, so it is not done where
+// braces would end the scope of a declaration or hide the value of a statement expression.
 void SiteMarker::markLabel(LabelStmt *label) {
   if (!gotoTargets.contains(label->getDecl()) || isa<DeclStmt>(label->stripLabelLikeStatements()) ||
       results.contains(label) || labelsNameLoops(context.getLangOpts()) ||
       !done.insert(label).second)
     return;
-  const SiteId id =
-      addSite(SourceSite::Label, label->getIdentLoc(), Hash().add(label->getName()).value());
+  const uint64_t name = Hash().add(label->getName()).value();
+  const SiteId id = addSite(SourceSite::Label, label->getIdentLoc(), {name, name});
   label->setSubStmt(
       markStatement(context, label->getSubStmt(), sites.encode(id, MarkerRole::Label)));
 }
 
-SiteId SiteMarker::addSite(SourceSite::Kind kind, SourceLocation where, uint64_t fingerprint) {
+SiteId SiteMarker::addSite(SourceSite::Kind kind, SourceLocation where, Fingerprint fingerprint) {
   SourceSite site;
   site.kind = kind;
-  site.fingerprint = fingerprint;
+  site.fingerprint = fingerprint.named;
+  site.nameless = fingerprint.nameless;
   if (const PresumedLoc place = context.getSourceManager().getPresumedLoc(where); place.isValid()) {
     site.line = place.getLine();
     site.column = place.getColumn();
@@ -357,7 +385,7 @@ SiteId SiteMarker::addSite(SourceSite::Kind kind, SourceLocation where, uint64_t
   return sites.add(site);
 }
 
-// Clang emits no test for what it can fold, and nor do we count one.
+// Clang emits no branch for a condition that it can fold, so such a condition is not a site.
 std::optional<bool> SiteMarker::constantTruth(const Expr *condition) const {
   Expr::EvalResult result;
   if (condition->isValueDependent() || !condition->EvaluateAsInt(result, context))

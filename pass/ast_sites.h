@@ -2,6 +2,7 @@
 #ifndef INSTR_AST_SITES_H
 #define INSTR_AST_SITES_H
 
+#include "ast_fingerprint.h"
 #include "source_sites.h"
 
 #include <clang/AST/ASTContext.h>
@@ -20,6 +21,7 @@ public:
 private:
   void visit(clang::Stmt *node);
   void visitChildren(clang::Stmt *node);
+  void noteLambdaVariable(const clang::Decl *decl);
   void markTest(clang::Stmt *node);
   void markBranch(clang::Stmt *node, clang::Expr *condition, clang::SourceLocation where);
   SiteId markLogic(clang::Stmt *&slot, SiteId root);
@@ -28,19 +30,21 @@ private:
   void markChild(clang::Stmt *&slot);
   SiteId markLoop(clang::Stmt *loop);
   void markLabel(clang::LabelStmt *label);
-  SiteId addSite(SourceSite::Kind kind, clang::SourceLocation where, uint64_t fingerprint);
+  SiteId addSite(SourceSite::Kind kind, clang::SourceLocation where, Fingerprint fingerprint);
   std::optional<bool> constantTruth(const clang::Expr *condition) const;
 
   clang::ASTContext &context;
   SourceSites &sites;
+  Fingerprinter fingerprints;
   llvm::SmallVector<clang::Stmt *, 64> pending;
-  // A template's instantiations share the nodes that do not depend on its arguments.
+  // The instances of a template share the nodes that do not depend on its arguments, so these three
+  // keep a node from being marked twice.
   llvm::DenseSet<const clang::Stmt *> done;
-  llvm::DenseSet<const clang::Stmt *> parents; // Whose loops have their arrival markers.
+  llvm::DenseSet<const clang::Stmt *> parents; // Statements whose child loops are marked.
   llvm::DenseMap<const clang::Stmt *, SiteId> loops;
   llvm::DenseSet<const clang::LabelDecl *> gotoTargets;
   llvm::SmallVector<clang::LabelStmt *> labels;
-  llvm::DenseSet<const clang::Stmt *> results; // Last in a statement expression.
+  llvm::DenseSet<const clang::Stmt *> results; // Labels on a statement expression's value.
 };
 
 } // namespace instr

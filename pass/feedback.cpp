@@ -1,5 +1,7 @@
 #include "feedback.h"
 
+#include "source_paths.h"
+
 #include <llvm/IR/Module.h>
 #include <llvm/Support/Path.h>
 
@@ -13,14 +15,6 @@ Error errorOf(const fb_error &error) {
 }
 
 } // namespace
-
-unsigned sharedSuffix(StringRef a, StringRef b) {
-  unsigned count = 0;
-  for (auto i = sys::path::rbegin(a), j = sys::path::rbegin(b);
-       i != sys::path::rend(a) && j != sys::path::rend(b) && *i == *j; ++i, ++j)
-    count++;
-  return count;
-}
 
 Expected<std::shared_ptr<Feedback>> Feedback::open(const Options &wanted) {
   if (wanted.usePaths.empty())
@@ -53,15 +47,15 @@ Expected<ArrayRef<const fb_function *>> Feedback::named(const char *name) const 
   return ArrayRef(functions, count);
 }
 
-// Paths are compared from the end, so a source tree may move. Another file's function of the same
-// name counts only if it has the same sites, and only a global one even then.
+// Paths are compared from the end, so that a source tree may move. A function from a file of
+// another name is accepted only if it has external linkage and the same sites.
 Expected<const fb_function *> Feedback::find(const fb_identity &identity) const {
   auto candidates = named(identity.name);
   if (!candidates)
     return candidates.takeError();
 
   const fb_function *best = nullptr;
-  std::tuple<bool, bool, unsigned, bool, uint64_t> bestRank;
+  std::tuple<bool, bool, unsigned, bool, int, uint64_t> bestRank;
   for (const fb_function *candidate : *candidates) {
     const fb_identity &trained = *fb_function_identity(candidate);
     const unsigned nearness = sharedSuffix(trained.position.file, identity.position.file);
@@ -72,7 +66,7 @@ Expected<const fb_function *> Feedback::find(const fb_identity &identity) const 
     if (nearness == 0 && (!sameSites || (identity.flags & FB_FUNCTION_LOCAL)))
       continue;
     const std::tuple rank(!isForeign(candidate), sameSites, nearness, trained.unit == identity.unit,
-                          fb_function_invocations(candidate));
+                          -pathDepth(trained.position.file), fb_function_invocations(candidate));
     if (!best || rank > bestRank) {
       best = candidate;
       bestRank = rank;
@@ -96,19 +90,23 @@ Expected<const fb_function *> Feedback::findRenamed(const fb_identity &identity,
   return old && StringRef(oldName) != identity.name ? nullptr : functions[0];
 }
 
-Expected<const fb_function *> Feedback::findOtherMain(const fb_identity &main,
-                                                      StringRef source) const {
-  auto mains = named("main");
-  if (!mains)
-    return mains.takeError();
-  const bool known = any_of(*mains, [&](const fb_function *trained) {
-    const fb_identity &identity = *fb_function_identity(trained);
-    return identity.checksum == main.checksum || sharedSuffix(identity.position.file, source) > 0;
-  });
-  if (known || mains->empty() ||
-      fb_profile_has_source(profile.get(), sys::path::filename(source).str().c_str()))
-    return nullptr;
-  return mains->front();
+Expected<ArrayRef<const fb_function *>> Feedback::functions() const {
+  const fb_function *const *functions = nullptr;
+  size_t count = 0;
+  fb_error error;
+  if (fb_profile_functions(profile.get(), &functions, &count, &error) != FB_OK)
+    return errorOf(error);
+  return ArrayRef(functions, count);
+}
+
+ArrayRef<const char *> Feedback::sources() const {
+  size_t count = 0;
+  const char *const *paths = fb_profile_sources(profile.get(), &count);
+  return {paths, count};
+}
+
+bool Feedback::hasSourceLike(StringRef path) const {
+  return fb_profile_has_source(profile.get(), sys::path::filename(path).str().c_str());
 }
 
 ArrayRef<const char *> Feedback::files() const {

@@ -16,10 +16,10 @@ namespace instr {
 
 class Feedback {
 public:
-  // Null if the options name none.
+  // Returns null if the options name no feedback.
   static llvm::Expected<std::shared_ptr<Feedback>> open(const Options &wanted);
 
-  // The trained function that best stands for `identity`, though it may have been edited since.
+  // The trained function that best matches `identity`, which may have been edited since training.
   // Null if there is none.
   llvm::Expected<const fb_function *> find(const fb_identity &identity) const;
 
@@ -28,20 +28,26 @@ public:
   llvm::Expected<const fb_function *> findRenamed(const fb_identity &identity,
                                                   const llvm::Module &module) const;
 
-  // The `main` of the program that was trained, if that is plainly not the one with this `main`.
-  llvm::Expected<const fb_function *> findOtherMain(const fb_identity &main,
-                                                    llvm::StringRef source) const;
+  // The trained functions with this linkage name, those of the second round included.
+  llvm::Expected<llvm::ArrayRef<const fb_function *>> named(const char *name) const;
+
+  // Every function of the first round, in order of name. This reads the whole of the feedback.
+  llvm::Expected<llvm::ArrayRef<const fb_function *>> functions() const;
+
+  // The main source file of each translation unit that was trained.
+  llvm::ArrayRef<const char *> sources() const;
+
+  // Whether one of those has the same name as `path`, in whatever folder.
+  bool hasSourceLike(llvm::StringRef path) const;
 
   const fb_summary &summary() const { return *fb_profile_summary(profile.get()); }
 
   bool hasLatePhase() const { return fb_profile_phases(profile.get()) >> FB_PHASE_LATE & 1; }
   llvm::ArrayRef<const char *> files() const;
 
-  std::vector<std::string> warnings; // Of damaged files that were left out.
+  std::vector<std::string> warnings; // One for each damaged file that was left out.
 
 private:
-  llvm::Expected<llvm::ArrayRef<const fb_function *>> named(const char *name) const;
-
   std::unique_ptr<fb_profile, void (*)(fb_profile *)> profile{nullptr, fb_profile_close};
 };
 
@@ -58,9 +64,6 @@ inline llvm::ArrayRef<fb_entry> entriesOf(const fb_record &record) {
 inline bool isForeign(const fb_function *function) {
   return fb_function_identity(function)->flags & FB_FUNCTION_FOREIGN;
 }
-
-// How many of their last components two paths have in common.
-unsigned sharedSuffix(llvm::StringRef a, llvm::StringRef b);
 
 } // namespace instr
 #endif

@@ -11,7 +11,7 @@ struct Equation {
   uint32_t block = 0;
   SmallVector<std::pair<uint32_t, uint32_t>, 2> edges;
   uint32_t unknown = 0;
-  uint64_t sum = 0; // Of the known edges.
+  uint64_t sum = 0; // The sum of the edges whose counts are known.
 };
 
 class Solver {
@@ -48,7 +48,7 @@ private:
       total = equation.sum;
       pending.append({into(equation.block), outOf(equation.block)});
     } else if (total && equation.unknown > 0 && (equation.unknown == 1 || *total == 0)) {
-      // Counts from before an edit need not add up.
+      // Counts from before an edit need not add up, so the difference is clamped at 0.
       const uint64_t rest = *total - std::min(*total, equation.sum);
       for (const auto &[from, successor] : equation.edges)
         if (!flow.edges[from][successor])

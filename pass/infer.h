@@ -12,7 +12,8 @@ struct Flow {
   std::vector<llvm::SmallVector<MaybeCount, 2>> edges; // By block, then by successor.
 };
 
-// Fills in the counts that follow from the known ones, and guesses none.
+// Fills in the counts that follow from the known ones by conservation of flow. The rest stay
+// unknown.
 void inferFlow(llvm::ArrayRef<BlockSite> blocks, Flow &flow);
 
 } // namespace instr

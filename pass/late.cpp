@@ -2,7 +2,7 @@
 
 #include "edges.h"
 #include "remark.h"
-#include "subject.h"
+#include "warning.h"
 #include "weights.h"
 
 #include <llvm/IR/Module.h>
@@ -15,7 +15,7 @@ namespace {
 void instrumentFunction(const FunctionSites &sites, Training &training) {
   const auto number = static_cast<uint32_t>(training.functions.size());
   SourceFunction &result = training.functions.emplace_back(sites, *training.unit);
-  // Its probes are in code that was inlined, but belong to this function alone.
+  // The probes go into code that has been inlined, but must not be attributed to its inline stack.
   result.hasLocations = false;
   const auto count = [&](Instruction *position) {
     const uint32_t slot = result.sums.inputCount();
@@ -35,7 +35,8 @@ void instrumentFunction(const FunctionSites &sites, Training &training) {
     Instruction *terminator = site.block ? site.block->getTerminator() : nullptr;
     SmallVector<Term> ways;
     for (const auto &[i, next] : enumerate(site.successors)) {
-      // An edge that cannot hold a probe is given all that its target, or its source, has left.
+      // Some edges cannot be split to hold a probe. An indirect edge or one from the unwinder gets
+      // its target's count, and an unwind edge gets the calls that did not return.
       if (!terminator || isa<IndirectBrInst>(terminator))
         ways.push_back(starts[next]);
       else if (!sites.blocks[next].block)
@@ -51,6 +52,8 @@ void instrumentFunction(const FunctionSites &sites, Training &training) {
 } // namespace
 
 void instrumentLate(Module &module, Training &training) {
+  // This round's functions are recorded under the names that they have now.
+  training.unit->trainedNames.clear();
   for (Function &function : module)
     if (isProfiled(function) && !function.isDeclarationForLinker())
       instrumentFunction(FunctionSites(function, *training.unit, FunctionSites::Late{}), training);
@@ -60,10 +63,15 @@ void annotateLate(Module &module, Unit &unit, const Feedback &feedback) {
   for (Function &function : module) {
     if (!isProfiled(function) || !function.getEntryCount())
       continue;
+    // The second round stores no keys, so it cannot tell a renumbered function from its siblings.
+    // The parts of a coroutine are named after it, with a suffix.
+    if (unit.trainedNames.contains(function.getName()) ||
+        unit.trainedNames.contains(function.getName().rsplit('.').first))
+      continue;
     const FunctionSites sites(function, unit, FunctionSites::Late{});
     Expected<const fb_function *> trained = feedback.find(sites.identity);
     if (!trained) {
-      module.getContext().emitError("instr: " + toString(trained.takeError()));
+      reportError(module, trained.takeError());
       return;
     }
     // Code that has changed since the second round keeps the weights of the first.

@@ -23,7 +23,8 @@ std::optional<uint64_t> keyOf(const Instruction &instruction, const SourceSites 
   return key->getZExtValue();
 }
 
-// Follows load, xor, icmp and perhaps zext to the xor that has the marked value on its left.
+// A value marker compiles to `value ^ zero`, where the zero comes from a load, an xor, an icmp and
+// perhaps a zext. This replaces that chain by a constant 0, and returns the final xor.
 Instruction *anchorValue(LoadInst *load) {
   Instruction *zero = load;
   while (zero->user_back()->getOperand(0) == zero)
@@ -40,7 +41,7 @@ Instruction *anchorStatement(StoreInst *store) {
   return anchor;
 }
 
-// Erases the literal, and returns what now stands for the marker.
+// Erases the marker's compound literal, and returns the anchor instruction that replaces it.
 Instruction *reduce(StoreInst *store, MarkerRole role) {
   auto *literal = cast<AllocaInst>(store->getPointerOperand());
   Instruction *anchor = nullptr;

@@ -12,7 +12,8 @@ namespace instr {
 struct Marker {
   SiteId site;
   MarkerRole role;
-  // Holds the place. For a value it is `xor value, 0`; otherwise it has no users.
+  // The one instruction that keeps the marker's place in the IR. For a value marker it is
+  // `xor value, 0`, and for the others it is a `freeze` that nothing uses.
   llvm::Instruction *anchor;
 
   llvm::Value *value() const { return anchor->getOperand(0); }
@@ -20,7 +21,7 @@ struct Marker {
   // The branch that tests the value itself, if there is one.
   llvm::BranchInst *branch() const;
 
-  // Asks that whatever tests the value should not be a branch.
+  // Puts !unpredictable on whatever tests the value, so that LLVM prefers a select to a branch.
   void setUnpredictable() const;
 };
 
@@ -29,7 +30,7 @@ struct Marker {
 class Markers {
 public:
   Markers(llvm::Function &function, const SourceSites &source);
-  // Those of a clone of the function that `original` is of.
+  // The markers of a clone. `clones` maps the original function's values to the clone's.
   Markers(const Markers &original, const llvm::ValueToValueMapTy &clones);
   Markers(const Markers &) = delete;
   Markers &operator=(const Markers &) = delete;
@@ -38,7 +39,7 @@ public:
   auto begin() const { return markers.begin(); }
   auto end() const { return markers.end(); }
 
-  // The marker that `value` is the result of, seen through llvm.expect; else null.
+  // The marker whose anchor is `value`, looking through llvm.expect. Null if there is none.
   const Marker *behind(const llvm::Value *value) const;
   bool isAnchor(const llvm::Instruction &instruction) const {
     return byAnchor.contains(&instruction);

@@ -1,15 +1,17 @@
-// With the same graph as in training, every count applies as it is. Otherwise, after an edit or at
-// another -O level, each decision of the source finds its own counts by its fingerprint, and the
-// rest is inferred from the flow between them.
+// If a function has the same control-flow graph as in training, every count applies as it is.
+// Otherwise, after an edit or at another -O level, each decision (a branch or a switch in the
+// source) is paired with its record by its fingerprint, and the other counts are inferred.
 #include "match.h"
 
 #include "align.h"
 #include "infer.h"
+#include "records.h"
 
 #include <llvm/ADT/BitVector.h>
 
 #include <cmath>
 #include <map>
+#include <set>
 
 using namespace llvm;
 
@@ -19,7 +21,7 @@ namespace {
 // An edited function is still the same one if it keeps this share of its decisions, by number or
 // by count, or of its calls.
 constexpr double MinKept = 0.5;
-// A decision that training never saw sends at least this part of its count each way.
+// A decision that training never saw sends at least 1/NewDecisionFloor of its count each way.
 constexpr uint64_t NewDecisionFloor = 16;
 
 const fb_table *graphOf(const fb_function *trained, const FunctionSites &sites) {
@@ -63,7 +65,7 @@ void copyGraph(const fb_table &graph, Match &match) {
   }
 }
 
-// About how often a block or a switch was reached.
+// Estimates how often a block or a switch was reached.
 double weightOf(const fb_record &record) {
   double sum = 0;
   for (const fb_entry &entry : entriesOf(record))
@@ -71,6 +73,7 @@ double weightOf(const fb_record &record) {
   return std::max(sum, static_cast<double>(record.counts[0]));
 }
 
+// Works out the counts of a control-flow graph that differs from the trained one.
 class Rebuilder {
 public:
   Rebuilder(const FunctionSites &sites, const fb_function *trained, Match &match)
@@ -135,7 +138,7 @@ private:
       }
   }
 
-  // Cases go by their values. A new one gets a small share, so that it is not taken to be cold.
+  // Cases are paired by their values. A new one gets a small share, so that it does not look cold.
   void placeSwitches() {
     for (const fb_record &record : recordsOf(trained, FB_SWITCH))
       offered.add(record);
@@ -175,8 +178,7 @@ private:
     setEdges(sites.blockNumbers.at(sites.dispatch->getParent()), counts);
   }
 
-  // A call tells how often its block ran. Returns how many trained calls are still
-  // there.
+  // A call's count gives the count of its block. Returns how many of the trained calls remain.
   size_t placeCalls() {
     size_t kept = 0;
     for (const auto &[site, record] : zip(sites.calls, pairUp(sites.calls, trained, FB_CALL))) {
@@ -212,8 +214,8 @@ private:
   Match &match;
   Flow flow;
   BitVector measured; // The block's edges come straight from a record.
-  Tally offered;
-  Tally found;
+  Tally offered;      // All trained decisions.
+  Tally found;        // Those of them that were paired with a site.
 };
 
 } // namespace
@@ -226,6 +228,38 @@ void Match::subtract(const Match &part) {
   for (const auto &[mine, theirs] : zip(edges, part.edges))
     for (const auto &[count, taken] : zip(mine, theirs))
       take(count, taken);
+}
+
+void undoVariableRenaming(FunctionSites &sites, const fb_function *trained, SourceSites &source) {
+  if (fb_function_identity(trained)->checksum == sites.identity.checksum)
+    return;
+  ArrayRef<fb_record> records;
+  for (size_t i = 0; i < fb_function_table_count(trained); i++)
+    if (const fb_table *table = fb_function_table(trained, i); table->kind == NamelessTable)
+      records = recordsOf(*table);
+
+  // Names are the better evidence, so a fingerprint that both versions have is left alone.
+  const auto ids = sites.sourceSites();
+  std::set<uint64_t> present;
+  for (const SiteId id : ids)
+    present.insert(source[id].fingerprint);
+  std::set<uint64_t> kept;
+  std::map<uint32_t, uint64_t> vanished; // By nameless fingerprint.
+  for (const fb_record &record : records) {
+    if (present.count(record.fingerprint))
+      kept.insert(record.fingerprint);
+    else
+      vanished[record.size] = record.fingerprint;
+  }
+  bool changed = false;
+  for (const SiteId id : ids)
+    if (SourceSite &site = source[id];
+        !kept.count(site.fingerprint) && vanished.count(site.nameless)) {
+      site.fingerprint = vanished[site.nameless];
+      changed = true;
+    }
+  if (changed)
+    sites.enumerateAgain();
 }
 
 std::optional<Match> matchSites(const FunctionSites &sites, const fb_function *trained) {

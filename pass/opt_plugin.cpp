@@ -1,9 +1,11 @@
-// The passes by name, for `opt -load-pass-plugin`. Arguments go in angle brackets:
+// The entry point for Clang's -fpass-plugin and for `opt -load-pass-plugin`. With opt, the passes
+// are run by name, and their arguments go in angle brackets:
 //
 //   opt -passes='instr-probes<create=fb>,instr-lower'
 //   opt -passes='instr-annotate<use=fb>,default<O2>,instr-finish'
 //
 // There is no AST, so there are calls, values and edges but no source conditions or loops.
+#include "ir_input.h"
 #include "pipeline.h"
 
 #include <llvm/Passes/PassBuilder.h>
@@ -35,18 +37,15 @@ public:
   }
 
 private:
-  // The passes that follow share its arguments.
+  // Creates the pipeline from the first instr pass's arguments. The passes that follow share it.
   Error start(StringRef arguments) {
     SmallVector<StringRef> pieces;
     arguments.split(pieces, ';', -1, /*KeepEmpty=*/false);
-    Expected<Options> options =
-        Options::parse(std::vector<std::string>(pieces.begin(), pieces.end()));
-    if (!options)
-      return options.takeError();
-    Expected<std::shared_ptr<Feedback>> feedback = Feedback::open(*options);
-    if (!feedback)
-      return feedback.takeError();
-    pipeline->emplace(std::make_shared<Unit>(*options, "", 0), *feedback);
+    Expected<Pipeline> started = Pipeline::forIr(
+        std::vector<std::string>(pieces.begin(), pieces.end()), /*optimising=*/false);
+    if (!started)
+      return started.takeError();
+    pipeline->emplace(std::move(*started));
     return Error::success();
   }
 
@@ -63,6 +62,7 @@ extern "C" __attribute__((visibility("default"))) PassPluginLibraryInfo llvmGetP
   info.PluginVersion = INSTR_VERSION;
   info.RegisterPassBuilderCallbacks = [](PassBuilder &builder) {
     builder.registerPipelineParsingCallback(instr::PassParser());
+    instr::addPassesForIrInput(builder);
   };
   return info;
 }

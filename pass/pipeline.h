@@ -10,6 +10,7 @@
 
 namespace llvm {
 class PassBuilder;
+class Triple;
 } // namespace llvm
 
 namespace instr {
@@ -19,7 +20,10 @@ public:
   // `feedback` is null unless use= was given.
   Pipeline(const std::shared_ptr<Unit> &unit, const std::shared_ptr<Feedback> &feedback);
 
-  // Nothing, if the options do not call for that step.
+  // For IR that comes without an AST. `arguments` are what follows -fplugin-arg-instr-.
+  static llvm::Expected<Pipeline> forIr(llvm::ArrayRef<std::string> arguments, bool optimising);
+
+  // Returns nothing if the options do not call for that step.
   std::optional<Step> stepNamed(llvm::StringRef name) const;
 
   void addTo(llvm::PassBuilder &builder) const;
@@ -31,6 +35,13 @@ private:
   std::shared_ptr<Unit> unit;
   llvm::StringMap<Step> steps;
 };
+
+// Fails if a training build is wanted for a target that the runtime does not support.
+llvm::Error checkTarget(const llvm::Triple &target, const Options &options);
+
+// Whether an earlier compilation ran instr's passes on this IR.
+bool wasInstrumented(const llvm::Module &module);
+bool wasOptimised(const llvm::Module &module);
 
 } // namespace instr
 #endif

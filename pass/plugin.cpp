@@ -2,6 +2,7 @@
 #include "ast_consumer.h"
 #include "feedback.h"
 #include "hash.h"
+#include "ir_input.h"
 #include "pipeline.h"
 #include "unit.h"
 
@@ -11,13 +12,16 @@
 #include <clang/Frontend/FrontendPluginRegistry.h>
 #include <clang/Lex/Preprocessor.h>
 #include <clang/Lex/PreprocessorOptions.h>
+#include <llvm/Support/FileSystem.h>
+#include <llvm/Support/Path.h>
 
 using namespace clang;
 
 namespace instr {
 namespace {
 
-// A precompiled header, for one, must be saved without markers.
+// Only compilations that generate host code are marked. A precompiled header, for example, must be
+// saved without markers.
 bool emitsCode(const CompilerInstance &compiler) {
   switch (compiler.getFrontendOpts().ProgramAction) {
   case frontend::EmitAssembly:
@@ -40,29 +44,58 @@ bool fail(const CompilerInstance &compiler, llvm::Error error) {
 }
 
 uint64_t hashMacros(const PreprocessorOptions &options) {
-  uint64_t sum = 0; // In any order.
+  uint64_t sum = 0; // A sum, so that the order of the options does not matter.
   for (const auto &[macro, undefined] : options.Macros)
     sum += Hash().add(macro).add(undefined).value();
   return sum;
 }
 
+// The replacements that Clang makes in the paths of debug information.
+std::vector<PrefixMapping> prefixMappingsOf(const CodeGenOptions &options) {
+  std::vector<PrefixMapping> mappings;
+  if (SmallString<256> folder; !options.DebugCompilationDir.empty() &&
+                               !llvm::sys::fs::current_path(folder) &&
+                               !(llvm::sys::path::is_absolute(options.DebugCompilationDir) &&
+                                 llvm::sys::fs::equivalent(folder, options.DebugCompilationDir)))
+    mappings.emplace_back(folder.str(), options.DebugCompilationDir);
+  llvm::append_range(mappings, options.DebugPrefixMap);
+  return mappings;
+}
+
+// Turns off the warnings that instr's own changes could draw from a build that is otherwise silent.
+void silenceSideEffects(DiagnosticsEngine &engine, const Options &options) {
+  const auto ignore = [&](StringRef group) {
+    engine.setSeverityForGroup(diag::Flavor::WarningOrError, group, diag::Severity::Ignored);
+  };
+  // A counter, a test for a hot value or a count of zero can keep a loop from being transformed as
+  // its pragma asks.
+  ignore("pass-failed");
+  // The frames of a training build say nothing about those of the real program.
+  if (!options.createFolder.empty())
+    ignore("frame-larger-than");
+}
+
 void configure(CodeGenOptions &options, Unit &unit) {
   unit.optimising = options.OptimizationLevel > 0;
-  // Source positions in the IR, without debug sections in the object.
+  unit.mayFeedLto = options.PrepareForLTO;
+  unit.prefixMappings = prefixMappingsOf(options);
+  // This puts source positions in the IR, but no debug sections in the object.
   unit.ownsPositions = options.getDebugInfo() == llvm::codegenoptions::NoDebugInfo;
   if (unit.ownsPositions)
     options.setDebugInfo(llvm::codegenoptions::LocTrackingOnly);
-  // Dead writes name the variables that they are to.
+  // The report of dead writes names variables, which only debug information has.
   if (unit.options().deadWrites && !options.hasReducedDebugInfo())
     options.setDebugInfo(llvm::codegenoptions::LimitedDebugInfo);
   if (!unit.options().usePaths.empty() && unit.options().wants(Transform::Splitting))
     options.SplitMachineFunctions = true;
-  // -save-temps leaves the optimiser to a second process, which has no AST and ignores plugins.
+  // -save-temps would leave optimisation to a second process, which has no AST to explain the
+  // markers.
   if (!options.SaveTempsFilePrefix.empty())
     options.DisableLLVMPasses = false;
 }
 
-// -MD lists what __has_include has found. A folder is listed too, so that a new file is noticed.
+// Adds the feedback to the dependencies that -MD writes, by reporting each file as if __has_include
+// had found it. Folders are listed too, so that a new file in one causes a rebuild.
 void addDependencies(CompilerInstance &compiler, StringRef source, const Options &options,
                      const Feedback &feedback) {
   PPCallbacks *listeners = compiler.getPreprocessor().getPPCallbacks();
@@ -73,8 +106,8 @@ void addDependencies(CompilerInstance &compiler, StringRef source, const Options
     listeners->HasInclude({}, source, /*IsAngled=*/false, entry, SrcMgr::C_User);
   SmallVector<StringRef> paths(feedback.files());
   llvm::append_range(paths, options.usePaths);
-  // ccache, which sets this variable, ignores folders and so would miss a new file in one. It does
-  // not trust a list that holds a device.
+  // ccache sets this variable for the compiler that it runs. It ignores folders among dependencies,
+  // so it would miss a new feedback file. Listing a device keeps it from relying on the list.
   if (getenv("CCACHE_DISABLE") && llvm::any_of(options.usePaths, [](const std::string &path) {
         return llvm::sys::fs::is_directory(path);
       }))
@@ -88,20 +121,21 @@ void addDependencies(CompilerInstance &compiler, StringRef source, const Options
 
 class Action : public PluginASTAction {
 public:
+  Action() { noteLoadedByClang(); }
+
   ActionType getActionType() override { return AddBeforeMainAction; }
 
   bool ParseArgs(const CompilerInstance &compiler,
                  const std::vector<std::string> &arguments) override {
+    noteSourceInput();
     llvm::Expected<Options> parsed = Options::parse(arguments);
     if (!parsed)
       return fail(compiler, parsed.takeError());
     options = std::move(*parsed);
     if (!emitsCode(compiler))
       return false;
-    if (const llvm::Triple &target = compiler.getTarget().getTriple();
-        !options.createFolder.empty() && !(target.isX86() && target.isOSLinux()))
-      return fail(compiler, llvm::createStringError(llvm::inconvertibleErrorCode(),
-                                                    "there is no runtime for " + target.str()));
+    if (llvm::Error error = checkTarget(compiler.getTarget().getTriple(), options))
+      return fail(compiler, std::move(error));
     llvm::Expected<std::shared_ptr<Feedback>> opened = Feedback::open(options);
     if (!opened)
       return fail(compiler, opened.takeError());
@@ -113,10 +147,7 @@ public:
                                                  StringRef file) override {
     auto unit = std::make_shared<Unit>(options, file, hashMacros(compiler.getPreprocessorOpts()));
     configure(compiler.getCodeGenOpts(), *unit);
-    // Counters keep a loop from being vectorised, whatever its pragma says.
-    if (!options.createFolder.empty())
-      compiler.getDiagnostics().setSeverityForGroup(diag::Flavor::WarningOrError, "pass-failed",
-                                                    diag::Severity::Ignored);
+    silenceSideEffects(compiler.getDiagnostics(), options);
     if (feedback)
       addDependencies(compiler, file, options, *feedback);
     compiler.getCodeGenOpts().PassBuilderCallbacks.emplace_back(

@@ -24,7 +24,7 @@ fb_entry caseEntry(const APInt &value, bool isUnsigned, Unit &unit) {
   return entry;
 }
 
-// Clang tests a range by `selector - low <= high - low`.
+// Recovers the bounds of a case range from Clang's test, `selector - low <= high - low`.
 fb_entry rangeEntry(const BranchInst &test, bool isUnsigned, Unit &unit) {
   const auto *comparison = cast<ICmpInst>(test.getCondition());
   const APInt &span = cast<ConstantInt>(comparison->getOperand(1))->getValue();
@@ -90,6 +90,32 @@ Records::Records(const FunctionSites &sites, Unit &unit) : graphShape(sites.grap
   if (unit.options().strides)
     for (const Site &site : sites.accesses)
       add(FB_STRIDE, site).fixed.flags = FB_RECORD_OPEN;
+  if (!(sites.identity.flags & FB_FUNCTION_LATE))
+    addMatchingTables(sites, unit);
+}
+
+void Records::addMatchingTables(const FunctionSites &sites, Unit &unit) {
+  const auto addTable = [&](MatchingTable kind, const auto &items, auto fill) {
+    SmallVector<fb_record> records;
+    Hash shape;
+    for (const auto &item : items) {
+      fb_record &record = records.emplace_back();
+      record.name = "";
+      record.position = sites.identity.position;
+      fill(record, item);
+      shape.add(record.fingerprint).add(record.size);
+    }
+    if (!records.empty())
+      matchingTables.push_back({kind, static_cast<uint32_t>(records.size()), shape.value(),
+                                unit.keep<fb_record>(records)});
+  };
+  addTable(NamelessTable, sites.sourceSites(), [&](fb_record &record, SiteId id) {
+    record.fingerprint = sites.source()[id].fingerprint;
+    record.size = sites.source()[id].nameless;
+  });
+  if (const auto *found = unit.numbered.find(&sites.function); found != unit.numbered.end())
+    addTable(NumberedKeysTable, found->second,
+             [](fb_record &record, uint64_t key) { record.fingerprint = key; });
 }
 
 Record &Records::add(fb_kind kind, const Site &site, const char *name) {
@@ -151,6 +177,7 @@ ArrayRef<fb_table> Records::finish(const Sums &sums, Unit &unit) const {
                         kind == FB_BLOCK ? graphShape : shape.value(),
                         unit.keep<fb_record>(records)});
   }
+  result.append(matchingTables);
   return {unit.keep<fb_table>(result), result.size()};
 }
 

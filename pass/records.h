@@ -1,4 +1,4 @@
-// A source function's records, as they go into the module table.
+// Builds a function's records, one for each site, for the table that a training build carries.
 #ifndef INSTR_RECORDS_H
 #define INSTR_RECORDS_H
 
@@ -7,7 +7,16 @@
 
 namespace instr {
 
-// Its counts, and those of its entries, are Terms.
+// Kinds of table that hold no counts, only what later builds need to recognise a function after an
+// edit. Readers keep and merge them like any kind that they do not know.
+enum MatchingTable : uint8_t {
+  // A record for each source site: its fingerprint and, as `size`, its nameless fingerprint.
+  NamelessTable = 64,
+  // A record for each NumberedKey, which is its fingerprint.
+  NumberedKeysTable = 65,
+};
+
+// A record whose counts, and whose entries' counts, are still Terms: sums of probes.
 struct Record {
   fb_record fixed{};
   llvm::SmallVector<Term, 3> counts;
@@ -27,10 +36,12 @@ public:
 
 private:
   Record &add(fb_kind kind, const Site &site, const char *name = "");
+  void addMatchingTables(const FunctionSites &sites, Unit &unit);
   void addSwitch(const SwitchSite &site, Unit &unit);
   void addBlock(const BlockSite &site, const Markers &markers, Unit &unit);
 
   std::array<std::vector<Record>, FB_SAMPLE + 1> tables;
+  llvm::SmallVector<fb_table, 2> matchingTables;
   uint64_t graphShape;
 };
 

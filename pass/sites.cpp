@@ -14,7 +14,8 @@ using namespace llvm;
 namespace instr {
 namespace {
 
-// The headers' wrappers of vector instructions and the like are part of whoever calls them.
+// Clang's headers wrap vector instructions and the like in always_inline, nodebug functions. Those
+// count as part of their callers.
 bool isBuiltinWrapper(const Function &function) {
   return !function.isDeclaration() && function.hasFnAttribute(Attribute::AlwaysInline) &&
          !function.getSubprogram();
@@ -74,11 +75,22 @@ bool isProfiled(const Function &function) {
 }
 
 const char *mainSourceOf(const Module &module, Unit &unit) {
-  // debug_compile_units() hides a unit that only tracks locations.
+  // debug_compile_units() would skip a DICompileUnit that exists only to track locations.
   const NamedMDNode *units = module.getNamedMetadata("llvm.dbg.cu");
   if (!units || units->getNumOperands() == 0)
     return unit.save(module.getSourceFileName());
   return unit.pathOf(cast<DICompileUnit>(units->getOperand(0))->getFile());
+}
+
+const char *linkageNameOf(const GlobalValue &function, Unit &unit) {
+  return unit.save(GlobalValue::dropLLVMManglingEscape(function.getName()));
+}
+
+fb_position definitionOf(const Function &function, Unit &unit) {
+  if (const DISubprogram *program = function.getSubprogram())
+    return {unit.pathOf(program->getFile()), program->getLine(), 0};
+  return {function.hasLocalLinkage() ? mainSourceOf(*function.getParent(), unit) : unit.save(""), 0,
+          0};
 }
 
 FunctionSites::FunctionSites(Function &function, Unit &unit)
@@ -113,6 +125,22 @@ void FunctionSites::enumerate() {
   addBlocks();
   addSampledSites(*this, unit);
   identify();
+}
+
+void FunctionSites::enumerateAgain() {
+  const auto clear = [](auto &...lists) { (lists.clear(), ...); };
+  clear(branches, circuits, loops, switches, gotos, gotoTargets, calls, icalls, values, conditions,
+        samples, accesses, blocks, known);
+  enumerate();
+}
+
+SmallSetVector<SiteId, 16> FunctionSites::sourceSites() const {
+  SmallSetVector<SiteId, 16> result;
+  for (const Marker &marker : markers)
+    result.insert(marker.site);
+  for (const LogicSite &site : concat<const LogicSite>(branches, circuits))
+    result.insert(site.source);
+  return result;
 }
 
 const char *FunctionSites::fileOf(const Marker &marker) const {
@@ -205,10 +233,11 @@ void FunctionSites::addGotos(IndirectBrInst &branch) {
 
 void FunctionSites::addCall(CallBase &call) {
   const GlobalValue *callee = calleeOf(call);
-  const StringRef name = callee ? GlobalValue::dropLLVMManglingEscape(callee->getName()) : "";
-  // A recursive function keeps its fingerprints when it is renamed. When optimising, Clang calls a
-  // base's destructor in place of an empty one.
-  StringRef known = callee == &function ? "itself" : name;
+  const StringRef name = callee ? linkageNameOf(*callee, unit) : "";
+  // The fingerprint is made from the callee's name, with two exceptions. A recursive call must keep
+  // its fingerprint when the function is renamed. And all destructors share one, because when
+  // optimising Clang calls a base class's destructor in place of an empty one.
+  StringRef known = callee == &function ? "itself" : unit.trainedNameOf(name.data());
   if (name.starts_with("_Z") && (name.ends_with("D1Ev") || name.ends_with("D2Ev")))
     known = "destructor";
   const uint64_t fingerprint = Hash().add(known).add(call.arg_size()).value();
@@ -261,13 +290,15 @@ void FunctionSites::addBlocks() {
   graphShape = shape.value();
 }
 
-// A block is known by the decision that ends it.
+// A block's fingerprint is made from its terminator and the source condition that this tests. The
+// lowest bit is the one that isSourceBranch reads.
 uint64_t FunctionSites::fingerprintOf(const BlockSite &site) const {
   const Instruction *terminator = site.block->getTerminator();
   Hash hash;
   hash.add(terminator->getOpcodeName());
   if (site.decider) {
-    // How often an operand of `&&` is true depends on the other one.
+    // How often an operand of `&&` or `||` is true depends on the others, so the whole condition is
+    // part of the fingerprint.
     const SourceSite &decision = sourceOf(*site.decider);
     hash.add(decision.fingerprint);
     if (decision.root != NoSite)
@@ -292,18 +323,13 @@ void FunctionSites::identify() {
     checksum.add(blocks[blockNumbers[site.instruction->getParent()]].fingerprint)
         .add(site.ranges.size());
 
-  const DISubprogram *program = function.getSubprogram();
-  const char *mainSource = mainSourceOf(*function.getParent(), unit);
-  identity.name = unit.save(GlobalValue::dropLLVMManglingEscape(function.getName()));
+  identity.name = unit.trainedNameOf(linkageNameOf(function, unit));
   identity.checksum = checksum.value();
-  identity.position = {unit.pathOf(program ? program->getFile() : nullptr),
-                       program ? program->getLine() : 0, 0};
+  identity.position = definitionOf(function, unit);
   if (!function.hasLocalLinkage())
     return;
   identity.flags = FB_FUNCTION_LOCAL;
-  if (!program)
-    identity.position.file = mainSource;
-  if (identity.position.file == mainSource)
+  if (identity.position.file == mainSourceOf(*function.getParent(), unit))
     identity.unit = unit.macros();
 }
 

@@ -1,5 +1,6 @@
-// The one enumeration of a function's sites, which training and optimising builds both use.
-// It runs on the IR as Clang emitted it, so it describes the source at every -O level.
+// Lists the sites of a function: the places in it that have counts of their own. Training and
+// optimising builds both use this, on the IR as Clang emitted it, so they find the same sites at
+// every -O level.
 #ifndef INSTR_SITES_H
 #define INSTR_SITES_H
 
@@ -8,6 +9,7 @@
 
 #include <llvm/ADT/APInt.h>
 #include <llvm/ADT/MapVector.h>
+#include <llvm/ADT/SetVector.h>
 
 namespace instr {
 
@@ -26,7 +28,8 @@ struct LoopSite : Site {
   llvm::SmallVector<llvm::Instruction *, 1> arrivals;
   llvm::SmallVector<llvm::Instruction *, 1> trips;
   llvm::SmallVector<llvm::BranchInst *, 1> tests; // Successor 1 leaves the loop.
-  // These two are empty unless it is an innermost loop. An exit is a terminator and its successor.
+  // These two are filled in only for innermost loops. An exit is a terminator and a successor
+  // index.
   llvm::SmallVector<std::pair<llvm::Instruction *, unsigned>, 2> exits;
   llvm::SmallVector<llvm::Instruction *, 1> latches;
 };
@@ -34,7 +37,7 @@ struct LoopSite : Site {
 struct SwitchSite : Site {
   llvm::SwitchInst *instruction = nullptr;
   bool isUnsigned = false;
-  llvm::SmallVector<llvm::BranchInst *, 0> ranges; // Tried in turn once no case has matched.
+  llvm::SmallVector<llvm::BranchInst *, 0> ranges; // Tests of wide case ranges, after the cases.
 };
 
 // Clang routes all computed gotos of a function through one indirectbr.
@@ -43,7 +46,7 @@ struct GotoSite : Site {
 };
 
 struct GotoTarget {
-  uint32_t successor; // Of the indirectbr; the first, if it lists the label twice.
+  uint32_t successor; // The first index at which the indirectbr lists this label.
   uint32_t line;
 };
 
@@ -58,10 +61,10 @@ struct ValueSite : Site {
   bool isUnsigned = false;
 };
 
-// A leaf of a condition.
+// An operand of `&&` or `||`, or a whole condition that has neither.
 struct ConditionSite : Site {
   const Marker *marker = nullptr;
-  bool steersLoads = false; // As load_chains.h has it.
+  bool steersLoads = false; // It decides the address of the next load; see load_chains.h.
 };
 
 struct SampleSite : Site {
@@ -97,12 +100,18 @@ struct BlockSite : Site {
 class FunctionSites {
 public:
   FunctionSites(llvm::Function &function, Unit &unit);
-  // The blocks alone, of code that has been optimised.
+  // For the second round: lists only the blocks, of a function that has already been optimised.
   struct Late {};
   FunctionSites(llvm::Function &function, Unit &unit, Late);
   // The same sites, in the same order, in a clone of the function.
   FunctionSites(const FunctionSites &original, llvm::Function &clone,
                 const llvm::ValueToValueMapTy &clones);
+
+  // Lists the sites afresh, after their fingerprints in SourceSites have been changed.
+  void enumerateAgain();
+
+  // The source sites whose fingerprints the function's records are made from.
+  llvm::SmallSetVector<SiteId, 16> sourceSites() const;
 
   const SourceSites &source() const { return unit.source(); }
   const SourceSite &sourceOf(const Marker &marker) const { return source()[marker.site]; }
@@ -110,7 +119,7 @@ public:
   llvm::Function &function;
   const Markers markers;
   fb_identity identity{};
-  uint64_t graphShape = 0; // Equal when blocks, edges and what decides among them are equal.
+  uint64_t graphShape = 0; // A hash of the control-flow graph and the blocks' fingerprints.
 
   std::vector<LogicSite> branches;
   std::vector<LogicSite> circuits;
@@ -150,8 +159,8 @@ private:
   llvm::DenseMap<SiteId, uint32_t> known;
 };
 
-// Whether a block with this fingerprint ends in a branch that the source has, rather than in one of
-// Clang's own making.
+// Whether a block with this fingerprint ends in a branch on a source condition, rather than in one
+// that Clang added, say for a cleanup.
 inline bool isSourceBranch(uint64_t fingerprint) {
   return fingerprint & 1;
 }
@@ -163,6 +172,12 @@ inline int64_t caseValue(const llvm::APInt &value, bool isUnsigned) {
 
 // Whether `function` gets probes and feedback.
 bool isProfiled(const llvm::Function &function);
+
+// The name under which feedback knows a function.
+const char *linkageNameOf(const llvm::GlobalValue &function, Unit &unit);
+
+// The file and line of a function's definition.
+fb_position definitionOf(const llvm::Function &function, Unit &unit);
 
 // The path of the file that is being compiled.
 const char *mainSourceOf(const llvm::Module &module, Unit &unit);

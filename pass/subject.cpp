@@ -1,10 +1,12 @@
 #include "subject.h"
 
 #include "applied.h"
+#include "renumber.h"
 
 #include <llvm/Demangle/Demangle.h>
-#include <llvm/IR/DiagnosticInfo.h>
 #include <llvm/IR/Module.h>
+#include <llvm/Support/FileSystem.h>
+#include <llvm/Support/Path.h>
 
 using namespace llvm;
 
@@ -26,14 +28,8 @@ public:
 
   Error visit(Function &function) {
     auto sites = std::make_unique<FunctionSites>(function, unit);
-    if (function.getName() == "main") {
-      Expected<const fb_function *> other =
-          feedback.findOtherMain(sites->identity, mainSourceOf(module, unit));
-      if (other && *other)
-        warnOfOtherProgram(*other);
-      if (!other || *other)
-        return other.takeError();
-    }
+    if (sites->identity.name == Unit::NewFunction)
+      return Error::success();
     Expected<const fb_function *> trained = feedback.find(sites->identity);
     const bool renamed = trained && !*trained && isDistinctive(*sites);
     if (renamed)
@@ -46,12 +42,15 @@ public:
       return Error::success();
     }
 
+    undoVariableRenaming(*sites, *trained, unit.source());
     std::optional<Match> match = matchSites(*sites, *trained);
     if (match)
-      match->renamed = renamed;
+      match->renamed = renamed || sites->identity.name != linkageNameOf(function, unit);
     const StringRef file = fb_function_identity(*trained)->position.file;
     if (match && !match->edited)
       knownFiles.insert(file);
+    if (match && !match->edited && !match->doubtful)
+      provenFiles.insert(file);
     if (match && (!match->edited || !match->doubtful))
       accept(std::move(sites), *trained, std::move(match));
     else
@@ -59,15 +58,14 @@ public:
     return Error::success();
   }
 
-  // Many programs have a main.c or a util.c. One at another path is taken for the trained one only
+  // Decides on the functions that have little but their name in common with a trained one. Many
+  // programs have a main.c or a util.c, so a file at another path counts as the trained file only
   // if some function in it is unchanged.
   Subjects finish() {
     for (auto &[sites, trained, match] : doubts) {
       const StringRef file = fb_function_identity(trained)->position.file;
       if (file == sites->identity.position.file || knownFiles.contains(file))
         accept(std::move(sites), trained, std::move(match));
-      else if (sites->function.getName() == "main")
-        warnOfOtherProgram(trained);
     }
     applied.write(module);
     return std::move(subjects);
@@ -78,16 +76,17 @@ private:
               std::optional<Match> match) {
     const bool ran = fb_function_invocations(trained) > 0;
     applied.add(trained, match ? &*match : nullptr);
-    if (!match && ran)
+    if (!match && ran && isSurelyTheSame(*sites, trained))
       warn(module, sites->identity.position.file,
-           "'" + demangle(sites->identity.name) +
+           "'" + demangle(linkageNameOf(sites->function, unit)) +
                "' no longer matches its feedback, and is optimised without it");
-    // That its old self never ran says nothing of an edited function.
+    // An edited function that never ran in training may well run now, so it is treated as new.
     if (match && (ran || !match->edited))
       subjects.push_back({std::move(sites), trained, std::move(*match)});
   }
 
-  // Without positions or fingerprints, nothing else can be tied to a site.
+  // Open64's feedback has no positions or fingerprints, so its other counts cannot be tied to
+  // sites.
   void takeEntryCount(const FunctionSites &sites, const fb_function *trained) {
     sites.function.setEntryCount(fb_function_invocations(trained));
     if (!std::exchange(toldOfForeign, true))
@@ -95,11 +94,15 @@ private:
            "Open64 feedback has no source positions, so only its entry counts are used");
   }
 
-  void warnOfOtherProgram(const fb_function *main) {
-    warn(module, mainSourceOf(module, unit),
-         Twine("the feedback is from another program: it does not know this file, and its 'main' "
-               "is in ") +
-             fb_function_identity(main)->position.file);
+  // A build may hold programs that training did not cover, such as generators, tests and the probes
+  // of a build system. Their files can have a trained file's name, or for a probe its very path,
+  // and each has its own `main`. None of that is a change worth a warning.
+  bool isSurelyTheSame(const FunctionSites &sites, const fb_function *trained) const {
+    const StringRef file = fb_function_identity(trained)->position.file;
+    if (sites.function.getName() == "main" || sys::path::stem(file) == "conftest")
+      return false;
+    return file == sites.identity.position.file ||
+           (provenFiles.contains(file) && !sys::fs::exists(file));
   }
 
   Module &module;
@@ -108,26 +111,28 @@ private:
   Subjects subjects;
   std::deque<std::tuple<std::unique_ptr<FunctionSites>, const fb_function *, std::optional<Match>>>
       doubts;
-  DenseSet<StringRef> knownFiles; // As they were at training.
+  DenseSet<StringRef> knownFiles;  // The trained paths of files that have an unchanged function.
+  DenseSet<StringRef> provenFiles; // Those where that function has a branch, a loop or a switch.
   Applied applied;
   bool toldOfForeign = false;
 };
 
 } // namespace
 
-void warn(Module &module, const char *file, const Twine &message) {
-  module.getContext().diagnose(DiagnosticInfoPGOProfile(file, "instr: " + message, DS_Warning));
-}
-
 Subjects findSubjects(Module &module, Unit &unit, const Feedback &feedback) {
   Finder finder(module, unit, feedback);
   bool failed = false;
+  const auto check = [&](Error error) {
+    failed = static_cast<bool>(error);
+    if (failed)
+      reportError(module, std::move(error));
+  };
+  check(findTrainedNames(module, unit, feedback));
   for (Function &function : module) {
     if (failed || !isProfiled(function)) {
       const Markers discarded(function, unit.source());
-    } else if (Error error = finder.visit(function)) {
-      module.getContext().emitError("instr: " + toString(std::move(error)));
-      failed = true;
+    } else {
+      check(finder.visit(function));
     }
   }
   return finder.finish();

@@ -2,12 +2,13 @@
 #define INSTR_SUBJECT_H
 
 #include "match.h"
+#include "warning.h"
 
 #include <deque>
 
 namespace instr {
 
-// A function that has found its feedback.
+// A function of this module, together with the feedback that was matched to it.
 struct Subject {
   std::unique_ptr<FunctionSites> sites;
   const fb_function *trained = nullptr;
@@ -18,12 +19,9 @@ struct Subject {
 
 using Subjects = std::deque<Subject>;
 
-// Looks every function up, and warns of those that have changed too much. All others lose their
-// markers here; a subject keeps its own while it lives.
+// Looks every function up in the feedback, and warns of those that have changed too much. Functions
+// without feedback lose their markers here. A Subject keeps its markers until it is destroyed.
 Subjects findSubjects(llvm::Module &module, Unit &unit, const Feedback &feedback);
-
-// Under Clang's -Wbackend-plugin. `file` may be null.
-void warn(llvm::Module &module, const char *file, const llvm::Twine &message);
 
 } // namespace instr
 #endif

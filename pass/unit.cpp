@@ -12,7 +12,6 @@ namespace instr {
 Unit::Unit(Options options, StringRef mainFile, uint64_t macros)
     : settings(std::move(options)), sites(Hash().add(mainFile).value()), macroHash(macros) {}
 
-// One spelling for each file, however it was included. -ffile-prefix-map has already applied.
 const char *Unit::pathOf(const DIFile *file) {
   if (!file)
     return save("");
@@ -22,8 +21,7 @@ const char *Unit::pathOf(const DIFile *file) {
     if (!sys::path::is_absolute(file->getFilename()))
       path = file->getDirectory();
     sys::path::append(path, file->getFilename());
-    sys::path::remove_dots(path, /*remove_dot_dot=*/true);
-    known = save(path);
+    known = save(canonicalPath(path, prefixMappings));
   }
   return known;
 }

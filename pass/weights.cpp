@@ -18,7 +18,8 @@ bool isExpectation(const Value *value) {
                   call->getIntrinsicID() == Intrinsic::expect_with_probability);
 }
 
-// Between a value and the branch on it, Clang puts only conversions and negations.
+// Whether this is a conversion, a negation or llvm.expect. Clang puts nothing else between a
+// condition's value and the branch on it.
 bool isStep(const Value *value) {
   const auto *instruction = dyn_cast<Instruction>(value);
   return isa<CastInst>(value) || isExpectation(value) ||
@@ -26,7 +27,7 @@ bool isStep(const Value *value) {
           isa<ConstantInt>(instruction->getOperand(1)));
 }
 
-// A later pass would overwrite what was measured with what the programmer guessed.
+// Removes __builtin_expect from a condition, or LLVM would overwrite the measured weights with it.
 void dropExpectations(Use &condition) {
   for (Use *use = &condition; isStep(*use);) {
     auto *step = cast<Instruction>(*use);
@@ -37,7 +38,8 @@ void dropExpectations(Use &condition) {
   }
 }
 
-// A loop with several entries has no one header to derive its frequency from.
+// LLVM cannot derive the frequency of a loop with several entries from branch weights alone, so
+// each entry block is given its count.
 void weighIrreducibleLoops(const FunctionSites &sites, const Match &match) {
   CycleInfo cycles;
   cycles.compute(sites.function);
@@ -96,7 +98,7 @@ void threadInto(const FunctionSites &sites, const Match &match, uint32_t number)
   BasicBlock &block = *sites.blocks[number].block;
   auto *branch = dyn_cast<BranchInst>(block.getTerminator());
   PHINode *phi = branch && match.edges[number].size() == 2 ? solePhi(block) : nullptr;
-  // The test of a `do` loop is its latch, and must stay the only one.
+  // The test of a `do` loop is the loop's latch, and threading through it would add a second latch.
   if (!phi || branch->hasMetadata(LLVMContext::MD_loop))
     return;
   SmallVector<uint64_t, 2> counts = match.edges[number];
@@ -132,7 +134,7 @@ void setCounts(Instruction &instruction, ArrayRef<uint64_t> counts) {
   const uint64_t most = *max_element(counts);
   if (most == 0)
     return;
-  // Passes add weights up, so leave room for that.
+  // Weights have 32 bits, and later passes add them up, so they are scaled to half of that range.
   const uint64_t scale = most / (UINT32_MAX / 2) + 1;
   SmallVector<uint32_t, 2> weights;
   for (const uint64_t count : counts)

@@ -11,9 +11,9 @@ void setCounts(llvm::Instruction &instruction, llvm::ArrayRef<uint64_t> counts);
 // Weights every branch, switch, select and invoke that ran.
 void setWeights(const FunctionSites &sites, const Match &match);
 
-// Where `&&` or `||` yields a value that is then branched on, sends the outcomes that the left
-// operand settles straight to their target. SimplifyCFG would too, but would leave their share in
-// the weights of the branch.
+// Jump-threads `&&` and `||` where Clang computes their value with a phi and then branches on it.
+// When the left operand settles the result, control goes straight to the target. SimplifyCFG would
+// do the same, but would not subtract those executions from the weights of the remaining branch.
 void threadKnownOutcomes(const FunctionSites &sites, const Match &match);
 
 } // namespace instr

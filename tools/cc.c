@@ -100,14 +100,20 @@ static word_list make_command(const request *wanted, const toolchain *tools,
     add(&list, "--driver-mode=g++");
   bool with_plugin = !wanted->plain && !line->is_probe;
   if (with_plugin) {
-    /* Clang would call the flag unused when it only assembles. */
+    /* Clang would call these flags unused when it only assembles. */
     add(&list, "--start-no-unused-arguments");
     add_joined(&list, "-fplugin=", tools->plugin);
+    /* Clang runs only pass plugins on LLVM IR. */
+    if (line->has_ir_input)
+      add_joined(&list, "-fpass-plugin=", tools->plugin);
+    for (char **at = wanted->line.words + 1; *at && strcmp(*at, "--") != 0; at++)
+      if (is_plugin_flag(*at))
+        add(&list, *at);
     add(&list, "--end-no-unused-arguments");
   }
   char **at = wanted->line.words + 1;
   for (; *at && strcmp(*at, "--") != 0; at++)
-    if (with_plugin || !is_plugin_flag(*at))
+    if (!is_plugin_flag(*at))
       add(&list, *at);
   /* A probe may link an instrumented library. But from a verbose one, libtool and CMake would copy
    * the runtime into every later link. */

@@ -18,6 +18,7 @@ static const char takes_value[] =
 static const char makes_no_object[] = "-E -S -M -MM -fsyntax-only -emit-ast --analyze --precompile "
                                       "--preprocess --assemble";
 static const char headers[] = "*.h *.H *.hh *.hpp *.hxx";
+static const char ir_files[] = "*.ll *.bc";
 static const char sources[] = "*.[cCimsS] *.cc *.cp *.cpp *.CPP *.cxx *.c++ *.cppm *.ii *.mm";
 
 /* Where Autoconf, CMake and Meson put their test programs. */
@@ -38,7 +39,8 @@ static bool is_among(const char *word, const char *patterns) {
 }
 
 bool is_plugin_flag(const char *word) {
-  return is_among(word, "-fplugin=instr.so -fplugin=*/instr.so -fplugin-arg-instr-*");
+  return is_among(word, "-fplugin=instr.so -fplugin=*/instr.so -fpass-plugin=instr.so "
+                        "-fpass-plugin=*/instr.so -fplugin-arg-instr-*");
 }
 
 static bool belongs_to_probe(const char *path) {
@@ -64,7 +66,9 @@ static void read_input(compiler_line *line, reading *state, const char *path) {
   if (by_name ? is_among(path, headers) : is_among(state->language, "*-header"))
     return;
   state->has_linker_input = true;
-  if (!by_name || is_among(path, sources))
+  bool is_ir = by_name ? is_among(path, ir_files) : strcmp(state->language, "ir") == 0;
+  line->has_ir_input |= is_ir;
+  if (!by_name || is_ir || is_among(path, sources))
     line->sources[line->source_count++] = path;
   line->is_probe |= belongs_to_probe(path);
 }

@@ -13,6 +13,7 @@ typedef struct {
   bool makes_objects; /* -c, with nothing that stops earlier. */
   bool links;         /* Makes an executable or a shared library. */
   bool is_probe;      /* A build system is trying out the compiler. */
+  bool has_ir_input;  /* Some input is LLVM IR, as text or bitcode. */
   bool is_static;
   bool is_32_bit;
   bool is_verbose;
