@@ -24,8 +24,8 @@ constexpr StringLiteral AlignmentAttribute = "instr-alignment";
 constexpr uint64_t FetchSize = 64;
 constexpr unsigned MaxPadding = 24;
 
-// A fetch ends at a line's end, so a jump to just before it gets few instructions for its cycle.
-// Padding that nothing falls through costs only space.
+// The processor fetches up to the end of a cache line, so a jump to a line's last bytes wastes most
+// of a fetch. Only basic blocks that nothing falls into are aligned, so the padding never runs.
 void alignTargets(MachineFunction &function, const MachineCounts &counts, uint64_t hotCount) {
   const auto isHot = [&](const MachineBasicBlock &block) {
     return counts.lookup(&block) >= std::max<uint64_t>(hotCount, 1);
@@ -90,7 +90,7 @@ void transformMachineCodeLater(Function &function, const Options &options) {
       });
   if (options.wants(Transform::Jumps))
     function.addFnAttr(JumpsAttribute);
-  // Where a program places functions itself, it may count on the gaps between them.
+  // A program that puts functions in its own section may rely on the distances between them.
   if (options.wants(Transform::Alignment) && !function.hasSection())
     function.addFnAttr(AlignmentAttribute);
 }

@@ -8,8 +8,8 @@
 
 namespace instr {
 
-// Has the back end of this process apply those that are wanted to `function`. Before LLVM 21 a
-// plugin cannot reach it.
+// Marks `function` for the enabled ones, and registers the machine pass that applies them. It does
+// nothing before LLVM 21, where a plugin cannot add a machine pass.
 void transformMachineCodeLater(llvm::Function &function, const Options &options);
 
 } // namespace instr

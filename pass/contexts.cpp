@@ -1,12 +1,13 @@
-// The training build inlined as a plain one does, and counted each copy apart. Annotation comes
-// before inlining, so to use those counts a copy must be a function of its own. It has one caller,
-// so the inliner puts it back.
+// Context-sensitive counts. The training build inlines as a plain build does, and counts each
+// inlined copy separately. Counts are attached before inlining, so a call can get its own only by
+// calling a clone of the callee. The clone has a single caller, so the inliner then inlines it.
 #include "contexts.h"
 
 #include "remark.h"
 
 #include <llvm/ADT/StringMap.h>
 #include <llvm/Analysis/InlineCost.h>
+#include <llvm/IR/InstIterator.h>
 #include <llvm/Transforms/Utils/Cloning.h>
 
 #include <map>
@@ -16,10 +17,11 @@ using namespace llvm;
 namespace instr {
 namespace {
 
-// Less of a change in where a decision goes changes no code.
+// A smaller difference between two distributions of outcomes would not change the generated code.
 constexpr double MinShift = 0.15;
 
-// How many of the executions in `part` went elsewhere than `whole` would have them go.
+// How many of a copy's executions went differently from what the whole function's counts predict:
+// the total variation distance between the two distributions, times the copy's count.
 double surprise(ArrayRef<uint64_t> part, ArrayRef<uint64_t> whole) {
   const uint64_t partSum = sumOf(part);
   const uint64_t wholeSum = sumOf(whole);
@@ -29,7 +31,7 @@ double surprise(ArrayRef<uint64_t> part, ArrayRef<uint64_t> whole) {
   return shift >= MinShift ? shift * static_cast<double>(partSum) : 0;
 }
 
-// The same for the hottest target or value.
+// The same for an indirect call or a value site, comparing the copy's top entry with all the rest.
 double surprise(const fb_record *part, const fb_record *whole) {
   if (!part || !whole || part->entry_count == 0)
     return 0;
@@ -53,7 +55,7 @@ double surprise(const Match &part, const Match &whole) {
   return sum;
 }
 
-// A copy that shared its table with others has no entries of its own.
+// A copy that shared a value table with other copies has no entries, so it takes the function's.
 void fillIn(RecordList &part, const RecordList &whole) {
   for (const auto &[mine, all] : zip(part, whole))
     if (mine && mine->entry_count == 0)
@@ -77,7 +79,7 @@ public:
           root && root->original == &subjects[i] && choose(*root))
         cloneChildren(*root, subjects[i]);
 
-    // Only now, so that every clone was made from an untouched function.
+    // Calls are redirected last, so that every clone is made from an unchanged function.
     for (const Clone &clone : clones) {
       clone.call->setCalledFunction(&clone.subject->function());
       clone.original->match.subtract(clone.subject->match);
@@ -111,7 +113,8 @@ private:
                : nullptr;
   }
 
-  // The context that the calls in `stack` lead to, if they are direct ones that end in `callee`.
+  // The context for an inline stack, innermost call first. It is null unless every call is direct
+  // and the innermost one calls `callee`.
   Context *find(ArrayRef<fb_frame> stack, Subject &callee) {
     if (stack.empty())
       return rootOf(fb_function_identity(callee.trained)->name);
@@ -191,12 +194,19 @@ private:
 } // namespace
 
 bool canClone(Function &function) {
-  return !function.isPresplitCoroutine() && isInlineViable(function).isSuccess() &&
-         none_of(function.getAttributes().getFnAttrs(), [](const Attribute &attribute) {
-           return attribute.isStringAttribute() &&
-                  (attribute.getKindAsString().starts_with("instrument-function-") ||
-                   attribute.getKindAsString() == "fentry-call");
-         });
+  const auto hooksEntry = [](const Attribute &attribute) {
+    const StringRef name = attribute.isStringAttribute() ? attribute.getKindAsString() : "";
+    return name.starts_with("instrument-function-") || name.starts_with("patchable-function") ||
+           is_contained({"fentry-call", "function-instrument", "xray-instruction-threshold"}, name);
+  };
+  const auto mustStaySingle = [](const Instruction &instruction) {
+    const auto *call = dyn_cast<CallBase>(&instruction);
+    return call && call->cannotDuplicate();
+  };
+  return !function.isPresplitCoroutine() && !function.hasFnAttribute(Attribute::Naked) &&
+         isInlineViable(function).isSuccess() &&
+         none_of(function.getAttributes().getFnAttrs(), hooksEntry) &&
+         none_of(instructions(function), mustStaySingle);
 }
 
 Function *cloneLocally(Function &function, ValueToValueMapTy &clones, StringRef suffix) {

@@ -6,11 +6,12 @@
 namespace instr {
 
 // Where an inlined copy of a function behaved unlike the function as a whole, gives that call a
-// clone with the copy's own counts, and adds it to `subjects`. `hotCount` is the least that
-// matters.
+// clone with the copy's own counts, and adds it to `subjects`. At least `hotCount` executions
+// must have gone differently.
 void splitContexts(Subjects &subjects, uint64_t hotCount);
 
-// Whether a clone would do just what the function does. Entry hooks would see the difference.
+// Whether a clone would behave exactly as the function does. It would not if a profiler or a
+// patcher hooks each function's entry.
 bool canClone(llvm::Function &function);
 
 // A private copy of `function`, not yet called.

@@ -9,6 +9,7 @@
 #include "remark.h"
 #include "scans.h"
 #include "step.h"
+#include "unpredictable.h"
 
 #include <llvm/Analysis/BlockFrequencyInfo.h>
 #include <llvm/Analysis/ProfileSummaryInfo.h>
@@ -19,7 +20,8 @@ using namespace llvm;
 namespace instr {
 namespace {
 
-// A block beside a hot one shares its registers, though it runs on only some of its paths.
+// `registers` also treats basic blocks that are this many times cooler than hot ones, because they
+// compete for the same registers.
 constexpr uint64_t WarmDivisor = 8;
 
 // The difference of two labels must be within one section. The splitter leaves a function alone if
@@ -48,17 +50,19 @@ void prepareSplitting(Function &function, FunctionAnalysisManager &analyses) {
 
 void finishFunction(Function &function, FunctionAnalysisManager &analyses, uint64_t hotCount,
                     const Options &options, const Predictability &predictability) {
+  reportLoopHints(function, analyses);
   if (options.wants(Transform::Scans))
     widenScans(function, analyses, hotCount);
   if (options.wants(Transform::Loops))
     alignLoops(function, analyses, hotCount);
   if (options.wants(Transform::Registers))
     spareRegisters(function, analyses, std::max<uint64_t>(hotCount / WarmDivisor, 1));
-  // These leave the analyses out of date.
+  // The following change the control flow without invalidating the analyses, so they come last.
   improveSwitches(function, analyses, hotCount, options);
   predictability.restoreBranches(function);
   if (options.wants(Transform::Branchless))
     predicateBranches(function);
+  reportSelects(function);
   transformMachineCodeLater(function, options);
 }
 
@@ -77,6 +81,7 @@ void prepareVectorising(Module &module, ModuleAnalysisManager &analyses, const O
                         VectorVersions &versions) {
   FunctionAnalysisManager &ofFunctions = functionAnalyses(module, analyses);
   for (Function *function : SmallVector<Function *>(make_pointer_range(module))) {
+    hideUnsafeMarks(*function);
     if (isForSpeed(*function) && options.wants(Transform::Peeling))
       peelHintedLoops(*function, ofFunctions);
     if (isForSpeed(*function) && options.wants(Transform::Avx2))

@@ -24,7 +24,8 @@ uint64_t frameSize(const Function &function) {
   return size;
 }
 
-// A fixed-size variable outside the entry block would be allocated at run time.
+// Moves the static allocas to the top of the entry block, and returns the instruction after them.
+// One that a split left in another basic block would become a dynamic allocation.
 Instruction *afterVariables(BasicBlock &entry) {
   Instruction *start = &*entry.getFirstNonPHIOrDbgOrAlloca();
   for (Instruction &instruction :
@@ -34,23 +35,46 @@ Instruction *afterVariables(BasicBlock &entry) {
   return start;
 }
 
+bool isUsualConvention(CallingConv::ID convention, const AttributeList &attributes) {
+  return is_contained({CallingConv::C, CallingConv::Fast}, convention) &&
+         !attributes.hasFnAttr("no_caller_saved_registers") && !attributes.hasFnAttr("interrupt");
+}
+
+// Whether the instruction could tell that it runs in a clone, one call further down.
+bool dependsOnFrame(const Instruction &instruction) {
+  const auto *call = dyn_cast<CallBase>(&instruction);
+  return call && (call->isMustTailCall() || call->isInlineAsm() || call->isConvergent() ||
+                  call->hasFnAttr(Attribute::ReturnsTwice) ||
+                  is_contained({Intrinsic::returnaddress, Intrinsic::addressofreturnaddress,
+                                Intrinsic::frameaddress, Intrinsic::sponentry,
+                                Intrinsic::eh_dwarf_cfa, Intrinsic::eh_return_i32,
+                                Intrinsic::eh_return_i64, Intrinsic::eh_sjlj_setjmp},
+                               call->getIntrinsicID()));
+}
+
 } // namespace
 
-// The function's frame stays on the stack under its clone's, unless the call becomes a jump.
+bool hasUsualConvention(const Function &function) {
+  return isUsualConvention(function.getCallingConv(), function.getAttributes());
+}
+
+bool hasUsualConvention(const CallBase &call) {
+  return isUsualConvention(call.getCallingConv(), call.getAttributes()) &&
+         (!call.getCalledFunction() || hasUsualConvention(*call.getCalledFunction()));
+}
+
+// Unless the call becomes a jump, the function's frame stays on the stack under the clone's, so it
+// must be small. A program that names a function's section may copy or unmap that section alone.
 bool canForward(Function &function) {
-  return !function.isVarArg() && !function.hasAvailableExternallyLinkage() &&
+  return hasUsualConvention(function) && !function.isVarArg() && !function.hasSection() &&
+         !function.hasAvailableExternallyLinkage() &&
          !function.getFnAttribute("disable-tail-calls").getValueAsBool() &&
          !function.hasFnAttribute(Attribute::SanitizeAddress) &&
          frameSize(function) <= MaxForwardedFrame && canClone(function) &&
          none_of(
              function.args(),
              [](const Argument &argument) { return argument.hasPassPointeeByValueCopyAttr(); }) &&
-         none_of(instructions(function), [](const Instruction &instruction) {
-           const auto *call = dyn_cast<CallBase>(&instruction);
-           return call && (call->isMustTailCall() || call->isInlineAsm() ||
-                           is_contained({Intrinsic::returnaddress, Intrinsic::frameaddress},
-                                        call->getIntrinsicID()));
-         });
+         none_of(instructions(function), dependsOnFrame);
 }
 
 CallInst *forwardIf(Function &function, Function &clone,
@@ -64,7 +88,7 @@ CallInst *forwardIf(Function &function, Function &clone,
   BasicBlock *head = builder.GetInsertBlock();
   Instruction *end =
       SplitBlockAndInsertIfThen(condition, builder.GetInsertPoint(), /*Unreachable=*/true);
-  // The general version stays warm enough to be optimised for speed.
+  // These weights keep the original body warm enough to be optimised for speed.
   setCounts(*head->getTerminator(), {9, 1});
   builder.SetInsertPoint(end);
   builder.SetCurrentDebugLocation(location);
@@ -72,6 +96,8 @@ CallInst *forwardIf(Function &function, Function &clone,
       builder.CreateCall(&clone, SmallVector<Value *>(make_pointer_range(function.args())));
   call->setCallingConv(clone.getCallingConv());
   call->setAttributes(clone.getAttributes().removeFnAttributes(function.getContext()));
+  if (function.hasFnAttribute(Attribute::StrictFP))
+    call->addFnAttr(Attribute::StrictFP);
   call->setTailCall();
   call->getType()->isVoidTy() ? builder.CreateRetVoid() : builder.CreateRet(call);
   end->eraseFromParent();

@@ -6,6 +6,10 @@
 
 namespace instr {
 
+// Whether a function or call passes values and saves registers as C functions usually do.
+bool hasUsualConvention(const llvm::Function &function);
+bool hasUsualConvention(const llvm::CallBase &call);
+
 // Whether the function can hand a call on to its clone without the program's noticing.
 bool canForward(llvm::Function &function);
 

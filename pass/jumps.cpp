@@ -1,6 +1,7 @@
-// LLVM merges equal tails without a look at the counts, and copies back only two instructions. So
-// an interpreter's handlers reach their dispatch by way of several jumps. So late, a copy can
-// disturb neither the registers nor the order of the blocks.
+// This is tail duplication, guided by counts. LLVM merges equal tails however hot they are, and
+// then duplicates only two instructions, so an interpreter's handlers reach their dispatch through
+// several jumps. This runs after register allocation and block placement, so it can disturb
+// neither.
 #include "jumps.h"
 
 #include <llvm/Config/llvm-config.h>
@@ -19,19 +20,19 @@ namespace instr {
 namespace {
 
 constexpr unsigned MaxRunLength = 40; // Instructions.
-// A jump as hot as LLVM's threshold is worth a copy of this many.
+// A jump whose count equals LLVM's hot threshold is worth copying this many instructions.
 constexpr uint64_t HotRunLength = 32;
 // The copy may itself end in a hot jump.
 constexpr unsigned MaxRunsInARow = 2;
 
-// Call frame directives are mended afterwards, as for LLVM's own copies.
+// CFI directives may be copied, because CFIInstrInserter repairs the frame information later.
 bool canRepeat(const MachineInstr &instruction) {
   return instruction.isCFIInstruction() ||
          !(instruction.isNotDuplicable() || instruction.isInlineAsm() ||
            instruction.isConvergent() || instruction.isLabel());
 }
 
-// Blocks that fall into each other, up to one that does not.
+// A sequence of basic blocks in which each but the last falls through to the next.
 struct BlockRun {
   SmallVector<MachineBasicBlock *> blocks;
   unsigned length = 0;
@@ -52,12 +53,12 @@ std::optional<BlockRun> runFrom(MachineBasicBlock *block, const MachineBasicBloc
   return run;
 }
 
-// How a block would end if it fell into `to`.
+// The terminator that a basic block would need if a copy of `to` were placed right after it.
 struct Ending {
   MachineBasicBlock *to = nullptr;
   MachineBasicBlock *otherwise = nullptr; // Taken on `condition`.
   SmallVector<MachineOperand, 4> condition;
-  uint64_t saved = 0; // Taken jumps.
+  uint64_t saved = 0; // How many taken jumps that would avoid.
 };
 
 class JumpRemover {
@@ -103,7 +104,8 @@ private:
     return Ending{taken, other, condition, takenCount - (second ? 0 : otherCount)};
   }
 
-  // Returns the last block of the copy, if it made one.
+  // Replaces the hot jump that ends `block` by a copy of its target. Returns the copy's last basic
+  // block, or null if it made no copy.
   MachineBasicBlock *extend(MachineBasicBlock &block) {
     const std::optional<Ending> ending = counts[&block] ? betterEnding(block) : std::nullopt;
     const std::optional<BlockRun> run =

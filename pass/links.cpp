@@ -14,7 +14,7 @@ constexpr double MinCloseShare = 0.6;
 constexpr int64_t BytesAhead = 3072;
 constexpr unsigned MaxKeptUses = 32;
 
-// Clang computes an iterator's member anew for each access.
+// Clang emits a new GEP for each access to a member, such as an iterator's pointer.
 bool isSamePlace(const Value *a, const Value *b) {
   const auto *first = dyn_cast<GetElementPtrInst>(a);
   const auto *second = dyn_cast<GetElementPtrInst>(b);
@@ -62,11 +62,11 @@ Value *directionOf(IRBuilder<> &builder, LoadInst &link) {
 void prefetchNodes(LoadInst &link, const fb_record &directions) {
   const fb_entry &top = directions.entries[0];
   const double part = share(top.count, directions.counts[0]);
-  if ((top.value != 1 && top.value != -1) || part < MinCloseShare)
+  if ((top.value != 1 && top.value != -1) || part < MinCloseShare ||
+      !prefetchBeside(link, top.value * BytesAhead))
     return;
   remark(link, "prefetch", "the next node lay close {0} this one in {1:P0} of about {2} steps",
          top.value > 0 ? "after" : "before", part, directions.counts[0]);
-  prefetchBeside(link, top.value * BytesAhead);
 }
 
 } // namespace instr

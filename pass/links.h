@@ -1,5 +1,5 @@
-// Steps from one node of a linked structure to the next. Nodes that were allocated in order lie in
-// order, though at no one stride, so the processor cannot tell what to fetch.
+// Prefetching for linked structures. Nodes that were allocated in order tend to lie in order in
+// memory, but at irregular distances, which the processor's stride prefetcher cannot follow.
 #ifndef INSTR_LINKS_H
 #define INSTR_LINKS_H
 
@@ -9,12 +9,14 @@
 
 namespace instr {
 
-// Before optimisation. Whether this is the load in `x = x->next`.
+// For unoptimised IR. Whether this is the load in `x = x->next`.
 bool followsLink(const llvm::LoadInst &load);
 
-// 1 or -1 if the next node lies close after this one or close before it, and otherwise 0.
+// Emits the value that training samples: 1 if the next node lies shortly after this one, -1 if it
+// lies shortly before it, and otherwise 0.
 llvm::Value *directionOf(llvm::IRBuilder<> &builder, llvm::LoadInst &link);
 
+// Adds a prefetch ahead of `link` if most samples have the same direction.
 void prefetchNodes(llvm::LoadInst &link, const fb_record &directions);
 
 } // namespace instr

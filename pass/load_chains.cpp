@@ -11,9 +11,9 @@ using namespace llvm;
 namespace instr {
 namespace {
 
-// How far to look for the loads on either side of a select.
+// How many def-use edges to follow from a select in search of a load.
 constexpr unsigned MaxSteps = 6;
-// How many values to visit behind a condition, as Clang emits them.
+// How many unoptimised values to visit in search of what a condition depends on.
 constexpr size_t MaxVisited = 200;
 
 bool dependsOnMemory(const Value *value, unsigned steps) {
@@ -42,8 +42,8 @@ bool feedsAddress(const Instruction &start) {
   return false;
 }
 
-// A local variable stands for what the loop stores in it. What an arm stored on the last trip is
-// gone if every trip stores something else before this load.
+// The values that `instruction` depends on. For a load of a local variable, those are the loop's
+// stores to it. The arms' stores are left out if another store always overwrites them first.
 SmallVector<const Value *> sourcesOf(const Instruction &instruction, const Loop &loop,
                                      const DominatorTree &tree, const Diamond &diamond) {
   const Value *variable = isa<LoadInst>(instruction) ? instruction.getOperand(0) : nullptr;

@@ -7,12 +7,12 @@
 
 namespace instr {
 
-// Before optimisation. Whether `branch` chooses between short arms, and what they compute leads by
-// way of a load to its own condition on the loop's next trip. A loop with a pragma is left alone.
+// For unoptimised IR. Whether `branch` heads a diamond, and its condition in the next iteration
+// depends on a load whose address the arms compute. It is false in a loop that has a pragma.
 bool isOnLoadChain(const llvm::BranchInst &branch, const llvm::LoopInfo &loops,
                    const llvm::DominatorTree &tree);
 
-// After optimisation. Whether loads come before `condition`, and one waits for `chosen`.
+// For optimised IR. Whether `condition` depends on a load, and a load's address on `chosen`.
 bool standsBetweenLoads(const llvm::Value &condition, const llvm::Instruction &chosen);
 
 } // namespace instr

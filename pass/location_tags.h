@@ -1,5 +1,6 @@
-// A number that an instruction carries through the optimiser. Metadata would not outlast
-// InstCombine or reach an inlined copy's stack, but a source position does.
+// Attaches data to an instruction so that it survives optimisation, as an index in the
+// discriminator of its debug location. InstCombine drops unknown metadata when it rewrites an
+// instruction, but it keeps the location, and so does inlining.
 #ifndef INSTR_LOCATION_TAGS_H
 #define INSTR_LOCATION_TAGS_H
 
@@ -29,7 +30,7 @@ public:
   bool empty() const { return items.empty(); }
 
 private:
-  // The low bits of a discriminator would make it look like one of LLVM's pseudo probes.
+  // LLVM takes a discriminator whose three low bits are set for a pseudo probe, so they stay clear.
   static constexpr unsigned Shift = 3;
 
   std::vector<Item> items;

@@ -2,10 +2,12 @@
 
 #include "feedback.h"
 #include "peel.h"
+#include "processor.h"
 #include "remark.h"
 
 #include <llvm/Analysis/BlockFrequencyInfo.h>
 #include <llvm/Analysis/LoopInfo.h>
+#include <llvm/Config/llvm-config.h>
 #include <llvm/IR/IRBuilder.h>
 #include <llvm/Transforms/Utils/LoopUtils.h>
 
@@ -14,7 +16,7 @@ using namespace llvm;
 namespace instr {
 namespace {
 
-// Below this, an unrolled or vector body is entered once at most, and its set-up is wasted.
+// With fewer trips, an unrolled or vector body runs once at most, and its set-up is wasted.
 constexpr int64_t ShortTrips = 8;
 constexpr double MinShortShare = 0.9;
 // LLVM will not vectorise a loop that averages less than this.
@@ -25,10 +27,15 @@ constexpr double MinLongShare = 0.6;
 constexpr size_t MaxAlignedSize = 48; // Instructions.
 constexpr unsigned CacheLineSize = 64;
 
-// The processor follows shorter strides by itself.
+// The hardware prefetcher follows shorter strides, in bytes, by itself.
 constexpr uint64_t MinStride = 256;
 constexpr double MinStrideShare = 0.7;
 constexpr int64_t StridesAhead = 8;
+
+// Loop metadata that keeps the evidence for a hint, a percentage of the loop's work, until the
+// optimiser has run and a remark can say what came of it.
+constexpr StringLiteral ShortEvidence = "instr.loop.short";
+constexpr StringLiteral LongEvidence = "instr.loop.long";
 
 void addHints(const LoopSite &site, ArrayRef<Metadata *> hints) {
   SmallVector<Metadata *> operands{nullptr};
@@ -49,6 +56,16 @@ Metadata *hint(LLVMContext &context, StringRef name, std::optional<uint32_t> val
   return MDNode::get(context, operands);
 }
 
+Metadata *evidence(LLVMContext &context, StringRef name, double part) {
+  return hint(context, name, std::lround(100 * std::min(1.0, part)));
+}
+
+bool usesVectors(const Loop &loop) {
+  return any_of(loop.blocks(), [](const BasicBlock *block) {
+    return any_of(*block, [](const Instruction &each) { return each.getType()->isVectorTy(); });
+  });
+}
+
 } // namespace
 
 bool hasHints(const MDNode *loop) {
@@ -60,15 +77,15 @@ bool hasHints(const MDNode *loop) {
          });
 }
 
-// LLVM knows only the average, which says little when short and long arrivals are mixed.
+// LLVM knows only the average trip count, which misleads when short and long runs are mixed.
 void hintLoop(const LoopSite &site, const fb_record &trips, uint64_t iterations,
               const Options &options) {
-  // The programmer's own pragmas stand.
+  // The programmer's own pragmas take precedence.
   if (site.latches.empty() || hasHints(site.latches[0]->getMetadata(LLVMContext::MD_loop)))
     return;
   uint64_t arrivals = 0;
   uint64_t longArrivals = 0;
-  uint64_t inShort = 0; // Iterations, by each bucket's lower bound.
+  uint64_t inShort = 0; // Iterations in short runs, by each bucket's lower bound.
   uint64_t notInLong = 0;
   for (const fb_entry &bucket : entriesOf(trips)) {
     const uint64_t atLeast = SaturatingMultiply<uint64_t>(bucket.value, bucket.count);
@@ -88,16 +105,30 @@ void hintLoop(const LoopSite &site, const fb_record &trips, uint64_t iterations,
   if (!options.wants(Transform::Loops))
     return;
   if (share(inShort, iterations) >= MinShortShare) {
-    remark(where, "loops",
-           "not unrolled or vectorised: {0:P0} of its work is in runs under {1} trips",
-           std::min(1.0, share(inShort, iterations)), ShortTrips);
     addHints(site, {hint(context, "llvm.loop.unroll.runtime.disable"),
-                    hint(context, "llvm.loop.isvectorized", 1)});
-  } else if (worksLong && iterations / VectorTrips < arrivals) {
+                    hint(context, "llvm.loop.isvectorized", 1),
+                    evidence(context, ShortEvidence, share(inShort, iterations))});
+  } else if (LLVM_VERSION_MAJOR >= 22 && worksLong && iterations / VectorTrips < arrivals) {
     const uint64_t typical = std::min<uint64_t>(inLong / longArrivals, UINT16_MAX);
-    remark(where, "loops", "treated as long: {0:P0} of its work is in runs of about {1} trips",
-           share(inLong, iterations), typical);
-    addHints(site, hint(context, "llvm.loop.estimated_trip_count", typical));
+    addHints(site, {hint(context, "llvm.loop.estimated_trip_count", typical),
+                    evidence(context, LongEvidence, share(inLong, iterations))});
+  }
+}
+
+void reportLoopHints(Function &function, FunctionAnalysisManager &analyses) {
+  // The vectoriser makes several loops of one.
+  SmallPtrSet<const DILocation *, 4> reported;
+  for (const Loop *loop : analyses.getResult<LoopAnalysis>(function).getLoopsInPreorder()) {
+    const Instruction &where = *loop->getHeader()->getTerminator();
+    if (const auto percent = getOptionalIntLoopAttribute(loop, ShortEvidence))
+      remark(where, "loops",
+             "not unrolled or vectorised: {0}% of its work is in runs under {1} trips", *percent,
+             ShortTrips);
+    if (const auto percent = getOptionalIntLoopAttribute(loop, LongEvidence);
+        percent && getBooleanLoopAttribute(loop, "llvm.loop.isvectorized") && usesVectors(*loop) &&
+        reported.insert(loop->getStartLoc()).second)
+      remark(where, "loops", "vectorised: {0}% of its work is in runs of {1} trips or more",
+             *percent, LongTrips);
   }
 }
 
@@ -126,18 +157,21 @@ void prefetch(const AccessSite &site, const fb_record &strides) {
   const double part = share(top.count, strides.counts[0]);
   if (part < MinStrideShare || static_cast<uint64_t>(top.value) + MinStride - 1 < 2 * MinStride - 1)
     return;
-  remark(*site.access, "prefetch", "the address moved by {0} bytes in {1:P0} of {2} accesses",
-         top.value, part, strides.counts[0]);
-  prefetchBeside(*site.access,
-                 static_cast<int64_t>(static_cast<uint64_t>(top.value) * StridesAhead));
+  if (prefetchBeside(*site.access,
+                     static_cast<int64_t>(static_cast<uint64_t>(top.value) * StridesAhead)))
+    remark(*site.access, "prefetch", "the address moved by {0} bytes in {1:P0} of {2} accesses",
+           top.value, part, strides.counts[0]);
 }
 
-void prefetchBeside(Instruction &access, int64_t distance) {
+bool prefetchBeside(Instruction &access, int64_t distance) {
+  if (access.isVolatile() || isX86Without(*access.getFunction(), "sse"))
+    return false;
   IRBuilder<> builder(&access);
   Value *ahead =
       builder.CreatePtrAdd(getLoadStorePointerOperand(&access), builder.getInt64(distance));
   builder.CreateIntrinsic(Intrinsic::prefetch, {ahead->getType()},
                           {ahead, builder.getInt32(0), builder.getInt32(3), builder.getInt32(1)});
+  return true;
 }
 
 } // namespace instr

@@ -1,12 +1,17 @@
-// LLVM makes selects only of a few instructions that cannot fault. Here an arm may also load and
-// store: when it is not the one taken, those go to a scratch variable instead. So the program
-// touches no memory that it did not touch before, and gains no race.
+// LLVM if-converts only a few instructions that cannot fault. Here an arm may also load, store and
+// convert floating-point values. While an arm is idle, meaning that the branch would not have taken
+// it, its accesses go to a scratch variable and its conversions get a zero. So the program touches
+// no memory that it did not touch before, and gains no data race and no floating-point exception.
 #include "predicate.h"
 
+#include "fp_exceptions.h"
 #include "probe.h"
+#include "processor.h"
+#include "unpredictable.h"
 
 #include <llvm/Analysis/ValueTracking.h>
 #include <llvm/IR/IRBuilder.h>
+#include <llvm/IR/InlineAsm.h>
 #include <llvm/Transforms/Utils/BasicBlockUtils.h>
 
 using namespace llvm;
@@ -14,25 +19,50 @@ using namespace llvm;
 namespace instr {
 namespace {
 
-// In simple instructions, over both arms and the selects. A miss costs about forty.
+// The budget for both arms and the selects, in simple instructions. A misprediction costs about 40.
 constexpr unsigned MaxCost = 12;
 constexpr unsigned ScratchSize = 8;
+
+// The x87 converts a value when it loads or stores it, which can raise an exception.
+bool isMovedAsBits(const Type *type, const Function &function) {
+  return type->isIntOrPtrTy() ||
+         ((type->isFloatTy() || type->isDoubleTy()) && !isX86Without(function, "sse2"));
+}
 
 bool isPlainAccess(const Instruction &instruction) {
   if (!isa<LoadInst, StoreInst>(instruction) || instruction.isVolatile() || instruction.isAtomic())
     return false;
-  const Type *type = instruction.getAccessType();
-  return getLoadStorePointerOperand(&instruction)->getType()->getPointerAddressSpace() == 0 &&
-         (type->isIntOrPtrTy() || type->isFloatTy() || type->isDoubleTy()) &&
-         type->getPrimitiveSizeInBits() <= 8 * ScratchSize;
+  const DataLayout &layout = instruction.getDataLayout();
+  const Value *address = getLoadStorePointerOperand(&instruction);
+  Type *type = instruction.getAccessType();
+  return address->getType()->getPointerAddressSpace() == layout.getAllocaAddrSpace() &&
+         !address->isSwiftError() && isMovedAsBits(type, *instruction.getFunction()) &&
+         layout.getTypeStoreSize(type) <= ScratchSize;
+}
+
+// Whether this is a floating-point conversion whose operand fits in an integer register, where
+// zeroWhenIdle can replace it.
+bool isSimpleConversion(const Instruction &instruction) {
+  const auto *conversion = dyn_cast<CastInst>(&instruction);
+  const auto isSimple = [&](const Type *type) {
+    return isMovedAsBits(type, *instruction.getFunction()) &&
+           instruction.getDataLayout().isLegalInteger(type->getScalarSizeInBits());
+  };
+  return conversion && isSimple(conversion->getSrcTy()) && isSimple(conversion->getDestTy());
 }
 
 unsigned costOf(const Instruction &instruction) {
-  if (probeNumber(instruction) || isa<GetElementPtrInst, CastInst>(instruction))
+  if (probeNumber(instruction))
     return 0;
   if (isPlainAccess(instruction))
     return 3;
-  const bool slow = instruction.isIntDivRem() || isa<CallBase, PHINode>(instruction) ||
+  if (mayRaiseFpException(instruction))
+    return isSimpleConversion(instruction) ? 2 : MaxCost + 1;
+  if (isa<BitCastInst>(instruction) && isX86Without(*instruction.getFunction(), "sse2"))
+    return MaxCost + 1;
+  if (isa<GetElementPtrInst, CastInst>(instruction))
+    return 0;
+  const bool slow = instruction.isIntDivRem() || isa<CallBase, PHINode, LoadInst>(instruction) ||
                     instruction.getType()->isFPOrFPVectorTy();
   return !slow && isSafeToSpeculativelyExecute(&instruction) ? 1 : MaxCost + 1;
 }
@@ -48,18 +78,40 @@ Value *incoming(const PHINode &phi, const Diamond &diamond, const BranchInst &br
   return phi.getIncomingValueForBlock(diamond.arms[way] ? diamond.arms[way] : branch.getParent());
 }
 
-// One for each access, so that no load waits for a store that does not concern it.
-Value *scratchFor(Instruction &access) {
+// Given the value that an arm computes with, and one to use while the other arm is the one taken,
+// emits the choice between them.
+using IdleChoice = function_ref<Value *(Value *active, Value *idle)>;
+
+// Each access gets a scratch variable of its own, so that no load waits for an unrelated store. The
+// access becomes volatile, because SROA would otherwise restore the branch in an LTO link.
+template <class Access> void redirectWhenIdle(Access &access, IdleChoice choose) {
   IRBuilder<> builder(&access.getFunction()->getEntryBlock().front());
   AllocaInst *scratch = builder.CreateAlloca(builder.getInt64Ty());
-  scratch->setAlignment(std::max(Align(ScratchSize), getLoadStoreAlignment(&access)));
-  return scratch;
+  scratch->setAlignment(Align(ScratchSize));
+  access.setAlignment(std::min(access.getAlign(), Align(ScratchSize)));
+  access.setOperand(Access::getPointerOperandIndex(), choose(access.getPointerOperand(), scratch));
+  access.setVolatile(true);
+}
+
+// Converting zero raises no exception. The empty asm keeps LLVM from moving the conversion back
+// above the select.
+void zeroWhenIdle(Use &operand, IRBuilder<> &builder, IdleChoice choose) {
+  Type *bits = builder.getIntNTy(operand->getType()->getScalarSizeInBits());
+  CallInst *chosen = builder.CreateCall(
+      InlineAsm::get(FunctionType::get(bits, bits, false), "", "=r,0", /*hasSideEffects=*/false),
+      choose(builder.CreateBitCast(operand, bits), Constant::getNullValue(bits)));
+  chosen->setDoesNotAccessMemory();
+  chosen->setDoesNotThrow();
+  chosen->addFnAttr(Attribute::WillReturn);
+  operand = builder.CreateBitCast(chosen, operand->getType());
 }
 
 void predicate(BranchInst &branch) {
   const Diamond diamond = diamondOf(branch);
   BasicBlock *head = branch.getParent();
   IRBuilder<> builder(&branch);
+  // The selects copy their metadata from the branch.
+  branch.setMetadata(LLVMContext::MD_unpredictable, unpredictableMark(branch));
   Value *condition = builder.CreateFreeze(branch.getCondition());
   const auto choose = [&](Value *whenTrue, Value *whenFalse) {
     return whenTrue == whenFalse
@@ -67,14 +119,18 @@ void predicate(BranchInst &branch) {
                : builder.CreateSelect(condition, whenTrue, whenFalse, "", &branch);
   };
 
-  for (const auto &[way, arm] : enumerate(diamond.arms)) {
+  for (BasicBlock *arm : diamond.arms) {
+    const auto unlessIdle = [&](Value *active, Value *idle) {
+      return arm == diamond.arms[0] ? choose(active, idle) : choose(idle, active);
+    };
     while (arm && &arm->front() != arm->getTerminator()) {
       Instruction &instruction = arm->front();
-      if (isPlainAccess(instruction)) {
-        Use &address = instruction.getOperandUse(isa<StoreInst>(instruction));
-        Value *other = scratchFor(instruction);
-        address = way == 0 ? choose(address, other) : choose(other, address);
-      }
+      if (auto *load = dyn_cast<LoadInst>(&instruction); load && isPlainAccess(*load))
+        redirectWhenIdle(*load, unlessIdle);
+      else if (auto *store = dyn_cast<StoreInst>(&instruction))
+        redirectWhenIdle(*store, unlessIdle);
+      else if (mayRaiseFpException(instruction))
+        zeroWhenIdle(instruction.getOperandUse(0), builder, unlessIdle);
       instruction.dropUnknownNonDebugMetadata();
       instruction.dropDbgRecords();
       instruction.moveBefore(*head, branch.getIterator());
@@ -131,12 +187,13 @@ bool canPredicate(const BranchInst &branch) {
 
 // MemorySanitizer would report what is loaded from a scratch variable.
 void predicateBranches(Function &function) {
-  if (function.hasFnAttribute(Attribute::SanitizeMemory) || function.isPresplitCoroutine())
+  if (function.hasFnAttribute(Attribute::SanitizeMemory) || function.isPresplitCoroutine() ||
+      !hasConditionalMoves(function))
     return;
   SmallVector<BranchInst *> branches;
   for (BasicBlock &block : function)
     if (auto *branch = dyn_cast<BranchInst>(block.getTerminator());
-        branch && branch->isConditional() && branch->hasMetadata(LLVMContext::MD_unpredictable))
+        branch && branch->isConditional() && unpredictableMark(*branch))
       branches.push_back(branch);
   for (BranchInst *branch : branches)
     if (canPredicate(*branch))

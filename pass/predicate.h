@@ -1,4 +1,4 @@
-// Removes a branch that predicts badly by running both its arms.
+// If-conversion: removes a branch that predicts badly by running both of its arms.
 #ifndef INSTR_PREDICATE_H
 #define INSTR_PREDICATE_H
 
@@ -12,20 +12,20 @@ class Function;
 
 namespace instr {
 
-// A branch whose ways meet again at once. Either arm may be null, where that way leads straight to
-// the join.
+// A conditional branch whose two edges meet again after at most one basic block each. The arms are
+// in the order of the branch's successors. One is null if its edge goes straight to the join.
 struct Diamond {
   llvm::BasicBlock *join = nullptr;
   std::array<llvm::BasicBlock *, 2> arms{};
 };
 
-// Without a join, if the branch is of another shape.
+// The result's `join` is null if the branch does not have this shape.
 Diamond diamondOf(const llvm::BranchInst &branch);
 
-// Whether the arms are short and simple enough. Probes in them are ignored.
+// Whether both arms are cheap and safe enough to run always. Probes in them are ignored.
 bool canPredicate(const llvm::BranchInst &branch);
 
-// Does it to each such branch that is marked !unpredictable.
+// If-converts every branch that is marked unpredictable and that canPredicate accepts.
 void predicateBranches(llvm::Function &function);
 
 } // namespace instr

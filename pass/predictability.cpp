@@ -6,6 +6,7 @@
 #include "load_chains.h"
 #include "predicate.h"
 #include "remark.h"
+#include "unpredictable.h"
 
 #include <llvm/Analysis/LoopInfo.h>
 #include <llvm/IR/Dominators.h>
@@ -19,13 +20,15 @@ using namespace llvm;
 namespace instr {
 namespace {
 
-// The model knows less history than a processor does, so its misses are if anything too many.
+// Thresholds for the miss rate. The training run simulates a predictor with less history than a
+// real one, so it tends to overestimate the rate.
 constexpr double MinUnpredictable = 0.3;
 constexpr double MaxPredictable = 0.05;
-// LLVM itself keeps a branch that is more lopsided.
+// If the rarer outcome has a smaller share than this, LLVM keeps the branch without our help.
 constexpr double MinRarerShare = 0.01;
 
-// Nothing can be moved out of an arm that has this in it, in an LTO link either.
+// Inserts an empty asm with side effects. LLVM cannot speculate it, so it cannot turn the arm's
+// branch into a select, now or in an LTO link.
 void pin(Instruction &inArm) {
   IRBuilder<> builder(&inArm);
   CallInst *call = builder.CreateCall(InlineAsm::get(FunctionType::get(builder.getVoidTy(), false),
@@ -42,8 +45,10 @@ bool goesBothWays(const BranchInst &branch) {
          share(std::min(taken, notTaken), taken + notTaken) >= MinRarerShare;
 }
 
-// Where the next condition waits for this one, a miss costs little more than the wait would. This
-// cannot be left until later: a select of two fields soon becomes arithmetic without a condition.
+// Keeps a branch on which the next iteration's condition depends. There a misprediction costs
+// little more than the select's latency would. This has to precede optimisation, because
+// InstCombine turns a select between two fields into address arithmetic, from which no branch can
+// be recovered.
 bool keepBranch(const Marker &marker, double missRate) {
   const BranchInst *branch = marker.branch();
   if (!branch || branch->hasMetadata(LLVMContext::MD_unpredictable) || !goesBothWays(*branch))
@@ -58,7 +63,8 @@ bool keepBranch(const Marker &marker, double missRate) {
   return true;
 }
 
-// `selects` are all in one block, in order, and on one condition.
+// Replaces selects by one branch and phis. They must be in one basic block, in order, and share
+// their condition. A select whose operand is computed after the first select stays as it is.
 void makeBranch(ArrayRef<SelectInst *> selects) {
   SelectInst *first = selects.front();
   IRBuilder<> builder(first);
@@ -89,11 +95,8 @@ void makeBranch(ArrayRef<SelectInst *> selects) {
 void Predictability::annotate(const ConditionSite &site, const fb_record &record,
                               const Options &options) {
   const double missRate = share(record.counts[FB_MISSES], record.counts[FB_SAMPLES]);
-  if (missRate >= MinUnpredictable && options.wants(Transform::Branchless)) {
-    remark(*site.marker->anchor, "branchless", "a predictor missed {0:P0} of its outcomes",
-           missRate);
-    site.marker->setUnpredictable();
-  }
+  if (missRate >= MinUnpredictable && options.wants(Transform::Branchless))
+    markUnpredictable(*site.marker->anchor, missRate);
   if (!options.wants(Transform::Branches) || missRate >= MinUnpredictable ||
       (site.steersLoads && keepBranch(*site.marker, missRate)))
     return;
@@ -128,7 +131,7 @@ void Predictability::restoreBranches(Function &function) const {
     remark(*selects[0], "branches",
            "a branch, since loads wait for it and a predictor missed only {0:P1} of its outcomes",
            *missRateOf(key.second));
-    // An earlier group's split may have come between these.
+    // Making a branch for an earlier group may have split the basic block between these selects.
     const BasicBlock *block = selects[0]->getParent();
     erase_if(selects, [&](const SelectInst *select) { return select->getParent() != block; });
     makeBranch(selects);

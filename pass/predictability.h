@@ -9,14 +9,16 @@ namespace instr {
 
 class Predictability {
 public:
-  // Before optimisation. Asks for a select if the condition predicts badly; if it predicts well,
-  // keeps its branch, or remembers that until inlining has shown what waits for it.
+  // Call this before optimisation. A condition that predicts badly is marked for if-conversion. One
+  // that predicts well keeps its branch if it is known to steer a chain of loads. Otherwise its
+  // miss rate is saved for restoreBranches, because inlining may yet reveal such a chain.
   void annotate(const ConditionSite &site, const fb_record &record, const Options &options);
 
-  // After optimisation. Turns the selects that would hold up a chain of loads back into branches.
+  // Call this after optimisation. It turns the well-predicted selects that would delay a chain of
+  // dependent loads back into branches.
   void restoreBranches(llvm::Function &function) const;
 
-  // The conditions are remembered by their source positions.
+  // Miss rates are saved in debug locations, which must therefore last until restoreBranches.
   bool needsPositions() const { return !missRates.empty(); }
 
 private:

@@ -1,8 +1,10 @@
 #include "processor.h"
 
+#include <llvm/ADT/StringExtras.h>
 #include <llvm/IR/InlineAsm.h>
 #include <llvm/IR/MDBuilder.h>
 #include <llvm/IR/Module.h>
+#include <llvm/TargetParser/Triple.h>
 #include <llvm/Transforms/Utils/BasicBlockUtils.h>
 
 using namespace llvm;
@@ -54,7 +56,7 @@ Function *askerIn(Module &module) {
       Function::createWithDefaultAttr(FunctionType::get(builder.getVoidTy(), false),
                                       GlobalValue::LinkOnceAnyLinkage, 0, AskerName, &module);
   shareAnswerPart(*asker);
-  // Its callers have their arguments in registers.
+  // Its callers' arguments are still in registers, and so need not be spilled.
   asker->setCallingConv(CallingConv::PreserveAll);
   for (const auto kind : {Attribute::NoUnwind, Attribute::NoInline, Attribute::Cold})
     asker->addFnAttr(kind);
@@ -92,7 +94,21 @@ Value *answerIs(IRBuilder<> &builder, Answer answer) {
 
 } // namespace
 
-// The first call asks, so that no constructor has to have run.
+bool isX86Without(const Function &function, StringRef feature) {
+  const Triple target(function.getParent()->getTargetTriple());
+  const auto lists = [&](StringRef sign) {
+    return is_contained(split(function.getFnAttribute("target-features").getValueAsString(), ','),
+                        (sign + feature).str());
+  };
+  return target.isX86() && (target.isArch64Bit() ? lists("-") : !lists("+"));
+}
+
+// Clang does not list cmov for every processor that has it, but all that have SSE do.
+bool hasConditionalMoves(const Function &function) {
+  return !isX86Without(function, "cmov") || !isX86Without(function, "sse");
+}
+
+// The first call runs CPUID and caches the answer, so the test works before constructors have run.
 Value *hasWideFeatures(IRBuilder<> &builder) {
   Instruction *next = &*builder.GetInsertPoint();
   IRBuilder<> once(

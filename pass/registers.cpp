@@ -12,10 +12,10 @@ using namespace llvm;
 namespace instr {
 namespace {
 
-// How many blocks back to look for the test that made a value known.
+// How many basic blocks back to look for the test that made a value known.
 constexpr unsigned MaxTestDistance = 4;
 
-// A variable that a test has found equal to `known` on the way from `from` to `to`.
+// A value that an earlier branch has shown to equal `known` on the edge from `from` to `to`.
 Value *variableHolding(const Constant *known, const BasicBlock *from, const BasicBlock *to) {
   for (unsigned i = 0; from && i < MaxTestDistance; i++) {
     const auto *branch = dyn_cast<BranchInst>(from->getTerminator());
@@ -30,8 +30,8 @@ Value *variableHolding(const Constant *known, const BasicBlock *from, const Basi
   return nullptr;
 }
 
-// After `if (x) x = f();`, GVN has x be 0 on the way round, and 0 must then be put in the register
-// that holds it already.
+// In `if (x) x = f();`, GVN replaces x by 0 in the phi that follows. The back end then writes 0 to
+// a register that already holds it. This puts x back in the phi.
 unsigned keepVariables(BasicBlock &block) {
   unsigned changes = 0;
   for (PHINode &phi : block.phis())
@@ -74,13 +74,13 @@ unsigned recomputeAddresses(Function &function, const LoopInfo &loops) {
         address && address->hasAllConstantIndices())
       addresses.push_back(address);
   unsigned changes = 0;
-  // From the back, so that an address follows those that are made from it.
+  // In reverse, so that a GEP is copied into a loop after the GEPs that use it have been.
   for (GetElementPtrInst *address : reverse(addresses))
     changes += recomputeAddress(*address, loops);
   return changes;
 }
 
-void loadOnEachWay(LoadInst &load, PHINode &address) {
+void loadInPredecessors(LoadInst &load, PHINode &address) {
   BasicBlock *block = load.getParent();
   for (BasicBlock *from : SmallSetVector<BasicBlock *, 8>(pred_begin(block), pred_end(block)))
     if (!from->getUniqueSuccessor())
@@ -103,8 +103,8 @@ void loadOnEachWay(LoadInst &load, PHINode &address) {
   address.eraseFromParent();
 }
 
-// InstCombine makes one load of those at the ends of ways that meet, so each way has to compute an
-// address that its own load would have had for nothing.
+// InstCombine turns a phi of loads into a load from a phi of addresses. Each predecessor must then
+// compute in a register an address that was free as an addressing mode. This moves the loads back.
 unsigned separateLoads(BasicBlock &block) {
   if (block.getUniquePredecessor() || !all_of(predecessors(&block), [](const BasicBlock *from) {
         return isa<BranchInst, SwitchInst>(from->getTerminator());
@@ -117,7 +117,7 @@ unsigned separateLoads(BasicBlock &block) {
     auto *load = dyn_cast<LoadInst>(&instruction);
     auto *address = load ? dyn_cast<PHINode>(load->getPointerOperand()) : nullptr;
     if (address && address->getParent() == &block && address->hasOneUse()) {
-      loadOnEachWay(*load, *address);
+      loadInPredecessors(*load, *address);
       changes++;
     }
   }
@@ -149,7 +149,8 @@ void spareRegisters(Function &function, FunctionAnalysisManager &analyses, uint6
     }
   if (const unsigned changes = spare(function, analyses, hot))
     remark(function.getEntryBlock().back(), "registers",
-           "{0} values need no register of their own now, in code that ran up to {1} times",
+           "{0} addresses and constants are rewritten for the register allocator, in code that ran "
+           "up to {1} times",
            changes, most);
 }
 

@@ -6,7 +6,7 @@
 
 namespace instr {
 
-// After optimisation, since InstCombine, GVN and LICM would each restore their form.
+// Call this after optimisation, or InstCombine, GVN and LICM would bring their forms back.
 void spareRegisters(llvm::Function &function, llvm::FunctionAnalysisManager &analyses,
                     uint64_t hotCount);
 

@@ -18,7 +18,7 @@ void remark(const llvm::Instruction &where, const char *name, const char *format
   where.getContext().diagnose(message);
 }
 
-// For a format's {0:P0}.
+// The fraction part / whole, or 0 if whole is 0. A format prints it as a percentage with {0:P0}.
 inline double share(uint64_t part, uint64_t whole) {
   return whole ? static_cast<double>(part) / static_cast<double>(whole) : 0;
 }

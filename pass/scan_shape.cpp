@@ -1,5 +1,6 @@
 #include "scan_shape.h"
 
+#include "fp_exceptions.h"
 #include "remark.h"
 
 #include <llvm/Analysis/ConstantFolding.h>
@@ -49,7 +50,9 @@ private:
       size += block->sizeWithoutDebug();
       if (size > MaxTripSize || !loop.contains(block) ||
           !isa<BranchInst, SwitchInst>(block->getTerminator()) ||
-          any_of(*block, [](const Instruction &each) { return each.mayHaveSideEffects(); }))
+          any_of(*block, [](const Instruction &each) {
+            return each.mayHaveSideEffects() || mayRaiseFpException(each);
+          }))
         return false;
       scan.path.push_back(block);
       const auto likelihood = [&, from = block](const BasicBlock *to) {
@@ -83,7 +86,8 @@ private:
     return steps && step->isSignedIntN(16) ? MaybeStep(step->getSExtValue()) : std::nullopt;
   }
 
-  // By how much `value` grows with each usual trip. Only what can be computed ahead has a step.
+  // By how much `value` grows in each iteration along the usual path. Only sums and differences of
+  // induction variables and loop invariants have a step.
   MaybeStep stepOf(Value *value, unsigned depth = MaxExpressionDepth) const {
     value = scan.resolve(value);
     if (loop.isLoopInvariant(value))
@@ -122,14 +126,16 @@ private:
                : value;
   }
 
-  // The trip before must have been a usual one, or the phi could hold something else.
+  // Whether `phi` holds the previous iteration's byte. No other path may join the usual one, or the
+  // phi could hold something else.
   bool carriesByte(const PHINode &phi) const {
     return unextended(nextOf(phi)) == scan.bytes[0] &&
            all_of(drop_begin(scan.path),
                   [](const BasicBlock *block) { return block->getUniquePredecessor(); });
   }
 
-  // What `value` is when the byte, and the one before it, is `byte`. Looks into constant tables.
+  // Constant-folds `value`, loads from constant tables included, taking both the loaded and the
+  // carried byte to be `byte`. The flags tell which of the two it used. Returns null on failure.
   Constant *fold(Value *value, Constant *byte, bool &usesCarried, bool &usesByte,
                  unsigned depth) const {
     value = scan.resolve(value);
@@ -154,7 +160,8 @@ private:
     return ConstantFoldInstOperands(instruction, operands, layout);
   }
 
-  // For a decision that depends on one byte and on nothing else.
+  // Tries all 256 bytes on a condition that depends on one byte alone, and records as stops those
+  // for which the loop leaves the usual path.
   bool addStops(Value *value, function_ref<bool(const ConstantInt &)> stays) {
     std::bitset<256> stops;
     bool usesCarried = false;

@@ -1,4 +1,4 @@
-// Recognises a loop whose usual trip only looks at a byte and moves on.
+// Recognises a scan: a loop whose most likely path, the usual path, only tests a byte and advances.
 #ifndef INSTR_SCAN_SHAPE_H
 #define INSTR_SCAN_SHAPE_H
 
@@ -11,7 +11,7 @@
 namespace instr {
 
 struct Scan {
-  // The usual trip is made while `moving` has not reached `limit`.
+  // The usual path is taken only while `moving` has not reached `limit`.
   struct Bound {
     llvm::CmpInst::Predicate predicate; // ne, or a strict order.
     llvm::Value *moving;
@@ -19,21 +19,22 @@ struct Scan {
     int64_t step; // 1 or -1.
   };
 
-  // A phi further along the usual trip stands for what it receives on that trip.
+  // Looks through the phis after the header, to the value that arrives along the usual path.
   llvm::Value *resolve(llvm::Value *value) const;
 
   llvm::Loop *loop = nullptr;
-  llvm::SmallVector<llvm::BasicBlock *, 4> path; // The usual trip, from the header to a latch.
-  double length = 0;                             // Of a run of such trips, on average.
+  llvm::SmallVector<llvm::BasicBlock *, 4> path; // The usual path, from the header to a latch.
+  double length = 0;                             // How often it is taken in a row, on average.
 
-  // The header's phis: those that move by a constant, and those that hold the last trip's byte.
+  // The header's phis: those that move by a constant, and those that hold the previous iteration's
+  // byte.
   llvm::SmallVector<std::pair<llvm::PHINode *, int64_t>, 2> steps;
   llvm::SmallVector<llvm::PHINode *, 1> carried;
 
   llvm::SmallVector<Bound, 2> bounds;
-  // With two, the run lasts while they are equal, and nothing below applies.
+  // A search has one load. A comparison has two, goes on while they are equal, and has no stops.
   llvm::SmallVector<llvm::LoadInst *, 2> bytes;
-  std::bitset<256> stops;
+  std::bitset<256> stops;                     // The byte values that leave the usual path.
   llvm::SmallVector<llvm::Value *, 1> sought; // Stops that are known only at run time.
 };
 

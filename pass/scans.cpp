@@ -1,8 +1,8 @@
-// The loop itself stays as it is. On one edge to its header, new code counts the trips ahead that
-// would only move on, and moves on by that much. So the loop still makes every trip that matters,
-// and a count that is too small does no harm.
+// The loop itself stays as it is. On one edge to its header, new vector code counts how many of the
+// coming iterations would only step past a byte, and advances the induction variables by that many.
+// The loop still runs every iteration that does anything else, so too small a count does no harm.
 //
-// The new code reads bytes that the loop would not, but only in a page where the loop reads one.
+// The vector loads read bytes that the loop would not, but only in a page where the loop reads one.
 #include "scans.h"
 
 #include "remark.h"
@@ -24,12 +24,12 @@ namespace {
 
 constexpr uint64_t Lanes = 16;
 constexpr uint64_t SmallestPage = 4096;
-// A wide step takes about as long as this many trips and the misprediction that ends them.
+// The shortest average runs that gain from a vector step, for a search and for a comparison.
 constexpr double MinSearchLength = 6;
 constexpr double MinMatchLength = 3;
 constexpr size_t MaxRanges = 6;
 
-// Bytes from `first` on, which may wrap round.
+// `size` consecutive byte values from `first` on, modulo 256.
 struct ByteRange {
   uint8_t first;
   uint8_t size;
@@ -47,9 +47,10 @@ SmallVector<ByteRange> rangesOf(const std::bitset<256> &bytes) {
   return ranges;
 }
 
+// Emits the code that skips iterations.
 class Skipper {
 public:
-  // `edge` is a block of its own on an edge to the header.
+  // `edge` is an empty basic block on an edge to the loop's header.
   Skipper(const Scan &scan, BasicBlock *edge)
       : scan(scan), edge(edge), join(edge->splitBasicBlock(edge->getTerminator())),
         wide(newBlock()), builder(edge->getContext()) {
@@ -81,7 +82,7 @@ private:
     return BasicBlock::Create(edge->getContext(), "", edge->getParent(), join);
   }
 
-  // What `value` will be on the next trip, if that is a usual one.
+  // Emits the value that `value` will have in the next iteration, if that takes the usual path.
   Value *ahead(Value *value) {
     value = scan.resolve(value);
     if (scan.loop->isLoopInvariant(value))
@@ -102,7 +103,7 @@ private:
 
   Value *least(Value *a, Value *b) { return builder.CreateBinaryIntrinsic(Intrinsic::umin, a, b); }
 
-  // Null if no count ends the run.
+  // Emits the number of iterations before the nearest bound. Returns null if there is no bound.
   Value *tripsLeft() {
     Value *fewest = nullptr;
     for (const Scan::Bound &bound : scan.bounds) {
@@ -119,7 +120,7 @@ private:
     return fewest;
   }
 
-  // Volatile, as it may reach outside the object.
+  // The load is volatile because it may reach outside the object, which LLVM must not exploit.
   Value *loadLanes(Value *start, Value *position, uint64_t alignment) {
     return builder.CreateFreeze(builder.CreateAlignedLoad(
         FixedVectorType::get(builder.getInt8Ty(), Lanes), builder.CreatePtrAdd(start, position),
@@ -131,7 +132,7 @@ private:
                               builder.getInt64Ty());
   }
 
-  // The position of the first bit, or that after the last lane.
+  // `position` plus the index of the lowest set bit, or plus Lanes if no bit is set.
   Value *firstOf(Value *bits, Value *position) {
     return builder.CreateAdd(
         position, builder.CreateBinaryIntrinsic(
@@ -169,7 +170,8 @@ private:
     return builder.CreateICmpULE(offset, builder.getInt64(SmallestPage - Lanes));
   }
 
-  // Two texts cannot both be aligned, so this stops short of the bound and of a page's end.
+  // Counts the leading bytes in which two strings agree. Their loads cannot both be aligned, so it
+  // stops early where a load would pass the bound or cross into another page.
   Value *countEqual(Value *bound) {
     Value *left = ahead(scan.bytes[0]->getPointerOperand());
     Value *right = ahead(scan.bytes[1]->getPointerOperand());
@@ -202,7 +204,9 @@ private:
     return bitsOf(builder.CreateOr(stops));
   }
 
-  // A byte that is carried is tested again on the next trip, so the search starts with it.
+  // Counts the bytes before the first stop, with aligned loads, which never cross a page. If a phi
+  // carries the last byte into the next iteration to be tested there, the search starts at that
+  // byte.
   Value *countUnwanted(Value *bound) {
     const int64_t behind = scan.carried.empty() ? 0 : 1;
     start =
@@ -219,8 +223,8 @@ private:
     PHINode *position = newPhi(firstPosition, edge);
     PHINode *wanted = newPhi(firstLanes, edge);
     Value *stops = stopsIn(loadLanes(start, position, Lanes), sought);
-    // As one more stop, the bound keeps all that follows from depending on the bytes beyond it,
-    // which Valgrind would report.
+    // The bound gets a bit among the stops. No result then depends on the bytes beyond it, which
+    // Valgrind would report as a use of undefined values.
     if (bound)
       stops = builder.CreateOr(
           stops, builder.CreateShl(builder.getInt64(1), least(builder.CreateSub(bound, position),
@@ -263,8 +267,9 @@ bool mayReadWide(Function &function, FunctionAnalysisManager &analyses) {
                  [&](Attribute::AttrKind kind) { return function.hasFnAttribute(kind); });
 }
 
-// A search skips after each trip, since it always gets to the end of the run. A comparison may not,
-// so it skips on arrival only.
+// The source of the edge on which to skip, or null if skipping does not pay. A search skips on the
+// back edge, as it always reaches the next stop. A comparison can give up early and would then do
+// so in every iteration, so it skips only on entry to the loop.
 BasicBlock *skippingEdge(const Scan &scan) {
   if (scan.bytes.size() == 2)
     return scan.length >= MinMatchLength ? scan.loop->getLoopPredecessor() : nullptr;
@@ -297,7 +302,7 @@ void widenScans(Function &function, FunctionAnalysisManager &analyses, uint64_t 
                                        .getBlockProfileCount(loop->getHeader())
                                        .value_or(0) >= hotCount)
       hot.push_back(loop);
-  // Innermost loops share no block, so what is known of one outlasts a change to another.
+  // Innermost loops share no basic block, so changing one leaves the others' analyses valid.
   bool changed = false;
   for (Loop *loop : hot)
     changed |= widen(*loop, analyses.getResult<BranchProbabilityAnalysis>(function));

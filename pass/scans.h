@@ -6,7 +6,7 @@
 
 namespace instr {
 
-// After optimisation.
+// Call this after optimisation. It changes the loops whose headers ran `hotCount` times or more.
 void widenScans(llvm::Function &function, llvm::FunctionAnalysisManager &analyses,
                 uint64_t hotCount);
 

@@ -1,5 +1,5 @@
-// LLVM takes a count of 0 to mean that speed does not matter. For straight code it hardly does. But
-// a loop that training missed may be where another input spends all its time.
+// LLVM takes a count of 0 to mean that speed does not matter. For code without loops that is true
+// enough. But a loop that training missed may be where another input spends all its time.
 #include "untrained.h"
 
 #include "remark.h"
@@ -16,9 +16,10 @@ using namespace llvm;
 namespace instr {
 namespace {
 
-// The way to a missed loop gets at most one part in this many, so the counts around it stay put.
+// An edge towards a missed loop gets a probability of at most 1 in this many, so that the counts of
+// the code around it hardly change.
 constexpr uint64_t Rarity = 256;
-// Allows for the unweighted branches on that way and within the loop.
+// A factor on the trip count that makes up for unweighted branches before and within the loop.
 constexpr uint64_t Margin = 16;
 // How deep to look for calls that leave the module.
 constexpr unsigned MaxCallDepth = 8;
@@ -50,11 +51,14 @@ public:
     const LoopInfo loops(tree);
     SmallVector<const Loop *> missed;
     for (const Loop *loop : loops.getLoopsInPreorder())
-      if (countOf(subject, loop->getHeader()) == 0 && loop->isInnermost() && isBound(*loop, tree))
+      if (countOf(subject, loop->getHeader()) == 0 && loop->isInnermost() &&
+          isComputeBound(*loop, tree))
         missed.push_back(loop);
+    const bool wantsSpeed = !sites.function.hasOptSize() && !sites.function.hasOptNone();
     for (const Loop *loop : missed) {
-      remark(*loop->getHeader()->getTerminator(), "untrained",
-             "training never entered this loop, so it is optimised for speed all the same");
+      if (wantsSpeed)
+        remark(*loop->getHeader()->getTerminator(), "untrained",
+               "training never entered this loop, so it is optimised for speed all the same");
       for (BasicBlock *block : loop->blocks())
         addCallees(*block);
     }
@@ -106,9 +110,9 @@ private:
     return alone[&function];
   }
 
-  // A loop that calls out of the module on every trip spends its time there, so its own code may
-  // as well be small.
-  bool isBound(const Loop &loop, const DominatorTree &tree) {
+  // Whether the loop's own code decides its speed. One that calls out of the module in every
+  // iteration spends its time in the callee, so it may as well be optimised for size.
+  bool isComputeBound(const Loop &loop, const DominatorTree &tree) {
     const BasicBlock *latch = loop.getLoopLatch();
     return none_of(loop.blocks(), [&](const BasicBlock *block) {
       return latch && tree.dominates(block, latch) &&
@@ -123,7 +127,7 @@ private:
         pending.push_back(call->getCalledFunction());
   }
 
-  // The loops are made rare but long, which puts their counts just above cold.
+  // Sets weights by which the loops are rarely entered but run long, so their counts are not cold.
   void warm(const Subject &subject, ArrayRef<const Loop *> missed) {
     SmallVector<const BasicBlock *> ahead;
     SmallPtrSet<const BasicBlock *, 32> onTheWay;
@@ -158,7 +162,8 @@ private:
                     })));
   }
 
-  // Returns by how much less than once the way is now taken.
+  // Gives a small weight to the edges from `from` that lead to a missed loop. Each then has an
+  // expected count of 1 / scale, and the scale is returned.
   static uint64_t openWay(const Subject &subject, const BasicBlock &from,
                           const SmallPtrSetImpl<const BasicBlock *> &onTheWay) {
     const uint32_t number = subject.sites->blockNumbers.at(&from);

@@ -2,6 +2,7 @@
 
 #include "contexts.h"
 #include "forward.h"
+#include "fp_exceptions.h"
 #include "processor.h"
 #include "remark.h"
 
@@ -9,6 +10,7 @@
 #include <llvm/Analysis/LoopInfo.h>
 #include <llvm/Analysis/TargetLibraryInfo.h>
 #include <llvm/Analysis/TargetTransformInfo.h>
+#include <llvm/IR/Dominators.h>
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/IntrinsicInst.h>
 #include <llvm/IR/Module.h>
@@ -21,14 +23,14 @@ using namespace llvm;
 namespace instr {
 namespace {
 
-// Instructions run per call. With fewer, the choice would cost what it gains.
+// The fewest instructions that a call must execute to pay for the run-time test of the processor.
 constexpr double MinWorkPerCall = 150;
 constexpr double MaxCostShare = 0.85;
 constexpr unsigned MaxVersionSize = 2000; // Instructions.
-// In blocks. Nobody minds if a smaller program grows by a kilobyte.
+// A program with fewer basic blocks counts as having this many, as its growth matters little.
 constexpr uint32_t SmallestProgram = 1000;
 
-// The user may have chosen the instruction set, or ruled a part of it out.
+// Whether the target is x86-64 Linux, and the user has neither enabled AVX nor disabled a feature.
 bool hasBaselineTarget(const Function &function) {
   const Triple target(function.getParent()->getTargetTriple());
   const StringRef features = function.getFnAttribute("target-features").getValueAsString();
@@ -39,21 +41,58 @@ bool hasBaselineTarget(const Function &function) {
          });
 }
 
+// Whether AVX changes the registers in which a value of this type is passed. A vector of bits is
+// passed with a byte or more for each.
 bool isWide(const Type *type) {
-  return type->isVectorTy() && type->getPrimitiveSizeInBits() > 128;
+  if (const auto *vector = dyn_cast<FixedVectorType>(type))
+    return vector->getPrimitiveSizeInBits() > 128 || vector->getScalarSizeInBits() < 8 ||
+           vector->getElementType()->isPointerTy();
+  return any_of(type->subtypes(), isWide);
 }
 
-// Whether both versions must compute the same bits, and pass values in the same registers.
+// Whether the instruction computes the same bits, and passes values in the same way, with AVX2.
+// Under a convention such as preserve_all, the clone would count on the callee to save whole YMM
+// registers, while a callee that was compiled without AVX saves only their lower halves.
 bool isSameEverywhere(const Instruction &instruction) {
   if (isa<FPMathOperator>(instruction) && instruction.getFastMathFlags().any())
     return false;
-  return !isa<CallBase, ReturnInst>(instruction) || isa<IntrinsicInst>(instruction) ||
-         (!isWide(instruction.getType()) &&
-          none_of(instruction.operands(), [](const Use &use) { return isWide(use->getType()); }));
+  if (!isa<CallBase, ReturnInst>(instruction) || isa<IntrinsicInst>(instruction))
+    return true;
+  const auto *call = dyn_cast<CallBase>(&instruction);
+  return (!call || hasUsualConvention(*call)) && !isWide(instruction.getType()) &&
+         none_of(instruction.operands(), [](const Use &use) { return isWide(use->getType()); });
 }
 
-// A pragma lets LLVM sum in another order for each width, and a vector maths library has another
-// routine for each.
+// Vector code runs a guarded operation on every lane, and its comparisons raise an exception for a
+// quiet NaN, which scalar ones do not. So the clone may vectorise such code only if the original,
+// like a plain build, does too.
+bool mayRaiseMore(Function &original, Function &clone, FunctionAnalysisManager &analyses) {
+  const auto raisesInVectors = [](const Instruction &each) {
+    return mayRaiseFpException(each) && each.getOperand(0)->getType()->isVectorTy();
+  };
+  const auto comparesVectors = [&](const Instruction &each) {
+    return isa<FCmpInst>(each) && raisesInVectors(each);
+  };
+  if (none_of(instructions(clone), raisesInVectors))
+    return false;
+  if (any_of(instructions(clone), comparesVectors) &&
+      none_of(instructions(original), comparesVectors))
+    return true;
+  const DominatorTree &tree = analyses.getResult<DominatorTreeAnalysis>(original);
+  for (const Loop *loop : analyses.getResult<LoopAnalysis>(original).getLoopsInPreorder()) {
+    if (!loop->isInnermost() || getBooleanLoopAttribute(loop, "llvm.loop.isvectorized"))
+      continue;
+    for (const BasicBlock *block : loop->blocks()) {
+      const bool guarded = !loop->getLoopLatch() || !tree.dominates(block, loop->getLoopLatch());
+      if (guarded ? any_of(*block, mayRaiseFpException) : any_of(*block, IsaPred<FCmpInst>))
+        return true;
+    }
+  }
+  return false;
+}
+
+// Whether floating-point results could depend on the vector width. A vectorising pragma lets LLVM
+// reorder a reduction, and a vector maths library has a different routine for each width.
 bool roundsByWidth(Function &function, FunctionAnalysisManager &analyses) {
   const auto &library = analyses.getResult<TargetLibraryAnalysis>(function);
   const auto callsLibrary = [&](const Instruction &instruction) {
@@ -73,13 +112,12 @@ bool roundsByWidth(Function &function, FunctionAnalysisManager &analyses) {
 
 bool canHaveVersions(Function &function) {
   return hasBaselineTarget(function) && function.getInstructionCount() <= MaxVersionSize &&
-         is_contained({CallingConv::C, CallingConv::Fast}, function.getCallingConv()) &&
          !function.hasFnAttribute(Attribute::AlwaysInline) && canForward(function) &&
          none_of(function.args(), [](const Argument &each) { return isWide(each.getType()); }) &&
          all_of(instructions(function), isSameEverywhere);
 }
 
-// The sum of `cost` over the instructions that ran.
+// The sum of each instruction's `cost` times its execution count.
 double workOf(Function &function, FunctionAnalysisManager &analyses,
               function_ref<double(const Instruction &)> cost) {
   const auto &counts = analyses.getResult<BlockFrequencyAnalysis>(function);
@@ -101,8 +139,8 @@ double estimatedTime(Function &function, FunctionAnalysisManager &analyses) {
   });
 }
 
-// It must save a larger part of the whole program's work than it adds to its size. The summary has
-// both in blocks.
+// A clone must save a larger share of the whole program's work than it adds to the program's size.
+// The profile summary gives those two totals, as executions and as a number of basic blocks.
 bool isWorthItsSize(const Function &clone, double saved) {
   const std::unique_ptr<ProfileSummary> summary(
       ProfileSummary::getFromMD(clone.getParent()->getProfileSummary(/*IsCS=*/false)));
@@ -127,6 +165,12 @@ void VectorVersions::propose(Function &function, FunctionAnalysisManager &analys
   clone->addFnAttr(
       "target-features",
       (function.getFnAttribute("target-features").getValueAsString() + "," + WideFeatures).str());
+  // What an LTO link inlined into the clone would escape the checks above.
+  for (Instruction &instruction : instructions(*clone))
+    if (auto *call = dyn_cast<CallBase>(&instruction); call && !isa<IntrinsicInst>(call)) {
+      call->removeFnAttr(Attribute::AlwaysInline);
+      call->setIsNoInline();
+    }
   appendToCompilerUsed(*function.getParent(), clone);
   proposals.emplace_back(&function, clone);
 }
@@ -138,11 +182,14 @@ void VectorVersions::choose(FunctionAnalysisManager &analyses) {
     removeFromUsedLists(*clone->getParent(), [&](Constant *used) { return used == clone; });
     const double before = original ? estimatedTime(*original, analyses) : 0;
     const double after = estimatedTime(*clone, analyses);
-    if (after < before * MaxCostShare && isWorthItsSize(*clone, before - after)) {
+    if (after < before * MaxCostShare && isWorthItsSize(*clone, before - after) &&
+        !mayRaiseMore(*original, *clone, analyses)) {
       remark(original->getEntryBlock().back(), "avx2",
              "processors with AVX2 get a version of their own, estimated at {0:P0} of the work",
              after / before);
       forwardIf(*original, *clone, hasWideFeatures);
+      // It now reads and writes the processor's answer.
+      original->removeFnAttr(Attribute::Memory);
       analyses.invalidate(*original, PreservedAnalyses::none());
     } else {
       analyses.clear(*clone, clone->getName());

@@ -9,10 +9,11 @@ namespace instr {
 
 class VectorVersions {
 public:
-  // After inlining and before vectorising. Clones the function if it might gain.
+  // Call this between inlining and vectorising. It clones the function if it might gain.
   void propose(llvm::Function &function, llvm::FunctionAnalysisManager &analyses);
 
-  // After optimisation. Keeps the clones that have come out cheaper.
+  // Call this after optimisation. It keeps the clones that have come out cheaper, makes their
+  // originals call them, and erases the rest.
   void choose(llvm::FunctionAnalysisManager &analyses);
 
 private:
