@@ -1,9 +1,10 @@
 // Every form of search stops where the plain loop does, at each alignment and length, and reads no
 // page that the plain loop would not: the texts lie against pages that cannot be read.
-// RUN: %clang -O2 %create=%t.fb %s -o %t %runtime && %t > /dev/null
-// RUN: %clang -O2 %use=%t.fb -Rpass=instr -Xclang -llvm-verify-each %s -o %t.fast 2> %t.remarks
-// RUN: %clang -O2 %s -o %t.plain
-// RUN: diff <(%t.plain all) <(%t.fast all)
+// RUN: %check_transform scans %t %s
+// REMARK: remark: scans: looks at 16 bytes
+// CHECK-COUNT-35: pmovmskb
+// RUN: %t.plain all > %t.expected
+// RUN: %t.fast all | diff %t.expected -
 // RUN: test $(grep -c 'remark: scans: looks at 16 bytes' %t.remarks) -ge 35
 // Valgrind has nothing to report when the texts are whole blocks of the heap.
 // RUN: valgrind -q --error-exitcode=1 %t.fast all heap > /dev/null

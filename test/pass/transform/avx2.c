@@ -1,18 +1,22 @@
 // A hot vector loop gets a version for AVX2. It computes the same bits, and is not chosen on a
 // processor without it, nor made against the user's flags.
-// RUN: %clang -O2 %create=%t.fb %s -o %t %runtime && %t
-// RUN: %clang -O2 %use=%t.fb -Rpass=instr -Xclang -llvm-verify-each %s -o %t.fast 2>&1 | FileCheck %s
-// CHECK: remark: avx2: processors with AVX2 get a version of their own
-// RUN: llvm-objdump -d --disassemble-symbols=blend %t.fast | not grep ymm
-// RUN: llvm-objdump -d --disassemble-symbols=blend.avx2 %t.fast > %t.s
-// RUN: grep -q ymm %t.s && not grep vfm %t.s
-// RUN: %clang -O2 %s -o %t.plain
-// RUN: diff <(%t.plain) <(%t.fast)
-// RUN: diff <(%t.plain) <(qemu-x86_64 -cpu Nehalem %t.fast)
-// RUN: %clang -O2 %use=%t.fb -Rpass=instr -c %s -o %t.o -mno-avx 2>&1 | not grep 'remark: avx2'
-// RUN: %clang -O2 %use=%t.fb -Rpass=instr -c %s -o %t.o -mavx2 2>&1 | not grep 'remark: avx2'
-// RUN: %clang -O2 %use=%t.fb -Rpass=instr -c %s -o %t.o -ffast-math 2>&1 | not grep 'remark: avx2'
-// RUN: %clang -O2 %use=%t.fb -Rpass=instr -c %s -o %t.o -DSIMD 2>&1 | not grep 'remark: avx2'
+// RUN: %check_transform avx2 %t %s
+// REMARK: remark: avx2: processors with AVX2 get a version of their own
+// CHECK-LABEL: {{^}}blend:
+// CHECK-NOT: ymm
+// CHECK: blend.avx2
+// CHECK-NOT: ymm
+// CHECK-LABEL: {{^}}blend.avx2:
+// CHECK-NOT: vfm
+// CHECK: vpmulld {{.*}}ymm
+// CHECK-NOT: vfm
+// CHECK: .cfi_endproc
+// RUN: %t.plain > %t.expected
+// RUN: qemu-x86_64 -cpu Nehalem %t.fast | diff %t.expected -
+// RUN: for flag in -mno-avx -mavx2 -ffast-math -DSIMD -fpatchable-function-entry=2; do \
+// RUN:   %clang -O2 %use=%t.fb -S %s -o %t.other.s $flag || exit 1; \
+// RUN:   not grep 'blend\.avx2' %t.other.s || exit 1; \
+// RUN: done
 #include <stdio.h>
 
 enum { N = 1001 };

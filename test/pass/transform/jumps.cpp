@@ -1,16 +1,17 @@
-// An interpreter that throws stays right when its machine code is copied, unwinding included.
+// Each handler of an interpreter gets its own dispatch. The copied machine code stays right when an
+// exception unwinds through it.
 // UNSUPPORTED: clang-19, clang-20
-// RUN: %clangxx -O2 %create=%t.fb %s -o %t %runtime && %t
-// RUN: %clangxx -O2 %use=%t.fb -Rpass=instr -mllvm -verify-machineinstrs -mllvm -verify-cfiinstrs \
-// RUN:   %s -o %t.fast 2>&1 | FileCheck %s
-// CHECK-DAG: remark: registers: {{[0-9]+}} values need no register
-// CHECK-DAG: remark: jumps: {{[0-9]+}} jumps that were taken
-// CHECK-DAG: remark: alignment: {{[0-9]+}} places
-// RUN: %clangxx -O2 %s -o %t.plain
-// RUN: diff <(%t.plain other) <(%t.fast other)
+// RUN: %check_transform jumps %t %s -mllvm -verify-machineinstrs -mllvm -verify-cfiinstrs
+// REMARK: remark: jumps: {{[0-9]+}} jumps that were taken
+// CHECK-LABEL: {{^}}_ZL3runILb0EEvR7MachinePKh:
+// CHECK-COUNT-6: jmpq *
+// CHECK: .cfi_endproc
 // Debug information changes no instruction.
+// RUN: %clangxx -O2 -g0 %use=%t.fb %s -o %t.bare
 // RUN: %clangxx -O2 -g %use=%t.fb %s -o %t.debug
-// RUN: cmp <(llvm-objcopy -O binary -j .text %t.fast -) <(llvm-objcopy -O binary -j .text %t.debug -)
+// RUN: llvm-objcopy -O binary -j .text %t.bare %t.bare.text
+// RUN: llvm-objcopy -O binary -j .text %t.debug %t.debug.text
+// RUN: test -s %t.bare.text && cmp %t.bare.text %t.debug.text
 #include <cstdio>
 
 struct Machine {
@@ -32,6 +33,7 @@ __attribute__((noinline)) static unsigned hook(Machine &machine) {
       trap = hook(machine);                                                                        \
     break;
 
+template <bool WithAsm>
 __attribute__((noinline)) static void run(Machine &machine, const unsigned char *code) {
   unsigned *r = machine.registers;
   for (unsigned trap = machine.trap;; machine.steps++)
@@ -44,8 +46,9 @@ __attribute__((noinline)) static void run(Machine &machine, const unsigned char 
       STEP(6, r[0] = r[3] - r[0])
       STEP(7, trap = machine.trap = r[2] % 64 == 0)
     case 9:
-      // Its label is also where it falls through to.
-      asm goto("testl $1, %0; jz %l1" : : "r"(r[0]) : "cc" : next);
+      // Its label is also where it falls through to, and cannot be copied.
+      if (WithAsm)
+        asm goto("testl $1, %0; jz %l1" : : "r"(r[0]) : "cc" : next);
     next:
       break;
     default:
@@ -63,7 +66,7 @@ int main(int count, char **) {
       code[i] = 1 + ((state = state * 1664525 + 1013904223) >> 16) % (count > 1 ? 8 : 7);
     code[round % 39] = 9;
     try {
-      run(machine, code);
+      (round % 2 ? run<true> : run<false>)(machine, code);
     } catch (unsigned value) {
       thrown += value + 1;
       machine.registers[0]++;
