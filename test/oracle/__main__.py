@@ -8,6 +8,7 @@ from pathlib import Path
 from support.process import Failure, TimedOut, fresh_folder, run
 from support.toolchain import CHECKOUT, Toolchain, add_toolchain_options, toolchain_from
 
+from . import differential, torture
 from .check import MODES, Checker, Mode, Subject, report
 from .generator import Generator
 from .truth import read_truth
@@ -63,6 +64,14 @@ def seed_list(text: str) -> list[int]:
     return [seed for ends in ranges for seed in range(int(ends[0]), int(ends[-1]) + 1)]
 
 
+def check_seeds(args: argparse.Namespace) -> int:
+    results = Counter(check_seed(toolchain_from(args), generator, seed, args.work.resolve())
+                      for generator in ([args.generator] if args.generator else SUBJECTS)
+                      for seed in args.seeds)
+    print(f"{results['passed']} passed, {results['failed']} failed, {results['skipped']} skipped")
+    return 0 if results["passed"] and not results["failed"] else 1
+
+
 def main() -> int:
     parser = argparse.ArgumentParser(prog="test/oracle/run", description=__doc__)
     add_toolchain_options(parser)
@@ -70,12 +79,15 @@ def main() -> int:
     parser.add_argument("--generator", choices=list(SUBJECTS), help="only this one")
     parser.add_argument("--work", type=Path, default=CHECKOUT / "build-oracle",
                         help="where failing programs are kept (default: build-oracle)")
+    parser.set_defaults(check=check_seeds)
+    others = parser.add_subparsers(title="other checks")
+    for name, module in (("differential", differential), ("torture", torture)):
+        other = others.add_parser(name, help=module.__doc__, description=module.__doc__)
+        module.add_options(other)
+        other.set_defaults(check=module.check_all)
     args = parser.parse_args()
-    results = Counter(check_seed(toolchain_from(args), generator, seed, args.work.resolve())
-                      for generator in ([args.generator] if args.generator else SUBJECTS)
-                      for seed in args.seeds)
-    print(f"{results['passed']} passed, {results['failed']} failed, {results['skipped']} skipped")
-    return 0 if results["passed"] and not results["failed"] else 1
+    status: int = args.check(args)
+    return status
 
 
 if __name__ == "__main__":

@@ -24,8 +24,8 @@ class Toolchain:
     def plugin_flags(self, *arguments: str) -> list[str]:
         return [f"-fplugin={self.plugin}", *(f"-fplugin-arg-instr-{a}" for a in arguments)]
 
-    def runtime_flags(self) -> list[str]:
-        libdir = self.prefix / "lib"
+    def runtime_flags(self, folder: str = "lib") -> list[str]:
+        libdir = self.prefix / folder
         return [f"-L{libdir}", f"-Wl,-rpath,{libdir}", "-linstr"]
 
     def product_digest(self) -> str:
