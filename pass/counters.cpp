@@ -1,14 +1,16 @@
-// A counter is at its own address plus the thread's bias. Any call may move a fiber to another
-// thread, so the bias is loaded again after each, which also spares a callee-saved register.
+// A thread finds a counter in its shard by adding its bias to the counter's own address. A function
+// does that once, for an anchor among its counters, and addresses them all relative to the result,
+// its base. It computes the base again after each call, since a fiber may come back from the call
+// on another thread. That also spares a callee-saved register.
 #include "counters.h"
 
-#include "returning.h"
+#include "attachment.h"
+#include "frame_slots.h"
+#include "x86.h"
 
 #include <llvm/IR/Dominators.h>
-#include <llvm/IR/InlineAsm.h>
 #include <llvm/IR/MDBuilder.h>
 #include <llvm/IR/Module.h>
-#include <llvm/TargetParser/Triple.h>
 #include <llvm/Transforms/Utils/BasicBlockUtils.h>
 #include <llvm/Transforms/Utils/Local.h>
 #include <llvm/Transforms/Utils/PromoteMemToReg.h>
@@ -18,11 +20,16 @@ using namespace llvm;
 namespace instr {
 namespace {
 
-// A one-byte displacement reaches back from the base over the stamp and this many counters.
-constexpr int64_t NearCounters = 15;
+constexpr int64_t CounterSize = sizeof(uint64_t);
 
-// Whether the bias may be another afterwards, or a register would not survive.
-bool endsBias(const Instruction &instruction) {
+// The number of the counter that the base points to. The stamp and the counters before this one can
+// still be reached with the shortest form of address.
+int64_t anchorIndex() {
+  return machine::ShortReach / CounterSize - 1;
+}
+
+// Whether the instruction may change the bias, or clobber the register that holds the base.
+bool invalidatesBase(const Instruction &instruction) {
   const auto *call = dyn_cast<CallBase>(&instruction);
   if (!call || probeNumber(instruction))
     return false;
@@ -34,133 +41,190 @@ bool endsBias(const Instruction &instruction) {
 
 class Emitter {
 public:
-  Emitter(Function &function, const Body &body, Image &image, ModuleData &data)
-      : function(function), body(body), image(image), data(data), builder(function.getContext()),
-        target(function.getParent()->getTargetTriple()),
-        anchor(data.counter(body.firstCounter + NearCounters)) {}
+  Emitter(Function &function, const Body &body, const Lowering &context)
+      : function(function), body(body), context(context), image(context.image), data(context.data),
+        builder(function.getContext()), optimised(!function.hasOptNone()),
+        anchor(data.counter(body.firstCounter + anchorIndex())) {}
 
   void run(ArrayRef<Count> counts) {
-    Instruction *start = &*function.getEntryBlock().getFirstNonPHIOrDbgOrAlloca();
-    builder.SetInsertPoint(&function.getEntryBlock().front());
-    base = builder.CreateAlloca(builder.getPtrTy());
-    reloadAfterCalls();
-    if (mayComeFirst(function))
-      attach(start);
-    else
+    Instruction *start = placeAt(&*function.getEntryBlock().getFirstNonPHIOrDbgOrAlloca());
+    // Code is inserted before these, so they have to be found first.
+    SmallVector<Count> placed(counts);
+    for (Count &count : placed)
+      count.position = placeAt(count.position);
+    const auto resumptions = findResumptions();
+
+    if (optimised) {
+      builder.SetInsertPoint(&function.getEntryBlock().front());
+      base = builder.CreateAlloca(builder.getPtrTy());
+    }
+    // Both loops go backwards, since splitting a block moves everything after the split.
+    for (const auto &[position, mayLackShard] : reverse(resumptions)) {
+      if (mayLackShard)
+        attach(position);
+      reload(position);
+    }
+    if (body.hasStamp) {
+      attachAndStamp(start);
+    } else {
+      if (mayComeFirst(function))
+        attach(start);
       reload(start);
-    // From the back, since splitting a block moves everything after the split.
-    for (const Count &count : reverse(counts))
+    }
+    for (const Count &count : reverse(placed))
       emit(count);
-    DominatorTree tree(function);
-    PromoteMemToReg(base, tree);
-    for (const WeakTrackingVH &reload : reloads)
-      RecursivelyDeleteTriviallyDeadInstructions(reload);
+    if (optimised) {
+      DominatorTree tree(function);
+      PromoteMemToReg(base, tree);
+      for (const WeakTrackingVH &reload : reloads)
+        RecursivelyDeleteTriviallyDeadInstructions(reload);
+    }
   }
 
 private:
+  Instruction *placeAt(Instruction *position) const {
+    return optimised ? position : skipMovesToVariables(position);
+  }
+
   Value *offset(Value *address, int64_t bytes) {
     return builder.CreateGEP(builder.getInt8Ty(), address, builder.getInt64(bytes));
   }
 
-  Value *counterAt(Value *biased, int64_t index) {
-    return offset(biased, (index - NearCounters) * int64_t{sizeof(uint64_t)});
+  // An unoptimised function computes its base at each use, as keeping it would take a stack slot.
+  Value *currentBase() {
+    return optimised ? builder.CreateLoad(builder.getPtrTy(), base)
+                     : image.loadBiased(builder, anchor);
+  }
+
+  Value *counterAt(int64_t index) {
+    return optimised ? offset(currentBase(), (index - anchorIndex()) * CounterSize)
+                     : image.loadBiased(builder, data.counter(body.firstCounter + index));
   }
 
   void reload(Instruction *position) {
+    if (!optimised)
+      return;
     builder.SetInsertPoint(position);
     Value *address = image.loadBiased(builder, anchor);
     builder.CreateStore(address, base);
     reloads.emplace_back(address);
   }
 
-  // Goes on in a cold block, which runs before `position` if the condition holds.
+  // Moves the builder to a new cold block, which runs before `position` if the condition holds.
   void continueIf(Value *condition, Instruction *position) {
     builder.SetInsertPoint(SplitBlockAndInsertIfThen(
         condition, position, false, MDBuilder(builder.getContext()).createUnlikelyBranchWeights()));
   }
 
-  void reloadAfterCalls() {
-    SmallSetVector<Instruction *, 32> positions;
-    for (BasicBlock &block : function)
+  // The places where the function goes on after a call, each with whether the thread there may be
+  // one that has no shard yet.
+  SmallVector<std::pair<Instruction *, bool>, 0> findResumptions() const {
+    MapVector<Instruction *, bool> positions;
+    for (BasicBlock &block : function) {
       for (Instruction &instruction : block) {
-        if (!endsBias(instruction))
+        if (!invalidatesBase(instruction) || context.tailCalls.contains(&instruction))
           continue;
-        if (!instruction.isTerminator())
-          positions.insert(instruction.getNextNode());
-        else
-          for (BasicBlock *next : successors(&block))
-            positions.insert(&*next->getFirstInsertionPt());
+        const bool mayLackShard =
+            mayReturnWithoutShard(instruction, context.returning, context.tailCalls);
+        if (!instruction.isTerminator()) {
+          positions[placeAt(instruction.getNextNode())] |= mayLackShard;
+          continue;
+        }
+        // An exception can leave an instrumented callee before that has tested for a shard.
+        for (BasicBlock *next : successors(&block))
+          positions[placeAt(&*next->getFirstInsertionPt())] |= mayLackShard || next->isLandingPad();
       }
-    for (Instruction *position : positions)
-      reload(position);
+    }
+    return positions.takeVector();
   }
 
-  // A stamp is 0 in a thread without a block, so noting a first run takes no second test.
-  void attach(Instruction *start) {
-    BasicBlock *entry = start->getParent();
-    if (body.hasStamp) {
-      reload(start);
-      Value *stamp = counterAt(builder.CreateLoad(builder.getPtrTy(), base), -1);
-      continueIf(builder.CreateIsNull(loadWord(builder.getInt64Ty(), stamp)), start);
-      image.callThunk(builder, "__instr_enter", data.counter(body.firstCounter - 1),
-                      /*passImage=*/true);
-      reload(&*builder.GetInsertPoint());
-    } else {
-      builder.SetInsertPoint(start);
-      continueIf(builder.CreateIsNull(image.loadBias(builder)), start);
-      image.callThunk(builder, "__instr_attach", {}, /*passImage=*/true);
-      reload(start);
-    }
-    // A fixed-size variable outside the entry block would be allocated at run time.
-    for (Instruction &instruction : make_early_inc_range(*start->getParent()))
-      if (auto *variable = dyn_cast<AllocaInst>(&instruction);
-          variable && isa<Constant>(variable->getArraySize()))
-        variable->moveBefore(*entry, entry->begin());
+  // Gives the thread a shard before `position`, unless it has one.
+  void attach(Instruction *position) {
+    builder.SetInsertPoint(position);
+    continueIf(builder.CreateIsNull(image.loadBias(builder)), position);
+    image.callThunk(builder, "__instr_attach", {}, /*passImage=*/true);
+  }
+
+  // The stamp records when the function first ran. It is also 0 in a thread that has no shard, so
+  // one test serves both purposes.
+  void attachAndStamp(Instruction *start) {
+    reload(start);
+    builder.SetInsertPoint(start);
+    continueIf(builder.CreateIsNull(loadWord(builder.getInt64Ty(), counterAt(-1))), start);
+    image.callThunk(builder, "__instr_enter", data.counter(body.firstCounter - 1),
+                    /*passImage=*/true);
+    reload(&*builder.GetInsertPoint());
   }
 
   void emit(const Count &count) {
     builder.SetInsertPoint(count.position);
-    Value *biased = builder.CreateLoad(builder.getPtrTy(), base);
-    if (count.kind == Count::Value || count.kind == Count::Target) {
-      lookUp(count, biased);
-      return;
-    }
-    if (count.kind == Count::Seldom) {
+    const auto operand = [&] { return builder.CreateZExt(count.operand, builder.getInt64Ty()); };
+    switch (count.kind) {
+    case Count::Seldom:
       continueIf(count.operand, count.position);
-      add(counterAt(biased, count.index), nullptr);
+      [[fallthrough]];
+    case Count::One:
+      increment(counterAt(count.index));
+      return;
+    case Count::Amount: {
+      Value *counter = counterAt(count.index);
+      machine::addToCounter(builder, counter, operand());
       return;
     }
-    Value *counter = counterAt(biased, count.index);
-    Value *operand =
-        count.operand ? builder.CreateZExt(count.operand, builder.getInt64Ty()) : nullptr;
-    if (count.kind >= Count::Outcome)
-      sample(count, biased, counter, operand);
-    else if (count.kind == Count::Indexed)
-      addIndexed(biased, (count.index - NearCounters) * int64_t{sizeof(uint64_t)}, operand);
-    else
-      add(counter, operand);
-  }
-
-  // The displacement is spelled out, or LICM would keep an address for each label in a register.
-  void addIndexed(Value *biased, int64_t displacement, Value *index) {
-    if (target.isArch64Bit())
-      assemble(("incq " + Twine(displacement) + "($0,$1,8)").str(), "r,r",
-               {builder.CreatePtrToInt(biased, builder.getInt64Ty()), index});
-    else
-      add(builder.CreateGEP(builder.getInt64Ty(), offset(biased, displacement), index), nullptr);
-  }
-
-  Value *locate(Constant *unbiased, Value *biased) {
-    return builder.CreateGEP(builder.getInt8Ty(), biased,
-                             builder.CreatePtrDiff(builder.getInt8Ty(), unbiased, anchor));
-  }
-
-  void sample(const Count &count, Value *biased, Value *sampler, Value *operand) {
-    if (count.kind != Count::Stride) {
-      Value *due = assemble("decl $1", "={@ccs},=*m", sampler, builder.getInt8Ty());
-      continueIf(builder.CreateIsNotNull(due), count.position);
+    case Count::Indexed: {
+      Value *index = operand();
+      machine::incrementIndexedCounter(builder, currentBase(),
+                                       (count.index - anchorIndex()) * CounterSize, index);
+      return;
     }
-    operand = builder.CreateFreeze(operand);
+    case Count::Load:
+      count.position->replaceAllUsesWith(loadWord(builder.getInt64Ty(), counterAt(count.index)));
+      return;
+    case Count::Store:
+      builder
+          .CreateStore(probeOperand(*count.position), counterAt(count.index), /*isVolatile=*/true)
+          ->setNoSanitizeMetadata();
+      return;
+    case Count::Value:
+    case Count::Target:
+      lookUp(count);
+      return;
+    case Count::Outcome:
+    case Count::Trips:
+    case Count::Sample:
+    case Count::Stride:
+      sample(count);
+      return;
+    }
+  }
+
+  void increment(Value *counter) {
+    machine::incrementCounter(builder, counter, optimised && context.training.unit->optimising);
+  }
+
+  // The address in the thread's shard that corresponds to `unbiased`, plus `bytes` if that is
+  // given.
+  Value *locate(Constant *unbiased, Value *bytes = nullptr) {
+    Value *address = optimised ? currentBase() : image.loadBiased(builder, unbiased);
+    if (bytes)
+      address = builder.CreateGEP(builder.getInt8Ty(), address,
+                                  builder.CreateZExt(bytes, builder.getInt64Ty()));
+    // The constant part comes last, where it folds into the instruction that uses the address.
+    return optimised
+               ? builder.CreateGEP(builder.getInt8Ty(), address,
+                                   builder.CreatePtrDiff(builder.getInt8Ty(), unbiased, anchor))
+               : address;
+  }
+
+  void sample(const Count &count) {
+    if (count.kind != Count::Stride)
+      continueIf(machine::countDown(builder, counterAt(count.index)), count.position);
+    Value *operand = builder.CreateZExt(count.operand, builder.getInt64Ty());
+    // The runtime accepts any value as an outcome. Freezing it would keep the back end from
+    // repeating the comparison here, so the hot path would have to save the result.
+    if (count.kind != Count::Outcome)
+      operand = builder.CreateFreeze(operand);
+    Value *sampler = counterAt(count.index);
     if (count.kind == Count::Outcome || count.kind == Count::Trips)
       image.callThunk(
           builder, count.kind == Count::Trips ? "__instr_sample_trips" : "__instr_sample_outcome",
@@ -168,58 +232,12 @@ private:
     else
       image.callThunk(builder,
                       count.kind == Count::Stride ? "__instr_count_stride" : "__instr_sample_value",
-                      {sampler, operand, locate(data.valueTable(count.table), biased)});
+                      {sampler, operand, locate(data.valueTable(count.table))});
   }
 
-  // Adds `amount`, or 1 if it is null. A signal handler shares its thread's counters, so the load
-  // and the store must be one instruction; no other thread does, so it needs no lock.
-  void add(Value *counter, Value *amount) {
-    if (target.getArch() == Triple::x86_64) {
-      if (amount)
-        assemble("addq $1, $0", "=*m,r", {counter, amount});
-      else
-        increment(counter);
-    } else {
-      amount = builder.CreateTrunc(amount ? amount : builder.getInt64(1), builder.getInt32Ty());
-      assemble("addl $2, $0\n\tadcl $$0, $1", "=*m,=*m,ir", {counter, offset(counter, 4), amount});
-    }
-  }
-
-  // Not in assembly, each piece of which takes LLVM as long as a small function. The optimising
-  // instruction selector makes one `incq` of these three; the other one needs it spelled out.
-  void increment(Value *counter) {
-    if (function.hasOptNone() || !data.unit().optimising) {
-      assemble("incq $0", "=*m", {counter});
-      return;
-    }
-    Value *old = loadWord(builder.getInt64Ty(), counter);
-    builder.CreateStore(builder.CreateAdd(old, builder.getInt64(1)), counter, /*isVolatile=*/true)
-        ->setNoSanitizeMetadata();
-  }
-
-  Value *assemble(StringRef code, StringRef constraints, ArrayRef<Value *> operands,
-                  Type *result = nullptr) {
-    const SmallVector<Type *, 4> types = typesOf(operands);
-    CallInst *call = builder.CreateCall(
-        InlineAsm::get(FunctionType::get(result ? result : builder.getVoidTy(), types, false), code,
-                       (constraints + ",~{flags}").str(),
-                       /*hasSideEffects=*/!constraints.contains('m')),
-        operands);
-    for (const auto &[i, type] : enumerate(types))
-      if (type->isPointerTy())
-        call->addParamAttr(
-            i, Attribute::get(builder.getContext(), Attribute::ElementType, builder.getInt64Ty()));
-    // No load or store of the program's can touch a counter.
-    call->setOnlyAccessesInaccessibleMemory();
-    call->setDoesNotThrow();
-    call->addFnAttr(Attribute::WillReturn);
-    call->addFnAttr(Attribute::NoMerge);
-    call->setNoSanitizeMetadata();
-    return call;
-  }
-
-  // Tries the cell that the value's hint names, and leaves the rest of the table to the runtime.
-  void lookUp(const Count &count, Value *biased) {
+  // Counts a value or a call target. A hash of it selects a hint, which names the cell that
+  // probably holds it. If that cell holds something else, the runtime searches the table.
+  void lookUp(const Count &count) {
     const bool isTarget = count.kind == Count::Target;
     Constant *table = isTarget ? data.targetTable(count.index) : data.valueTable(count.index);
     Value *value = builder.CreateZExt(builder.CreateFreeze(count.operand), builder.getInt64Ty());
@@ -227,15 +245,10 @@ private:
         builder.CreateLShr(builder.CreateMul(builder.CreateTrunc(value, builder.getInt32Ty()),
                                              builder.getInt32(INSTR_HASH_MULTIPLIER)),
                            32 - INSTR_HINT_BITS);
-    // The constant part comes last, where it folds into the instruction that uses the address.
-    const auto locateAt = [&](Constant *unbiased, Value *bytes) {
-      return locate(unbiased, builder.CreateGEP(builder.getInt8Ty(), biased,
-                                                builder.CreateZExt(bytes, builder.getInt64Ty())));
-    };
     Value *cell =
-        builder.CreateAnd(loadWord(builder.getInt8Ty(), locateAt(data.hintsFor(table), hash)),
+        builder.CreateAnd(loadWord(builder.getInt8Ty(), locate(data.hintsFor(table), hash)),
                           (INSTR_TABLE_SIZE - 1) * sizeof(instr_cell));
-    Value *key = loadWord(builder.getInt64Ty(), locateAt(table, cell));
+    Value *key = loadWord(builder.getInt64Ty(), locate(table, cell));
     Value *salt = isTarget ? image.loadTargetSalt(builder) : builder.getInt64(INSTR_VALUE_SALT);
 
     Instruction *hit = nullptr;
@@ -244,12 +257,12 @@ private:
                                   count.position, &hit, &miss,
                                   MDBuilder(builder.getContext()).createLikelyBranchWeights());
     builder.SetInsertPoint(hit);
-    add(offset(locateAt(table, cell), offsetof(instr_cell, hits)), nullptr);
+    increment(offset(locate(table, cell), offsetof(instr_cell, hits)));
     builder.SetInsertPoint(miss);
     if (isTarget)
       value = builder.CreateIntToPtr(value, builder.getPtrTy());
     image.callThunk(builder, isTarget ? "__instr_find_target" : "__instr_find_value",
-                    {locate(table, biased), value, locateAt(data.hintsFor(table), hash)},
+                    {locate(table), value, locate(data.hintsFor(table), hash)},
                     /*passImage=*/isTarget);
   }
 
@@ -261,28 +274,21 @@ private:
 
   Function &function;
   const Body &body;
+  const Lowering &context;
   Image &image;
   ModuleData &data;
   IRBuilder<> builder;
-  const Triple target;
-  Constant *const anchor;     // The unbiased address that `base` is the biased one of.
-  AllocaInst *base = nullptr; // Becomes a register at the end.
+  const bool optimised;
+  Constant *const anchor;     // The unbiased address that corresponds to the base.
+  AllocaInst *base = nullptr; // Promoted to a register at the end.
   std::vector<WeakTrackingVH> reloads;
 };
 
 } // namespace
 
-bool mayComeFirst(const Function &function) {
-  return !function.hasLocalLinkage() || function.hasAddressTaken() ||
-         any_of(function.users(), [](const User *user) {
-           const auto *call = dyn_cast<CallBase>(user);
-           return !call || !isProfiled(*call->getFunction());
-         });
-}
-
-void emitCounts(Function &function, ArrayRef<Count> counts, const Body &body, Image &image,
-                ModuleData &data) {
-  Emitter(function, body, image, data).run(counts);
+void emitCounts(Function &function, ArrayRef<Count> counts, const Body &body,
+                const Lowering &context) {
+  Emitter(function, body, context).run(counts);
 }
 
 } // namespace instr

@@ -1,26 +1,29 @@
-// The code that counts.
+// Emits the instructions that update counters, value tables and samplers.
 #ifndef INSTR_COUNTERS_H
 #define INSTR_COUNTERS_H
 
 #include "image.h"
 #include "module_data.h"
+#include "tail_calls.h"
 
 namespace instr {
 
-// Something to count, before `position`.
+// One update, to be emitted before `position`.
 struct Count {
   enum Kind : uint8_t {
     One,     // Counter `index` gains 1.
-    Amount,  // It gains `operand`, an unsigned integer.
-    Seldom,  // It gains 1 if `operand` is true, which is unlikely and easy to predict.
+    Amount,  // Counter `index` gains `operand`, an unsigned integer.
+    Seldom,  // Counter `index` gains 1 if `operand` is true, which is unlikely and easy to predict.
     Indexed, // Counter `index + operand` gains 1.
-    Value,   // Value table `index` sees `operand`.
-    Target,  // Target table `index` sees `operand`.
-    // The sampler that starts at counter `index` may take `operand`.
+    Load,    // Counter `index` replaces the result of the probe at `position`.
+    Store,   // Counter `index` is set to the operand of the probe at `position`.
+    Value,   // `operand` is counted in value table `index`.
+    Target,  // `operand` is counted in target table `index`.
+    // These offer `operand` to the sampler whose state starts at counter `index`.
     Outcome,
     Trips,
-    Sample, // Into value table `table`.
-    Stride, // Likewise.
+    Sample, // A sampled value goes into value table `table`.
+    Stride, // So does the step from the previous address.
   };
 
   Kind kind = One;
@@ -30,12 +33,19 @@ struct Count {
   uint32_t table = 0;
 };
 
-// Whether a thread may reach the function before any other of the image. If so, it tests for that.
-bool mayComeFirst(const llvm::Function &function);
+// What lowering needs to know of the whole module.
+struct Lowering {
+  const Training &training;
+  const Returning &returning;
+  const CallSet &tailCalls;
+  Image &image;
+  ModuleData &data;
+};
 
-// Emits a function's counts. Counter numbers are relative to the body's first.
+// Emits a function's counts. Counter numbers are relative to the body's first. The entry block
+// may be split, so its fixed-size allocas must have been hoisted.
 void emitCounts(llvm::Function &function, llvm::ArrayRef<Count> counts, const Body &body,
-                Image &image, ModuleData &data);
+                const Lowering &context);
 
 } // namespace instr
 #endif

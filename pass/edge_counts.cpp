@@ -53,7 +53,7 @@ void EdgeCounts::countRest(const Leaves &leaves) {
     for (const auto &[successor, pad] : enumerate(sites.blocks.back().successors))
       setEdge(sites.blocks.size() - 1, successor,
               prober.insertFlow(&*sites.blocks[pad].block->getFirstInsertionPt()));
-  // What cannot be reached is known to be 0.
+  // The edges out of unreachable blocks have the count 0.
   BitVector reachable(sites.blocks.size());
   for (const BasicBlock *block : order)
     reachable.set(sites.blockNumbers.at(block));
@@ -63,7 +63,8 @@ void EdgeCounts::countRest(const Leaves &leaves) {
       countOtherEdges(id);
 }
 
-// A branch on a leaf shares its slots, unless a destructor can come between the two.
+// A branch on a source condition reuses that condition's slots, unless a call that may not return,
+// such as a destructor's, comes between the two.
 void EdgeCounts::countBranch(uint32_t id, const Leaves &leaves) {
   auto *branch = cast<BranchInst>(terminators[id]);
   const Marker *decider = sites.blocks[id].decider;

@@ -1,5 +1,5 @@
 // Derives the counts of a source function's edges and blocks from the probes of its sites, and adds
-// probes only where those leave one open.
+// probes only for the counts that cannot be derived.
 #ifndef INSTR_EDGE_COUNTS_H
 #define INSTR_EDGE_COUNTS_H
 
@@ -9,18 +9,18 @@
 
 namespace instr {
 
-// Blocks go by their numbers in the function's sites.
+// Blocks are identified by their indices in FunctionSites::blocks.
 class EdgeCounts {
 public:
   using Leaves = llvm::DenseMap<SiteId, Outcomes>;
 
-  // Must come before any edge is split.
+  // Construct this before any edge is split.
   explicit EdgeCounts(Prober &prober);
 
   uint32_t numberOf(const llvm::Instruction *instruction) const;
   Term edge(uint32_t block, unsigned successor);
 
-  // What the sites' probes tell.
+  // These record the counts that follow from the sites' probes.
   void setEdge(uint32_t block, unsigned successor, Term count);
   void setEdges(const llvm::Instruction *branch, Outcomes outcomes);
   void markKnown(uint32_t block) { edgeKnown[block] = true; }
@@ -30,10 +30,11 @@ public:
     movedBlocks[rest] = sites.blockNumbers.at(block);
   }
 
-  // Counts the remaining edges. `leaves` has those with a single copy in the function.
+  // Counts the remaining edges. `leaves` has the outcomes of the conditions that occur only once in
+  // the function.
   void countRest(const Leaves &leaves);
 
-  // After that: how often an instruction is reached, if that is known.
+  // How often an instruction is reached, if that is known. Valid after countRest.
   std::optional<Term> before(const llvm::Instruction *instruction);
   void countBlocks();
 
@@ -56,7 +57,7 @@ private:
   // By block number.
   std::vector<llvm::Instruction *> terminators;
   std::vector<llvm::SmallVector<std::pair<uint32_t, uint32_t>, 2>> incoming;
-  std::vector<Term> blockEnds; // Where a probe in the block gives it, if nothing stops it.
+  std::vector<Term> blockEnds; // The count of a probe in the block, or 0 if it has none.
   llvm::BitVector edgeKnown;
 };
 

@@ -21,7 +21,8 @@ Instruction *positionOnEdge(Instruction &terminator, unsigned successor) {
   terminator.setSuccessor(successor, jump->getParent());
   for (PHINode &phi : to->phis())
     phi.setIncomingBlock(phi.getBasicBlockIndex(from), jump->getParent());
-  // Loop hints belong on the branch to the header. Others may share this one, so it keeps them too.
+  // Loop hints belong on the branch to the header. `terminator` may have other edges to the header,
+  // so it keeps its hints too.
   jump->copyMetadata(terminator, LLVMContext::MD_loop);
   return jump;
 }

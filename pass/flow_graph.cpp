@@ -1,5 +1,7 @@
 #include "flow_graph.h"
 
+#include <llvm/ADT/IntEqClasses.h>
+
 #include <numeric>
 
 using namespace llvm;
@@ -19,8 +21,8 @@ void FlowGraph::solve(Sums &sums, function_ref<Term(uint32_t)> addCounter) {
   solveTree(sums);
 }
 
-// Kruskal's algorithm. Of equal edges the earliest is counted, which is right more often when the
-// program dies between them.
+// Finds a maximum spanning tree by Kruskal's algorithm. Among edges of equal weight the earliest
+// gets the counter, which gives the right counts more often if the program dies between them.
 void FlowGraph::chooseTree() {
   std::vector<uint32_t> order(edges.size());
   std::iota(order.begin(), order.end(), 0);
@@ -28,20 +30,15 @@ void FlowGraph::chooseTree() {
     return std::tie(edges[a].weight, a) > std::tie(edges[b].weight, b);
   });
 
-  std::vector<uint32_t> parent(nodeCount);
-  std::iota(parent.begin(), parent.end(), 0);
-  const auto rootOf = [&](uint32_t node) {
-    while (parent[node] != node)
-      node = parent[node] = parent[parent[node]];
-    return node;
-  };
+  IntEqClasses components(nodeCount);
   for (const uint32_t id : order) {
-    const uint32_t from = rootOf(edges[id].from);
-    const uint32_t to = rootOf(edges[id].to);
-    if (edges[id].state == Edge::Open && from != to) {
-      parent[std::max(from, to)] = std::min(from, to);
-      edges[id].state = Edge::InTree;
-    }
+    Edge &edge = edges[id];
+    if (edge.state == Edge::Open &&
+        components.findLeader(edge.from) != components.findLeader(edge.to))
+      edge.state = Edge::InTree;
+    // Joining also shortens the paths to the leader, which findLeader does not.
+    if (edge.state != Edge::Known)
+      components.join(edge.from, edge.to);
   }
 }
 

@@ -12,14 +12,14 @@ namespace instr {
 
 class FlowGraph {
 public:
-  // Everything beyond the function: where it is entered from, and where calls and returns go.
-  // Nothing is assumed of the flow through it.
+  // The node for everything outside the function: its callers, and the callees that may not return.
+  // Flow is not assumed to be conserved at this node.
   static constexpr uint32_t Outside = 0;
 
   uint32_t addNode() { return nodeCount++; }
   uint32_t addEdge(uint32_t from, uint32_t to, double weight);
 
-  // The edge is already counted by other means.
+  // Gives the count of an edge that is counted by other means.
   void setCount(uint32_t edge, Term count) {
     edges[edge].count = count;
     edges[edge].state = Edge::Known;

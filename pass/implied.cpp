@@ -16,7 +16,8 @@ namespace {
 // How far up the dominator tree a deciding branch is looked for.
 constexpr unsigned MaxDominators = 12;
 
-// A condition without its negations and freezes: a comparison, or else just `left`.
+// A condition with its negations and freezes stripped. It is either the comparison of `left` and
+// `right`, or the value `left` if `right` is null.
 struct Question {
   explicit Question(Value *condition) : left(condition) {
     for (Value *inner = nullptr;; left = inner) {
@@ -92,7 +93,7 @@ std::optional<bool> answerByWay(const Question &question, Way way) {
                                            : std::nullopt;
 }
 
-// Restates a value of the block that `way` leads to in terms of those before it.
+// Phi-translates `value` from the target of `way` to its source. Returns false if that fails.
 bool moveBack(Value *&value, Way way) {
   const auto *instruction = dyn_cast_or_null<Instruction>(value);
   if (!instruction ||
@@ -119,7 +120,7 @@ std::optional<bool> answerByDominators(const Question &question, BasicBlock *blo
   return std::nullopt;
 }
 
-// Follows a question backwards along the edges, until each has an answer.
+// Walks the CFG backwards until it reaches edges on which the condition's value is known.
 struct Inquiry {
   bool ask(Question question, Way way) {
     if (++asked > Implied::MaxWays || !moveBack(question.left, way) ||
@@ -192,7 +193,8 @@ std::optional<Implied::Change> Implied::firstChange(Value *condition,
   return std::nullopt;
 }
 
-// A test like `i > 0` changes early, and stays so.
+// An equality holds once. An inequality changes once and stays changed. Its new outcome is rare if
+// the change comes after a variable number of trips, like `i >= n - 1`, but not for `i > 0`.
 std::optional<bool> Implied::rareOutcome(Value *condition, const BasicBlock *block) const {
   const std::optional<Change> change = firstChange(condition, block);
   if (!change)
@@ -202,8 +204,8 @@ std::optional<bool> Implied::rareOutcome(Value *condition, const BasicBlock *blo
   return isa<SCEVConstant>(change->tripsBefore) ? std::nullopt : std::optional(change->outcome);
 }
 
-// LLVM rewrites a loop's exit tests in terms of the trip count, and leaves the probe with the test
-// as it was written.
+// LLVM rewrites a loop's exit test in terms of the trip count, while the probe keeps the test as it
+// was written. The two are equivalent if both first change in the same iteration.
 SmallVector<Answer> Implied::onLoopExit(Value *condition, BasicBlock *block) const {
   const Loop *loop = analyses.getResult<LoopAnalysis>(function).getLoopFor(block);
   const auto *branch = dyn_cast<BranchInst>(block->getTerminator());

@@ -10,21 +10,22 @@ class SCEV;
 
 namespace instr {
 
-// The outgoing edge of `from` with this number.
+// A CFG edge. Unlike a pair of blocks, it tells apart the cases of a switch that share a target.
 struct Way {
   llvm::BasicBlock *from;
   unsigned successor;
 };
 
+// The value that a condition has whenever an edge is taken.
 struct Answer {
   Way way;
   bool outcome;
 };
 
-// The function's blocks must not change meanwhile.
+// The function's CFG must not change while this is in use.
 class Implied {
 public:
-  // Gives the ways that together run as often as a block's end; none if there are no such.
+  // Returns the edges whose counts add up to that of a block's terminator, or none if no edges do.
   using WaysThrough = llvm::function_ref<llvm::ArrayRef<Way>(const llvm::BasicBlock *)>;
 
   // Keeps a block with many edges and many probes from taking quadratic time.
@@ -33,16 +34,18 @@ public:
   Implied(llvm::Function &function, llvm::FunctionAnalysisManager &analyses)
       : function(function), analyses(analyses) {}
 
-  // Each gives ways that together run as often as the block's end or start, with what the condition
-  // is on each. They give none unless all are sure.
+  // These return edges whose counts add up to that of the block's end or start, each with the value
+  // that the condition has on it. They return nothing unless the value is known on every edge.
   llvm::SmallVector<Answer> onLeaving(llvm::Value *condition, llvm::BasicBlock *block) const;
   llvm::SmallVector<Answer> onEntering(llvm::Value *condition, llvm::ArrayRef<Way> ways,
                                        WaysThrough waysThrough) const;
 
-  // The outcome that a test of an induction variable is likely to have once in its loop at most.
+  // For a test of an induction variable, the outcome that it is likely to have at most once each
+  // time its loop runs.
   std::optional<bool> rareOutcome(llvm::Value *condition, const llvm::BasicBlock *block) const;
 
 private:
+  // A condition in a loop first has `outcome` after `tripsBefore` iterations.
   struct Change {
     bool outcome;
     const llvm::SCEV *tripsBefore;

@@ -4,6 +4,7 @@
 
 #include "edge_counts.h"
 #include "edges.h"
+#include "frame_slots.h"
 #include "sampled_probes.h"
 
 #include <llvm/IR/CFG.h>
@@ -21,6 +22,8 @@ public:
       : Prober(sites, training), source(training.unit->source()), edges(*this) {}
 
   void run() {
+    BasicBlock &entry = sites.function.getEntryBlock();
+    const BasicBlock::iterator originalStart = entry.begin();
     layOutSlots();
     probeEntry();
     probeValues();
@@ -36,6 +39,9 @@ public:
     finishCalls();
     edges.countBlocks();
     finishSwitches();
+    for (Instruction &added : make_range(entry.begin(), originalStart))
+      if (auto *variable = dyn_cast<AllocaInst>(&added))
+        markShareable(*variable);
   }
 
 private:
@@ -72,7 +78,8 @@ private:
     firstSample = sums.inputCount();
     sums.reserveInputs(firstSample + sampledSlotCount(sites, *training.unit));
 
-    // Branch sites are numbered as they are met. Flow sites follow them; see EdgeCounts::countRest.
+    // Branch slots come last, as they are allocated on demand. EdgeCounts::countRest puts the flow
+    // slots after them.
     reserve(INSTR_PROBE_BRANCH, 0, INSTR_CONDITION_SLOTS);
   }
 
@@ -106,8 +113,8 @@ private:
                    layout.first[INSTR_PROBE_CALL] + call * INSTR_CALL_SLOTS + INSTR_SLOT_ENTRY);
   }
 
-  // A call is entered as often as the one before it returned. Leaving out its probe spares the
-  // optimiser work, where the probe is not wanted for its own sake.
+  // A call is entered as often as its block is, or as the previous call in the block returns. So it
+  // usually needs no entry probe, which saves compile time. With `probes=calls` it always has one.
   Term entriesOf(uint32_t id, CallBase *call) {
     if (training.unit->options().probesAsCalls)
       return sums.input(entryProbe(id).slot);
@@ -167,7 +174,6 @@ private:
       if (!probes.contains(marker.site))
         probes.try_emplace(marker.site, newBranchProbe());
       Probe probe = probes[marker.site];
-      probe.root = source[marker.site].root;
       probe.predictionSlot = firstPrediction + id * FB_PREDICTION_COUNTS;
       probe.steersLoads = site.steersLoads;
       records.at(FB_PREDICTION, id).counts = {sums.input(probe.predictionSlot + FB_SAMPLES),
@@ -175,13 +181,13 @@ private:
       insert(probe, marker.anchor, marker.value());
       if (!leaves.try_emplace(marker.site, outcomesOf(probe)).second)
         repeated.insert(marker.site);
-      roots.insert(probe.root);
+      roots.insert(source[marker.site].root);
     }
     for (const SiteId root : roots)
-      countLogic(root, root, evaluations(root));
+      countLogic(root, evaluations(root));
   }
 
-  // How often a condition was evaluated, going by the first of its leaves that is.
+  // How often a condition was evaluated: as often as its leftmost leaf that has a probe.
   Term evaluations(SiteId id) {
     if (id == NoSite)
       return 0;
@@ -191,8 +197,9 @@ private:
     return left ? left : evaluations(source[id].right);
   }
 
-  // `reached` is needed only for constant leaves, which Clang emits no code for.
-  Outcomes countLogic(SiteId id, SiteId root, Term reached) {
+  // Fills in the records of a tree of `&&`, `||` and `!`, and returns its outcomes. `reached`, how
+  // often it is evaluated, is needed only for constant leaves, which Clang emits no code for.
+  Outcomes countLogic(SiteId id, Term reached) {
     const SourceSite &site = source[id];
     if (site.kind == SourceSite::True)
       return {reached, 0};
@@ -201,22 +208,21 @@ private:
     if (site.kind == SourceSite::Leaf)
       return leaves.lookup(id);
 
-    const Outcomes left = countLogic(site.left, root, reached);
+    const Outcomes left = countLogic(site.left, reached);
     if (site.kind == SourceSite::Not)
       return {left.whenFalse, left.whenTrue};
     const fb_kind kind = site.kind == SourceSite::Branch ? FB_BRANCH : FB_SHORT_CIRCUIT;
-    result.logicRecords[root].emplace_back(kind, recordIds[id]);
     auto &counts = records.at(kind, recordIds[id]).counts;
     if (site.kind == SourceSite::Branch) {
       counts = {left.whenTrue, left.whenFalse};
       return left;
     }
     if (site.kind == SourceSite::And) {
-      const Outcomes right = countLogic(site.right, root, left.whenTrue);
+      const Outcomes right = countLogic(site.right, left.whenTrue);
       counts = {left.whenFalse, right.whenFalse, right.whenTrue};
       return {right.whenTrue, sums.sum({left.whenFalse, right.whenFalse})};
     }
-    const Outcomes right = countLogic(site.right, root, left.whenFalse);
+    const Outcomes right = countLogic(site.right, left.whenFalse);
     counts = {left.whenTrue, right.whenTrue, right.whenFalse};
     return {sums.sum({left.whenTrue, right.whenTrue}), right.whenFalse};
   }
@@ -226,15 +232,16 @@ private:
       probeLoop(id, site);
   }
 
-  // `zero` and `out` share an edge, so each activation keeps a flag: no trip made yet. Loop
-  // rotation turns it into a choice of edges.
+  // The same edge leaves a loop after no trips (`zero`) and after some (`out`). A local flag, true
+  // until the first trip, tells them apart. Loop rotation later separates the two cases into
+  // different edges, and the flag goes.
   void probeLoop(uint32_t id, const LoopSite &site) {
     const SourceSite &loop = source[site.source];
     const uint32_t slot = layout.first[INSTR_PROBE_LOOP] + id * INSTR_LOOP_SLOTS;
     IRBuilder<> builder(&*sites.function.getEntryBlock().begin());
     AllocaInst *flag = builder.CreateAlloca(builder.getInt1Ty());
     builder.SetInsertPoint(start);
-    builder.CreateStore(builder.getFalse(), flag); // A goto may skip the arrival.
+    builder.CreateStore(builder.getFalse(), flag); // A goto may jump into the loop.
     const auto exchangeFlag = [&](Instruction *position, bool value) {
       builder.SetInsertPoint(position);
       Value *old = builder.CreateLoad(builder.getInt1Ty(), flag);
@@ -297,7 +304,8 @@ private:
     }
   }
 
-  // An indirect edge cannot be split, so each label keeps a block that only gotos reach.
+  // An indirectbr's edges cannot be split, so each label gets a block that only computed gotos
+  // reach, to hold its probe.
   void probeGotos() {
     if (!sites.dispatch)
       return;
@@ -336,7 +344,7 @@ private:
   EdgeCounts edges;
 
   Instruction *start = nullptr; // The invoke probe.
-  uint32_t firstPrediction = 0; // Slots.
+  uint32_t firstPrediction = 0; // The first slots of these two groups.
   uint32_t firstSample = 0;
   DenseMap<SiteId, Outcomes> leaves;
   DenseSet<SiteId> repeated; // Leaves with several copies in the function.

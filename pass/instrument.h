@@ -5,7 +5,7 @@
 
 namespace instr {
 
-// Inserts the probes of every site, and notes how each record follows from them.
+// Inserts the probes of every site, and records each count as a sum of the probes' slots.
 void instrumentModule(llvm::Module &module, Training &training);
 
 } // namespace instr

@@ -1,14 +1,18 @@
-// A segment is a run of instructions that either all execute or all do not: a block, cut at each
-// call that may not return. In the flow graph a segment is an edge, and so is each branch. A cut
-// joins both its sides to the outside, so no call is assumed to come back.
+// A segment is a run of instructions that all execute equally often: a block, cut at each call that
+// may not return. The flow graph has an edge for each segment and for each CFG edge. At a cut, one
+// segment leaves for the graph's outside node and the next comes from it, so no call is assumed to
+// return.
 //
-// A probe is worth its segment's count, so it costs nothing by itself. A probe on a condition is
-// worth a sum of edges if those out of its block, or those into it, imply the outcome; otherwise
-// the condition is added to a counter.
+// A probe's count is that of its segment, so it needs no code of its own. A probe on a condition
+// needs none either if the edges into or out of its block imply the outcome. Otherwise the
+// condition's value is added to a counter.
 #include "lower.h"
 
+#include "allocas.h"
+#include "attachment.h"
 #include "edges.h"
 #include "flow_graph.h"
+#include "frame_slots.h"
 #include "implied.h"
 #include "prober.h"
 #include "samplers.h"
@@ -33,14 +37,16 @@ constexpr double NeverCount = std::numeric_limits<double>::infinity();
 // A counter on a critical edge also costs a block and a jump.
 constexpr double SplitCost = 3;
 
-// Such a block's edges cannot hold a counter, so it is taken to be entered from outside.
+// Whether the block has an incoming edge that cannot hold a counter. The flow graph then treats the
+// block as entered from outside.
 bool hasHiddenEntry(const BasicBlock &block) {
   return block.isEntryBlock() || block.isLandingPad() ||
          any_of(predecessors(&block),
                 [](const BasicBlock *from) { return isa<IndirectBrInst>(from->getTerminator()); });
 }
 
-// The source function whose first run is noted on entry, if that costs nothing.
+// The source function whose first run `function` records on entry. Only a function that must test
+// for a shard anyway does so, as the same test serves.
 std::optional<uint32_t> stampedFunction(const Function &function, const Training &training) {
   if (!mayComeFirst(function))
     return std::nullopt;
@@ -60,6 +66,7 @@ public:
         body(context.data.newBody(stampedFunction(function, context.training))) {}
 
   void run() {
+    hoistFixedAllocas(function);
     const auto &frequencies = analyses.getResult<BlockFrequencyAnalysis>(function);
     const auto &probabilities = analyses.getResult<BranchProbabilityAnalysis>(function);
     for (BasicBlock &block : function)
@@ -81,7 +88,7 @@ public:
     for (const auto &[edge, counter] : counted)
       counts.push_back({Count::One, counter, positionOf(places[edge])});
     countByStrips(function, counts, analyses);
-    emitCounts(function, counts, body, context.image, context.data);
+    emitCounts(function, counts, body, context);
     for (const Use &use : probes)
       eraseProbe(*use.probe);
     context.data.add(body);
@@ -95,10 +102,10 @@ private:
   };
 
   struct Block {
-    uint32_t entry = FlowGraph::Outside; // Nodes.
+    uint32_t entry = FlowGraph::Outside; // Nodes of the flow graph.
     uint32_t exit = FlowGraph::Outside;
     double frequency = 0;
-    uint32_t firstSegment = NoEdge; // Edges.
+    uint32_t firstSegment = NoEdge; // Edges of the flow graph.
     uint32_t lastSegment = NoEdge;
     uint32_t firstBranch = NoEdge;
     SmallVector<Way, 2> incoming;
@@ -113,7 +120,7 @@ private:
   struct ProbeCopy {
     Instruction *probe;
     Place place;
-    bool isNeeded; // At run time.
+    bool isNeeded; // False if its operand is constant, so that it needs no code.
   };
 
   static Instruction *positionOf(Place place) {
@@ -150,8 +157,8 @@ private:
         probes.push_back({&instruction, *number, static_cast<uint32_t>(places.size())});
       if (&instruction != terminator && !cuts(instruction))
         continue;
-      // Entries are always counted, so a function that is cut short is still seen to have run.
-      // Returns never are, if it can be helped: a tail call may precede them.
+      // The entry always gets a counter, so that a function that is cut short is seen to have run.
+      // A returning segment gets one only as a last resort, since it may hold a tail call.
       double weight = frequency;
       if (block.isEntryBlock() && places.size() == info.firstSegment)
         weight = -1;
@@ -174,7 +181,8 @@ private:
     for (unsigned i = 0; i < ways; i++) {
       BasicBlock *next = terminator->getSuccessor(i);
       const BranchProbability chance = probabilities.getEdgeProbability(&block, i);
-      // Where a segment has the same count, the counter goes at that segment's start.
+      // An edge that is not critical runs as often as a segment next to it. The greatest weight
+      // keeps it in the tree, so that the segment gets the counter.
       const bool critical = terminator->getNumSuccessors() > 1 && !next->getSinglePredecessor();
       const double weight = critical ? SplitCost * info.frequency * chance.getNumerator() /
                                            BranchProbability::getDenominator()
@@ -189,7 +197,7 @@ private:
     body.feedSlot(probeOf(use).function, inlinedAt(*use.probe), slot, count);
   }
 
-  // One counter per goto that can lead here. Together they count the segment too.
+  // Gives a label one counter for each computed goto. Their sum is the segment's count.
   void lowerGoto(const Use &use) {
     const Probe &probe = probeOf(use);
     const std::vector<uint32_t> &sites = context.training.functions[probe.function].layout.gotos;
@@ -207,6 +215,8 @@ private:
     const Term reached = graph.count(use.segment);
     if (probe.isSampled()) {
       lowerSampled(use);
+    } else if (probe.kind == Probe::LoadStackMark || probe.kind == Probe::StoreStackMark) {
+      lowerStackMark(use);
     } else if (probe.hasCondition()) {
       const auto [whenTrue, whenFalse] = outcomesOf(use);
       feed(use, probe.slot, whenTrue);
@@ -218,6 +228,15 @@ private:
     }
     if (probe.kind == Probe::Value || probe.kind == Probe::Icall)
       lowerValue(use, reached);
+  }
+
+  void lowerStackMark(const Use &use) {
+    if (!stackMark) {
+      stackMark = body.sums.inputCount();
+      body.sums.newInput();
+    }
+    counts.push_back({probeOf(use).kind == Probe::LoadStackMark ? Count::Load : Count::Store,
+                      *stackMark, use.probe});
   }
 
   Outcomes outcomesOf(const Use &use) {
@@ -247,7 +266,7 @@ private:
     return answers;
   }
 
-  // An uninitialised operand must still add 0 or 1, hence the freeze.
+  // Adds the condition to a counter. It is frozen so that even an uninitialised one adds 0 or 1.
   Outcomes countCondition(const Use &use, Value *condition) {
     const Term reached = graph.count(use.segment);
     if (const auto known = conditions.find({use.segment, condition}); known != conditions.end())
@@ -273,8 +292,8 @@ private:
     });
   }
 
-  // The copies that unrolling has made of a probe add up in a register, which can be vectorised.
-  // Returns false for the first, whose count must come next.
+  // Sums the conditions of a probe's unrolled copies in a register, so that the code can still be
+  // vectorised. Returns false for the first copy, whose Count the caller must append next.
   bool joinCopy(const Use &use, Value *amount) {
     const auto [first, isNew] =
         firstCopies.try_emplace({use.segment, use.number, inlinedAt(*use.probe)}, counts.size());
@@ -288,7 +307,7 @@ private:
     return true;
   }
 
-  // The ways that together run as often as a segment; none if there are no such.
+  // The CFG edges whose counts add up to the segment's. Empty unless it starts its block.
   ArrayRef<Way> waysTo(const BasicBlock *block, uint32_t segment) {
     const Block &info = blocks[block];
     return segment == info.firstSegment && info.entry != FlowGraph::Outside
@@ -303,7 +322,9 @@ private:
 
   Term countOf(Way way) { return graph.count(blocks[way.from].firstBranch + way.successor); }
 
-  // Where a loop's exit joins the way around it, only the exit needs the sampler.
+  // If the operand is a phi with at most one input that is not constant, the probe is copied to
+  // each incoming edge, and only that input needs a sampler. A loop's trip count is like that where
+  // the loop's exit joins the edge that skips the loop.
   void lowerSampled(const Use &use) {
     const auto *phi = dyn_cast<PHINode>(probeOperand(*use.probe));
     const auto operandOn = [&](Way way) { return phi->getIncomingValueForBlock(way.from); };
@@ -365,15 +386,17 @@ private:
   const Lowering &context;
   Body body;
   FlowGraph graph;
-  std::vector<Place> places; // By edge.
+  std::vector<Place> places; // Indexed by flow graph edge.
   DenseMap<const BasicBlock *, Block> blocks;
   std::vector<Use> probes;
   std::vector<ProbeCopy> probeCopies;
   const Implied implied{function, analyses};
-  DenseMap<std::pair<uint32_t, Value *>, Outcomes> conditions;                      // By segment.
-  DenseMap<std::tuple<uint32_t, uint32_t, const DILocation *>, size_t> firstCopies; // In `counts`.
+  DenseMap<std::pair<uint32_t, Value *>, Outcomes> conditions; // By segment and condition.
+  DenseMap<std::tuple<uint32_t, uint32_t, const DILocation *>, size_t>
+      firstCopies;                                    // Indices into `counts`.
   std::vector<std::pair<uint32_t, uint32_t>> counted; // Edges and their counters.
   std::vector<Count> counts;
+  std::optional<uint32_t> stackMark; // The counter that holds it.
   Samplers samplers{context.training, context.data, body, counts};
 };
 
@@ -382,6 +405,8 @@ private:
 void lowerProbes(Function &function, FunctionAnalysisManager &analyses, const Lowering &context) {
   if (any_of(instructions(function), [](const Instruction &at) { return probeNumber(at); }))
     Lowerer(function, analyses, context).run();
+  if (isProfiled(function) && function.hasOptNone())
+    shareFrameSlots(function);
 }
 
 } // namespace instr

@@ -23,6 +23,23 @@ GlobalVariable *standIn(Module &module) {
                             GlobalValue::ExternalLinkage, nullptr);
 }
 
+// Returns a copy of `tables`, with a mark on each record that uses one of the `estimated` terms.
+ArrayRef<fb_table> markEstimatedRecords(ArrayRef<fb_table> tables, const BitVector &estimated,
+                                        Unit &unit) {
+  SmallVector<fb_table> result(tables);
+  for (fb_table &table : result) {
+    SmallVector<fb_record> records(ArrayRef(table.records, table.record_count));
+    for (fb_record &record : records)
+      if (any_of(ArrayRef(record.counts, record.count_count),
+                 [&](uint64_t term) { return estimated[term]; }) ||
+          any_of(ArrayRef(record.entries, record.entry_count),
+                 [&](const fb_entry &entry) { return estimated[entry.count]; }))
+        record.flags |= FB_RECORD_ESTIMATED;
+    table.records = unit.keep<fb_record>(records);
+  }
+  return {unit.keep<fb_table>(result), result.size()};
+}
+
 } // namespace
 
 GlobalVariable *definePrivate(Module &module, Constant *value, bool isConstant, const Twine &name) {
@@ -38,7 +55,8 @@ Body::Body(const Training &training, uint32_t firstFree, std::optional<uint32_t>
     copyOf(*owner, nullptr);
 }
 
-// A probe without a location of its own has taken its caller's, whose stack is not the probe's.
+// When a function without debug locations is inlined, its probes get the call's location. That
+// location's inlining stack is not theirs, so it is ignored.
 Body::Copy &Body::copyOf(uint32_t function, const DILocation *inlinedAt) {
   return copies[{function, training.functions[function].hasLocations ? inlinedAt : nullptr}];
 }
@@ -93,8 +111,8 @@ void ModuleData::add(const Body &body) {
   counterCount = body.firstCounter + body.sums.inputCount();
 }
 
-// Tables are most of a block, and a helper may be inlined a thousand times. So its later copies
-// share one, which counts for the function as a whole.
+// Tables take up most of a shard, and a small function may be inlined a thousand times. So only a
+// site's first copies get their own tables. The rest share one, which has no calling context.
 uint32_t ModuleData::tableForCopy(Body &body, const Probe &probe, const DILocation *inlinedAt) {
   SiteTables &tables = siteTables[{probe.function, probe.slot}];
   if (tables.count <= MaxOwnTables) {
@@ -134,7 +152,7 @@ Constant *ModuleData::defineWords() {
       module, Constant::getNullValue(ArrayType::get(Type::getInt8Ty(module.getContext()), size)),
       false, "__instr_words");
   words->setAlignment(Align(CacheLine));
-  // Unlike a plain section, this one takes no room in the file.
+  // Unlike setSection, this attribute makes a section that takes no room in the object file.
   words->addAttribute("bss-section", INSTR_WORDS_SECTION);
 
   for (const auto &[part, offset] :
@@ -148,7 +166,10 @@ Constant *ModuleData::defineWords() {
 
 fb_source_function ModuleData::describe(const SourceFunction &function) const {
   Unit &unit = *training.unit;
-  const ArrayRef<fb_table> tables = function.records.finish(function.sums, unit);
+  ArrayRef<fb_table> tables = function.records.finish(function.sums, unit);
+  if (!function.estimatedSlots.empty())
+    tables =
+        markEstimatedRecords(tables, function.sums.dependentsOf(function.estimatedSlots), unit);
   return {function.identity,
           labelFile(function.identity.flags & FB_FUNCTION_LOCAL, module, unit),
           function.layout.first[INSTR_PROBE_INVOKE] + 1,

@@ -1,4 +1,5 @@
-// A module's words, and the table that says what they mean.
+// Defines a module's counters and tables (its words), and the module table that tells the reader
+// what they mean.
 #ifndef INSTR_MODULE_DATA_H
 #define INSTR_MODULE_DATA_H
 
@@ -8,13 +9,15 @@
 
 namespace instr {
 
-// One function of the optimised program.
+// One function of the optimised program: its counters, and how they add up to the slots of the
+// source functions that were inlined into it.
 class Body {
 public:
-  // With an `owner`, the word before the counters is the stamp of that function's first run.
+  // If `owner` is given, the word before the counters records when that source function first ran.
   Body(const Training &training, uint32_t firstFree, std::optional<uint32_t> owner);
 
-  // `inlinedAt` says which copy of the source function is meant, and may be null.
+  // These add a count, a table or a known value to a source function's results. `inlinedAt` says
+  // which inlined copy of the source function is meant, and may be null.
   void feedSlot(uint32_t function, const llvm::DILocation *inlinedAt, uint32_t slot, Term count);
   void feedTable(uint32_t function, const llvm::DILocation *inlinedAt, fb_kind kind, uint32_t site,
                  uint32_t table);
@@ -42,8 +45,6 @@ class ModuleData {
 public:
   ModuleData(llvm::Module &module, const Training &training);
 
-  const Unit &unit() const { return *training.unit; }
-
   Body newBody(std::optional<uint32_t> owner = std::nullopt) const {
     return {training, counterCount, owner};
   }
@@ -57,10 +58,11 @@ public:
     return std::exchange(targetTables, targetTables + count);
   }
 
-  // A table for one more copy of a value or icall site, which `body` is made to feed from.
+  // Returns the table for one more copy of a value or indirect call site, and adds it to the site's
+  // record.
   uint32_t tableForCopy(Body &body, const Probe &probe, const llvm::DILocation *inlinedAt);
 
-  // Unbiased addresses.
+  // Addresses in the module's own words. Adding a thread's bias gives those in its shard.
   llvm::Constant *counter(uint32_t index) const;
   llvm::Constant *valueTable(uint32_t index) const;
   llvm::Constant *targetTable(uint32_t index) const;
@@ -85,14 +87,14 @@ private:
   };
   llvm::DenseMap<std::pair<uint32_t, uint32_t>, SiteTables> siteTables; // By function and slot.
   llvm::DenseMap<llvm::Constant *, uint32_t> hintNumbers;               // By table.
-  // Stand-ins for the parts of the words, whose sizes are known only at the end.
+  // Placeholders for the parts of the words, whose sizes are known only at the end.
   llvm::GlobalVariable *counterPart;
   llvm::GlobalVariable *hintPart;
   llvm::GlobalVariable *valuePart;
   llvm::GlobalVariable *targetPart;
 };
 
-// A private variable of ours.
+// Defines a private variable that sanitizers leave alone.
 llvm::GlobalVariable *definePrivate(llvm::Module &module, llvm::Constant *value, bool isConstant,
                                     const llvm::Twine &name);
 

@@ -1,16 +1,14 @@
-// Probes on their way through the optimiser.
+// How probes are represented while the optimiser runs.
 //
 // Until the inliner and the simplifiers are done, a probe is a call
 //
 //   llvm.annotation(operand, null, null, number) nomerge
 //
-// The optimiser must keep its number of executions, as it would for a `__profile_*` call. But every
-// cost model rates it as free, so inlining, loop rotation and jump threading decide as they would
-// in a plain build. Afterwards it becomes that call, or is lowered to counters.
+// The optimiser must preserve how often it executes, as it would for a `__profile_*` call. But
+// every cost model rates it as free, so inlining, loop rotation and jump threading decide as they
+// would in a plain build. Afterwards it becomes that call, or is lowered to counters.
 #ifndef INSTR_PROBE_H
 #define INSTR_PROBE_H
-
-#include "source_sites.h"
 
 #include <llvm/IR/IntrinsicInst.h>
 
@@ -20,7 +18,7 @@ constexpr uint32_t NoSlot = UINT32_MAX;
 
 struct Probe {
   enum Kind : uint8_t {
-    // Without an operand.
+    // These have no operand.
     Invoke,
     Loop,
     LoopIter,
@@ -29,18 +27,22 @@ struct Probe {
     CallExit,
     CallTail,
     Flow,
-    // On a condition.
+    // The operand is a condition.
     Branch,
     And,
     Or,
     LoopFirst,
     LoopExit,
-    // On the number of the goto that came here.
+    // The operand is the number of the computed goto that jumped here.
     Compgoto,
-    // On a value.
+    // The operand is a value, which is counted in a table.
     Icall,
     Value,
-    // On a value too, but not counted exactly, and never left as calls.
+    // These count nothing. They read and write a word by which a function measures how much stack
+    // its recursion uses; see hoist_probes.cpp. The first has the word as its result.
+    LoadStackMark,
+    StoreStackMark,
+    // The operand is a value, which is sampled and not counted exactly.
     Trips,
     Sample,
     Stride,
@@ -49,14 +51,14 @@ struct Probe {
   Kind kind = Invoke;
   uint32_t function = 0;
   uint32_t site = 0;
-  uint32_t slot = NoSlot; // Counted always, or if the condition is true.
+  uint32_t slot = NoSlot; // Counts each execution, or those where the condition is true.
   uint32_t falseSlot = NoSlot;
-  uint32_t index = 0;   // Of a case or a goto's target.
-  SiteId root = NoSite; // Of the condition that it is a leaf of.
+  uint32_t index = 0; // Which case of a switch, or which label of a computed goto.
 
-  uint32_t predictionSlot = NoSlot; // The samples of a leaf; its misses follow.
-  bool steersLoads = false;         // So it is sampled, whatever the optimiser makes of it.
+  uint32_t predictionSlot = NoSlot; // A condition's number of samples; the next has the misses.
+  bool steersLoads = false;         // It chooses the next load of a chain, so it is always sampled.
 
+  bool hasRuntimeFunction() const { return kind <= Value; }
   bool isSampled() const { return kind >= Trips; }
   bool hasCondition() const { return kind >= Branch && kind <= LoopExit; }
 };

@@ -1,5 +1,8 @@
 #include "probe_calls.h"
 
+#include "allocas.h"
+#include "frame_slots.h"
+
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/Module.h>
 
@@ -41,6 +44,8 @@ StringRef nameOf(Probe::Kind kind) {
     return "__profile_icall";
   case Probe::Value:
     return "__profile_value";
+  case Probe::LoadStackMark:
+  case Probe::StoreStackMark:
   case Probe::Trips:
   case Probe::Sample:
   case Probe::Stride:
@@ -94,28 +99,43 @@ SmallVector<Value *, 4> argumentsOf(const Probe &probe, Value *operand, Constant
   return arguments;
 }
 
+SmallVector<Instruction *> probesWithRuntimeFunction(Function &function, const Training &training) {
+  SmallVector<Instruction *> probes;
+  for (Instruction &instruction : instructions(function))
+    if (const std::optional<uint32_t> number = probeNumber(instruction);
+        number && training.probes[*number].hasRuntimeFunction())
+      probes.push_back(&instruction);
+  return probes;
+}
+
 } // namespace
 
 void emitProbeCalls(Module &module, const Training &training, Image &image, ModuleData &data) {
   std::vector<Constant *> handles(training.functions.size());
   for (Function &function : module) {
-    for (Instruction &instruction : make_early_inc_range(instructions(function))) {
-      const std::optional<uint32_t> number = probeNumber(instruction);
-      if (!number || training.probes[*number].isSampled())
-        continue;
-      const Probe &probe = training.probes[*number];
+    SmallVector<CallInst *> calls;
+    for (Instruction *instruction : probesWithRuntimeFunction(function, training)) {
+      const Probe &probe = training.probes[probeNumber(*instruction).value_or(0)];
       Constant *&handle = handles[probe.function];
       if (!handle)
         handle = defineHandle(module, training, probe.function, image, data);
 
-      IRBuilder<> builder(&instruction);
+      IRBuilder<> builder(function.hasOptNone() ? skipMovesToVariables(instruction) : instruction);
       const SmallVector<Value *, 4> arguments =
-          argumentsOf(probe, probeOperand(instruction), handle,
+          argumentsOf(probe, probeOperand(*instruction), handle,
                       training.functions[probe.function].layout, builder);
       CallInst *call = builder.CreateCall(image.runtime(nameOf(probe.kind), arguments), arguments);
+      call->addFnAttr(Attribute::WillReturn);
       if (probe.hasCondition())
         call->addParamAttr(2, Attribute::ZExt);
-      instruction.eraseFromParent();
+      instruction->eraseFromParent();
+      calls.push_back(call);
+    }
+    // At -O0, a constant that two calls in one block pass would take a stack slot between them.
+    if (function.hasOptNone() && !calls.empty()) {
+      hoistFixedAllocas(function);
+      for (CallInst *call : reverse(calls))
+        call->getParent()->splitBasicBlock(call->getNextNode());
     }
   }
 }

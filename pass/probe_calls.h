@@ -6,8 +6,8 @@
 
 namespace instr {
 
-// Turns each exact probe into its `__profile_*` call, for the runtime to count. This is the
-// reference that lowering is tested against: every slot is a counter of its own.
+// Turns each exact probe into its `__profile_*` call, for the runtime to count. Every slot then has
+// a counter of its own, which makes this the reference that lowering is tested against.
 void emitProbeCalls(llvm::Module &module, const Training &training, Image &image, ModuleData &data);
 
 } // namespace instr

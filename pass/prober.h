@@ -1,4 +1,4 @@
-// Puts probes into one source function, and says what each will count.
+// Inserts probes into one source function, and returns the terms that stand for their counts.
 #ifndef INSTR_PROBER_H
 #define INSTR_PROBER_H
 

@@ -18,7 +18,8 @@ bool mayFault(const Instruction &instruction) {
          !isa<GlobalVariable, AllocaInst>(getUnderlyingObject(address));
 }
 
-// A system call or a context switch clobbers memory. So does a mere barrier, but it has no text.
+// Whether inline assembly may be a system call or a context switch. Both clobber memory. So does a
+// compiler barrier, but that has no instructions.
 bool mayLeave(const InlineAsm &code) {
   return code.hasSideEffects() && !StringRef(code.getAsmString()).empty() &&
          StringRef(code.getConstraintString()).contains("~{memory}");
@@ -39,7 +40,8 @@ bool isCoroutineBoundary(const CallBase &call) {
   }
 }
 
-// A function that polls may be the one that a thread is in when the program ends.
+// Whether the function has no return, or may be polling. A thread can still be in such a function
+// when the program ends.
 bool mayNeverEnd(const Function &function) {
   bool returns = false;
   for (const Instruction &instruction : instructions(function)) {
@@ -61,7 +63,7 @@ bool mayStop(const Instruction &instruction) {
   if (call->doesNotReturn() || call->hasFnAttr(Attribute::ReturnsTwice) ||
       call->getIntrinsicID() == Intrinsic::eh_sjlj_setjmp || isCoroutineBoundary(*call))
     return true;
-  // Many a target's intrinsics are not marked willreturn, though they are single instructions.
+  // Many target intrinsics are not marked willreturn, though they are single instructions.
   if (isa<IntrinsicInst>(call))
     return false;
   return !call->willReturn() || !call->doesNotThrow();
@@ -76,7 +78,8 @@ const Function *definedCallee(const Instruction &instruction) {
              : nullptr;
 }
 
-// Starts from all functions and takes away, so that recursion alone does not count against one.
+// The analysis is optimistic: a function returns unless it can reach something that may stop. So
+// recursion alone does not count as stopping.
 Returning::Returning(const Module &module) {
   DenseMap<const Function *, SmallVector<const Function *, 4>> callers;
   SmallVector<const Function *> stopping;

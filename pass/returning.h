@@ -1,4 +1,4 @@
-// Where control may stop, or come back other than once.
+// Finds the instructions that control may not pass exactly once for each time that it reaches them.
 //
 // Counts are conserved along a path only if everything on it runs to its end exactly once. A call
 // may instead exit, throw, longjmp, fork or block for good.
@@ -15,7 +15,7 @@ class Module;
 
 namespace instr {
 
-// Judged without looking into callees.
+// Whether the instruction is one of those. A call is judged by its attributes alone.
 bool mayStop(const llvm::Instruction &instruction);
 
 class Returning {

@@ -11,8 +11,9 @@ namespace {
 constexpr uint32_t TotalWord = offsetof(instr_sampler, total) / sizeof(uint64_t);
 constexpr uint32_t FirstResult = sizeof(instr_sampler) / sizeof(uint64_t);
 
-// A select can become a branch again only in a loop: between loads by our doing, and in an
-// innermost one by the back end's.
+// Whether the condition could be compiled to either a branch or a select. A select can become a
+// branch only in a loop: this plugin converts those between dependent loads, and the back end those
+// in innermost loops.
 bool hasChoice(const Value *condition, const LoopInfo &loops) {
   return any_of(condition->users(), [&](const User *user) {
     if (const auto *select = dyn_cast<SelectInst>(user)) {

@@ -16,7 +16,7 @@ public:
   // `reached` is how often the probe runs.
   void lower(llvm::Instruction &copy, const Probe &probe, Term reached);
 
-  // Samples a condition, if how well it predicts could change the code that it gets.
+  // Samples how predictable a condition is, if that could decide between a branch and a select.
   void lowerPrediction(llvm::Instruction &copy, const Probe &probe, const llvm::LoopInfo &loops);
 
 private:
@@ -32,7 +32,8 @@ private:
   ModuleData &data;
   Body &body;
   std::vector<Count> &counts;
-  // A loop's exits share one, and so do the copies that unrolling makes of an access.
+  // Samplers by function, slot and inlining context. A loop's exits share one, and so do the copies
+  // that unrolling makes of an access.
   llvm::DenseMap<std::tuple<uint32_t, uint32_t, const llvm::DILocation *>, Sampler> shared;
 };
 

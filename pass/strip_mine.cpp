@@ -11,9 +11,10 @@ namespace instr {
 namespace {
 
 constexpr uint64_t StripLength = 1 << 16;
-constexpr size_t MaxCounts = 5; // Each takes a register.
+constexpr size_t MaxCounts = 5; // Each count in the loop takes a register.
 
-// A loop that does volatile or atomic work may be waiting to be interrupted.
+// Whether the block is a loop that runs to its end unobserved. One with volatile or atomic accesses
+// may be waiting for a signal or another thread, and must count each iteration as it happens.
 bool isPlainLoop(const BasicBlock &block) {
   const auto *latch = dyn_cast<BranchInst>(block.getTerminator());
   return latch && latch->isConditional() && is_contained(successors(&block), &block) &&
@@ -25,7 +26,8 @@ bool isPlainLoop(const BasicBlock &block) {
          });
 }
 
-// Wraps the loop in another, and returns the length of a strip and where it ends.
+// Wraps the loop in an outer loop over strips. `repeats` is its backedge-taken count. Returns the
+// length of the current strip, and the instruction that follows it.
 std::pair<Value *, Instruction *> addStrips(BasicBlock *before, BasicBlock *loop, Value *repeats) {
   auto *latch = cast<BranchInst>(loop->getTerminator());
   const unsigned exitIndex = latch->getSuccessor(0) == loop;
@@ -73,7 +75,8 @@ bool isSum(const Count *count) {
   return count->kind == Count::One || count->kind == Count::Amount || count->kind == Count::Seldom;
 }
 
-// The sum of `amount` over a strip. A narrow one suits vectors, and a condition cannot overflow it.
+// Sums `amount` over a strip. Conditions are summed in 32 bits, which vectorises better and cannot
+// overflow in one strip.
 Value *accumulate(Value *amount, BasicBlock *loop) {
   IRBuilder<> builder(loop, loop->begin());
   Type *type = amount->getType()->isIntegerTy(1) ? builder.getInt32Ty() : builder.getInt64Ty();

@@ -7,8 +7,9 @@
 
 namespace instr {
 
-// Takes the counters out of each simple counted loop, so that it can still be vectorised. The loop
-// runs in strips and adds each strip's counts, so a kill loses at most one strip.
+// Moves the counter updates out of each single-block loop with a known trip count, so that it can
+// still be vectorised. The loop is strip-mined and the counters are updated after each strip, so a
+// process that is killed loses at most one strip's counts.
 void countByStrips(llvm::Function &function, llvm::MutableArrayRef<Count> counts,
                    llvm::FunctionAnalysisManager &analyses);
 

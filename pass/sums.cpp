@@ -16,6 +16,19 @@ Term Sums::sum(ArrayRef<Term> terms) {
   return FirstSum + static_cast<Term>(operandCounts.size() - 1);
 }
 
+BitVector Sums::dependentsOf(ArrayRef<uint32_t> indices) const {
+  BitVector depends(inputs + 1);
+  for (const uint32_t index : indices)
+    depends.set(index + 1);
+  ArrayRef<Term> rest = operands;
+  for (const uint32_t count : operandCounts) {
+    depends.push_back(any_of(rest.take_front(count),
+                             [&](Term term) { return depends[numberOf(std::abs(term))]; }));
+    rest = rest.drop_front(count);
+  }
+  return depends;
+}
+
 fb_sums Sums::finish(Unit &unit) const {
   std::vector<int32_t> numbers;
   numbers.reserve(operands.size());

@@ -5,6 +5,8 @@
 #include "module_table.h"
 #include "unit.h"
 
+#include <llvm/ADT/BitVector.h>
+
 namespace instr {
 
 // A count that will be known at run time. 0 is zero, and -t is the negation of t.
@@ -20,13 +22,15 @@ public:
   void reserveInputs(uint32_t count) { inputs = std::max(inputs, count); }
   uint32_t inputCount() const { return inputs; }
 
-  // Never a negation, so the result can stand in a module table.
+  // The result is never a negated term, so a module table can refer to it.
   Term sum(llvm::ArrayRef<Term> terms);
 
-  // These two are valid once there will be no more inputs.
+  // These three may be called only after the last input has been added.
   uint32_t numberOf(Term term) const {
     return term < FirstSum ? term : term - FirstSum + inputs + 1;
   }
+  // Which terms depend on any of these inputs, by their numbers.
+  llvm::BitVector dependentsOf(llvm::ArrayRef<uint32_t> indices) const;
   fb_sums finish(Unit &unit) const;
 
 private:

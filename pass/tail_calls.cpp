@@ -1,8 +1,15 @@
-// A probe after a tail call turns it into an ordinary call. That is harmless, and gives exact
-// counts, unless tail calls can follow each other without end. So a tail call is kept if it can
-// lead, by tail calls alone, back to itself or into code that we cannot see. Its exit is then
-// assumed. A tail call of a function that always returns is kept too, since nothing is lost.
+// A probe after a tail call turns it into an ordinary call. That gives exact counts, and is
+// harmless unless tail calls can follow each other without end. So a tail call is kept if it can
+// lead, by tail calls alone, back to itself or out of the translation unit. Its probes then run
+// before it.
+//
+// For a plain `return f(x)` that means only assuming that the call returns. Where more would have
+// to be assumed, such as the outcome of a test of the result, the function gets both versions of
+// the call. It makes ordinary calls with exact counts until the recursion is deep.
 #include "tail_calls.h"
+
+#include "allocas.h"
+#include "hoist_probes.h"
 
 #include <llvm/Analysis/TargetLibraryInfo.h>
 #include <llvm/IR/Module.h>
@@ -13,95 +20,12 @@ using namespace llvm;
 namespace instr {
 namespace {
 
-// The longest run of instructions between a tail call and its return that is looked through.
-constexpr unsigned MaxTailLength = 200;
+using CallsByCaller = MapVector<const Function *, SmallVector<CallBase *, 2>>;
 
-struct Tail {
-  CallInst *call = nullptr;
-  SmallVector<Instruction *, 8> rest; // From after the call to the return, without jumps or phis.
-  DenseMap<Value *, Value *> phis;    // What each phi on that path stands for.
-  bool needsResult = false;           // A probe looks at something that is computed after the call.
-
-  Value *resolve(Value *value) const {
-    const auto found = phis.find(value);
-    return found == phis.end() ? value : found->second;
-  }
-  bool isLate(Value *value) const {
-    value = resolve(value);
-    return value == call || is_contained(rest, value);
-  }
-};
-
-// What LLVM can move above a call, or turn into an accumulator.
-bool isHarmless(const Instruction &instruction) {
-  if (const auto *intrinsic = dyn_cast<IntrinsicInst>(&instruction))
-    return intrinsic->isAssumeLikeIntrinsic() || intrinsic->doesNotAccessMemory();
-  return !instruction.mayHaveSideEffects() && !isa<CallBase, AllocaInst>(instruction) &&
-         !instruction.isTerminator();
-}
-
-// Whether `value` is the call's result, in the same registers.
-bool isResult(const Tail &tail, Value *value) {
-  value = tail.resolve(value);
-  while (tail.isLate(value) &&
-         isa<TruncInst, BitCastInst, PtrToIntInst, IntToPtrInst, ExtractValueInst, InsertValueInst>(
-             value))
-    value = tail.resolve(cast<Instruction>(value)->getOperand(isa<InsertValueInst>(value)));
-  return value == tail.call;
-}
-
-// LLVM also makes a loop of `return n + self(n - 1)`, and of `self(n - 1); return 0`.
-bool becomesLoop(const Tail &tail, Value *returned) {
-  if (tail.call->getCalledFunction() != tail.call->getFunction())
-    return false;
-  if (!tail.isLate(returned))
-    return true;
-  const auto *step = dyn_cast<Instruction>(returned);
-  if (!step || !step->isAssociative() || !step->isCommutative())
-    return false;
-  return (tail.resolve(step->getOperand(0)) == tail.call) !=
-         (tail.resolve(step->getOperand(1)) == tail.call);
-}
-
-bool returnsResult(const Tail &tail, const ReturnInst &exit) {
-  if (!exit.getReturnValue())
-    return true;
-  Value *value = tail.resolve(exit.getReturnValue());
-  return isa<UndefValue>(value) || isResult(tail, value) || becomesLoop(tail, value) ||
-         value == tail.call->getReturnedArgOperand();
-}
-
-std::optional<Tail> tailOf(CallInst &call, const Training &training) {
-  Tail tail{&call, {}, DenseMap<Value *, Value *>()};
-  Instruction *at = call.getNextNode();
-  for (unsigned length = 0; length < MaxTailLength; length++) {
-    if (auto *jump = dyn_cast<BranchInst>(at); jump && jump->isUnconditional()) {
-      for (PHINode &phi : jump->getSuccessor(0)->phis()) {
-        Value *incoming = tail.resolve(phi.getIncomingValueForBlock(jump->getParent()));
-        tail.phis[&phi] = incoming;
-      }
-      at = &*jump->getSuccessor(0)->getFirstNonPHIIt();
-      continue;
-    }
-    if (const std::optional<uint32_t> number = probeNumber(*at)) {
-      const bool late = tail.isLate(probeOperand(*at));
-      if (late && !training.probes[*number].hasCondition())
-        return std::nullopt;
-      tail.needsResult |= late;
-    } else if (!isa<ReturnInst>(at) && !isHarmless(*at)) {
-      return std::nullopt;
-    }
-    tail.rest.push_back(at);
-    if (const auto *exit = dyn_cast<ReturnInst>(at))
-      return returnsResult(tail, *exit) ? std::optional(std::move(tail)) : std::nullopt;
-    at = at->getNextNode();
-  }
-  return std::nullopt;
-}
-
-bool isCandidate(const CallInst &call) {
-  return !isa<IntrinsicInst>(call) && !call.isInlineAsm() && !call.isNoTailCall() &&
-         !call.doesNotReturn() && !call.hasFnAttr(Attribute::ReturnsTwice);
+bool mayBecomeJump(const CallBase &call) {
+  const auto *plainCall = dyn_cast<CallInst>(&call);
+  return !(plainCall && plainCall->isNoTailCall()) && !call.doesNotReturn() &&
+         !call.hasFnAttr(Attribute::ReturnsTwice);
 }
 
 bool makesTailCalls(const Function &function) {
@@ -109,57 +33,43 @@ bool makesTailCalls(const Function &function) {
          !function.getFnAttribute("disable-tail-calls").getValueAsBool();
 }
 
-// The calls in tail position, and what they can lead to.
+// Clang gives a module this flag, with the value 0, only for full LTO. ThinLTO does not inline
+// instrumented functions into other modules.
+bool isForFullLTO(const Module &module) {
+  return module.getModuleFlag("ThinLTO");
+}
+
+// Which of a set of tail calls can be followed by others without end.
 class TailGraph {
 public:
-  TailGraph(Module &module, const Training &training) : library(Triple(module.getTargetTriple())) {
-    for (Function &function : module) {
-      const bool optimised = makesTailCalls(function);
-      for (BasicBlock &block : function) {
-        CallInst *call = lastCall(block);
-        if (call && (optimised || call->isMustTailCall()) && tailOf(*call, training))
-          calls[&function].push_back(call);
-      }
-    }
-    endless = leadingOn(/*intoUnknown=*/true);
-    cyclic = leadingOn(/*intoUnknown=*/false);
-  }
+  TailGraph(const Module &module, const CallsByCaller &calls)
+      : calls(calls), library(Triple(module.getTargetTriple())), endless(findEndless()) {}
 
-  bool mayBeEndless(const CallInst &call) const {
+  bool mayBeEndless(const CallBase &call) const {
     return isUnknown(call) || endless.contains(definedCallee(call));
   }
-  bool leadsToCycle(const CallInst &call) const { return cyclic.contains(definedCallee(call)); }
-
-  MapVector<const Function *, SmallVector<CallInst *, 2>> calls;
 
 private:
-  static CallInst *lastCall(BasicBlock &block) {
-    for (Instruction &instruction : reverse(block))
-      if (auto *call = dyn_cast<CallInst>(&instruction); call && !isa<IntrinsicInst>(call))
-        return isCandidate(*call) ? call : nullptr;
-    return nullptr;
-  }
-
-  // The C library makes no tail calls back into the program.
-  bool isUnknown(const CallInst &call) const {
+  // Whether the callee may be anything. The C library makes no tail calls back into the program.
+  bool isUnknown(const CallBase &call) const {
     LibFunc known{};
     const Function *callee = call.getCalledFunction();
     return !definedCallee(call) && !(callee && library.getLibFunc(*callee, known));
   }
 
-  // Peels off the functions whose tail calls all come to an end, and returns the rest.
-  DenseSet<const Function *> leadingOn(bool intoUnknown) const {
+  // Repeatedly removes the functions whose tail calls all come to an end, and returns the rest.
+  DenseSet<const Function *> findEndless() const {
     DenseMap<const Function *, unsigned> open;
     DenseMap<const Function *, SmallVector<const Function *, 2>> callers;
     DenseSet<const Function *> rest;
     SmallVector<const Function *> ended;
     for (const auto &[function, tails] : calls) {
       rest.insert(function);
-      for (const CallInst *call : tails) {
+      for (const CallBase *call : tails) {
         const bool continues = calls.contains(definedCallee(*call));
         if (continues)
           callers[definedCallee(*call)].push_back(function);
-        open[function] += continues || (intoUnknown && isUnknown(*call));
+        open[function] += continues || isUnknown(*call);
       }
       if (open[function] == 0)
         ended.push_back(function);
@@ -174,79 +84,126 @@ private:
     return rest;
   }
 
+  const CallsByCaller &calls;
   TargetLibraryInfoImpl library;
   DenseSet<const Function *> endless;
-  DenseSet<const Function *> cyclic;
 };
 
-// Makes a probe that followed the call fit to precede it.
-void anticipate(Instruction &copy, bool needsResult, bool mayStop, Training &training) {
-  Probe probe = training.probes[probeNumber(copy).value_or(0)];
-  if (needsResult) {
-    copy.setOperand(0, ConstantInt::getFalse(copy.getContext()));
-    SourceFunction &function = training.functions[probe.function];
-    for (const auto &[kind, id] : function.logicRecords.lookup(probe.root))
-      function.records.at(kind, id).fixed.flags |= FB_RECORD_ESTIMATED;
-  }
-  if (probe.kind == Probe::CallExit && mayStop) {
-    probe.kind = Probe::CallTail;
-    probe.slot += INSTR_SLOT_TAIL - INSTR_SLOT_EXIT;
-    renumberProbe(copy, training.addProbe(probe));
-  }
-}
+class TailCallKeeper {
+public:
+  TailCallKeeper(Module &module, Training &training, const Returning &returning)
+      : module(module), training(training), returning(returning) {}
 
-// Gives the call's block a return of its own, with the probes before the call.
-void hoistProbes(const Tail &tail, bool mayStop, Training &training) {
-  BasicBlock *block = tail.call->getParent();
-  Instruction *terminator = block->getTerminator();
-  DenseMap<Value *, Value *> copies;
-  SmallVector<Instruction *> moved;
-  for (Instruction *instruction : tail.rest) {
-    const bool isProbe = probeNumber(*instruction).has_value();
-    if (!isProbe && instruction->getParent() == block)
-      continue;
-    Instruction *copy = instruction->clone();
-    copy->insertInto(block, (isProbe ? tail.call : terminator)->getIterator());
-    for (Use &operand : copy->operands()) {
-      operand = tail.resolve(operand);
-      if (Value *replacement = copies.lookup(operand))
-        operand = replacement;
+  CallSet run() {
+    CallsByCaller calls = findCandidates();
+    dropOrdinaryCalls(calls);
+    const TailGraph graph(module, calls);
+    for (const auto &[function, candidates] : calls) {
+      SmallVector<WeakVH> added;
+      Function &caller = *candidates.front()->getFunction();
+      hoistFixedAllocas(caller);
+      for (CallBase *call : candidates)
+        if (CallInst *tailCall = keep(*call, graph.mayBeEndless(*call)))
+          added.emplace_back(tailCall);
+      if (!added.empty() && !function->hasOptNone())
+        EliminateUnreachableBlocks(caller);
+      for (Value *tailCall : added) {
+        if (!tailCall)
+          continue;
+        auto *call = cast<Instruction>(tailCall);
+        kept.insert(call, returning.mayStop(*call));
+        while (!function->hasOptNone() && MergeBlockIntoPredecessor(call->getParent())) {
+        }
+      }
     }
-    copies[instruction] = copy;
-    if (isProbe)
-      anticipate(*copy, tail.isLate(probeOperand(*instruction)), mayStop, training);
-    if (isProbe && instruction->getParent() == block)
-      moved.push_back(instruction);
+    return kept;
   }
-  for (Instruction *probe : moved)
-    probe->eraseFromParent();
-  if (isa<BranchInst>(terminator)) {
-    terminator->getSuccessor(0)->removePredecessor(block, /*KeepOneInputPHIs=*/true);
-    terminator->eraseFromParent();
+
+private:
+  // The calls that only harmless code follows.
+  CallsByCaller findCandidates() {
+    CallsByCaller calls;
+    const auto isHarmless = [&](const Instruction &at) { return effects.isHarmless(at); };
+    const auto isHarmlessNonCall = [&](const Instruction &at) {
+      return isHarmless(at) && (!isa<CallBase>(at) || isa<IntrinsicInst>(at));
+    };
+    for (Function &function : module) {
+      const bool optimised = makesTailCalls(function);
+      for (BasicBlock &block : function) {
+        if (CallInst *required = block.getTerminatingMustTailCall()) {
+          calls[&function].push_back(required);
+        } else if (optimised) {
+          // The last call may be harmless itself. Then an earlier one may end up as the last.
+          CallBase *last = lastCallIn(block, isHarmlessNonCall);
+          CallBase *earlier = last && isHarmless(*last) ? lastCallIn(block, isHarmless) : nullptr;
+          for (CallBase *call : {earlier, last})
+            if (call && mayBecomeJump(*call) && Continuation::of(*call, effects, returning))
+              calls[&function].push_back(call);
+        }
+      }
+    }
+    return calls;
   }
-}
+
+  // Leaves the calls that a plain build would make without using stack. Finding that out takes time
+  // if the continuation branches, so it is done only for calls that might be endless.
+  void dropOrdinaryCalls(CallsByCaller &calls) {
+    const TailGraph graph(module, calls);
+    const auto isOrdinary = [&](CallBase *call) {
+      if (call->isMustTailCall())
+        return false;
+      const std::optional<Continuation> continuation = Continuation::of(*call, effects, returning);
+      if (!continuation || (!continuation->isStraight && !graph.mayBeEndless(*call)))
+        return true;
+      const PlainReturn::Shape shape = PlainReturn(*continuation, simplifier).shape();
+      if (shape == PlainReturn::NotTail || isSelfCall(*call))
+        return shape == PlainReturn::NotTail;
+      // Inlining at link time can turn recursion through another function into self-recursion.
+      return shape != PlainReturn::TailCall &&
+             !(shape == PlainReturn::Accumulator && isForFullLTO(module));
+    };
+    for (auto &[function, candidates] : calls)
+      erase_if(candidates, isOrdinary);
+    calls.remove_if([](const auto &entry) { return entry.second.empty(); });
+  }
+
+  static bool isSelfCall(const CallBase &call) {
+    return call.getCalledFunction() == call.getFunction();
+  }
+
+  // Returns the tail call that stands for `call`, or null if it is better as an ordinary call.
+  CallInst *keep(CallBase &call, bool mayBeEndless) {
+    // Its probes were put before it from the start.
+    if (call.isMustTailCall())
+      return cast<CallInst>(&call);
+    const bool mayStop = returning.mayStop(call);
+    const std::optional<Continuation> continuation = Continuation::of(call, effects, returning);
+    if (!continuation || (!mayBeEndless && (mayStop || !continuation->isStraight)))
+      return nullptr;
+    const PlainReturn plain(*continuation, simplifier);
+    ProbeHoister hoister(*continuation, mayStop, training);
+    const bool isSimple =
+        continuation->isStraight && (plain.shape() == PlainReturn::TailCall || isSelfCall(call));
+    const bool onlyWhenDeep =
+        (hoister.needsGuess() || (mayStop && !isSimple)) &&
+        any_of(continuation->instructions, [](const Instruction *at) { return probeNumber(*at); });
+    if (plain.shape() == PlainReturn::NotTail || (onlyWhenDeep && !mayBeEndless))
+      return nullptr;
+    return hoister.addTailCall(plain, onlyWhenDeep);
+  }
+
+  Module &module;
+  Training &training;
+  const Returning &returning;
+  Effects effects;
+  Simplifier simplifier;
+  CallSet kept;
+};
 
 } // namespace
 
 CallSet preserveTailCalls(Module &module, Training &training, const Returning &returning) {
-  const TailGraph graph(module, training);
-  CallSet kept;
-  for (const auto &[function, calls] : graph.calls) {
-    for (CallInst *call : calls) {
-      const std::optional<Tail> tail = tailOf(*call, training);
-      const bool mayStop = returning.mayStop(*call);
-      // Giving up an outcome is worse than assuming an exit, so it takes a cycle that we can see.
-      if (!tail ||
-          !(tail->needsResult ? graph.leadsToCycle(*call)
-                              : call->isMustTailCall() || !mayStop || graph.mayBeEndless(*call)))
-        continue;
-      hoistProbes(*tail, mayStop, training);
-      kept.insert(call);
-    }
-    if (!function->hasOptNone())
-      EliminateUnreachableBlocks(*calls.front()->getFunction());
-  }
-  return kept;
+  return TailCallKeeper(module, training, returning).run();
 }
 
 } // namespace instr

@@ -1,4 +1,4 @@
-// Finds the calls that must still be able to become jumps once they are instrumented.
+// Finds the calls that must still be able to become jumps once they are traced.
 #ifndef INSTR_TRACE_TAIL_CALLS_H
 #define INSTR_TRACE_TAIL_CALLS_H
 
@@ -6,9 +6,10 @@
 
 namespace instr {
 
-// Gives each call that the back end may turn into a jump a return of its own.
+// Duplicates shared returns, so that each call that may become a jump is directly followed by one.
 void exposeTailCalls(llvm::Function &function);
-// The call that a return belongs to, if it may become a jump. Nothing may go between the two.
+
+// The call just before `exit`, if it may become a jump. Nothing may be inserted between the two.
 llvm::CallInst *tailCallBefore(llvm::ReturnInst &exit);
 
 } // namespace instr

@@ -9,7 +9,8 @@
 
 namespace instr {
 
-// Where a source function's slots lie; see struct instr_pu.
+// The numbering of a source function's slots, each of which is the count of one outcome of a probe.
+// See struct instr_pu.
 struct SlotLayout {
   std::array<uint32_t, INSTR_PROBE_KINDS> first{};
   std::array<uint32_t, INSTR_PROBE_KINDS> sites{};
@@ -26,9 +27,9 @@ struct SourceFunction {
   Records records;
   bool hasLocations;
   SlotLayout layout;
-  Sums sums; // Its inputs are the slots.
-  // The records that each condition feeds, by the condition's root.
-  llvm::DenseMap<SiteId, llvm::SmallVector<std::pair<fb_kind, uint32_t>, 1>> logicRecords;
+  Sums sums; // The inputs of these sums are the slots.
+  // The slots whose counts may be guessed so as to keep a tail call.
+  std::vector<uint32_t> estimatedSlots;
 };
 
 struct Training {
