@@ -14,6 +14,11 @@ const char fb_too_large[] = "too large for the 32-bit offsets of version 2";
 const char fb_newer_feature[] = "written by a newer release, with a feature that this one lacks";
 const char fb_not_a_file[] = "neither a regular file nor a folder";
 const char fb_no_feedback[] = "the folder holds no usable feedback file";
+const char fb_counts_missing[] =
+    "some counts are missing: a process could not get room for them in "
+    "this file, and has not saved them elsewhere";
+const char fb_counters_shared[] =
+    "some counts may be too low: threads or processes had to share their counters";
 
 static const char system_problem[] = "system error";
 static _Thread_local int system_error;
@@ -33,7 +38,8 @@ static fb_status status_of(fb_problem problem) {
   if (problem == fb_other_version || problem == fb_newer_feature ||
       problem == fb_other_byte_order || problem == fb_other_pu_header || problem == fb_too_large)
     return FB_ERR_VERSION;
-  if (problem == system_problem || problem == fb_not_a_file || problem == fb_no_feedback)
+  if (problem == system_problem || problem == fb_not_a_file || problem == fb_no_feedback ||
+      problem == fb_counts_missing || problem == fb_counters_shared)
     return FB_ERR_IO;
   return FB_ERR_FORMAT;
 }

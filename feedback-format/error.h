@@ -17,6 +17,8 @@ extern const char fb_too_large[];
 extern const char fb_newer_feature[];
 extern const char fb_not_a_file[];
 extern const char fb_no_feedback[];
+extern const char fb_counts_missing[];
+extern const char fb_counters_shared[];
 
 /* Notes errno, so that cleaning up cannot change the cause that is reported. */
 __attribute__((returns_nonnull)) fb_problem fb_system_problem(void);

@@ -32,16 +32,19 @@ int fb_by_text(const void *left, const void *right) {
   return strcmp(*(const char *const *)left, *(const char *const *)right);
 }
 
+static void warn_about(const summing *state, const input *file, fb_problem problem) {
+  fb_error warning;
+  if (state->options->warn && fb_report(&warning, file->path, problem) != FB_OK)
+    state->options->warn(state->options->context, warning.message);
+}
+
 /* Within a folder, a bad file costs only its own counts. */
 static fb_status complain(const summing *state, const input *file, fb_problem problem) {
   if (!file->in_folder || problem == fb_no_memory)
     return fb_report(state->error, file->path, problem);
   /* A file that has gone since the folder was listed is no news. */
-  if (state->options->warn && !fb_is_missing_file(problem)) {
-    fb_error warning;
-    fb_report(&warning, file->path, problem);
-    state->options->warn(state->options->context, warning.message);
-  }
+  if (!fb_is_missing_file(problem))
+    warn_about(state, file, problem);
   return FB_OK;
 }
 
@@ -104,6 +107,8 @@ static fb_problem read_input(summing *state, const input *from) {
   else
     problem = fb_read_open64(file, state->store, from->weight);
   close(file);
+  if (!problem && prefix.form == INSTR_FORM_TALLY)
+    warn_about(state, from, state->tallies.losses);
   return problem;
 }
 

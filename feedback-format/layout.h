@@ -108,6 +108,7 @@ struct instr_prefix {
 /* ---- Inside the program ---- */
 
 #define INSTR_MODULES_SECTION "instr_modules"
+#define INSTR_IMAGE_SECTION "instr_image"
 #define INSTR_WORDS_SECTION "instr_words"
 #define INSTR_DEFAULT_FOLDER "instr-feedback"
 
@@ -123,7 +124,7 @@ struct instr_module {
   uint32_t target_table_count;
 };
 
-/* One per image. */
+/* One per image, at the start of INSTR_IMAGE_SECTION. */
 struct instr_image {
   uint64_t target_salt; /* The runtime changes it whenever an address may have a new meaning. */
   const struct instr_module *modules_begin;
@@ -160,6 +161,27 @@ void __instr_find_target(struct instr_target_table *table, void *target, uint8_t
 
 /* Called after dlclose, _Fork and the like, which the runtime has no other way to notice. */
 void __instr_resync(void);
+
+/* The calls of libc, or of libseccomp, by which a program changes what the runtime relies on. */
+enum instr_watched_call {
+  INSTR_CALL_SYSCALL,
+  INSTR_CALL_PRCTL,
+  INSTR_CALL_SECCOMP_LOAD,
+  INSTR_CALL_SET_USER, /* setuid and the like. */
+  INSTR_CALL_CONFINE,  /* chroot and the like. */
+  INSTR_CALL_SIGACTION,
+  INSTR_CALL_SIGNAL, /* Any other call that sets the action of the signal in its first argument. */
+  INSTR_CALL_SIGNAL_MASK,
+  INSTR_CALL_EXEC /* Any call that starts another program. */
+};
+
+/* Bracket such a call. The first takes the call's first four arguments, and the second takes what
+ * the first returned and the call's result. A token of 0 only looks for a fork. */
+uintptr_t __instr_before_call(uintptr_t kind, uintptr_t a, uintptr_t b, uintptr_t c, uintptr_t d);
+void __instr_after_call(uintptr_t token, intptr_t result);
+
+/* Called in place of clone, whose child starts in a function of its own. */
+int __instr_clone(int (*body)(void *), void *stack, int flags, void *argument, ...);
 
 /* Bracket an ifunc resolver, which in a static program runs before there is a thread pointer. */
 void __instr_resolver_enter(void);
@@ -274,8 +296,12 @@ struct instr_tally_header {
   uint64_t end; /* Of the last whole extent. A shorter file is cut; bytes beyond are ignored. */
   uint64_t block_words;
   uint32_t module_count;
-  uint32_t reserved;
+  uint32_t losses; /* See below. Runs change it in place, with atomic instructions. */
 };
+
+/* The top bit of `losses` says that some threads or processes had to share counters. The other bits
+ * count the processes that hold, or ended with, counts which are in no file. */
+#define INSTR_LOSS_SHARED (UINT32_C(1) << 31)
 
 struct instr_tally_module {
   uint64_t table_hash;
@@ -289,7 +315,8 @@ struct instr_tally_module {
 
 enum instr_extent_kind {
   INSTR_EXTENT_BLOCK = 0x4b434c42, /* block_words words follow the extent's header. */
-  INSTR_EXTENT_NAMES = 0x454d414e  /* `used` bytes of labels follow, end to end. */
+  INSTR_EXTENT_NAMES = 0x454d414e, /* `used` bytes of labels follow, end to end. */
+  INSTR_EXTENT_SPARES = 0x52415053 /* It starts with a struct instr_spares. */
 };
 
 struct instr_extent {
@@ -298,6 +325,16 @@ struct instr_extent {
   uint64_t size;     /* This header included. */
   uint64_t used;     /* Of a block: its latest stamp, which readers ignore. */
   uint64_t owner[5]; /* Which process counts in the block; readers ignore it. */
+};
+
+/* Room that is set aside, as a hole in the file, by a process that is about to lose the means to
+ * make the file grow. It and its children fill the room through a mapping. */
+enum { INSTR_SPARE_LABEL_BYTES = (256 << 10) - 80 };
+struct instr_spares {
+  struct instr_extent extent; /* `used` shards follow this struct, each with an extent's header. */
+  uint64_t shard_size;
+  uint64_t label_bytes;                 /* It can exceed the array's size, once that is full. */
+  char labels[INSTR_SPARE_LABEL_BYTES]; /* A writer that was killed can leave NULs between them. */
 };
 
 #ifdef __cplusplus

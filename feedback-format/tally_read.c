@@ -191,8 +191,10 @@ static fb_problem add_words(const struct instr_tally_module *header, const uint6
   return problem;
 }
 
-static fb_problem read_block(tally *in, uint64_t offset, const struct instr_extent *extent) {
-  if (in->header.block_words > (extent->size - sizeof *extent) / sizeof(uint64_t))
+/* `offset` and `size` are those of the shard's extent. */
+static fb_problem read_shard(tally *in, uint64_t offset, uint64_t size) {
+  offset += sizeof(struct instr_extent);
+  if (in->header.block_words > (size - sizeof(struct instr_extent)) / sizeof(uint64_t))
     return "a block is too small for its counters";
   fb_build *build = &in->reader->build;
   fb_buffer *bytes = &in->reader->bytes;
@@ -210,19 +212,21 @@ static fb_problem read_block(tally *in, uint64_t offset, const struct instr_exte
   return problem;
 }
 
-static fb_problem read_names(tally *in, uint64_t offset, const struct instr_extent *extent) {
-  if (extent->used > extent->size - sizeof *extent)
-    return "a list of names overflows its extent";
+static fb_problem read_labels(tally *in, uint64_t offset, uint64_t size, bool has_gaps) {
   fb_tally_reader *reader = in->reader;
-  fb_problem problem = fb_file_read_buffer(in->file, offset, extent->used, &reader->bytes);
+  fb_problem problem = fb_file_read_buffer(in->file, offset, size, &reader->bytes);
   if (problem)
     return problem;
   const char *name = (const char *)reader->bytes.bytes;
-  for (const char *end = name + extent->used; name < end;) {
+  for (const char *end = name + size; name < end;) {
+    if (has_gaps && !*name) {
+      name++;
+      continue;
+    }
     const char *name_end = memchr(name, 0, (size_t)(end - name));
     const char *file_end = name_end ? memchr(name_end + 1, 0, (size_t)(end - name_end - 1)) : NULL;
     if (!file_end)
-      return "a list of names ends in the middle of one";
+      return has_gaps ? NULL : "a list of names ends in the middle of one";
     fb_label text = {fb_intern(&in->store->pool, name), fb_intern(&in->store->pool, name_end + 1)};
     uint64_t name_id = instr_name_id(name, (uint64_t)(file_end + 1 - name));
     if (is_declared(in) && !fb_set_find(&reader->file_labels, name_id, NULL, NULL))
@@ -235,6 +239,49 @@ static fb_problem read_names(tally *in, uint64_t offset, const struct instr_exte
   return NULL;
 }
 
+static fb_problem read_spares(tally *in, uint64_t offset, const struct instr_extent *extent,
+                              enum instr_extent_kind wanted) {
+  struct {
+    uint64_t shard_size;
+    uint64_t label_bytes;
+  } spares = {0, 0};
+  if (extent->size < sizeof(struct instr_spares))
+    return "an extent has an impossible size";
+  fb_problem problem = fb_file_read(in->file, offset + offsetof(struct instr_spares, shard_size),
+                                    &spares, sizeof spares);
+  if (problem)
+    return problem;
+  if (wanted == INSTR_EXTENT_NAMES)
+    return read_labels(in, offset + offsetof(struct instr_spares, labels),
+                       spares.label_bytes < INSTR_SPARE_LABEL_BYTES ? spares.label_bytes
+                                                                    : INSTR_SPARE_LABEL_BYTES,
+                       true);
+  if (extent->used &&
+      (spares.shard_size < sizeof *extent ||
+       extent->used > (extent->size - sizeof(struct instr_spares)) / spares.shard_size))
+    return "spare counters overflow their extent";
+  for (uint64_t i = 0; i < extent->used && !problem; i++)
+    problem = read_shard(in, offset + sizeof(struct instr_spares) + i * spares.shard_size,
+                         spares.shard_size);
+  return problem;
+}
+
+/* Reads the shards or the names of one extent, as `wanted` says. */
+static fb_problem read_extent(tally *in, uint64_t offset, const struct instr_extent *extent,
+                              enum instr_extent_kind wanted) {
+  if (extent->kind == INSTR_EXTENT_SPARES)
+    return read_spares(in, offset, extent, wanted);
+  if (extent->kind != INSTR_EXTENT_BLOCK && extent->kind != INSTR_EXTENT_NAMES)
+    return "an extent is of no known kind";
+  if (extent->kind != wanted)
+    return NULL;
+  if (wanted == INSTR_EXTENT_BLOCK)
+    return read_shard(in, offset, extent->size);
+  if (extent->used > extent->size - sizeof *extent)
+    return "a list of names overflows its extent";
+  return read_labels(in, offset + sizeof *extent, extent->used, false);
+}
+
 static fb_problem read_extents(tally *in, enum instr_extent_kind kind) {
   struct instr_extent extent;
   for (uint64_t offset = in->header.first_extent; offset < in->header.end; offset += extent.size) {
@@ -243,12 +290,7 @@ static fb_problem read_extents(tally *in, enum instr_extent_kind kind) {
       return problem;
     if (extent.size < sizeof extent || !fb_fits(offset, extent.size, in->header.end))
       return "an extent has an impossible size";
-    if (extent.kind != INSTR_EXTENT_BLOCK && extent.kind != INSTR_EXTENT_NAMES)
-      return "an extent is of no known kind";
-    if (extent.kind != kind)
-      continue;
-    problem = kind == INSTR_EXTENT_BLOCK ? read_block(in, offset + sizeof extent, &extent)
-                                         : read_names(in, offset + sizeof extent, &extent);
+    problem = read_extent(in, offset, &extent, kind);
     if (problem)
       return problem;
   }
@@ -271,6 +313,14 @@ static void name_targets(const fb_tally_reader *reader) {
   }
 }
 
+static fb_problem describe_losses(uint32_t losses) {
+  if (losses & ~INSTR_LOSS_SHARED)
+    return fb_counts_missing;
+  if (losses)
+    return fb_counters_shared;
+  return NULL;
+}
+
 fb_problem fb_read_tally(fb_tally_reader *reader, int file, fb_store *store, uint64_t weight) {
   fb_set_free(&reader->file_labels);
   fb_arena_reset(&reader->file_arena);
@@ -289,6 +339,7 @@ fb_problem fb_read_tally(fb_tally_reader *reader, int file, fb_store *store, uin
   if (problem)
     return problem;
 
+  reader->losses = describe_losses(in.header.losses);
   if (!is_declared(&in) && !fb_build_bind(&reader->build, store))
     return fb_no_memory;
   if (!in.has_blocks)

@@ -14,6 +14,7 @@ typedef struct {
   fb_arena file_arena;
   fb_buffer modules;
   fb_buffer bytes;
+  fb_problem losses; /* What the latest file's runs could not count, or NULL. */
 } fb_tally_reader;
 
 /* Adds the file to the store, though its counts may wait for fb_finish_tallies. A damaged file adds

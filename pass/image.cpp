@@ -1,9 +1,9 @@
 #include "image.h"
 
 #include "link_hint.h"
+#include "watched_calls.h"
 
 #include <llvm/IR/InlineAsm.h>
-#include <llvm/IR/InstIterator.h>
 #include <llvm/IR/Module.h>
 #include <llvm/TargetParser/Triple.h>
 #include <llvm/Transforms/Utils/ModuleUtils.h>
@@ -22,16 +22,20 @@ constexpr const char *SavesAll = "no_caller_saved_registers";
 constexpr unsigned SegmentGs = 256;
 constexpr unsigned SegmentFs = 257;
 
-void keepOnePerImage(GlobalObject &object) {
-  object.setLinkage(GlobalValue::LinkOnceODRLinkage);
-  object.setVisibility(GlobalValue::HiddenVisibility);
-  object.setComdat(object.getParent()->getOrInsertComdat(object.getName()));
+// Tools such as `objcopy --localize-hidden` make hidden symbols local to their object. A reference
+// to such a symbol breaks when the linker discards its COMDAT group in favour of another object's.
+// So the definitions of an image form one group, and no code outside the group names a hidden
+// symbol in it.
+void addToImageGroup(GlobalObject &object) {
+  object.setComdat(object.getParent()->getOrInsertComdat("__instr_image"));
 }
 
-GlobalVariable *defineVariable(Module &module, StringRef name, Constant *value) {
+GlobalVariable *defineVariable(Module &module, StringRef name, Constant *value,
+                               GlobalValue::VisibilityTypes visibility) {
   auto *variable = new GlobalVariable(module, value->getType(), /*isConstant=*/false,
                                       GlobalValue::LinkOnceODRLinkage, value, name);
-  keepOnePerImage(*variable);
+  variable->setVisibility(visibility);
+  addToImageGroup(*variable);
   exemptFromSanitizers(*variable);
   return variable;
 }
@@ -40,11 +44,6 @@ Value *loadUnchecked(IRBuilder<> &builder, Type *type, Value *address) {
   LoadInst *load = builder.CreateLoad(type, address);
   load->setNoSanitizeMetadata();
   return load;
-}
-
-bool needsResync(const CallBase &call) {
-  const Function *callee = call.getCalledFunction();
-  return callee && callee->isDeclaration() && is_contained({"dlclose", "_Fork"}, callee->getName());
 }
 
 } // namespace
@@ -70,17 +69,25 @@ Image::Image(Module &module)
   IRBuilder<> builder(module.getContext());
   PointerType *pointer = builder.getPtrTy();
   IntegerType *word = builder.getIntPtrTy(module.getDataLayout());
-  bias = defineVariable(module, "__instr_bias", ConstantInt::get(word, 0));
+  bias = defineVariable(module, "__instr_bias", ConstantInt::get(word, 0),
+                        GlobalValue::ProtectedVisibility);
   bias->setThreadLocalMode(mayBeLibrary ? GlobalValue::GeneralDynamicTLSModel
                                         : GlobalValue::InitialExecTLSModel);
 
   Function *locate = define("__instr_thread_bias", FunctionType::get(pointer, false));
-  image = defineVariable(
-      module, "__instr_image",
-      ConstantStruct::getAnon({builder.getInt64(0), sectionBound("__start_" INSTR_MODULES_SECTION),
-                               sectionBound("__stop_" INSTR_MODULES_SECTION), locate,
-                               ConstantPointerNull::get(pointer),
-                               ConstantInt::get(word, INSTR_ZERO_WORD * word->getBitWidth() / 8)}));
+  Type *byte = builder.getInt8Ty();
+  GlobalVariable *definition =
+      defineVariable(module, "__instr_image",
+                     ConstantStruct::getAnon(
+                         {builder.getInt64(0), sectionBound("__start_" INSTR_MODULES_SECTION, byte),
+                          sectionBound("__stop_" INSTR_MODULES_SECTION, byte), locate,
+                          ConstantPointerNull::get(pointer),
+                          ConstantInt::get(word, INSTR_ZERO_WORD * word->getBitWidth() / 8)}),
+                     GlobalValue::HiddenVisibility);
+  definition->setAlignment(Align(8));
+  definition->setSection(INSTR_IMAGE_SECTION);
+  appendToUsed(module, definition);
+  image = sectionBound("__start_" INSTR_IMAGE_SECTION, definition->getValueType());
   image->setAlignment(Align(8));
   builder.SetInsertPoint(&locate->getEntryBlock());
   builder.CreateRet(builder.CreateIntToPtr(
@@ -95,6 +102,8 @@ Image::Image(Module &module)
   builder.CreateCall(runtime("__instr_register_image", arguments), arguments);
   builder.CreateRetVoid();
   Function *stop = defineForwarder("__instr_stop", "__instr_unregister", {}, true);
+  for (Function *function : {locate, start, stop})
+    addToImageGroup(*function);
   appendToGlobalCtors(module, start, FirstPriority, start);
   appendToGlobalDtors(module, stop, FirstPriority, stop);
 }
@@ -144,9 +153,9 @@ Value *Image::loadBiasOffset(IRBuilder<> &builder) const {
                        builder.CreateStructGEP(image->getValueType(), image, BiasOffsetField));
 }
 
-Constant *Image::sectionBound(const Twine &name) {
-  auto *bound = new GlobalVariable(module, Type::getInt8Ty(module.getContext()), false,
-                                   GlobalValue::ExternalLinkage, nullptr, name);
+GlobalVariable *Image::sectionBound(const Twine &name, Type *type) {
+  auto *bound =
+      new GlobalVariable(module, type, false, GlobalValue::ExternalLinkage, nullptr, name);
   bound->setVisibility(GlobalValue::HiddenVisibility);
   return bound;
 }
@@ -154,7 +163,7 @@ Constant *Image::sectionBound(const Twine &name) {
 Function *Image::define(StringRef name, FunctionType *type) {
   Function *function =
       Function::createWithDefaultAttr(type, GlobalValue::LinkOnceODRLinkage, 0, name, &module);
-  keepOnePerImage(*function);
+  function->setVisibility(GlobalValue::HiddenVisibility);
   function->addFnAttr(Attribute::NoUnwind);
   function->addFnAttr(Attribute::NoInline);
   function->addFnAttr(Attribute::NoProfile);
@@ -164,14 +173,10 @@ Function *Image::define(StringRef name, FunctionType *type) {
   return function;
 }
 
-// Bound at load time: lazy binding needs more stack than a thread may have, and does not work yet
-// in an ifunc resolver.
 FunctionCallee Image::runtime(StringRef name, ArrayRef<Value *> arguments) {
-  LLVMContext &context = module.getContext();
-  return module.getOrInsertFunction(
-      name, FunctionType::get(Type::getVoidTy(context), typesOf(arguments), false),
-      AttributeList::get(context, AttributeList::FunctionIndex,
-                         {Attribute::NoUnwind, Attribute::NonLazyBind}));
+  return declareRuntimeFunction(
+      module, name,
+      FunctionType::get(Type::getVoidTy(module.getContext()), typesOf(arguments), false));
 }
 
 Function *Image::defineForwarder(StringRef name, StringRef callee, ArrayRef<Type *> parameters,
@@ -266,11 +271,7 @@ void Image::addRuntimeHooks() {
     if (Function *resolver = indirect.getResolverFunction(); resolvers.insert(resolver).second)
       bracketResolver(*resolver);
 
-  for (Function &function : module)
-    for (Instruction &instruction : instructions(function))
-      if (auto *call = dyn_cast<CallInst>(&instruction);
-          call && !call->isMustTailCall() && needsResync(*call))
-        IRBuilder<>(call->getNextNode()).CreateCall(runtime("__instr_resync", {}));
+  watchCalls(module);
 }
 
 // The label itself goes in front too, so that the prefix needs no relocation.

@@ -23,7 +23,7 @@ public:
   void callThunk(llvm::IRBuilder<> &builder, llvm::StringRef callee,
                  llvm::ArrayRef<llvm::Value *> arguments, bool passImage = false);
 
-  // Makes ifunc resolvers safe to run early, and tells the runtime of dlclose and raw forks.
+  // Makes ifunc resolvers safe to run early, and tells the runtime of the calls that affect it.
   void addRuntimeHooks();
 
   llvm::FunctionCallee runtime(llvm::StringRef name, llvm::ArrayRef<llvm::Value *> arguments);
@@ -32,7 +32,7 @@ private:
   llvm::Function *define(llvm::StringRef name, llvm::FunctionType *type);
   llvm::Function *defineForwarder(llvm::StringRef name, llvm::StringRef callee,
                                   llvm::ArrayRef<llvm::Type *> parameters, bool passImage);
-  llvm::Constant *sectionBound(const llvm::Twine &name);
+  llvm::GlobalVariable *sectionBound(const llvm::Twine &name, llvm::Type *type);
   std::pair<llvm::Value *, llvm::Value *> findOwnBias(llvm::IRBuilder<> &builder);
   llvm::Value *loadFromThread(llvm::IRBuilder<> &builder, llvm::Value *offset) const;
   llvm::Value *loadThreadPointer(llvm::IRBuilder<> &builder) const;

@@ -1,7 +1,8 @@
 /* The functions of <instr/control.h>. */
-#include "copies.h"
-#include "image.h"
+#include "fork.h"
+#include "register.h"
 #include "snapshot.h"
+#include "start.h"
 #include "text.h"
 
 #pragma GCC visibility push(default)
@@ -14,8 +15,10 @@ struct request {
   bool is_new_default;
 };
 
-static int apply_to_copy(struct process *process, void *context) {
-  const struct request *request = context;
+static int apply_everywhere(const struct request *request) {
+  int saved_errno = errno;
+  runtime_start();
+  struct process *process = &this_process;
   uint64_t signals = runtime_lock(process);
   int error = 0;
   for (struct image *image = process->images; image && !error; image = image->next) {
@@ -25,13 +28,6 @@ static int apply_to_copy(struct process *process, void *context) {
   if (!error && request->is_new_default)
     bytes_copy(process->chosen_folder, request->folder, PATH_MAX);
   process_unlock(process, signals);
-  return error;
-}
-
-static int apply_everywhere(struct request *request) {
-  int saved_errno = errno;
-  runtime_start();
-  int error = copies_visit(apply_to_copy, request);
   errno = saved_errno;
   return -error;
 }
@@ -50,22 +46,24 @@ static int apply_with_folder(struct request *request, const char *folder) {
 }
 
 static int start_period(struct image *image, int error) {
-  if (!error)
-    image->period = process_random(image->process);
+  if (!error) {
+    image->store.period = process_random(&this_process);
+    image->store.was_rescued = false;
+  }
   return error;
 }
 
 static int reset_image(struct image *image, const struct request *request) {
   (void)request;
-  return start_period(image, blocks_reset(image));
+  return start_period(image, shards_reset(&image->store));
 }
 
 static int snapshot_image(struct image *image, const struct request *request) {
-  return snapshot_write(image, request->folder);
+  return snapshot_write(&image->store, request->folder);
 }
 
 static int move_image(struct image *image, const struct request *request) {
-  return start_period(image, blocks_move(image, request->folder));
+  return start_period(image, shards_move(&image->store, request->folder));
 }
 
 int instr_reset_counts(void) {

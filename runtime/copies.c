@@ -8,7 +8,7 @@
 /* All zeros until its copy has started, so it needs no relocation to be read. */
 struct beacon {
   _Atomic uint32_t version;
-  struct process *process;
+  const struct runtime_copy *copy;
 };
 
 __attribute__((used)) struct beacon copy_beacon;
@@ -33,28 +33,21 @@ static uint32_t own_version(void) {
   return (uint32_t)hash_mix(release, sizeof(struct image) + sizeof(struct process)) | 1;
 }
 
-struct tour {
-  int (*visit)(struct process *process, void *context);
-  void *context;
-  int first_error;
-};
-
-static void visit_note(struct tour *tour, const struct beacon_note *note) {
+static const struct runtime_copy *copy_of(const struct beacon_note *note) {
   if (note->header.n_namesz != sizeof "instr" || note->header.n_descsz != sizeof note->distance ||
       !bytes_equal(note->name, "instr", sizeof "instr"))
-    return;
+    return NULL;
   const struct beacon *beacon =
       pointer_to((uintptr_t)&note->distance + (uintptr_t)(intptr_t)note->distance);
-  int error = beacon->version == own_version() ? tour->visit(beacon->process, tour->context) : 0;
-  if (!tour->first_error)
-    tour->first_error = error;
+  return beacon->version == own_version() ? beacon->copy : NULL;
 }
 
 static size_t pad(size_t size, size_t alignment) {
   return (size + alignment - 1) & ~(alignment - 1);
 }
 
-static int visit_object(struct dl_phdr_info *object, size_t size, void *tour) {
+static int search_object(struct dl_phdr_info *object, size_t size, void *result) {
+  const struct runtime_copy **found = (const struct runtime_copy **)result;
   (void)size;
   for (size_t i = 0; i < object->dlpi_phnum; i++) {
     const ElfW(Phdr) *segment = &object->dlpi_phdr[i];
@@ -62,7 +55,9 @@ static int visit_object(struct dl_phdr_info *object, size_t size, void *tour) {
     size_t end = segment->p_type == PT_NOTE ? segment->p_memsz : 0;
     for (size_t at = 0; at + sizeof(struct beacon_note) <= end;) {
       const struct beacon_note *note = pointer_to(object->dlpi_addr + segment->p_vaddr + at);
-      visit_note(tour, note);
+      *found = copy_of(note);
+      if (*found)
+        return 1;
       at += pad(sizeof note->header + note->header.n_namesz, alignment) +
             pad(note->header.n_descsz, alignment);
     }
@@ -70,24 +65,13 @@ static int visit_object(struct dl_phdr_info *object, size_t size, void *tour) {
   return 0;
 }
 
-int copies_visit(int (*visit)(struct process *process, void *context), void *context) {
-  struct tour tour = {visit, context, 0};
-  dl_iterate_phdr(visit_object, &tour);
-  return tour.first_error;
+const struct runtime_copy *copies_find(void) {
+  const struct runtime_copy *found = NULL;
+  dl_iterate_phdr(search_object, (void *)&found);
+  return found;
 }
 
-static int inherit(struct process *other, void *context) {
-  struct process *process = context;
-  uint64_t signals = process_lock(other);
-  bytes_copy(process->start_folder, other->start_folder, PATH_MAX);
-  bytes_copy(process->chosen_folder, other->chosen_folder, PATH_MAX);
-  process->warned |= other->warned;
-  process_unlock(other, signals);
-  return 0;
-}
-
-void copies_join(void) {
-  copies_visit(inherit, &this_process);
-  copy_beacon.process = &this_process;
+void copies_publish(const struct runtime_copy *copy) {
+  copy_beacon.copy = copy;
   copy_beacon.version = own_version();
 }

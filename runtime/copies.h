@@ -1,14 +1,19 @@
-/* Each image that links libinstr.a may have a copy of the runtime that no symbol leads to. The
- * copies find each other by an ELF note. */
+/* Each image that links libinstr.a may have its own copy of the runtime, to which no symbol leads.
+ * The copies find each other through an ELF note, and share one struct process. */
 #ifndef INSTR_RUNTIME_COPIES_H
 #define INSTR_RUNTIME_COPIES_H
 
 #include "process.h"
 
-/* Makes this copy visible, and takes over the folders that an earlier one has settled on. */
-void copies_join(void);
+struct runtime_copy {
+  struct process *process;
+  void (*handle_sigbus)(void); /* Installs this copy's handler. */
+};
 
-/* Calls `visit` for each copy, while no image can be unloaded. Returns the first error. */
-int copies_visit(int (*visit)(struct process *process, void *context), void *context);
+/* Returns a copy that has been published, or NULL. */
+const struct runtime_copy *copies_find(void);
+
+/* Lets other copies find this one, or with NULL stops that. */
+void copies_publish(const struct runtime_copy *copy);
 
 #endif

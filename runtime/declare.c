@@ -1,9 +1,10 @@
 #include "declare.h"
 
-#include "image.h"
+#include "register.h"
 #include "snapshot.h"
 #include "text.h"
 #include "thread_words.h"
+#include "units.h"
 
 /* Each arena is four times as large as the one before, so a program has few. */
 enum { ARENAS = ARENA_BIASES, FIRST_COUNTERS = 2048, FIRST_TABLES = 32 };
@@ -31,6 +32,10 @@ struct output {
 
 static struct arena *arenas[ARENAS];
 static struct output *output;
+
+static struct counter_store *store_of(const struct arena *arena) {
+  return &((struct image *)arena->anchor.state)->store;
+}
 
 #define DEFINE_BIAS(level)                                                                         \
   static intptr_t *bias_##level(void) {                                                            \
@@ -93,7 +98,7 @@ static void finish_label(struct text *text, const struct unit_header *unit, stru
   text_add(text, " ");
   text_add_bytes(text, unit->name, string_length(unit->name) + 1);
   text_add(text, unit->file);
-  target_record_label(arena->anchor.state, text->bytes, text->size + 1);
+  shards_record_label(store_of(arena), text->bytes, text->size + 1);
   sys_unmap(text->bytes, text->capacity);
 }
 
@@ -153,7 +158,7 @@ static struct arena *create_arena(unsigned level) {
     arena->anchor = (struct instr_image){.modules_begin = &arena->module,
                                          .modules_end = &arena->module + 1,
                                          .thread_bias = bias_finders[level]};
-    if (image_register_arena(&arena->anchor, output->prefix)) {
+    if (image_register_arena(&arena->anchor, output->prefix, units_note_target)) {
       atomic_signal_fence(memory_order_release);
       return arenas[level] = arena;
     }
@@ -242,6 +247,6 @@ void declare_finish(void) {
     if (!arenas[level])
       continue;
     image_drain(arenas[level]->anchor.state);
-    snapshot_rescue(arenas[level]->anchor.state);
+    snapshot_rescue(store_of(arenas[level]));
   }
 }

@@ -7,7 +7,6 @@
 #include <unistd.h>
 
 enum {
-  FOLDER_MODE = 0777,
   DRAFT_ATTEMPTS = 16,
   /* In microseconds. A process that is stopped while it holds the lock must not hang the others. */
   FIRST_PAUSE = 50,
@@ -29,18 +28,18 @@ void file_name(char name[FILE_NAME_SIZE], const char *stem, uint64_t hash, unsig
 
 /* Returns the first error that is not about an existing folder: the others follow from it. */
 static int make_folders(char *path) {
-  long first_error = 0;
+  int first_error = 0;
   for (char *end = path + 1;; end++) {
     char next = *end;
     if (next && next != '/')
       continue;
     *end = '\0';
-    long error = SYS(mkdirat, AT_FDCWD, path, FOLDER_MODE);
+    int error = sys_make_folder(path);
     *end = next;
     if (!first_error && error != -EEXIST)
       first_error = error;
     if (!next)
-      return (int)first_error;
+      return first_error;
   }
 }
 

@@ -17,7 +17,8 @@ uint64_t *head_first_word(const struct instr_image *image) {
        module++)
     if (module_word_count(module) && (!first || (uintptr_t)module->words < (uintptr_t)first))
       first = module->words;
-  return first;
+  uintptr_t header = ((uintptr_t)first - sizeof(struct instr_extent)) / PAGE * PAGE;
+  return first ? pointer_to(header + sizeof(struct instr_extent)) : NULL;
 }
 
 static void describe_modules(struct instr_tally_header *header, const struct instr_image *image) {
@@ -75,15 +76,23 @@ size_t head_block_size(const struct head *head) {
                                 head->header->block_words * sizeof(uint64_t));
 }
 
-void head_complete(struct head *head) {
-  if (head->whole)
+/* While the image is loaded, its tables are a safer source than a file, which can be cut. */
+static void copy_tables(struct head *head) {
+  if (!head->modules || head->whole == (const uint8_t *)head->header)
     return;
+  sys_unmap(head->whole, head_size(head));
   uint8_t *whole = (uint8_t *)head->header;
   for (uint32_t i = 0; i < head->header->module_count; i++) {
     const struct instr_tally_module *entry = &head_modules(head)[i];
     bytes_copy(whole + entry->table_offset, head->modules[i].table, entry->table_size);
   }
   head->whole = whole;
+}
+
+void head_leave_image(struct head *head) {
+  if (!head->whole)
+    copy_tables(head);
+  head->modules = NULL;
 }
 
 /* Reading megabytes of tables would double a short run's time. So of large ones each run checks a
@@ -94,7 +103,8 @@ static bool tables_match(const struct head *head, const uint8_t *file, uint32_t 
   uint64_t end = begin + CHECKED_SIZE;
   for (uint32_t i = 0; i < head->header->module_count; i++) {
     const struct instr_tally_module *entry = &head_modules(head)[i];
-    const uint8_t *table = head->whole ? head->whole + entry->table_offset : head->modules[i].table;
+    const uint8_t *table =
+        head->modules ? head->modules[i].table : head->whole + entry->table_offset;
     uint64_t from = entry->table_offset > begin ? entry->table_offset : begin;
     uint64_t to = entry->table_offset + entry->table_size;
     if (to > end)
@@ -109,10 +119,11 @@ static bool matches(const struct head *head, const uint8_t *file) {
   const uint8_t *ours = (const uint8_t *)head->header;
   size_t before_end = offsetof(struct instr_tally_header, end);
   size_t after_end = before_end + sizeof head->header->end;
-  size_t tables =
-      sizeof *head->header + head->header->module_count * sizeof(struct instr_tally_module);
+  size_t losses = offsetof(struct instr_tally_header, losses);
   return bytes_equal(file, ours, before_end) &&
-         bytes_equal(file + after_end, ours + after_end, tables - after_end) &&
+         bytes_equal(file + after_end, ours + after_end, losses - after_end) &&
+         bytes_equal(file + sizeof *head->header, head_modules(head),
+                     head->header->module_count * sizeof(struct instr_tally_module)) &&
          tables_match(head, file, (uint32_t)SYS(getpid));
 }
 
@@ -130,9 +141,10 @@ int head_compare(struct head *head, int fd) {
 }
 
 int head_write(struct head *head, int fd, uint64_t end) {
-  head_complete(head);
+  copy_tables(head);
+  /* A file's copy of the header has that file's end and losses. */
+  struct instr_tally_header header = *head->header;
+  header.end = end;
   int error = sys_write_at(fd, head->whole, head_size(head), 0);
-  if (error)
-    return error;
-  return sys_write_at(fd, &end, sizeof end, offsetof(struct instr_tally_header, end));
+  return error ? error : sys_write_at(fd, &header, sizeof header, 0);
 }

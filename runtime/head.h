@@ -14,10 +14,11 @@ struct head {
   /* The whole head, once there is one: `header` or a file's. Unlike the image, it survives dlclose.
    */
   const uint8_t *whole;
-  const struct instr_module *modules; /* The image's; only used while `whole` is NULL. */
+  const struct instr_module *modules; /* The image's; NULL once that may be unloaded. */
 };
 
-/* The lowest of an image's words, which is word 0 of a block. */
+/* The address that corresponds to word 0 of a shard. It lies up to a page before the image's first
+ * word, so that every bias is a whole number of pages; see lanes.h. */
 uint64_t *head_first_word(const struct instr_image *image);
 
 int head_create(struct head *head, const struct instr_image *image);
@@ -38,8 +39,8 @@ static inline size_t head_block_words(const struct head *head) {
 /* The size of a block's extent. */
 size_t head_block_size(const struct head *head);
 
-/* Sets `whole`, if need be by copying the tables from the image. */
-void head_complete(struct head *head);
+/* Called before the image, and with it the module tables, may be unloaded. */
+void head_leave_image(struct head *head);
 
 /* Returns 0 if the file, which is long enough, starts with this head, and -EBADMSG if not. */
 int head_compare(struct head *head, int fd);

@@ -1,6 +1,6 @@
 #include "homes.h"
 
-#include "image.h"
+#include "lanes.h"
 #include "thread_words.h"
 
 #include <link.h>
@@ -21,7 +21,8 @@ static intptr_t offset_of_key(pthread_key_t key) {
     if (words[i] == (uintptr_t)&mark && words[i - 1] == FIRST_USE)
       offset = (intptr_t)(i * sizeof *words);
   pthread_setspecific(key, NULL);
-  return offset;
+  /* The word must follow the key both ways, or it only held a stray copy of the value. */
+  return offset && !words[(size_t)offset / sizeof *words] ? offset : 0;
 }
 
 static int is_program(struct dl_phdr_info *first, size_t size, void *result) {
@@ -37,8 +38,13 @@ static bool has_programs_libc(void) {
   return beside_program && getauxval(AT_BASE) != 0;
 }
 
+/* glibc's descriptor of a thread starts at the thread pointer, but promises nothing of the kind. */
+static bool has_known_descriptor(void) {
+  return (uintptr_t)pthread_self() == sys_thread_pointer();
+}
+
 static bool borrow_key(struct home *home) {
-  if (!has_programs_libc())
+  if (!has_known_descriptor() || !has_programs_libc())
     return false;
   pthread_key_t rejects[DESCRIPTOR_KEYS + 1];
   size_t count = 0;
@@ -67,11 +73,12 @@ static bool borrow_from_pool(struct home *home) {
 
 /* Only a thread itself can safely clear its word, since its memory goes when it ends. */
 static bool is_free_again(const struct image *image) {
-  return home_is_borrowed(&image->home) && !blocks_have_other_threads(image);
+  return home_is_borrowed(&image->home) && !image->home.is_shared &&
+         !shards_have_other_threads(&image->store);
 }
 
 static bool borrow_from_closed_image(struct image *image) {
-  for (struct image *other = image->process->images; other; other = other->next) {
+  for (struct image *other = this_process.images; other; other = other->next) {
     if (other->retired && is_free_again(other) && !image_is_loaded(other)) {
       image->home = other->home;
       other->home.kind = HOME_NONE;
@@ -81,27 +88,52 @@ static bool borrow_from_closed_image(struct image *image) {
   return false;
 }
 
+static bool borrow_word(struct home *home) {
+  return borrow_from_pool(home) || borrow_key(home);
+}
+
+/* The first word that is borrowed is kept for sharing, since none will be left when it is needed.
+ */
+static bool borrow_for_one_image(struct image *image) {
+  struct home word = {.kind = HOME_NONE};
+  if (!this_process.lanes && borrow_word(&word) && !lanes_take_word(&word)) {
+    image->home = word;
+    return true;
+  }
+  return borrow_from_pool(&image->home) || borrow_from_closed_image(image) ||
+         borrow_key(&image->home);
+}
+
 static void choose_home(struct image *image, intptr_t own_offset) {
+  if (image->home.is_shared)
+    lanes_leave(image);
   image->home = (struct home){.kind = own_offset ? HOME_OWN : HOME_NONE, .offset = own_offset};
-  if (own_offset || borrow_from_pool(&image->home) || borrow_from_closed_image(image) ||
-      borrow_key(&image->home))
-    return;
-  static bool warned;
-  if (!warned)
-    print_warning((const char *[]){"no thread-local storage is left; the threads of ", image->stem,
-                                   " and of later libraries may lose counts", NULL});
-  warned = true;
+  if (!own_offset && !borrow_for_one_image(image))
+    lanes_join(image);
 }
 
 void home_find(struct image *image, intptr_t own_offset) {
-  /* Loaded again in the same place: the threads' biases still lead to their blocks. */
+  /* Loaded again in the same place: the threads' biases still lead to their shards. */
   if (home_is_borrowed(&image->home) && image->home.base == image->section)
     return;
   if (!is_free_again(image))
     choose_home(image, own_offset);
   image->home.base = image->section;
-  blocks_forget_threads(&image->blocks);
+  if (image->home.is_shared)
+    return;
+  shards_forget_threads(&image->store);
   home_store(&image->home, 0);
+}
+
+/* The plugin's choice is padding in every glibc so far. Should it be in use, another is sought. */
+intptr_t home_offset(const struct image *image) {
+  if (image->home.kind != HOME_NONE)
+    return image->home.offset;
+  const intptr_t *words = pointer_to(sys_thread_pointer());
+  size_t index = INSTR_ZERO_WORD;
+  while (words[index] && index < DESCRIPTOR_WORDS)
+    index++;
+  return (intptr_t)(index * sizeof *words);
 }
 
 void home_store(const struct home *home, intptr_t bias) {

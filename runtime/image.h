@@ -1,55 +1,77 @@
-/* The runtime's state for one executable or shared library.
+/* The runtime's record of one executable or shared library.
  *
  * An image's last destructor runs both at dlclose and at exit, and cannot tell which. After exit
- * begins, other destructors and threads still count. So the state and its blocks are never freed:
- * they are retired, and taken up again if the same build is loaded once more. */
+ * begins, other destructors and threads still count. So the record and its shards are never freed:
+ * they are retired, and used again if the same build is loaded once more. */
 #ifndef INSTR_RUNTIME_IMAGE_H
 #define INSTR_RUNTIME_IMAGE_H
 
-#include "blocks.h"
-#include "homes.h"
-#include "labels.h"
-#include "targets.h"
+#include "shards.h"
+
+#include <pthread.h>
+
+/* The thread-local word in which each thread keeps the image's bias; see homes.h. */
+struct home {
+  enum { HOME_NONE, HOME_OWN, HOME_POOL, HOME_KEY } kind;
+  bool is_shared; /* With other images; see lanes.h. */
+  pthread_key_t key;
+  intptr_t offset;      /* From the thread pointer. */
+  const uint64_t *base; /* The counter section that the biases in it were worked out for. */
+};
+
+/* A borrowed word keeps its value in every thread when the image is closed. */
+static inline bool home_is_borrowed(const struct home *home) {
+  return home->kind == HOME_POOL || home->kind == HOME_KEY;
+}
+
+enum { TARGET_CACHE_BITS = 14, MAX_LABEL_SIZE = 1 << 16 };
+
+/* The name ids of recent call targets. It is read without the lock: a torn entry fails its check.
+ */
+struct target_cache {
+  char label[MAX_LABEL_SIZE]; /* Scratch space for the holder of the lock. */
+  struct cached_target {
+    volatile uint64_t check; /* The target's key ^ name_id. A new salt thus empties the cache. */
+    volatile uint64_t name_id;
+  } entries[1 << TARGET_CACHE_BITS];
+};
 
 struct image {
-  uint64_t seal; /* Lets another copy of the runtime recognise the state. */
   struct image *next;
-  struct process *process;
 
   /* These point into the image, which may be gone once it is retired. */
   struct instr_image *anchor;
   uint64_t *section; /* The words that a bias of 0 counts in. */
   uintptr_t begin;
   uintptr_t end;
-  bool is_arena; /* Hand-written probes count in it; see declare.h. */
   bool retired;
-  bool holds_runtime; /* `process` is unloaded with it. */
 
-  uint64_t period; /* Random; changes when the counts start again from nothing. */
+  /* Set only for an arena, in which hand-written probes count; see declare.h. It is told of each
+   * new target of the arena's indirect calls. */
+  void (*note_target)(const struct instr_image *arena, uintptr_t address);
+
   _Atomic uint32_t latest_stamp;
-  struct head head;
-  struct blocks blocks;
   struct home home;
-  struct labels *labels;
-  char stem[STEM_SIZE];
-  struct tally tally;
+  struct counter_store store;
   struct target_cache targets;
 };
 
+static inline bool image_is_arena(const struct image *image) {
+  return image->note_target != NULL;
+}
+
 /* A retired image is still loaded while the process exits. */
-bool image_is_loaded(const struct image *image);
+static inline bool image_is_loaded(const struct image *image) {
+  return !image->retired ||
+         (sys_readable(image->anchor, sizeof *image->anchor) && image->anchor->state == image);
+}
 
-/* Starts this copy of the runtime, unless that has been done. */
-void runtime_start(void);
+/* The bias that leads to a shard's words, or 0 if there are none. */
+static inline intptr_t image_bias(const struct image *image, const uint64_t *words) {
+  return words ? (intptr_t)((uintptr_t)words - (uintptr_t)image->section) : 0;
+}
 
-/* Takes the lock, and first moves a forked child to blocks of its own. */
-uint64_t runtime_lock(struct process *process);
-
-/* Registers an image that is in no loaded object, and gives it a block. Needs the lock. Returns
- * false if memory is out. */
-bool image_register_arena(struct instr_image *anchor, const char *file_prefix);
-
-/* Moves what was counted with a bias of 0 to the calling thread's block. Needs the lock. */
-void image_drain(struct image *image);
+#include "fork.h"
+#include "start.h"
 
 #endif

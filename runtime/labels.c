@@ -64,9 +64,13 @@ static struct slot *intern(struct labels *labels, const char *label, size_t size
   return slot;
 }
 
-uint64_t labels_add(struct labels **labels, const char *label, size_t size) {
+void labels_prepare(struct labels **labels) {
   if (!*labels)
     *labels = sys_map_zeros(NULL, sizeof **labels);
+}
+
+uint64_t labels_add(struct labels **labels, const char *label, size_t size) {
+  labels_prepare(labels);
   const struct slot *slot = *labels ? intern(*labels, label, size) : NULL;
   return slot ? slot->id : 0;
 }

@@ -9,6 +9,9 @@
 /* NULL stands for an empty set. */
 struct labels;
 
+/* Gets the set's memory now, for a process that may be unable to later. */
+void labels_prepare(struct labels **labels);
+
 /* Returns the label's name id, or 0 if there is no room for it. */
 uint64_t labels_add(struct labels **labels, const char *label, size_t size);
 

@@ -3,7 +3,8 @@
 #include "sys.h"
 
 void owner_identify(struct owner *self) {
-  self->pid = (uint64_t)SYS(getpid);
+  long pid = SYS(getpid);
+  self->pid = pid > 0 ? (uint64_t)pid : 0;
   /* A child in a chroot has no /proc, and very likely its parent's namespace. */
   struct stat status;
   if (sys_stat(AT_FDCWD, "/proc/self/ns/pid", &status) == 0)

@@ -7,10 +7,10 @@
 
 /* As stored in instr_extent.owner. A block that nobody owns has zeros. */
 struct owner {
-  uint64_t pid;
+  uint64_t pid;           /* 0 also if a seccomp filter keeps the process from asking. */
   uint64_t pid_namespace; /* 0 if unknown. */
   uint64_t nonce;         /* New after exec, inherited by fork. */
-  uint64_t image;         /* The address of the image's state in that process. */
+  uint64_t state;         /* The address of that process's struct process. */
 };
 
 /* Fills in the calling process's pid and namespace. */

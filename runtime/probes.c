@@ -17,7 +17,8 @@ void report_bad_probe(const char *fault) {
 }
 
 static bool is_in_registered_image(const struct instr_pu *pu) {
-  for (const struct image *image = this_process.images; image; image = image->next)
+  for (const struct image *image = current_process ? this_process.images : NULL; image;
+       image = image->next)
     if (!image->retired && (uintptr_t)pu >= image->begin && (uintptr_t)pu < image->end &&
         pu->image == image->anchor)
       return true;

@@ -11,40 +11,55 @@
 #include <time.h>
 #include <unistd.h>
 
-enum { UNLOCKED, LOCKED, CONTENDED };
+struct process *current_process;
 
-struct process this_process;
-
-/* A whole page of .bss is anonymous memory, as MADV_WIPEONFORK demands. */
-static struct fork_page fork_page;
-
-static void acquire(atomic_int *lock) {
-  int expected = UNLOCKED;
-  if (atomic_compare_exchange_strong(lock, &expected, LOCKED))
-    return;
-  while (atomic_exchange(lock, CONTENDED) != UNLOCKED)
-    SYS(futex, lock, FUTEX_WAIT_PRIVATE, CONTENDED);
+/* The wait is timed because a seccomp filter may forbid the holder to wake anyone. */
+static void wait_for_lock(struct fork_page *page) {
+  const struct timespec patience = {0, 10L * 1000 * 1000};
+  page->lock_is_awaited = true;
+  if (page->lock_holder)
+    SYS(futex, &page->lock_is_awaited, FUTEX_WAIT_PRIVATE, true, &patience);
 }
 
-static void release(atomic_int *lock) {
-  if (atomic_exchange(lock, UNLOCKED) == CONTENDED)
-    SYS(futex, lock, FUTEX_WAKE_PRIVATE, 1);
+bool process_is_locked_by_caller(const struct process *process) {
+  return process->page.lock_holder == sys_thread_pointer();
+}
+
+uint64_t process_lock_quietly(struct process *process) {
+  struct fork_page *page = &process->page;
+  if (process_is_locked_by_caller(process)) {
+    page->lock_depth++;
+    return SIGNALS_UNCHANGED;
+  }
+  for (uintptr_t nobody = 0;
+       !atomic_compare_exchange_strong(&page->lock_holder, &nobody, sys_thread_pointer());
+       nobody = 0)
+    wait_for_lock(page);
+  return SIGNALS_UNCHANGED;
 }
 
 uint64_t process_lock(struct process *process) {
   uint64_t signals = sys_block_signals();
-  acquire(&process->page->lock);
+  process_lock_quietly(process);
   return signals;
 }
 
 void process_unlock(struct process *process, uint64_t signals) {
-  release(&process->page->lock);
+  struct fork_page *page = &process->page;
+  if (page->lock_depth) {
+    page->lock_depth--;
+  } else {
+    page->lock_holder = 0;
+    if (atomic_exchange(&page->lock_is_awaited, false))
+      SYS(futex, &page->lock_is_awaited, FUTEX_WAKE_PRIVATE, INT32_MAX);
+  }
   sys_restore_signals(signals);
 }
 
 void process_break_lock(struct process *process) {
-  atomic_store(&process->page->lock, UNLOCKED);
-  process->page->settled = false;
+  process->page.lock_holder = 0;
+  process->page.lock_depth = 0;
+  process->page.settled = false;
 }
 
 /* Shared mappings are coherent only under one kernel, so hosts on NFS must not share a file. */
@@ -77,27 +92,37 @@ static void read_working_folder(char *result) {
     result[0] = '\0';
 }
 
-bool process_start(void) {
-  struct process *process = &this_process;
-  uint64_t signals = sys_block_signals();
-  acquire(&fork_page.lock);
-  bool first = !process->page;
-  if (first) {
-    process->page = &fork_page;
-    process->page_is_wiped = SYS(madvise, &fork_page, PAGE, MADV_WIPEONFORK) == 0;
-    process->secure = getauxval(AT_SECURE) != 0;
-    process->self.nonce = exec_nonce();
-    process->host = hash_mix(identify_kernel(), sys_effective_user());
-    read_working_folder(process->start_folder);
-    process_settle(process);
-  }
-  process_unlock(process, signals);
-  return first;
+struct process *process_create(void) {
+  static struct process last_resort;
+  struct process *process = sys_map_zeros(NULL, sizeof *process);
+  if (!process)
+    process = &last_resort;
+  process->page_is_wiped = SYS(madvise, &process->page, PAGE, MADV_WIPEONFORK) == 0;
+  process->secure = getauxval(AT_SECURE) != 0;
+  process->self.nonce = exec_nonce();
+  process->host = hash_mix(identify_kernel(), sys_effective_user());
+  read_working_folder(process->start_folder);
+  process_settle(process);
+  return process;
+}
+
+void process_use(struct process *process) {
+  sys_state = &process->sys;
+  atomic_thread_fence(memory_order_release);
+  current_process = process;
+}
+
+static bool has_other_pid(const struct process *process) {
+  long pid = SYS(getpid);
+  return pid > 0 && (uint64_t)pid != process->self.pid;
 }
 
 bool process_has_forked(const struct process *process) {
-  return !process->page->settled ||
-         (!process->page_is_wiped && (uint64_t)SYS(getpid) != process->self.pid);
+  return !process->page.settled || (!process->page_is_wiped && has_other_pid(process));
+}
+
+bool process_is_borrowed(const struct process *process) {
+  return !process_has_forked(process) && has_other_pid(process);
 }
 
 void process_settle(struct process *process) {
@@ -107,11 +132,17 @@ void process_settle(struct process *process) {
   SYS(clock_gettime, CLOCK_MONOTONIC, &now);
   uint64_t moment = hash_mix(hash_mix(process->self.pid, now.tv_sec), now.tv_nsec);
   process->random = hash_mix(process->self.nonce, moment);
-  process->page->settled = true;
+  process->page.settled = true;
 }
 
 int process_thread_id(const struct process *process) {
-  return (uint64_t)SYS(getpid) == process->self.pid ? (int)SYS(gettid) : UNKNOWN_THREAD;
+  long id = (uint64_t)SYS(getpid) == process->self.pid ? SYS(gettid) : 0;
+  return id > 0 ? (int)id : UNKNOWN_THREAD;
+}
+
+bool process_caller_forked(const struct process *process) {
+  int caller = process_thread_id(process);
+  return caller == UNKNOWN_THREAD || (uint64_t)caller == process->self.pid;
 }
 
 bool process_has_thread(const struct process *process, int id) {

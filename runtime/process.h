@@ -1,8 +1,8 @@
-/* What one copy of the runtime knows about the whole process.
+/* What the runtime knows about the whole process. All copies of the runtime in it share this state.
  *
- * One lock guards all of the runtime's state. Its holder has signals blocked and calls nothing that
- * could be instrumented. A fork does not wait for it, so whatever a child needs is changed in an
- * order that leaves it usable at every step. */
+ * One lock guards it. The holder has signals blocked and calls nothing that could be instrumented.
+ * A fork does not wait for the lock, so whatever a child needs is changed in an order that leaves
+ * it usable at every step. */
 #ifndef INSTR_RUNTIME_PROCESS_H
 #define INSTR_RUNTIME_PROCESS_H
 
@@ -13,15 +13,28 @@
 #include <stdatomic.h>
 
 struct image;
+struct lanes;
 
-/* The kernel zeroes this in the child of any kind of fork, but not of vfork. */
+/* The kernel zeroes this page in the child of any kind of fork, but not of vfork. */
 struct fork_page {
-  _Alignas(PAGE) atomic_int lock;
-  bool settled; /* The blocks are this process's own. */
+  _Alignas(PAGE) _Atomic uintptr_t lock_holder; /* A thread pointer, or 0. */
+  atomic_int lock_is_awaited;
+  unsigned lock_depth;
+  bool settled; /* The shards are this process's own, not its parent's. */
+};
+
+/* What the program believes about SIGBUS; see sigbus.h. */
+struct sigbus_state {
+  uintptr_t handler; /* The runtime's, from whichever copy installed it last; or 0. */
+  struct kernel_sigaction program_action;
+  atomic_bool edits_masks;         /* SIGBUS has been taken out of some mask. */
+  atomic_bool masks_are_unclear;   /* The program has blocked SIGSEGV without SIGBUS. */
+  _Atomic uint64_t edited_actions; /* The signals whose sa_mask SIGBUS has been taken out of. */
 };
 
 struct process {
-  struct fork_page *page; /* NULL until started. */
+  struct fork_page page;
+  uint64_t seal; /* Lets a later copy of the runtime recognise the state. */
   bool page_is_wiped;
   bool secure; /* Runs with privileges that its user lacks. */
   bool warned;
@@ -29,19 +42,33 @@ struct process {
   uint64_t host; /* Stands for the running kernel and the user. */
   uint64_t random;
   struct image *images;
+  struct lanes *lanes;
+  struct sigbus_state sigbus;
   char start_folder[PATH_MAX];  /* The working folder at the start; empty if unknown. */
   char chosen_folder[PATH_MAX]; /* By instr_set_folder; empty if none. */
+  struct sys_state sys;
 };
 
-/* This copy's. Code that has an image must use the image's, which may be another copy's. */
-extern struct process this_process;
+/* NULL until this copy of the runtime has started. */
+extern struct process *current_process;
+#define this_process (*current_process)
 
-/* Sets up this_process the first time, and returns whether this was it. Needs a working libc. */
-bool process_start(void);
+/* Makes the state. It outlives a copy of the runtime that is unloaded. Needs a working libc. */
+struct process *process_create(void);
 
-/* Returns the signal mask for process_unlock. */
+/* Makes `process` the state that this copy of the runtime works on. */
+void process_use(struct process *process);
+
+/* Returns the signal mask for process_unlock. A thread may take the lock again while it holds it.
+ */
 uint64_t process_lock(struct process *process);
 void process_unlock(struct process *process, uint64_t signals);
+
+/* Takes the lock without blocking signals, and so usually without any system call. */
+uint64_t process_lock_quietly(struct process *process);
+
+/* True in a signal handler that has interrupted the runtime, whose state may be half changed. */
+bool process_is_locked_by_caller(const struct process *process);
 
 /* For a child that is known to have a single thread: nobody is left to release the lock. */
 void process_break_lock(struct process *process);
@@ -50,7 +77,15 @@ void process_break_lock(struct process *process);
 bool process_has_forked(const struct process *process);
 void process_settle(struct process *process);
 
-/* The calling thread's id, or UNKNOWN_THREAD in a child of vfork, which borrows a thread. */
+/* In a new child: whether the caller is the thread that forked. It need not be, if the fork went
+ * unnoticed until the child had started more threads. */
+bool process_caller_forked(const struct process *process);
+
+/* Whether the caller is a child of vfork, which runs in its parent's memory. */
+bool process_is_borrowed(const struct process *process);
+
+/* The calling thread's id, or UNKNOWN_THREAD in a child of vfork or under a strict seccomp filter.
+ */
 enum { UNKNOWN_THREAD = -1 };
 int process_thread_id(const struct process *process);
 bool process_has_thread(const struct process *process, int id);

@@ -5,45 +5,6 @@
 
 #include <link.h>
 
-#ifdef __x86_64__
-#include <asm/prctl.h>
-
-static bool has_thread_pointer(void) {
-  uintptr_t pointer = 0;
-  return SYS(arch_prctl, ARCH_GET_FS, &pointer) != 0 || pointer != 0;
-}
-
-static void set_thread_pointer(uintptr_t pointer) {
-  SYS(arch_prctl, ARCH_SET_FS, pointer);
-}
-#else
-#include <asm/ldt.h>
-
-static bool has_thread_pointer(void) {
-  uint16_t selector;
-  __asm__ volatile("mov %%gs, %0" : "=r"(selector));
-  return selector != 0;
-}
-
-static void set_thread_pointer(uintptr_t pointer) {
-  enum { ANY_ENTRY = -1, USER_PRIVILEGE = 3, ALL_PAGES = 0xfffff };
-  static unsigned entry;
-  struct user_desc segment = {.entry_number = entry, .read_exec_only = 1, .seg_not_present = 1};
-  if (pointer)
-    segment = (struct user_desc){.entry_number = (unsigned)ANY_ENTRY,
-                                 .base_addr = pointer,
-                                 .limit = ALL_PAGES,
-                                 .seg_32bit = 1,
-                                 .limit_in_pages = 1,
-                                 .useable = 1};
-  if (SYS(set_thread_area, &segment) != 0)
-    return;
-  entry = segment.entry_number;
-  uint16_t selector = pointer ? (uint16_t)(entry << 3 | USER_PRIVILEGE) : 0;
-  __asm__ volatile("mov %0, %%gs" : : "r"(selector) : "memory");
-}
-#endif
-
 static struct {
   char *area;
   size_t size;
@@ -66,7 +27,7 @@ EXPORT void __instr_resolver_enter(void) {
     loan.depth++;
     return;
   }
-  if (has_thread_pointer())
+  if (arch_has_thread_pointer())
     return;
   /* Thread-local variables lie below the pointer. It leads to itself, and to the stack canary. */
   size_t below = (size_t)round_to_pages(thread_local_size());
@@ -76,7 +37,7 @@ EXPORT void __instr_resolver_enter(void) {
     return;
   uintptr_t *self = (uintptr_t *)(loan.area + below);
   *self = (uintptr_t)self;
-  set_thread_pointer(*self);
+  arch_set_thread_pointer(*self);
   loan.depth = 1;
 }
 
@@ -86,6 +47,6 @@ EXPORT void __instr_resolver_leave(void) {
   loan.depth--;
   if (loan.depth)
     return;
-  set_thread_pointer(0);
+  arch_set_thread_pointer(0);
   sys_unmap(loan.area, loan.size);
 }

@@ -1,13 +1,12 @@
 #include "snapshot.h"
 
-#include "image.h"
 #include "words.h"
 
-static bool is_wanted(const struct block *block, bool private_only) {
-  return block->backing.extent && !(private_only && block->backing.epoch);
+static bool is_wanted(const struct shard *shard, bool private_only) {
+  return private_only ? shard_is_private(shard) : shard->backing.extent != NULL;
 }
 
-static int write_block(const struct head *head, const struct backing *live, int fd, uint64_t *end) {
+static int write_shard(const struct head *head, const struct backing *live, int fd, uint64_t *end) {
   size_t size = head_block_size(head);
   struct backing copy = {.extent = sys_map_zeros(NULL, size)};
   if (!copy.extent)
@@ -22,23 +21,23 @@ static int write_block(const struct head *head, const struct backing *live, int 
   return error;
 }
 
-/* Blocks stay apart, because merging their tables could overflow one. */
-static int write_contents(struct image *image, int fd, bool private_only) {
-  uint64_t end = head_size(&image->head);
+/* Shards stay apart, because merging their tables could overflow one. */
+static int write_contents(struct counter_store *store, int fd, bool private_only) {
+  uint64_t end = head_size(&store->head);
   int error = 0;
-  for (const struct block *block = image->blocks.first; block && !error; block = block->next)
-    if (is_wanted(block, private_only))
-      error = write_block(&image->head, &block->backing, fd, &end);
+  for (const struct shard *shard = store->shards; shard && !error; shard = shard->next)
+    if (is_wanted(shard, private_only))
+      error = write_shard(&store->head, &shard->backing, fd, &end);
   if (!error)
-    error = labels_write_extent(image->labels, fd, &end);
-  return error ? error : head_write(&image->head, fd, end);
+    error = labels_write_extent(store->labels, fd, &end);
+  return error ? error : head_write(&store->head, fd, end);
 }
 
-static int write_file(struct image *image, int folder, bool private_only) {
+static int write_file(struct counter_store *store, int folder, bool private_only) {
   char name[FILE_NAME_SIZE];
-  file_name(name, image->stem, image->period, 0);
+  file_name(name, store->stem, store->period, 0);
   int fd = draft_open(folder, name, true);
-  return fd < 0 ? fd : draft_finish(folder, name, fd, write_contents(image, fd, private_only));
+  return fd < 0 ? fd : draft_finish(folder, name, fd, write_contents(store, fd, private_only));
 }
 
 static bool is_same_folder(int folder, const char *path) {
@@ -48,23 +47,50 @@ static bool is_same_folder(int folder, const char *path) {
          a.st_dev == b.st_dev && a.st_ino == b.st_ino;
 }
 
-int snapshot_write(struct image *image, char *folder) {
+int snapshot_write(struct counter_store *store, char *folder) {
   int fd = folder_open(folder);
   if (fd < 0)
     return fd;
-  int error = is_same_folder(fd, image->tally.folder) ? -EINVAL : write_file(image, fd, false);
+  int error = is_same_folder(fd, store->tally.folder) ? -EINVAL : write_file(store, fd, false);
   sys_close(fd);
   return error;
 }
 
-/* A failure is silent: the process has had its one warning. */
-void snapshot_rescue(struct image *image) {
-  const struct block *block = image->blocks.first;
-  while (block && !is_wanted(block, true))
-    block = block->next;
-  int folder = block ? folder_open(image->tally.folder) : -1;
+bool snapshot_is_needed(const struct counter_store *store) {
+  const struct shard *shard = store->shards;
+  while (shard && !shard_is_private(shard))
+    shard = shard->next;
+  return shard != NULL;
+}
+
+static bool write_private_shards(struct counter_store *store) {
+  int folder = folder_open(store->tally.folder);
   if (folder < 0)
-    return;
-  write_file(image, folder, true);
+    return false;
+  int error = write_file(store, folder, true);
   sys_close(folder);
+  return !error;
+}
+
+/* A process that has lost the folder may still have a shard that is mapped from the file. */
+static bool add_to_mapped_shard(struct counter_store *store) {
+  const struct shard *mapped = NULL;
+  for (const struct shard *shard = store->shards; shard; shard = shard->next)
+    if (shard->backing.extent && !shard_is_private(shard) &&
+        (!mapped || shard->thread_pointer == sys_thread_pointer()))
+      mapped = shard;
+  for (const struct shard *shard = store->shards; mapped && shard; shard = shard->next)
+    if (shard_is_private(shard))
+      words_move(&store->head, backing_words(&mapped->backing), backing_words(&shard->backing));
+  return mapped != NULL;
+}
+
+/* A failure is silent, as the process has had its one warning. The file's header tells readers. */
+void snapshot_rescue(struct counter_store *store) {
+  bool saved = !snapshot_is_needed(store);
+  if (!saved && write_private_shards(store))
+    saved = store->was_rescued = true;
+  if (!saved && !store->was_rescued)
+    saved = add_to_mapped_shard(store);
+  tally_note_unsaved(&store->tally, !saved);
 }

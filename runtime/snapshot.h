@@ -1,13 +1,16 @@
-/* Writing this process's own counts as a complete tally file. Both need the runtime's lock. */
+/* Writing this process's own counts as a complete tally file. Both functions need the lock. */
 #ifndef INSTR_RUNTIME_SNAPSHOT_H
 #define INSTR_RUNTIME_SNAPSHOT_H
 
-struct image;
+#include "shards.h"
 
 /* `folder` is changed during the call. */
-int snapshot_write(struct image *image, char *folder);
+int snapshot_write(struct counter_store *store, char *folder);
 
-/* Tries to save the blocks that are in private memory, if any, in the image's own folder. */
-void snapshot_rescue(struct image *image);
+/* Whether any shard is in private memory. Makes no system call. */
+bool snapshot_is_needed(const struct counter_store *store);
+
+/* Tries to save the shards that are in private memory, if any, in the store's own folder. */
+void snapshot_rescue(struct counter_store *store);
 
 #endif

@@ -10,6 +10,7 @@
 typedef ElfW(Ehdr) elf_header;
 typedef ElfW(Phdr) elf_segment;
 typedef ElfW(Shdr) elf_section;
+typedef ElfW(Dyn) elf_dynamic;
 typedef ElfW(Sym) elf_symbol;
 typedef ElfW(Rela) elf_relocation;
 
@@ -33,10 +34,11 @@ static void span_executable(struct loaded_object *object) {
 
 bool object_find(const void *address, struct loaded_object *object) {
   struct dl_find_object found;
-  *object = (struct loaded_object){"", 0, 0, 0};
+  *object = (struct loaded_object){.path = ""};
   if (_dl_find_object((void *)address, &found) != 0)
     return false;
   object->path = found.dlfo_link_map->l_name;
+  object->dynamic = found.dlfo_link_map->l_ld;
   object->load_bias = found.dlfo_link_map->l_addr;
   object->begin = (uintptr_t)found.dlfo_map_start;
   object->end = (uintptr_t)found.dlfo_map_end;
@@ -79,12 +81,16 @@ static const void *elf_entries(const struct elf *elf, const elf_section *section
   return elf->bytes + (sound ? section->sh_offset : 0);
 }
 
-static const char *elf_string(const struct elf *elf, size_t section, size_t offset) {
-  if (section >= elf->section_count)
-    return "";
-  size_t size = 0;
-  const char *strings = elf_entries(elf, &elf->sections[section], 1, &size);
-  return offset < size && strings[size - 1] == '\0' ? strings + offset : "";
+struct symbol_table {
+  const elf_symbol *symbols;
+  size_t count;
+  const char *strings;
+  size_t strings_size;
+};
+
+static const char *table_string(const struct symbol_table *table, size_t offset) {
+  bool sound = offset < table->strings_size && table->strings[table->strings_size - 1] == '\0';
+  return sound ? table->strings + offset : "";
 }
 
 /* A file that has been replaced would give wrong names. Its headers and build id tell. */
@@ -183,6 +189,7 @@ static uintptr_t find_resolver(const struct elf *elf, uintptr_t function) {
 
 struct search {
   uintptr_t function;
+  uintptr_t load_bias;
   uintptr_t resolver;
   bool may_resolve;
   const char *name; /* The best so far, or NULL. */
@@ -219,48 +226,100 @@ static size_t alias_cost(const char *name, unsigned binding) {
   return (underscores * 3 + obscurity) * PAGE + length_without_version(name);
 }
 
-static void search_table(struct search *search, const struct elf *elf, const elf_section *table) {
-  size_t count = 0;
+static void search_table(struct search *search, const struct symbol_table *table) {
   size_t file = 0;
-  for (const elf_symbol *symbol = elf_entries(elf, table, sizeof *symbol, &count); count;
-       count--, symbol++) {
+  for (size_t i = 0; i < table->count; i++) {
+    const elf_symbol *symbol = &table->symbols[i];
     if (ELF32_ST_TYPE(symbol->st_info) == STT_FILE)
       file = symbol->st_name;
-    if (!symbol->st_value ||
-        !names_function(search, symbol, elf->object->load_bias + symbol->st_value))
+    if (!symbol->st_value || !names_function(search, symbol, search->load_bias + symbol->st_value))
       continue;
-    const char *name = elf_string(elf, table->sh_link, symbol->st_name);
+    const char *name = table_string(table, symbol->st_name);
     unsigned binding = ELF32_ST_BIND(symbol->st_info);
     if (!name[0] || (search->name && alias_cost(name, binding) >= search->cost))
       continue;
     /* Linking also makes hidden symbols local, but they do not belong to one source file. */
     bool internal = binding == STB_LOCAL && ELF32_ST_VISIBILITY(symbol->st_other) == STV_DEFAULT;
     search->name = name;
-    search->file = internal ? elf_string(elf, table->sh_link, file) : "";
+    search->file = internal ? table_string(table, file) : "";
     search->cost = alias_cost(name, binding);
   }
 }
 
-static bool label_by_symbol(const struct elf *elf, uintptr_t function, struct text *label) {
-  struct search search = {.function = function, .may_resolve = is_glibc(elf->object)};
-  if (!search.may_resolve)
-    search.resolver = find_resolver(elf, function);
-  for (size_t i = 0; i < elf->section_count; i++)
-    if (elf->sections[i].sh_type == SHT_SYMTAB || elf->sections[i].sh_type == SHT_DYNSYM)
-      search_table(&search, elf, &elf->sections[i]);
-  if (!search.name)
+static void search_file(struct search *search, const struct elf *elf) {
+  if (!search->may_resolve)
+    search->resolver = find_resolver(elf, search->function);
+  for (size_t i = 0; i < elf->section_count; i++) {
+    const elf_section *section = &elf->sections[i];
+    if ((section->sh_type != SHT_SYMTAB && section->sh_type != SHT_DYNSYM) ||
+        section->sh_link >= elf->section_count)
+      continue;
+    struct symbol_table table;
+    table.symbols = elf_entries(elf, section, sizeof(elf_symbol), &table.count);
+    table.strings = elf_entries(elf, &elf->sections[section->sh_link], 1, &table.strings_size);
+    search_table(search, &table);
+  }
+}
+
+/* A GNU hash table does not state the number of symbols. The last symbol ends the last chain. */
+static size_t count_hashed_symbols(const uint32_t *table) {
+  uint32_t bucket_count = table[0];
+  uint32_t first_hashed = table[1];
+  const uint32_t *buckets = (const uint32_t *)((const uintptr_t *)(table + 4) + table[2]);
+  const uint32_t *chains = buckets + bucket_count;
+  uint32_t last = 0;
+  for (uint32_t i = 0; i < bucket_count; i++)
+    last = buckets[i] > last ? buckets[i] : last;
+  if (last < first_hashed)
+    return first_hashed;
+  while (!(chains[last - first_hashed] & 1))
+    last++;
+  return (size_t)last + 1;
+}
+
+/* The exported symbols are in memory, so they serve when the file is out of reach. */
+static void search_exports(struct search *search, const struct loaded_object *object) {
+  struct symbol_table table = {NULL, 0, NULL, 0};
+  for (const elf_dynamic *entry = object->dynamic; entry && entry->d_tag != DT_NULL; entry++) {
+    /* The loader relocates the entries, unless they are read-only. */
+    const void *address = pointer_to(entry->d_un.d_ptr);
+    if (!object_holds(object, address))
+      address = pointer_to(object->load_bias + entry->d_un.d_ptr);
+    if (entry->d_tag == DT_SYMTAB)
+      table.symbols = address;
+    else if (entry->d_tag == DT_STRTAB)
+      table.strings = address;
+    else if (entry->d_tag == DT_STRSZ)
+      table.strings_size = entry->d_un.d_val;
+    else if (entry->d_tag == DT_HASH)
+      table.count = ((const uint32_t *)address)[1];
+    else if (entry->d_tag == DT_GNU_HASH)
+      table.count = count_hashed_symbols(address);
+  }
+  if (table.symbols && table.strings)
+    search_table(search, &table);
+}
+
+static bool write_symbol(const struct search *search, struct text *label) {
+  if (!search->name)
     return false;
-  text_add_bytes(label, search.name, length_without_version(search.name));
+  text_add_bytes(label, search->name, length_without_version(search->name));
   text_add_bytes(label, "", 1);
-  text_add(label, search.file);
+  text_add(label, search->file);
   return !label->cut;
 }
 
 void object_label(const struct loaded_object *object, const void *function, struct text *label) {
   struct elf elf = {.object = object};
-  bool found = elf_map(&elf, object->path[0] ? object->path : own_executable) &&
-               is_loaded_file(&elf) && elf_find_sections(&elf) &&
-               label_by_symbol(&elf, (uintptr_t)function, label);
+  struct search search = {.function = (uintptr_t)function,
+                          .load_bias = object->load_bias,
+                          .may_resolve = is_glibc(object)};
+  if (elf_map(&elf, object->path[0] ? object->path : own_executable) && is_loaded_file(&elf) &&
+      elf_find_sections(&elf))
+    search_file(&search, &elf);
+  else
+    search_exports(&search, object);
+  bool found = write_symbol(&search, label);
   sys_unmap(elf.bytes, elf.size);
   if (found)
     return;

@@ -6,7 +6,8 @@
 #include "text.h"
 
 struct loaded_object {
-  const char *path; /* Empty for the executable. */
+  const char *path;    /* Empty for the executable. */
+  const void *dynamic; /* Its dynamic section, or NULL. */
   uintptr_t load_bias;
   uintptr_t begin;
   uintptr_t end;

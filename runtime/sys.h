@@ -3,6 +3,10 @@
 #ifndef INSTR_RUNTIME_SYS_H
 #define INSTR_RUNTIME_SYS_H
 
+#include "mappings.h"
+#include "seccomp.h"
+#include "x86.h"
+
 #include <errno.h>
 #include <fcntl.h>
 #include <stdbool.h>
@@ -10,15 +14,15 @@
 #include <stdint.h>
 #include <sys/mman.h>
 #include <sys/stat.h>
-#include <sys/syscall.h>
-
-#if !defined(__linux__) || !(defined(__x86_64__) || defined(__i386__))
-#error "The runtime supports Linux on x86-64 and i386"
-#endif
 
 #define EXPORT __attribute__((visibility("default")))
 
-enum { PAGE = 4096 };
+/* What these functions keep for the whole process. The pointer is NULL until the runtime starts. */
+struct sys_state {
+  struct seccomp_filters filters;
+  struct mappings mappings;
+};
+extern struct sys_state *sys_state;
 
 static inline uint64_t round_to_pages(uint64_t size) {
   return (size + PAGE - 1) & ~(uint64_t)(PAGE - 1);
@@ -29,6 +33,7 @@ static inline void *pointer_to(uintptr_t address) {
   return (void *)address;
 }
 
+/* Fails with -EPERM, and makes no call, if a seccomp filter of the program's would refuse it. */
 long sys_call(long number, long a, long b, long c, long d, long e, long f);
 
 /* Takes the call's name and up to six arguments. */
@@ -36,7 +41,9 @@ long sys_call(long number, long a, long b, long c, long d, long e, long f);
 #define SYS_PADDED(name, a, b, c, d, e, f, ...)                                                    \
   sys_call(SYS_##name, (long)(a), (long)(b), (long)(c), (long)(d), (long)(e), (long)(f))
 
+/* Whatever the umask, the owner of a new file or folder can use it, and nobody else can write. */
 int sys_open(int folder, const char *name, int flags);
+int sys_make_folder(const char *path);
 void sys_close(int fd);
 
 /* Describes `folder` itself if `name` is empty. */
@@ -59,6 +66,13 @@ int sys_map_file(int fd, uint64_t offset, size_t size, int protection, int flags
 void *sys_map_zeros(void *address, size_t size);
 void sys_unmap(const void *address, size_t size);
 
+/* Maps zeroed private memory at `address` unless something is there. Returns whether it did. */
+bool sys_map_zeros_if_free(void *address, size_t size);
+
+/* Puts zeroed private memory in the place of a file that has failed. Returns whether it is there.
+ */
+bool sys_replace_file(struct mapping *mapping);
+
 /* A second mapping of shared pages, or NULL. */
 void *sys_alias(void *address, size_t size);
 
@@ -66,9 +80,20 @@ void *sys_alias(void *address, size_t size);
  */
 int sys_move(void *from, void *to, size_t size);
 
+/* Whether memory is known to be readable, or known not to be. Under a seccomp filter, both may be
+ * false. */
 bool sys_readable(const void *address, size_t size);
+bool sys_is_faulty(const void *address);
 
-/* Returns the mask to restore. */
+static inline uint64_t signal_bit(int signal) {
+  return UINT64_C(1) << (signal - 1);
+}
+
+/* No real mask has every bit set, because SIGKILL cannot be blocked. */
+#define SIGNALS_UNCHANGED UINT64_MAX
+
+/* These two return the old mask, or SIGNALS_UNCHANGED on failure. `how` is sigprocmask's. */
+uint64_t sys_change_signals(int how, uint64_t set);
 uint64_t sys_block_signals(void);
 void sys_restore_signals(uint64_t mask);
 
@@ -77,6 +102,8 @@ uint32_t sys_effective_user(void);
 unsigned long sys_descriptor_limit(void);
 
 /* Differs between live threads, and stays the same across fork. */
-uintptr_t sys_thread_pointer(void);
+static inline uintptr_t sys_thread_pointer(void) {
+  return arch_thread_pointer();
+}
 
 #endif

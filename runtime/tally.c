@@ -29,10 +29,12 @@ int tally_read_extent(const struct tally *tally, uint64_t offset, uint64_t end,
     return extent->size == head_block_size(tally->head) ? 0 : -EBADMSG;
   if (extent->kind == INSTR_EXTENT_NAMES)
     return extent->used <= extent->size - sizeof *extent ? 0 : -EBADMSG;
+  if (extent->kind == INSTR_EXTENT_SPARES)
+    return extent->size > sizeof(struct instr_spares) ? 0 : -EBADMSG;
   return -EBADMSG;
 }
 
-/* A store to a page that has no room on the disk would raise SIGBUS. */
+/* Takes the disk space now, so that a full disk is noticed before counting starts. */
 static int reserve(int fd, uint64_t offset, uint64_t size) {
   static char zeros[PAGE];
   int error = sys_allocate(fd, offset, size);
@@ -50,7 +52,8 @@ int tally_append(const struct tally *tally, uint64_t end, uint32_t kind, uint64_
   /* Whatever lies beyond the end is not ours to trust. */
   int error = sys_truncate(tally->fd, end);
   if (!error)
-    error = reserve(tally->fd, end, size);
+    error = kind == INSTR_EXTENT_SPARES ? sys_truncate(tally->fd, new_end)
+                                        : reserve(tally->fd, end, size);
   if (!error)
     error = sys_write_at(tally->fd, &extent, sizeof extent, end);
   if (!error)
@@ -71,10 +74,15 @@ void tally_init(struct tally *tally, struct process *process, struct head *head,
 }
 
 /* Takes no lock: the file is never shorter than an `end` that was read before its size. */
+static bool is_whole(const struct tally *tally, uint64_t *end, struct stat *status) {
+  return tally_read_end(tally, end) == 0 && sys_stat(tally->fd, "", status) == 0 &&
+         S_ISREG(status->st_mode) && *end >= head_size(tally->head) &&
+         *end <= (uint64_t)status->st_size;
+}
+
 static int check_file(struct tally *tally, struct stat *status) {
   uint64_t end = 0;
-  if (tally_read_end(tally, &end) || sys_stat(tally->fd, "", status) || !S_ISREG(status->st_mode) ||
-      end < head_size(tally->head) || end > (uint64_t)status->st_size)
+  if (!is_whole(tally, &end, status))
     return -EBADMSG;
   if (tally->process->secure && status->st_uid != sys_effective_user())
     return -EBADMSG;
@@ -82,10 +90,7 @@ static int check_file(struct tally *tally, struct stat *status) {
   struct instr_extent extent = {0};
   for (uint64_t at = head_size(tally->head); at < end && !error; at += extent.size)
     error = tally_read_extent(tally, at, end, &extent);
-  /* A copy of the file may have holes. */
-  if (!error && (uint64_t)status->st_blocks * S_BLKSIZE < end)
-    error = sys_allocate(tally->fd, 0, end);
-  return error == -EOPNOTSUPP ? 0 : error;
+  return error;
 }
 
 static int create_file(struct tally *tally, int folder, const char *name) {
@@ -125,6 +130,31 @@ static bool is_same_file(const struct tally *tally, const struct stat *status) {
   return status->st_dev == tally->device && status->st_ino == tally->inode;
 }
 
+static void unmap_header(struct tally *tally) {
+  sys_unmap(tally->header, PAGE);
+  tally->header = NULL;
+  tally->noted_unsaved = false;
+}
+
+static void map_header(struct tally *tally) {
+  void *header = NULL;
+  unmap_header(tally);
+  sys_map_file(tally->fd, 0, PAGE, PROT_READ | PROT_WRITE, MAP_SHARED, &header);
+  tally->header = header;
+}
+
+void tally_note_sharing(struct tally *tally) {
+  if (tally->header)
+    __atomic_fetch_or(&tally->header->losses, INSTR_LOSS_SHARED, __ATOMIC_RELAXED);
+}
+
+void tally_note_unsaved(struct tally *tally, bool has_unsaved_counts) {
+  if (!tally->header || tally->noted_unsaved == has_unsaved_counts)
+    return;
+  tally->noted_unsaved = has_unsaved_counts;
+  __atomic_fetch_add(&tally->header->losses, has_unsaved_counts ? 1 : UINT32_MAX, __ATOMIC_RELAXED);
+}
+
 static int try_file(struct tally *tally, int folder, const char *name) {
   int fd = open_or_create(tally, folder, name);
   if (fd < 0)
@@ -142,6 +172,7 @@ static int try_file(struct tally *tally, int folder, const char *name) {
     tally->device = status.st_dev;
     tally->inode = status.st_ino;
     tally->searched = 0;
+    map_header(tally);
   }
   return 0;
 }
@@ -162,30 +193,38 @@ static int find_file(struct tally *tally) {
   return error;
 }
 
-enum descriptor_state { LOST, DELETED, USABLE };
+/* A file is spoilt if it has been deleted or cut. */
+enum descriptor_state { LOST, SPOILT, USABLE };
 
 static enum descriptor_state descriptor_state(const struct tally *tally) {
   struct stat status;
   if (tally->fd < 0 || sys_stat(tally->fd, "", &status) || !is_same_file(tally, &status))
     return LOST;
-  return status.st_nlink ? USABLE : DELETED;
+  uint64_t end = 0;
+  return status.st_nlink && is_whole(tally, &end, &status) ? USABLE : SPOILT;
 }
 
-void tally_close(struct tally *tally) {
+static void close_descriptor(struct tally *tally) {
   if (descriptor_state(tally) != LOST)
     sys_close(tally->fd);
   tally->fd = -1;
 }
 
+void tally_close(struct tally *tally) {
+  close_descriptor(tally);
+  unmap_header(tally);
+}
+
 int tally_open(struct tally *tally) {
   if (descriptor_state(tally) == USABLE)
     return 0;
-  tally_close(tally);
+  close_descriptor(tally);
   return find_file(tally);
 }
 
 void tally_leave_parent(struct tally *tally) {
   tally->searched = 0;
+  tally->noted_unsaved = false;
   if (descriptor_state(tally) != USABLE)
     return;
   char path[32];
@@ -223,36 +262,39 @@ static int write_owner(const struct tally *tally, uint64_t offset, const struct 
                       offset + offsetof(struct instr_extent, owner));
 }
 
-static int lock_free_block(const struct tally *tally, uint64_t *offset) {
+static int lock_free_block(const struct tally *tally, uint32_t kind, uint64_t size,
+                           uint64_t *offset) {
   uint64_t end = 0;
   int error = tally_read_end(tally, &end);
   struct instr_extent extent = {0};
   for (; *offset < end && !error; *offset += extent.size) {
     error = tally_read_extent(tally, *offset, end, &extent);
     struct owner owner = owner_of(&extent);
-    if (!error && extent.kind == INSTR_EXTENT_BLOCK &&
+    if (!error && extent.kind == kind && extent.size == size &&
         !owner_is_alive(&owner, &tally->process->self) && lock_block(tally, *offset, F_WRLCK))
       return 0;
   }
   *offset = end;
   if (!error)
-    error = tally_append(tally, end, INSTR_EXTENT_BLOCK, head_block_size(tally->head));
+    error = tally_append(tally, end, kind, size);
   if (!error && !lock_block(tally, end, F_WRLCK))
     error = -EBUSY;
   return error;
 }
 
-int tally_claim(struct tally *tally, const void *image, uint64_t *offset) {
-  int error = file_lock(tally->fd);
+int tally_claim(struct tally *tally, uint32_t kind, uint64_t size, uint64_t *offset) {
+  struct owner owner = tally->process->self;
+  owner.state = (uintptr_t)tally->process;
+  /* Without a process id, nothing would keep relatives from claiming the same extent. */
+  int error = owner.pid ? file_lock(tally->fd) : -EPERM;
   if (error)
     return error;
-  struct owner owner = tally->process->self;
-  owner.image = (uintptr_t)image;
-  *offset = tally->searched ? tally->searched : head_size(tally->head);
-  error = lock_free_block(tally, offset);
+  bool is_shard = kind == INSTR_EXTENT_BLOCK;
+  *offset = is_shard && tally->searched ? tally->searched : head_size(tally->head);
+  error = lock_free_block(tally, kind, size, offset);
   if (!error)
     error = write_owner(tally, *offset, &owner);
-  if (!error)
+  if (!error && is_shard)
     tally->searched = *offset;
   file_unlock(tally->fd);
   return error;
@@ -265,7 +307,7 @@ void tally_release(const struct tally *tally, uint64_t offset) {
   write_owner(tally, offset, &nobody);
 }
 
-void *tally_next_own(const struct tally *tally, uint64_t *offset) {
+struct process *tally_next_own(const struct tally *tally, uint64_t *offset) {
   uint64_t end = 0;
   struct instr_extent extent = {0};
   if (tally_read_end(tally, &end))
@@ -274,7 +316,7 @@ void *tally_next_own(const struct tally *tally, uint64_t *offset) {
     *offset += extent.size;
     struct owner owner = owner_of(&extent);
     if (owner_is_self(&owner, &tally->process->self))
-      return pointer_to((uintptr_t)owner.image);
+      return pointer_to((uintptr_t)owner.state);
   }
   return NULL;
 }

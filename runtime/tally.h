@@ -15,8 +15,10 @@ struct tally {
   int fd;
   uint64_t device;
   uint64_t inode;
-  uint64_t epoch;    /* Random; changes with the file. 0 if there has been none. */
-  uint64_t searched; /* Blocks before this offset were taken when we last looked. */
+  struct instr_tally_header *header; /* The file's first page, mapped; or NULL. */
+  bool noted_unsaved;                /* This process is counted in the header's losses. */
+  uint64_t epoch;                    /* Random; changes with the file. 0 if there has been none. */
+  uint64_t searched;                 /* Blocks before this offset were taken when we last looked. */
   char folder[PATH_MAX];
 };
 
@@ -31,6 +33,10 @@ void tally_leave_parent(struct tally *tally);
 
 void tally_close(struct tally *tally);
 
+/* These tell readers what the file lacks. They need no descriptor and make no system call. */
+void tally_note_sharing(struct tally *tally);
+void tally_note_unsaved(struct tally *tally, bool has_unsaved_counts);
+
 /* The rest need an open file. */
 
 int tally_read_end(const struct tally *tally, uint64_t *end);
@@ -42,11 +48,13 @@ int tally_read_extent(const struct tally *tally, uint64_t offset, uint64_t end,
 /* Adds a zeroed extent at `end`. The caller holds the file's lock. */
 int tally_append(const struct tally *tally, uint64_t end, uint32_t kind, uint64_t size);
 
-/* Makes a block the process's own until it ends, and gives the offset of its extent. */
-int tally_claim(struct tally *tally, const void *image, uint64_t *offset);
+/* Finds or adds an extent that no live process owns, and makes it this process's until that ends.
+ */
+int tally_claim(struct tally *tally, uint32_t kind, uint64_t size, uint64_t *offset);
 void tally_release(const struct tally *tally, uint64_t offset);
 
-/* Finds the next block from *offset on that is this process's. Returns its image, or NULL. */
-void *tally_next_own(const struct tally *tally, uint64_t *offset);
+/* Finds the next extent from *offset on that this process owns. Returns the struct process that it
+ * was claimed through, or NULL. */
+struct process *tally_next_own(const struct tally *tally, uint64_t *offset);
 
 #endif

@@ -1,9 +1,10 @@
 #include "targets.h"
 
+#include "fork.h"
 #include "image.h"
 #include "symbols.h"
 #include "text.h"
-#include "units.h"
+#include "words.h"
 
 enum { CACHE_SIZE = 1 << TARGET_CACHE_BITS, CACHE_WAYS = 8 };
 
@@ -41,16 +42,6 @@ static bool copy_own_label(const void *target, struct text *text) {
   return true;
 }
 
-uint64_t target_record_label(struct image *image, const char *label, size_t size) {
-  uint64_t name_id = labels_add(&image->labels, label, size);
-  int error = name_id ? 0 : -ENOMEM;
-  if (name_id && image->tally.epoch)
-    error = labels_save(image->labels, &image->tally);
-  if (error)
-    process_warn(image->process, image->tally.folder, error);
-  return name_id ? name_id : instr_name_id(label, size);
-}
-
 /* Returns false if the target is in no loaded object. `text` is empty. */
 static bool write_label(const void *target, bool has_prefix, struct text *text) {
   if (has_prefix && copy_own_label(target, text))
@@ -65,7 +56,7 @@ static bool write_label(const void *target, bool has_prefix, struct text *text) 
 /* A function with hand-written probes gives its name only once it is called. So the label starts
  * with the address, by which the reader finds that name. */
 static uint64_t identify_by_address(struct image *image, const void *target, bool has_prefix) {
-  units_note_target(image->anchor, (uintptr_t)target);
+  image->note_target(image->anchor, (uintptr_t)target);
   struct text start = text_start(image->targets.label, sizeof image->targets.label);
   text_add_bytes(&start, &(char){INSTR_ADDRESS_MARK}, 1);
   label_add_number(&start, (uintptr_t)target);
@@ -73,20 +64,33 @@ static uint64_t identify_by_address(struct image *image, const void *target, boo
   struct text rest = text_start(start.bytes + start.size, start.capacity - start.size);
   if (!write_label(target, has_prefix, &rest))
     text_add_bytes(&rest, "", 1);
-  return target_record_label(image, start.bytes, start.size + rest.size + 1);
+  return shards_record_label(&image->store, start.bytes, start.size + rest.size + 1);
 }
 
-uint64_t target_identify(struct image *image, const void *target) {
+static uint64_t target_identify(struct image *image, const void *target) {
   const loose_prefix *prefix = prefix_of(target);
   bool has_prefix = sys_readable(prefix, sizeof *prefix) && prefix->magic == INSTR_PREFIX_MAGIC;
   if (has_prefix && is_inside(image, target) && prefix->name_id)
     return prefix->name_id;
-  if (image->is_arena)
+  if (image_is_arena(image))
     return identify_by_address(image, target, has_prefix);
   struct text text = text_start(image->targets.label, sizeof image->targets.label);
   if (!write_label(target, has_prefix, &text))
-    return target_record_label(image, generated_code, sizeof generated_code);
-  return target_record_label(image, text.bytes, text.size + 1);
+    return shards_record_label(&image->store, generated_code, sizeof generated_code);
+  return shards_record_label(&image->store, text.bytes, text.size + 1);
+}
+
+void targets_name_early_calls(struct image *image) {
+  const struct head *head = &image->store.head;
+  for (uint32_t m = 0; m < head->header->module_count; m++) {
+    const struct instr_tally_module *module = &head_modules(head)[m];
+    struct instr_target_table *table = words_target_tables(module, image->section);
+    for (uint32_t t = 0; t < module->target_table_count; t++, table++)
+      for (unsigned i = 0; i < INSTR_TABLE_SIZE; i++)
+        if (table->values.cells[i].hits && !table->name_ids[i])
+          table->name_ids[i] =
+              target_identify(image, pointer_to((uintptr_t)table->values.cells[i].key));
+  }
 }
 
 static struct cached_target *cache_entry(struct image *image, const void *target, unsigned way) {
@@ -95,17 +99,21 @@ static struct cached_target *cache_entry(struct image *image, const void *target
 }
 
 static uint64_t identify_and_cache(struct image *image, const void *target, uint64_t key) {
-  uint64_t signals = runtime_lock(image->process);
+  /* A signal handler has interrupted the runtime. No label has this id, so the call counts only in
+   * its site's total. */
+  if (process_is_locked_by_caller(&this_process))
+    return key | 1;
+  uint64_t signals = runtime_lock(&this_process);
   uint64_t name_id = target_identify(image, target);
   unsigned way = 0;
   while (way < CACHE_WAYS && cache_entry(image, target, way)->name_id)
     way++;
   if (way == CACHE_WAYS)
-    way = (unsigned)process_random(image->process) % CACHE_WAYS;
+    way = (unsigned)process_random(&this_process) % CACHE_WAYS;
   struct cached_target *entry = cache_entry(image, target, way);
   entry->check = key ^ name_id;
   entry->name_id = name_id;
-  process_unlock(image->process, signals);
+  process_unlock(&this_process, signals);
   return name_id;
 }
 

@@ -3,6 +3,8 @@
 #include <stddef.h>
 
 #ifdef INSTR_SHARED_RUNTIME
+const bool runtime_is_shared = true;
+
 /* When dlopen brings in the runtime, this takes a third of the static TLS that glibc has spare. */
 enum { POOL_SIZE = 64 };
 
@@ -14,6 +16,8 @@ intptr_t *thread_words_lend(void) {
   return lent < POOL_SIZE ? &words[ARENA_BIASES + lent++] : NULL;
 }
 #else
+const bool runtime_is_shared = false;
+
 /* Inside a library, the initial-exec model would force all its variables into static TLS. */
 static _Thread_local intptr_t words[ARENA_BIASES];
 

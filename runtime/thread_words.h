@@ -3,7 +3,11 @@
 #ifndef INSTR_RUNTIME_THREAD_WORDS_H
 #define INSTR_RUNTIME_THREAD_WORDS_H
 
+#include <stdbool.h>
 #include <stdint.h>
+
+/* True in libinstr.so, which is never unloaded. */
+extern const bool runtime_is_shared;
 
 enum { ARENA_BIASES = 8 };
 

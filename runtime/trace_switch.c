@@ -63,7 +63,7 @@ void trace_give_up(int error) {
 }
 
 static void switch_trace(bool on) {
-  if (!this_process.page) {
+  if (!current_process) {
     trace.switched_by_program = true;
     trace.recording = on;
     return;

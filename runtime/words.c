@@ -1,6 +1,6 @@
 #include "words.h"
 
-#include "image.h"
+#include "sys.h"
 #include "tables.h"
 #include "text.h"
 
@@ -26,36 +26,26 @@ static bool any_set(const uint64_t *word, const uint64_t *end) {
   return bits != 0;
 }
 
-/* Reading a page that was never used costs a fault, and there may be hundreds. */
+static uint64_t *end_of(const struct instr_tally_module *module, const uint64_t *words) {
+  return (uint64_t *)(part_of(module, words).targets + module->target_table_count);
+}
+
 bool words_are_touched(const struct head *head, const uint64_t *words) {
-  enum { BATCH = 256 };
-  uintptr_t begin = (uintptr_t)words;
-  uintptr_t end = begin + head_block_words(head) * sizeof *words;
-  unsigned char resident[BATCH];
-  bool known = false;
-  for (uintptr_t page = begin - begin % PAGE, i = 0; page < end; page += PAGE, i++) {
-    if (i % BATCH == 0) {
-      size_t size = end - page < (size_t)BATCH * PAGE ? end - page : (size_t)BATCH * PAGE;
-      known = SYS(mincore, page, size, resident) == 0;
-    }
-    if ((!known || resident[i % BATCH] & 1) &&
-        any_set(pointer_to(page < begin ? begin : page),
-                pointer_to(end - page < PAGE ? end : page + PAGE)))
+  for (uint32_t m = 0; m < head->header->module_count; m++) {
+    const struct instr_tally_module *module = &head_modules(head)[m];
+    if (any_set(words + module->first_word, end_of(module, words)))
       return true;
   }
   return false;
 }
 
-void words_name_targets(struct image *image, uint64_t *words) {
-  for (uint32_t m = 0; m < image->head.header->module_count; m++) {
-    const struct instr_tally_module *module = &head_modules(&image->head)[m];
-    struct instr_target_table *table = part_of(module, words).targets;
-    for (uint32_t t = 0; t < module->target_table_count; t++, table++)
-      for (unsigned i = 0; i < INSTR_TABLE_SIZE; i++)
-        if (table->values.cells[i].hits && !table->name_ids[i])
-          table->name_ids[i] =
-              target_identify(image, pointer_to((uintptr_t)table->values.cells[i].key));
-  }
+void words_prefault(const struct head *head, const uint64_t *words) {
+  SYS(madvise, (uintptr_t)words / PAGE * PAGE, head_block_size(head), MADV_POPULATE_READ);
+}
+
+struct instr_target_table *words_target_tables(const struct instr_tally_module *module,
+                                               uint64_t *words) {
+  return part_of(module, words).targets;
 }
 
 static void merge_part(const struct instr_tally_module *module, struct part to, struct part from) {
@@ -76,7 +66,7 @@ void words_move(const struct head *head, uint64_t *to, uint64_t *from) {
     struct part part = part_of(module, from);
     if (to)
       merge_part(module, part_of(module, to), part);
-    const uint64_t *end = (const uint64_t *)(part.targets + module->target_table_count);
+    const uint64_t *end = end_of(module, from);
     for (uint64_t *word = part.counters; word < end; word++)
       if (*word)
         *word = 0;

@@ -4,13 +4,14 @@
 
 #include "head.h"
 
-struct image;
-
-/* Whether any word of a private mapping is not zero. Quick if its pages were never used. */
+/* Whether any word is not zero. Makes no system call. */
 bool words_are_touched(const struct head *head, const uint64_t *words);
 
-/* Gives name ids to the targets that were counted before registration. Needs the lock. */
-void words_name_targets(struct image *image, uint64_t *words);
+/* Maps all the pages for reading at once, which is far quicker than a fault for each. */
+void words_prefault(const struct head *head, const uint64_t *words);
+
+struct instr_target_table *words_target_tables(const struct instr_tally_module *module,
+                                               uint64_t *words);
 
 /* Adds `from`, a private mapping, to `to` unless that is NULL, and zeroes it. */
 void words_move(const struct head *head, uint64_t *to, uint64_t *from);

@@ -12,7 +12,7 @@ extern "C" {
 #endif
 
 /* Forgets what this process has counted in the current folder. Other runs' counts stay.
- * Fails with ENOMEM. */
+ * Fails with ENOMEM, or with EBUSY in a child that has had to share its parent's counters. */
 int instr_reset_counts(void);
 
 /* Writes what this process has counted since it started, last reset or last changed folder, as one

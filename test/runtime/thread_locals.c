@@ -13,18 +13,20 @@
 // RUN: %if m32 %{ %t.32 reload %t.32.so 2>&1 | count 0 && %{check-exact} %}
 // EXACT: step invoke=3000000{{$}}
 //
-// Many at once take the pool and then the keys. Those that come later still open and run.
-// RUN: mkdir %t.many && for i in $(seq 100 199); do cp %t.so %t.many/$i.so; done
-// RUN: %t keep %t.many/1[0-7]?.so 2>&1 | count 0
-// RUN: %{check} --check-prefix=MANY && rm -r %t.fb
-// MANY: step invoke=1600000{{$}}
-// RUN: %t keep %t.many/*.so 2>&1 | FileCheck %s --check-prefix=FULL --implicit-check-not=instr:
-// FULL: instr: no thread-local storage is left; the threads of 1{{..}}.so and of later libraries
+// Many at once take the pool and then the keys. Those that come later share one word.
+// RUN: mkdir %t.many && for i in $(seq 100 299); do cp %t.so %t.many/$i.so; done
+// RUN: %t keep %t.many/*.so 2>&1 | count 0
+// RUN: %counts %t.fb 2>&1 | FileCheck %s --check-prefix=MANY --implicit-check-not=warning
+// RUN: rm -r %t.fb && mkdir %t.copies
+// RUN: for i in $(seq 100 299); do cp %t.static.so %t.copies/$i.so; done
+// RUN: %t keep %t.copies/*.so 2>&1 | count 0
+// RUN: %counts %t.fb 2>&1 | FileCheck %s --check-prefix=MANY --implicit-check-not=warning
 // RUN: rm -r %t.fb
+// MANY: step invoke=6030000{{$}}
 //
 // A closed library passes its place on.
 // RUN: %t close %t.many/*.so 2>&1 | count 0 && %{check} --check-prefix=TURNS
-// TURNS: step invoke=1000000{{$}}
+// TURNS: step invoke=2000000{{$}}
 #include "Inputs/test.h"
 
 #include <dlfcn.h>
@@ -100,10 +102,19 @@ int main(int argc, char **argv) {
     } else if (strcmp(argv[1], "keep") == 0) {
       open_library(argv[i]);
       work_beside_server();
+      join_thread(start_thread(work, NULL));
     } else {
       void *library = open_library(argv[i]);
       work(NULL);
       EXPECT(dlclose(library) == 0);
     }
+  }
+  if (strcmp(argv[1], "keep") == 0) {
+    // The last library also counts in a child, and nothing waits for an exit handler.
+    if (fork() == 0)
+      join_thread(start_thread(work, NULL));
+    work(NULL);
+    expect_children_succeed();
+    _exit(0);
   }
 }

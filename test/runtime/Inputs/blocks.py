@@ -12,6 +12,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("folder", type=Path)
     parser.add_argument("--at-most", type=int, required=True)
+    parser.add_argument("--at-least", type=int, default=1)
     args = parser.parse_args()
     (file,) = args.folder.iterdir()
     data = file.read_bytes()
@@ -28,7 +29,7 @@ def main() -> None:
     labels = list(zip(parts[::2], parts[1::2]))
     if len(set(labels)) != len(labels):
         sys.exit(f"{file} repeats labels: {labels}")
-    if not 0 < blocks <= args.at_most:
+    if not args.at_least <= blocks <= args.at_most:
         sys.exit(f"{file} has {blocks} blocks")
 
 

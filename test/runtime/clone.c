@@ -1,0 +1,44 @@
+// Children that bypass fork and its handlers get counters of their own.
+// RUN: %{cc} %s -o %t %{shared}
+// RUN: %t && %counts %t.fb 2>&1 | FileCheck %s --implicit-check-not=warning
+// RUN: %python %S/Inputs/blocks.py %t.fb --at-least 4 --at-most 4
+#include "Inputs/test.h"
+
+#include <sched.h>
+#include <signal.h>
+#include <sys/mman.h>
+#include <sys/syscall.h>
+
+// CHECK: {{^}}work invoke=4000000{{$}}
+COUNTED(work);
+
+static pthread_barrier_t *all_alive;
+
+static int serve(void *unused) {
+  pthread_barrier_wait(all_alive);
+  repeat(work, 1000000);
+  return unused != NULL;
+}
+
+static long fork_by_assembly(void) {
+  long result = SYS_fork;
+  __asm__ volatile("syscall" : "+a"(result) : : "rcx", "r11", "memory");
+  return result;
+}
+
+int main(void) {
+  all_alive =
+      mmap(NULL, sizeof *all_alive, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+  pthread_barrierattr_t shared;
+  pthread_barrierattr_init(&shared);
+  pthread_barrierattr_setpshared(&shared, PTHREAD_PROCESS_SHARED);
+  pthread_barrier_init(all_alive, &shared, 4);
+
+  static _Alignas(16) char stack[1 << 16];
+  pid_t id = 0;
+  EXPECT(clone(serve, stack + sizeof stack, CLONE_PARENT_SETTID | SIGCHLD, NULL, &id) == id);
+  if (syscall(SYS_clone, SIGCHLD, 0, 0, 0, 0) == 0 || fork_by_assembly() == 0)
+    _exit(serve(NULL));
+  serve(NULL);
+  expect_children_succeed();
+}
