@@ -38,11 +38,11 @@ Expected<std::shared_ptr<Feedback>> Feedback::open(const Options &wanted) {
   return feedback;
 }
 
-Expected<ArrayRef<const fb_function *>> Feedback::named(const char *name) const {
+Expected<ArrayRef<const fb_function *>> Feedback::named(StringRef name) const {
   const fb_function *const *functions = nullptr;
   size_t count = 0;
   fb_error error;
-  if (fb_profile_find(profile.get(), name, &functions, &count, &error) != FB_OK)
+  if (fb_profile_find(profile.get(), name.str().c_str(), &functions, &count, &error) != FB_OK)
     return errorOf(error);
   return ArrayRef(functions, count);
 }

@@ -29,7 +29,7 @@ public:
                                                   const llvm::Module &module) const;
 
   // The trained functions with this linkage name, those of the second round included.
-  llvm::Expected<llvm::ArrayRef<const fb_function *>> named(const char *name) const;
+  llvm::Expected<llvm::ArrayRef<const fb_function *>> named(llvm::StringRef name) const;
 
   // Every function of the first round, in order of name. This reads the whole of the feedback.
   llvm::Expected<llvm::ArrayRef<const fb_function *>> functions() const;

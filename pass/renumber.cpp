@@ -129,7 +129,7 @@ private:
 
 // Whether training had these keys under this name. Feedback without keys goes by names alone.
 Expected<bool> isUnchanged(const Sibling &sibling, StringRef file, const Feedback &feedback) {
-  Expected<ArrayRef<const fb_function *>> candidates = feedback.named(sibling.name.data());
+  Expected<ArrayRef<const fb_function *>> candidates = feedback.named(sibling.name);
   if (!candidates)
     return candidates.takeError();
   unsigned nearest = 1;
@@ -158,8 +158,7 @@ Error findTrainedNames(const Module &module, Unit &unit, const Feedback &feedbac
       return unchanged.takeError();
     anyChanged |= !*unchanged;
     // The look-up has just succeeded once, so it cannot fail.
-    anyKnown |=
-        !function->hasLocalLinkage() && !cantFail(feedback.named(sibling.name.data())).empty();
+    anyKnown |= !function->hasLocalLinkage() && !cantFail(feedback.named(sibling.name)).empty();
     Siblings &group = groups[{keys[StemKey], position.file}];
     group.present.push_back(sibling);
     group.areLocal = function->hasLocalLinkage();
