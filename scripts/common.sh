@@ -32,6 +32,16 @@ install_packages() {
     apt-get install -y -qq --no-install-recommends "${missing[@]}"
 }
 
+# Debian 12's lcov is too old to check a tracefile's consistency. Without a current one, the test that
+# needs it is skipped.
+install_current_lcov() {
+  local folder=$root/build/lcov
+  [[ ! -x $folder/bin/genhtml ]] && command -v micromamba >/dev/null || return 0
+  step "Installing lcov from conda-forge"
+  micromamba create -y -q -p "$folder" --override-channels -c conda-forge 'lcov>=2.3' ||
+    echo "conda-forge offers no lcov 2.3 or later here, so one test will be skipped" >&2
+}
+
 # configure FOLDER [CMAKE ARGS]
 configure() {
   local folder=$1 first_time=()

@@ -123,7 +123,10 @@ static void write_dead_bytes(writer *state, const graph_node *node) {
 static void write_call(writer *state, const char *caller, const graph_call *call) {
   const graph_node *callee = &state->graph.nodes[call->callee];
   switch_file(state, call->position.file);
-  write_file(state, "cfi", callee->position.file);
+  /* callgrind_annotate shortens the paths of `fl` but not of `cfi`, and would list the callee
+   * twice. */
+  if (strcmp(callee->position.file, state->file) != 0)
+    write_file(state, "cfi", callee->position.file);
   write_name(state, "cfn", call->callee, state->function_named, callee->name);
   fprintf(state->out, "calls=%" PRIu64 " %" PRIu32 "\n%" PRIu32 " %" PRIu64 " %" PRIu64,
           call->count, callee->position.line, call->position.line,
@@ -238,7 +241,8 @@ static void write_function(writer *state, size_t number) {
   write_dead_bytes(state, node);
   for (size_t i = 0; i < node->call_count; i++)
     write_call(state, node->linkage_name, &node->calls[i]);
-  write_jumps(state, node->function);
+  if (node->function)
+    write_jumps(state, node->function);
 }
 
 /* Readers take a function's inclusive cost from the calls into it, so none may be missing. */
@@ -319,9 +323,11 @@ static bool write_callgrind(FILE *out, fb_profile *profile, const fb_function *c
                              "events: Instr Exec Dead Killing\n"
                            : "events: Instr Exec\n",
         out);
-  for (size_t i = 0; i < count; i++)
-    if (state.graph.nodes[i].self.instructions > 0 || state.graph.nodes[i].invocations)
+  for (size_t i = 0; i < state.graph.node_count; i++) {
+    const graph_node *node = &state.graph.nodes[i];
+    if (node->self.instructions > 0 || node->call_count || (node->function && node->invocations))
       write_function(&state, i);
+  }
   write_outside_calls(&state);
   fprintf(out, "\ntotals: %" PRIu64 " %" PRIu64, state.instructions, state.executions);
   write_dead_costs(&state, state.dead_bytes);

@@ -1,9 +1,11 @@
 #include "program.h"
 
 #include "count.h"
+#include "folder.h"
 #include "growing.h"
 #include "text.h"
 
+#include <math.h>
 #include <search.h>
 #include <string.h>
 
@@ -15,8 +17,9 @@ typedef struct {
   const fb_function *const *functions;
   const char *const *sources;
   size_t source_count;
-  void *outsiders; /* A search tree of the callees that were not instrumented. */
-  void *files;     /* Another, of graph.files. */
+  size_t unknown_node; /* The node for `unknown_target`, once there is one. */
+  void *outsiders;     /* A search tree of the callees that were not instrumented. */
+  void *files;         /* Another, of graph.files. */
 } builder;
 
 typedef struct {
@@ -55,14 +58,26 @@ static bool is_main_source(const builder *state, const char *file) {
                                         state->source_count, sizeof file, by_text);
 }
 
-/* A call names only its callee, and statics share names. 0 means that it cannot be this one. */
+/* A call's target may have its file as the compiler was given it, such as ../src/util.c, while a
+ * function's position has the whole path. */
+static bool may_be_same_file(const char *spelled, const char *whole) {
+  for (const char *up; (up = strstr(spelled, "./"));)
+    spelled = up + strlen("./");
+  size_t length = strlen(whole);
+  return fb_has_suffix(whole, spelled) &&
+         (length == strlen(spelled) || whole[length - strlen(spelled) - 1] == '/');
+}
+
+/* A call names only its callee, and static functions can share a name. Returns how well `candidate`
+ * fits the call, or 0 if it cannot be the callee. */
 static int likelihood(const builder *state, const fb_identity *caller, const fb_function *candidate,
                       const fb_entry *target) {
   const fb_identity *callee = fb_function_identity(candidate);
   const char *file = callee->position.file;
   bool is_local = callee->flags & FB_FUNCTION_LOCAL;
   int rank = is_local ? 1 : 2;
-  if (is_local && strcmp(file, *target->file ? target->file : caller->position.file) == 0)
+  if (is_local && (*target->file ? may_be_same_file(target->file, file)
+                                 : strcmp(caller->position.file, file) == 0))
     rank = callee->unit == caller->unit ? 4 : 3;
   else if (*target->file ? !is_local || is_main_source(state, file)
                          : is_local && is_main_source(state, file) &&
@@ -129,6 +144,8 @@ static void add_call(builder *state, size_t caller, const fb_record *site, fb_en
     callee = find_aliased(state, identity, target);
   if (callee == no_node)
     callee = find_outsider(state, target.name);
+  if (target.name == unknown_target)
+    state->unknown_node = callee;
   graph_node *nodes = state->graph.nodes;
   APPENDED(nodes[caller].calls, nodes[caller].call_count) =
       (graph_call){.callee = callee,
@@ -167,6 +184,32 @@ static void add_calls(builder *state, size_t caller) {
   }
   graph_node *node = &state->graph.nodes[caller];
   sort_items(node->calls, node->call_count, sizeof(graph_call), by_site);
+}
+
+static uint64_t unexplained_calls(const graph_node *node) {
+  bool is_run_at_start = strcmp(node->linkage_name, "main") == 0 ||
+                         strncmp(node->linkage_name, "_GLOBAL__", strlen("_GLOBAL__")) == 0;
+  return is_run_at_start ? 0 : node->outside_calls;
+}
+
+/* A call site keeps only its hottest targets. The others show up as functions with calls that
+ * nothing explains, just as callbacks from a library do. The unknown target is taken to make the
+ * same share of each function's unexplained calls, so that their cost reaches its callers. */
+static void add_calls_of_unknown_target(program_graph *graph, graph_node *unknown) {
+  double unexplained = 0;
+  for (size_t i = 0; i < graph->function_count; i++)
+    unexplained += (double)unexplained_calls(&graph->nodes[i]);
+  double share = (double)unknown->invocations / fmax(unexplained, 1);
+  for (size_t i = 0; i < graph->function_count; i++) {
+    uint64_t count = unexplained_calls(&graph->nodes[i]);
+    if (share < 1)
+      count -= less_or_zero(count, rounded_cost((double)count * share));
+    if (!count)
+      continue;
+    APPENDED(unknown->calls, unknown->call_count) =
+        (graph_call){.callee = i, .position = {"", 0, 0}, .count = count, .is_indirect = true};
+    graph->nodes[i].outside_calls -= count;
+  }
 }
 
 static graph_node node_of(const fb_function *function) {
@@ -248,13 +291,15 @@ static void keep(void *borrowed) {
 
 program_graph build_program_graph(const fb_profile *profile, const fb_function *const *functions,
                                   size_t count) {
-  builder state = {.graph.function_count = count, .functions = functions};
+  builder state = {.graph.function_count = count, .unknown_node = no_node, .functions = functions};
   program_graph *graph = &state.graph;
   state.sources = fb_profile_sources(profile, &state.source_count);
   for (size_t i = 0; i < count; i++)
     APPENDED(graph->nodes, graph->node_count) = node_of(functions[i]);
   for (size_t i = 0; i < count; i++)
     add_calls(&state, i);
+  if (state.unknown_node != no_node)
+    add_calls_of_unknown_target(graph, &graph->nodes[state.unknown_node]);
   note_file(&state, "");
   for (size_t i = 0; i < graph->node_count; i++)
     note_files(&state, &graph->nodes[i]);

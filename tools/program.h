@@ -35,6 +35,8 @@ typedef struct {
   graph_cost self;
   graph_cost inclusive;
   graph_cost outside_inclusive;
+  /* The part of `inclusive` that does not depend on how the calls of a recursion nest. */
+  double least_instructions;
 } graph_node;
 
 typedef struct {

@@ -1,33 +1,32 @@
-/* Estimates inclusive costs from counts alone, by gprof's assumption that every call of a function
- * costs the same.
+/* Estimates inclusive costs from counts alone. A function's inclusive cost is all that is spent
+ * while it is on the stack, however many times it is there.
+ *
+ * Like gprof, this assumes that every call of a function costs the same. The stack above an
+ * activation is then a random walk, which steps to each caller in proportion to its calls. So a
+ * function's inclusive cost is the sum, over all functions, of their own cost times the chance that
+ * their walk passes through it.
  *
  * A cycle is a set of functions that all reach each other; most have one member. Cycles are settled
- * callees first. The calls that enter a cycle share exactly its whole cost, so nothing is counted
- * twice, and no member costs more than its cycle. A function's call to itself costs nothing, since
- * the outer call has paid for it. */
+ * callees first, and a walk is needed only within each. A call carries the cost of the callee's
+ * outermost activations alone, so the calls into a function add up to its inclusive cost. */
 #include "program.h"
 
-#include "command.h"
+#include "growing.h"
+#include "random_walk.h"
 
 #include <math.h>
-#include <stdlib.h>
 
-/* Deep recursion converges slowly, but what is missing is made up when the costs are scaled. */
-enum { SWEEPS = 100 };
-
+/* What the search for cycles knows of a function. */
 typedef struct {
-  size_t visit; /* From 1, in the order of the search. */
-  size_t lowest;
+  size_t visit;  /* From 1, in the order of the search. */
+  size_t lowest; /* The earliest visit that can be reached from here. */
   size_t next_call;
   size_t parent;
-  size_t cycle; /* From 1. It is 0 until the cycle is complete. */
+  size_t cycle;  /* From 1. It is 0 until the cycle is complete. */
+  size_t member; /* Its index within the cycle. */
 
-  double calls;       /* All but those from itself. */
-  double inner_calls; /* Those from other members of its cycle. */
-  double base;        /* Its own cost, and that of its calls that leave the cycle. */
-  double nested;      /* The sum of all its activations' costs, where nested ones count again. */
-  double per_entering_call;
-  double per_inner_call;
+  double calls;                 /* From everywhere, itself included. */
+  graph_cost per_entering_call; /* The cost of a call from outside its cycle. */
 } mark;
 
 typedef struct {
@@ -39,91 +38,131 @@ typedef struct {
   size_t cycles;
 } search;
 
-typedef double *event(graph_cost *cost);
+/* A function of the cycle that is being settled. */
+typedef struct {
+  graph_cost base;          /* Its own cost, and that of its calls that leave the cycle. */
+  graph_call **inner_calls; /* The calls of it from within the cycle; one for each of its steps. */
+  size_t inner_call_count;
+} member;
 
-static double *instructions(graph_cost *cost) {
-  return &cost->instructions;
+typedef struct {
+  const size_t *nodes;
+  member *members;
+  walk_node *walk;
+  size_t count;
+} cycle;
+
+static graph_cost scaled(graph_cost cost, double factor) {
+  return (graph_cost){cost.instructions * factor, cost.executions * factor};
 }
 
-static double *executions(graph_cost *cost) {
-  return &cost->executions;
+static void add_cost(graph_cost *sum, graph_cost cost) {
+  sum->instructions += cost.instructions;
+  sum->executions += cost.executions;
 }
 
-static double ratio(double part, double whole) {
-  return whole > 0 ? part / whole : 0;
-}
+/* ---- Settling a cycle ---- */
 
-static bool is_inner(const search *state, size_t caller, const graph_call *call) {
-  return state->marks[caller].cycle == state->marks[call->callee].cycle;
-}
-
-static void count_inner_calls(search *state, size_t caller) {
-  for (size_t i = 0; i < state->nodes[caller].call_count; i++) {
-    const graph_call *call = &state->nodes[caller].calls[i];
-    if (call->callee != caller && is_inner(state, caller, call))
-      state->marks[call->callee].inner_calls += (double)call->count;
-  }
-}
-
-static double find_base(search *state, size_t caller, event *of) {
-  graph_node *node = &state->nodes[caller];
-  double base = *of(&node->self);
-  for (size_t i = 0; i < node->call_count; i++)
-    if (!is_inner(state, caller, &node->calls[i]))
-      base += *of(&node->calls[i].inclusive) =
-          state->marks[node->calls[i].callee].per_entering_call * (double)node->calls[i].count;
-  return state->marks[caller].nested = state->marks[caller].base = base;
-}
-
-static void sweep(search *state, size_t caller) {
-  double nested = state->marks[caller].base;
-  for (size_t i = 0; i < state->nodes[caller].call_count; i++) {
-    const graph_call *call = &state->nodes[caller].calls[i];
+/* Prices the member's calls that leave the cycle, and adds the others to the walk. */
+static void add_member(const search *state, cycle *group, size_t index) {
+  graph_node *node = &state->nodes[group->nodes[index]];
+  const mark *own = &state->marks[group->nodes[index]];
+  graph_cost base = node->self;
+  group->walk[index].stop_weight += own->calls;
+  for (size_t i = 0; i < node->call_count; i++) {
+    graph_call *call = &node->calls[i];
     const mark *callee = &state->marks[call->callee];
-    if (call->callee != caller && is_inner(state, caller, call))
-      nested += callee->nested * ratio((double)call->count, callee->calls);
+    double count = (double)call->count;
+    if (callee->cycle != own->cycle) {
+      call->inclusive = scaled(callee->per_entering_call, count);
+      add_cost(&base, call->inclusive);
+      continue;
+    }
+    walk_node *from = &group->walk[callee->member];
+    member *called = &group->members[callee->member];
+    APPENDED(from->steps, from->step_count) = (walk_step){index, count};
+    APPENDED(called->inner_calls, called->inner_call_count) = call;
+    from->stop_weight -= count;
   }
-  state->marks[caller].nested = nested;
+  group->members[index].base = base;
 }
 
-static void price_calls_into(search *state, size_t callee, double scale, double total, event *of) {
-  graph_node *node = &state->nodes[callee];
-  mark *own = &state->marks[callee];
-  own->per_entering_call = ratio(own->nested * scale, own->calls);
-  double entering = own->per_entering_call * (own->calls - own->inner_calls);
-  double inclusive = fmin(fmax(own->nested * scale, own->base), total);
-  own->per_inner_call = ratio(fmax(inclusive - entering, 0), own->inner_calls);
-  *of(&node->inclusive) = inclusive;
-  *of(&node->outside_inclusive) = own->per_entering_call * (double)node->outside_calls;
+/* Counts that are estimates, or that were read while the program ran, may show no way into a cycle.
+ * The first member to be found then gets one. */
+static void ensure_entry(cycle *group) {
+  bool has_entry = false;
+  for (size_t i = 0; i < group->count; i++) {
+    group->walk[i].stop_weight = fmax(group->walk[i].stop_weight, 0);
+    has_entry |= group->walk[i].stop_weight > 0;
+  }
+  if (!has_entry)
+    group->walk[0].stop_weight = 1;
 }
 
-static void price_inner_calls(search *state, size_t caller, event *of) {
-  for (size_t i = 0; i < state->nodes[caller].call_count; i++) {
-    graph_call *call = &state->nodes[caller].calls[i];
-    if (call->callee != caller && is_inner(state, caller, call))
-      *of(&call->inclusive) = state->marks[call->callee].per_inner_call * (double)call->count;
-  }
+/* In what follows, `chances` says for each member how likely it is that the one being settled is on
+ * the stack while it runs. */
+
+/* A call starts an outermost activation unless the callee is on the stack already. */
+static double outermost_calls_by(walk_step caller, const double *chances) {
+  return caller.weight * fmax(1 - chances[caller.to], 0);
 }
 
-static void settle_cycle(search *state, const size_t *members, size_t count, event *of) {
-  double total = 0;
-  for (size_t i = 0; i < count; i++) {
-    count_inner_calls(state, members[i]);
-    total += find_base(state, members[i], of);
+static double outermost_calls(const walk_node *callers, const double *chances) {
+  double count = callers->stop_weight;
+  for (size_t i = 0; i < callers->step_count; i++)
+    count += outermost_calls_by(callers->steps[i], chances);
+  return count;
+}
+
+static void settle_member(search *state, const cycle *group, size_t index, const double *chances) {
+  graph_node *node = &state->nodes[group->nodes[index]];
+  for (size_t i = 0; i < group->count; i++) {
+    add_cost(&node->inclusive, scaled(group->members[i].base, chances[i]));
+    if (chances[i] > 1 - 1e-12)
+      node->least_instructions += group->members[i].base.instructions;
   }
-  for (int round = 0; count > 1 && round < SWEEPS; round++)
-    for (size_t i = count; i-- > 0;)
-      sweep(state, members[i]);
-  double entering = 0;
-  for (size_t i = 0; i < count; i++) {
-    const mark *own = &state->marks[members[i]];
-    entering += own->nested * ratio(own->calls - own->inner_calls, own->calls);
+
+  const walk_node *callers = &group->walk[index];
+  double outermost = outermost_calls(callers, chances);
+  graph_cost per_call = scaled(node->inclusive, outermost > 0 ? 1 / outermost : 0);
+  for (size_t i = 0; i < callers->step_count; i++)
+    group->members[index].inner_calls[i]->inclusive =
+        scaled(per_call, outermost_calls_by(callers->steps[i], chances));
+  state->marks[group->nodes[index]].per_entering_call = per_call;
+  node->outside_inclusive = scaled(per_call, (double)node->outside_calls);
+}
+
+static void settle_members(search *state, const cycle *group) {
+  solved_walk *walk = solve_walk(group->walk, group->count);
+  double *chances = allocate(group->count, sizeof *chances);
+  for (size_t i = 0; i < group->count; i++) {
+    chances_of_reaching(walk, i, chances);
+    settle_member(state, group, i, chances);
   }
+  free(chances);
+  free_solved_walk(walk);
+}
+
+static void settle_cycle(search *state, const size_t *nodes, size_t count) {
+  cycle group = {.nodes = nodes,
+                 .members = allocate(count, sizeof(member)),
+                 .walk = allocate(count, sizeof(walk_node)),
+                 .count = count};
   for (size_t i = 0; i < count; i++)
-    price_calls_into(state, members[i], entering > 0 ? total / entering : 1, total, of);
+    state->marks[nodes[i]].member = i;
   for (size_t i = 0; i < count; i++)
-    price_inner_calls(state, members[i], of);
+    add_member(state, &group, i);
+  ensure_entry(&group);
+  settle_members(state, &group);
+  for (size_t i = 0; i < count; i++) {
+    free((void *)group.members[i].inner_calls);
+    free(group.walk[i].steps);
+  }
+  free(group.walk);
+  free(group.members);
 }
+
+/* ---- Finding the cycles ---- */
 
 static void enter(search *state, size_t node, size_t parent) {
   mark *own = &state->marks[node];
@@ -132,23 +171,23 @@ static void enter(search *state, size_t node, size_t parent) {
   state->stack[state->depth++] = node;
 }
 
-static void close_cycle(search *state, size_t head, event *of) {
+static void close_cycle(search *state, size_t head) {
   size_t end = state->depth;
   state->cycles++;
   do
     state->marks[state->stack[--state->depth]].cycle = state->cycles;
   while (state->stack[state->depth] != head);
-  settle_cycle(state, state->stack + state->depth, end - state->depth, of);
+  settle_cycle(state, state->stack + state->depth, end - state->depth);
 }
 
 /* Tarjan's algorithm, without recursion, since a chain of calls can be of any length. */
-static void search_from(search *state, size_t root, event *of) {
+static void search_from(search *state, size_t root) {
   enter(state, root, SIZE_MAX);
   for (size_t at = root; at != SIZE_MAX;) {
     mark *own = &state->marks[at];
     if (own->next_call == state->nodes[at].call_count) {
       if (own->lowest == own->visit)
-        close_cycle(state, at, of);
+        close_cycle(state, at);
       at = own->parent;
       continue;
     }
@@ -165,7 +204,7 @@ static void search_from(search *state, size_t root, event *of) {
   }
 }
 
-static void estimate(program_graph *graph, event *of) {
+void estimate_inclusive_costs(program_graph *graph) {
   search state = {.nodes = graph->nodes,
                   .marks = allocate(graph->node_count, sizeof(mark)),
                   .stack = allocate(graph->node_count, sizeof(size_t))};
@@ -173,17 +212,11 @@ static void estimate(program_graph *graph, event *of) {
     const graph_node *node = &graph->nodes[i];
     state.marks[i].calls += (double)node->outside_calls;
     for (size_t j = 0; j < node->call_count; j++)
-      if (node->calls[j].callee != i)
-        state.marks[node->calls[j].callee].calls += (double)node->calls[j].count;
+      state.marks[node->calls[j].callee].calls += (double)node->calls[j].count;
   }
   for (size_t i = 0; i < graph->node_count; i++)
     if (!state.marks[i].visit)
-      search_from(&state, i, of);
+      search_from(&state, i);
   free(state.marks);
   free(state.stack);
-}
-
-void estimate_inclusive_costs(program_graph *graph) {
-  estimate(graph, instructions);
-  estimate(graph, executions);
 }

@@ -131,7 +131,6 @@ static void write_block(json_writer *json, const program_graph *graph, const fb_
 
 static void write_details(json_writer *json, const program_graph *graph, const graph_node *node) {
   write_lines(json, graph, node);
-  write_calls(json, graph, node);
   write_sites(json, graph, node->function);
   const fb_table *blocks = fb_function_find_table(node->function, FB_BLOCK);
   write_unsigned(json, "graphs", count_tables(node->function, FB_BLOCK));
@@ -160,6 +159,8 @@ void write_report_functions(json_writer *json, const report_subject *subject) {
     write_unsigned(json, "outside", node->outside_calls);
     write_unsigned(json, "self", rounded_cost(node->self.instructions));
     write_unsigned(json, "inclusive", rounded_cost(node->inclusive.instructions));
+    write_unsigned(json, "least", rounded_cost(node->least_instructions));
+    write_calls(json, graph, node);
     if (node->function)
       write_details(json, graph, node);
     write_close(json, '}');

@@ -124,8 +124,8 @@ function loadModel() {
     item.file.functions.push(item);
     readLines(item);
     readSites(item);
-    readCalls(item);
   }
+  model.functions.forEach(readCalls);
   for (const file of model.files) file.self = sum([...file.lines.values()], line => line.cost);
   model.sources = ranked(model.files.filter(file => file.path && file.lines.size), file => file.self);
   model.total = sum(model.instrumented, item => item.self);

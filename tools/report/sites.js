@@ -31,11 +31,23 @@ function siteLink(site, withOwner) {
   return [lineLink(site.owner, site, text), excerpt(site)];
 }
 
+// Counts do not show how the calls of a recursion nest, so part of an inclusive cost can be a guess.
+function inclusiveCaveat(item) {
+  return ratio(item.inclusive - item.least, model.total) >= 0.01 &&
+    `estimated through recursion; at least ${percent(ratio(item.least, model.total))}`;
+}
+
+function inclusiveColumn() {
+  const column = shareColumn("Inclusive", item => ratio(item.inclusive, model.total));
+  const mark = caveat => caveat && html("span", {class: "dim", title: caveat}, "≈ ");
+  return {...column, cell: item => [mark(inclusiveCaveat(item)), ...column.cell(item)]};
+}
+
 function functionTable(functions, first) {
   return table([
     wideColumn("Function", item => [functionLink(item), html("span", {class: "dim"}, " ", item.file.name)]),
     shareColumn("Self", item => ratio(item.self, model.total)),
-    shareColumn("Inclusive", item => ratio(item.inclusive, model.total)),
+    inclusiveColumn(),
     countColumn("Calls", item => item.count),
   ], functions, first);
 }

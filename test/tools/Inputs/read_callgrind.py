@@ -1,5 +1,6 @@
 """Prints the calls of a callgrind file. With --strict, holds it to docs/callgrind.md as well, and
-prints its jumps and costs. Neither KCachegrind nor callgrind_annotate checks the arithmetic."""
+prints its jumps and costs. Neither KCachegrind nor callgrind_annotate checks the arithmetic.
+With --shares, prints each function's inclusive share of the total."""
 
 import re
 import sys
@@ -10,7 +11,7 @@ GRAMMAR = re.compile(r"""
     \#\ callgrind\ format\n (?:(?:version|creator|positions|event):\ .+\n)+ events:\ .+\n
     (?: \n fl=NAME fn=NAME
         (?: (?:fi=NAME)? (?: COST
-                           | cfi=NAME cfn=NAME calls=[1-9]\d*\ \d+\n COST
+                           | (?:cfi=NAME)? cfn=NAME calls=[1-9]\d*\ \d+\n COST
                            | (?:jfi=NAME)? (?:jump=|jcnd=\d+/)[1-9]\d*\ \d+\n \d+\n ) )* )+
     \n totals:(?:\ \d+)+\n
     """.replace("NAME", r"\([1-9]\d*\)(?:\ \S.*)?\n").replace("COST", r"\d+(?:\ \d+)+\n"), re.X)
@@ -68,6 +69,9 @@ def main() -> None:
     if sys.argv[1] == "--strict":
         assert GRAMMAR.fullmatch(text), "the file does not follow the grammar"
         profile.check_and_print_costs()
+    if sys.argv[1] == "--shares":
+        for function, cost in sorted(profile.incoming.items()):
+            print(f"share {function} {cost / profile.total:.0%}")
 
 
 if __name__ == "__main__":
