@@ -1,4 +1,4 @@
-// Goes through each function, and gives every access, call and variable its check.
+// Instruments each function for dead writes: its memory accesses, its calls and its variables.
 #include "dead.h"
 
 #include "dead_accesses.h"
@@ -32,7 +32,8 @@ public:
     for (Argument &argument : function.args())
       if (argument.hasByValAttr())
         memory.beginLife(argument, start);
-    // Blocks are split as the checks go in, which is cheapest from the end.
+    // Inserting a check splits its block. That is cheapest from the end, so the edits are planned
+    // in order and then made in reverse.
     std::vector<std::function<void()>> edits;
     for (Instruction *instruction : program)
       plan(*instruction, start, edits);
@@ -121,7 +122,8 @@ private:
       frame.leave(&instruction);
   }
 
-  // A run of code without calls counts its inline writes together. Returns the counts of a new run.
+  // The writes in a stretch of code without calls are counted by one update at its start. Returns
+  // the counts for that update if these accesses start a new stretch, and otherwise null.
   std::shared_ptr<WriteCounts> planCounts(ArrayRef<Access> accesses) {
     std::shared_ptr<WriteCounts> started;
     for (const Access &access : accesses) {
@@ -140,9 +142,10 @@ private:
   CheckedFrame frame;
   CallChecker calls;
   AccessChecker memory;
-  bool fillsStreams = false; // As putc_unlocked does, which writes to a stream's buffer inline.
+  // The function writes directly into a stdio buffer, as the inline putc_unlocked does.
+  bool fillsStreams = false;
   SmallPtrSet<const Value *, 8> scoped;          // Locals that have lifetime markers.
-  SmallPtrSet<const Instruction *, 8> tailCalls; // With their returns.
+  SmallPtrSet<const Instruction *, 8> tailCalls; // The tail calls, and the returns after them.
   std::shared_ptr<WriteCounts> counts;
   const BasicBlock *countedBlock = nullptr;
 };
@@ -153,7 +156,7 @@ void addDeadWriteChecks(Module &module, Unit &unit) {
   const std::vector<Function *> functions = claimFunctions(module);
   Checking checking(module, unit);
   checking.functions.insert(functions.begin(), functions.end());
-  // The globals are the sites of a function that is never called.
+  // The runtime numbers sites by function, so the globals are listed as the sites of a dummy one.
   const uint32_t entry = checking.sites.addVariable(INSTR_SITE_ENTRY, "");
   Constant *globals = describeGlobals(module, checking);
   checking.sites[entry].size = checking.sites.count();

@@ -1,4 +1,4 @@
-// collect=dead-writes.
+// Instruments a module for collect=dead-writes.
 #ifndef INSTR_DEAD_H
 #define INSTR_DEAD_H
 
@@ -10,7 +10,7 @@ namespace instr {
 
 class Unit;
 
-// Names each local after its variable, in a way that lasts through the optimiser.
+// Names each alloca after its source variable, in a form that survives optimisation.
 void nameLocals(llvm::Module &module);
 
 void addDeadWriteChecks(llvm::Module &module, Unit &unit);

@@ -43,7 +43,8 @@ AccessChecker::AccessChecker(const CheckedFrame &frame)
       layout(function.getParent()->getDataLayout()),
       regionBits(layout.getPointerSize() == 8 ? INSTR_REGION_BITS_64 : INSTR_REGION_BITS_32) {}
 
-// What earlier frames left at a variable's address has nothing to do with it.
+// Clears a variable's shadow when its lifetime starts. Unread writes by earlier frames at the same
+// address must not be reported as killed by it.
 void AccessChecker::beginLife(Value &variable, Instruction *position) {
   const auto site = checking.variables.find(&variable);
   if (site == checking.variables.end())
@@ -101,8 +102,9 @@ void AccessChecker::check(const Access &access) {
     builder.callRuntime("__instr_dead_read", builder.getVoidTy(), {access.pointer, access.size});
 }
 
-// `cell` is null for a read. That stores only if it must, so shared data stays shared in caches,
-// and what is never written gets no shadow.
+// Emits the fast path of a check. For a write, `cell` is the value to store in the shadow of each
+// byte; for a read it is null. A read clears the shadow only if it is not clear already, so that
+// shared data stays shared in the caches, and memory that is never written needs no shadow.
 void AccessChecker::checkInline(OwnBuilder &builder, const Access &access, Value *cell) {
   LLVMContext &context = function.getContext();
   const uint32_t size = access.fixedSize();

@@ -1,5 +1,5 @@
-// Keeps the shadow memory that trace_layout.h describes. A read, and a write that kills nothing,
-// are done inline; the runtime does the rest.
+// Emits the code that updates the shadow memory, which notes each byte's unread write. Reads, and
+// writes that kill no earlier write, are handled inline; the runtime handles the rest.
 #ifndef INSTR_DEAD_ACCESSES_H
 #define INSTR_DEAD_ACCESSES_H
 

@@ -42,7 +42,7 @@ std::optional<Model> CallChecker::modelOf(const CallBase &call) const {
   const auto found = checking.models.find(callee ? callee->getName() : allocatorLike(call));
   if (found == checking.models.end())
     return call.doesNotAccessMemory() ? std::optional(Model()) : std::nullopt;
-  // An indirect call that may be a jump must stay one.
+  // A model adds code after the call, so an indirect call that may be a tail call gets none.
   if (!callee && call.isTailCall() && isa_and_nonnull<ReturnInst>(call.getNextNode()) &&
       call.getFunctionType() == function.getFunctionType())
     return std::nullopt;
@@ -88,7 +88,8 @@ void CallChecker::applyModel(CallBase &call, uint32_t site, const Model &model) 
                                  .getCallee());
   Instruction *after = positionAfter(call);
   for (const Effect &effect : model) {
-    // By the time that the call returns, another thread may have the block, or be running.
+    // These effects apply before the call. By the time that it returns, another thread may have
+    // been given the freed memory, or the new thread may be running.
     const bool comesFirst = effect.kind == INSTR_EFFECT_FREE || effect.kind == INSTR_EFFECT_SPAWN;
     builder.SetInsertPoint(comesFirst ? &call : after);
     if (!isa<Constant>(applies))
@@ -98,7 +99,8 @@ void CallChecker::applyModel(CallBase &call, uint32_t site, const Model &model) 
       operands.push_back(operandValue(builder, call, operand));
     addEffect(&*builder.GetInsertPoint(), effect.kind, site, operands);
   }
-  // After a longjmp, setjmp returns with that call still announced.
+  // When setjmp returns a second time, the thread's state still names the call that led to the
+  // longjmp. Uninstrumented code may have run since, so that case is checked like any other call.
   if (call.hasFnAttr(Attribute::ReturnsTwice)) {
     builder.SetInsertPoint(after);
     applies = builder.CreateICmpEQ(

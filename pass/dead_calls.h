@@ -1,4 +1,4 @@
-// Accounts for what a call may read and write where no check can see it.
+// Accounts for the reads and writes that a call makes in uninstrumented ("foreign") code.
 #ifndef INSTR_DEAD_CALLS_H
 #define INSTR_DEAD_CALLS_H
 
@@ -7,7 +7,7 @@
 
 namespace instr {
 
-// Starts a new epoch, after which no earlier write that other code could reach is reported.
+// Starts a new epoch: all earlier writes that other code could have read now count as read.
 void forgetWrites(llvm::Instruction *position);
 
 class CallChecker {

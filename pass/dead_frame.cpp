@@ -49,7 +49,8 @@ void CheckedFrame::announce(OwnBuilder &builder, Value *callee, Value *caller,
   builder.store(callee, state, Callee);
 }
 
-// Uninstrumented code may call back again, and must then find the context that it was called in.
+// Restores the thread's state to what it was on entry. If the caller is uninstrumented, it may call
+// back again, and that call must see the same calling context.
 void CheckedFrame::leave(Instruction *exit) const {
   OwnBuilder builder(exit);
   announce(builder, foreign, origin, origin);

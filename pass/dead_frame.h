@@ -1,8 +1,9 @@
 // Keeps track of a function's calling context.
 //
-// Whether a callee is instrumented is only known at run time. So a caller leaves the callee's
-// address in its thread's state, and an instrumented function that finds its own there clears it as
-// it returns. Anything else means that unseen code has run, and starts a new epoch.
+// Whether a callee is instrumented is only known at run time. So a caller stores the callee's
+// address in its thread's state. An instrumented function that finds its own address there clears
+// it as it returns. If the address is not the expected one, or is not cleared, then uninstrumented
+// code has run and may have read anything, so all pending writes are forgotten.
 #ifndef INSTR_DEAD_FRAME_H
 #define INSTR_DEAD_FRAME_H
 
@@ -11,13 +12,13 @@
 
 namespace instr {
 
-// Starts the function's sites when it is made.
+// The values that a function's checks share. Constructing it adds the function's entry site.
 struct CheckedFrame {
   static constexpr int64_t Callee = offsetof(instr_dead_thread, callee);
 
   CheckedFrame(Checking &checking, llvm::Function &function);
 
-  // Comes before any of the others.
+  // Must be called before the other methods.
   void enter(llvm::Instruction *start);
   void leave(llvm::Instruction *exit) const;
   void announce(OwnBuilder &builder, llvm::Value *callee, llvm::Value *caller,

@@ -16,16 +16,18 @@ struct Effect {
 };
 using Model = llvm::SmallVector<Effect, 2>;
 
-// Gives nothing if the call does not fit the model.
+// Returns nothing if the call's arguments do not fit the model.
 std::optional<Model> parseModel(const llvm::CallBase &call, llvm::StringRef text);
 
 // Computes one of an effect's operands, as a word.
 llvm::Value *operandValue(OwnBuilder &builder, llvm::CallBase &call, llvm::StringRef operand);
 
-// Programs often reach the allocator through pointers. Returns the function that a call may be.
+// Programs often call the allocator through a pointer. Returns the name of the allocation function
+// whose signature an indirect call has, or an empty string.
 llvm::StringRef allocatorLike(const llvm::CallBase &call);
 
-// For inline assembly and intrinsics in which no access was found.
+// Whether inline assembly or an intrinsic, in which accessesOf() found nothing, may still read
+// memory.
 bool hidesReads(const llvm::CallBase &call);
 
 } // namespace instr

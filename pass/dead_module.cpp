@@ -15,7 +15,7 @@ using namespace llvm;
 namespace instr {
 namespace {
 
-// The optimiser adds to a value's name only at its end.
+// Marks the end of the source name within a value's name; the optimiser only ever appends to names.
 constexpr StringLiteral NameEnd = ".variable.";
 
 } // namespace
@@ -68,7 +68,8 @@ Constant *describeGlobals(Module &module, Checking &checking) {
       continue;
     const uint32_t site = checking.sites.addVariable(INSTR_SITE_GLOBAL, variableName(global));
     checking.variables[&global] = site;
-    // A program may walk a section of its own, and count on how it is laid out.
+    // A program may iterate over a section of its own, so the alignment of variables there must not
+    // change.
     if (global.isDeclarationForLinker() || global.hasSection() || global.getAddressSpace())
       continue;
     if (global.hasLocalLinkage() && staysPrivate(global, checking.functions)) {

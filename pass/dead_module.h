@@ -8,13 +8,15 @@
 
 namespace instr {
 
-// The runtime names memory in pieces of this size.
+// The runtime records which object owns memory in granules of this size, so objects are aligned to
+// it.
 constexpr llvm::Align ObjectAlignment = llvm::Align::Constant<16>();
 
 struct Checking {
   Checking(llvm::Module &module, Unit &unit);
 
-  // Constants, and the compiler's own slots, such as the one for the result at -O0.
+  // Whether accesses to an object go unchecked: it is a constant, or a temporary of the compiler's,
+  // such as the return slot at -O0.
   bool isIgnored(const llvm::Value *object) const;
 
   SiteTable sites;
@@ -22,7 +24,7 @@ struct Checking {
   llvm::StringMap<llvm::StringRef> models;
   llvm::DenseSet<const llvm::Function *> functions;
   llvm::DenseSet<const llvm::Value *> privates;
-  llvm::DenseMap<const llvm::Value *, uint32_t> variables; // Their sites.
+  llvm::DenseMap<const llvm::Value *, uint32_t> variables; // The site that declares each.
 };
 
 // Whether the address is used for nothing but accesses, each of which can be traced back to it.

@@ -14,7 +14,8 @@ using namespace llvm;
 namespace instr {
 namespace {
 
-// Line tables have no linkage names, and an inlined function leaves nothing else behind.
+// Adds each function's linkage name to its debug information. Line tables alone do not have it, and
+// once a function is inlined there is nowhere else to find it.
 void noteLinkageNames(Module &module) {
   for (const Function &function : module)
     if (DISubprogram *source = function.getSubprogram(); source && source->isDistinct() &&

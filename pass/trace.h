@@ -1,5 +1,5 @@
-// The costly extras: collect=memory-trace, call-trace and dead-writes. They instrument the program
-// as the optimiser leaves it.
+// Schedules the costly kinds of instrumentation: collect=memory-trace, call-trace and dead-writes.
+// They run last, so they see the program as the optimiser leaves it.
 #ifndef INSTR_TRACE_PASS_H
 #define INSTR_TRACE_PASS_H
 
@@ -15,13 +15,14 @@ namespace instr {
 
 class Unit;
 
-// A trace that is switched off must run the original code, which has no counters.
+// A traced build has no ordinary counters unless it needs them for something else, so that it runs
+// at full speed while the trace is switched off.
 inline bool wantsCounts(const Options &options) {
   return !(options.memoryTrace || options.callTrace) || options.deadWrites || options.strides ||
          options.probesAsCalls;
 }
 
-// Adds nothing unless an extra is asked for. Call it after adding all other passes.
+// Adds no pass unless one of these kinds is asked for. Call it after adding all other passes.
 void addTracingPasses(llvm::PassBuilder &builder, const std::shared_ptr<Unit> &unit);
 
 } // namespace instr

@@ -38,7 +38,7 @@ private:
   Value *word(uint64_t number) const { return ConstantInt::get(builder.wordType(), number); }
   Value *sizeOf(Type *type) const { return word(layout.getTypeStoreSize(type).getKnownMinValue()); }
 
-  // Other address spaces are relative to a segment register.
+  // Pointers in other address spaces are skipped: on x86 they are offsets from a segment register.
   void add(Value *pointer, Value *size, bool isWrite, bool isUpdate = false) {
     if (pointer->getType()->getPointerAddressSpace() == 0 && size != word(0))
       found.push_back({&instruction, &*builder.GetInsertPoint(), pointer, size, isWrite, isUpdate});
@@ -55,7 +55,8 @@ private:
     add(operand(0), size, true, true);
   }
 
-  // x86 takes the sign bits of a mask whose elements are wider than a bit.
+  // Tests one lane of a mask. x86 intrinsics take a vector of integers, and use each one's sign
+  // bit.
   Value *laneIsOn(Value *mask, unsigned lane) {
     Value *element = builder.CreateExtractElement(mask, lane);
     Type *bits = builder.getIntNTy(element->getType()->getPrimitiveSizeInBits());
@@ -87,7 +88,8 @@ private:
     add(pointer, builder.CreateMul(builder.toWord(lanes), sizeOf(type->getScalarType())), isWrite);
   }
 
-  // The operands are the vector, the base, the indexes, the mask and the scale, in some order.
+  // Handles x86's gathers and scatters. Their operands are the vector, the base, the indexes, the
+  // mask and the scale, in an order that depends on the intrinsic.
   void addIndexed(Type *type, Value *base, Value *indexes, Value *mask, bool isWrite) {
     const unsigned count = cast<FixedVectorType>(indexes->getType())->getNumElements();
     if (count < cast<FixedVectorType>(type)->getNumElements())

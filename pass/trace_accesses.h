@@ -9,13 +9,13 @@ namespace instr {
 
 struct Access {
   llvm::Instruction *instruction;
-  llvm::Instruction *position; // The operands are ready before this.
+  llvm::Instruction *position; // Where to insert code that uses `pointer` and `size`.
   llvm::Value *pointer;
-  llvm::Value *size; // A word, which is 0 if the access does not happen.
+  llvm::Value *size; // Pointer-sized; 0 at run time if the access is masked off.
   bool isWrite;
   bool isUpdate = false; // The write of an atomic read-modify-write.
 
-  // 0 if only known at run time.
+  // Returns the size if it is a constant, and otherwise 0.
   uint32_t fixedSize() const;
 };
 

@@ -26,7 +26,8 @@ Value *OwnBuilder::at(Value *base, int64_t offset) {
   return offset ? CreatePtrAdd(base, ConstantInt::getSigned(word, offset)) : base;
 }
 
-// Volatile, since a link-time optimiser knows nothing of signal handlers and other threads.
+// The load is volatile, since a signal handler or another thread may change the runtime's state,
+// and link-time optimisation would not know that.
 Value *OwnBuilder::load(Type *type, Value *base, int64_t offset) {
   return CreateAlignedLoad(type, at(base, offset), Align(1), /*isVolatile=*/true);
 }

@@ -6,7 +6,7 @@
 
 namespace instr {
 
-// Marks what it inserts as not the program's own.
+// An IRBuilder that marks what it inserts as instrumentation, so that it is never itself traced.
 class OwnBuilder : public llvm::IRBuilder<llvm::ConstantFolder, llvm::IRBuilderCallbackInserter> {
 public:
   explicit OwnBuilder(llvm::Instruction *position);
@@ -20,14 +20,15 @@ public:
   llvm::CallInst *callRuntime(llvm::StringRef name, llvm::Type *result,
                               llvm::ArrayRef<llvm::Value *> arguments);
 
-  // Inserts a place that stays ahead of whatever is later put before the next instruction.
+  // Inserts a placeholder instruction. Code that is inserted before it comes ahead of all code that
+  // is later inserted before the instruction that follows it.
   llvm::Instruction *createAnchor() {
     return CreateIntrinsic(getVoidTy(), llvm::Intrinsic::donothing, {});
   }
 
-  // Goes on in a new block that runs if `condition` holds.
+  // Creates a cold block that runs if `condition` holds, and moves the insertion point into it.
   void enterUnlikely(llvm::Value *condition);
-  // Ends the current block, which has no terminator.
+  // Ends the current block, which must have no terminator yet, with a branch that is seldom taken.
   void branchUnlikely(llvm::Value *condition, llvm::BasicBlock *rare, llvm::BasicBlock *usual);
 
 private:

@@ -22,7 +22,7 @@ using namespace llvm;
 namespace instr {
 namespace {
 
-// Gives a function its traced copy, and the ways between the two.
+// Gives a function its traced copy, and adds the branches between the original and the copy.
 class Copier {
 public:
   Copier(Tracing &tracing, Function &function, FunctionAnalysisManager &analyses)
@@ -32,7 +32,8 @@ public:
   void run() {
     if (tracing.options.callTrace) {
       exposeTailCalls(function);
-      // At link time, inlining would give two functions one frame.
+      // The reader tells calls apart by their frame address, so link-time optimisation must not
+      // inline a function whose calls are traced.
       function.removeFnAttr(Attribute::AlwaysInline);
       function.addFnAttr(Attribute::NoInline);
     }
@@ -55,7 +56,8 @@ private:
     return builder.CreateIsNotNull(builder.load(builder.getInt8Ty(), tracing.switches, number));
   }
 
-  // `head` ends in a jump. Returns the block from which it may now reach `traced` instead.
+  // Makes `head`, which ends in an unconditional branch, go to `traced` instead if the switch is on
+  // and the thread has no steps left to skip. Returns the new predecessor of `traced`.
   BasicBlock *addWayIn(BasicBlock *head, BasicBlock *traced) {
     Instruction *jump = head->getTerminator();
     BasicBlock *body = jump->getSuccessor(0);
@@ -159,7 +161,7 @@ private:
         values.emplace_back(&original, &copy);
     }
     erase_if(values, [](const auto &pair) { return pair.first->use_empty(); });
-    // Mapping would otherwise send a label's address to the copy.
+    // Keep each blockaddress pointing to the original block; remapping would point it to the copy.
     for (BasicBlock *block : originals)
       if (BlockAddress *address = BlockAddress::lookup(block))
         copies[address] = address;
@@ -187,7 +189,8 @@ private:
     record(traced, firstJump);
   }
 
-  // A use may now be reached from either definition of its value.
+  // Restores SSA form. Control can now cross between the two copies, so a use may be reached from
+  // the definition in either.
   void joinValues(ArrayRef<std::pair<Instruction *, Instruction *>> values) {
     SSAUpdaterBulk updater;
     for (const auto &[original, copy] : values) {

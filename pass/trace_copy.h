@@ -1,4 +1,4 @@
-// collect=memory-trace and call-trace.
+// Instruments a module for collect=memory-trace and collect=call-trace.
 #ifndef INSTR_TRACE_COPY_H
 #define INSTR_TRACE_COPY_H
 

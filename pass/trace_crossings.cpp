@@ -27,8 +27,10 @@ bool onlyComputes(const Loop &loop) {
   });
 }
 
-// The tightest loops feel a test most. Outside main, one that only computes is left to the loop
-// around it, or taken to be a short search if its trips cannot be told beforehand.
+// Whether a loop can do without a test of the switch. Tests cost most in tight loops, so one
+// without calls, atomics or volatile accesses is spared if it is short. Outside main, it is also
+// spared if an outer loop has a test, or if its trip count is unknown, which suggests a short
+// search.
 bool goesUntested(const Loop &loop, ScalarEvolution &evolution, bool isMain) {
   if (!onlyComputes(loop))
     return false;
@@ -39,7 +41,9 @@ bool goesUntested(const Loop &loop, ScalarEvolution &evolution, bool isMain) {
                                 (!isMain && !evolution.hasLoopInvariantBackedgeTakenCount(&loop)));
 }
 
-// A way back into an inner loop would make the loops around it irreducible, and so slower.
+// Chooses the loop headers that test the switch. The copy returns to the original only at outermost
+// loops, except in main: a branch into an inner loop makes the loops around it irreducible, which
+// slows them.
 void findLoopCrossings(Function &function, FunctionAnalysisManager &analyses,
                        Crossings &crossings) {
   const LoopInfo &loops = analyses.getResult<LoopAnalysis>(function);
@@ -51,7 +55,7 @@ void findLoopCrossings(Function &function, FunctionAnalysisManager &analyses,
     const Loop *loop = loops.isLoopHeader(head) ? loops.getLoopFor(head) : nullptr;
     if (loop && goesUntested(*loop, evolution, isMain))
       continue;
-    // A loop through a computed goto has a test at each label.
+    // An inner loop with a computed goto needs no test here, as each label gets one below.
     if (!head->isEHPad() && !(loop && any_of(loop->blocks(), endsInGoto) && !loop->isOutermost()))
       crossings.heads[const_cast<BasicBlock *>(head)] =
           isMain || loops.getLoopDepth(head) <= (loop ? 1 : 0);
@@ -65,7 +69,7 @@ Crossings findCrossings(const Tracing &tracing, Function &function,
   Crossings crossings;
   SmallVector<Instruction *> switchingCalls;
   for (Instruction &instruction : instructions(function)) {
-    // A token cannot go through a phi.
+    // Crossing between the copies needs a phi for each live value, and a token cannot have one.
     if (instruction.getType()->isTokenTy())
       return crossings;
     if (auto *call = dyn_cast<CallBase>(&instruction);
@@ -81,7 +85,8 @@ Crossings findCrossings(const Tracing &tracing, Function &function,
                                       : call->getParent()->splitBasicBlock(call->getNextNode())] =
           true;
   }
-  // A label's address is that of the original, so both copies jump from there.
+  // A label's address is always that of the original block. So the copy's computed gotos branch to
+  // the original's, and each label tests the switch to get back into the copy.
   for (BasicBlock &block : function)
     if (endsInGoto(&block))
       crossings.gotos.push_back(&block);

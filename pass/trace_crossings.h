@@ -1,4 +1,5 @@
-// Chooses where a function tests its switch, other than on entry.
+// Chooses a function's crossings: the places, other than its entry, where it tests its switch and
+// may move between its original code and its traced copy.
 #ifndef INSTR_TRACE_CROSSINGS_H
 #define INSTR_TRACE_CROSSINGS_H
 
@@ -10,8 +11,9 @@
 namespace instr {
 
 struct Crossings {
-  llvm::MapVector<llvm::BasicBlock *, bool> heads; // Says whether the copy has a way back there.
-  llvm::SmallVector<llvm::BasicBlock *> gotos;     // Each holds nothing but a computed goto.
+  // The blocks that start with a test, and whether the copy can return to the original there.
+  llvm::MapVector<llvm::BasicBlock *, bool> heads;
+  llvm::SmallVector<llvm::BasicBlock *> gotos; // Each holds nothing but a computed goto.
 };
 
 // Splits blocks, so that each crossing is at the head of one.

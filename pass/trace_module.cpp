@@ -7,7 +7,8 @@ using namespace llvm;
 namespace instr {
 namespace {
 
-// Preserves registers, so that the code around its rare calls need not save them.
+// Defines the wrapper through which traced code asks the runtime for buffer space. It preserves
+// most registers, so that the code around these rare calls need not save them.
 Function *defineReserve(Module &module, GlobalVariable *thread) {
   LLVMContext &context = module.getContext();
   Type *word = module.getDataLayout().getIntPtrType(context);

@@ -12,7 +12,8 @@ bool isOwnName(StringRef name) {
   return name.starts_with("__instr_") || name.starts_with("__profile_");
 }
 
-// They run before relocation is done, and in a static program before there is a thread pointer.
+// Finds the ifunc resolvers and all that they call. These cannot be instrumented: they run before
+// relocation has finished, and in a static program before there is a thread pointer.
 SmallPtrSet<const Function *, 4> resolversAndCallees(Module &module) {
   SmallPtrSet<const Function *, 4> found;
   SmallVector<const Function *> pending;

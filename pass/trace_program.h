@@ -13,7 +13,8 @@ std::vector<llvm::Instruction *> programInstructions(llvm::ArrayRef<llvm::BasicB
 // A call of anything but an intrinsic or inline assembly.
 bool isRealCall(const llvm::Instruction &instruction);
 
-// The functions that can be instrumented. They lose the attributes that would no longer hold.
+// Returns the functions that can be instrumented, after removing the attributes that
+// instrumentation would make untrue, such as memory(none).
 std::vector<llvm::Function *> claimFunctions(llvm::Module &module);
 
 } // namespace instr

@@ -64,11 +64,14 @@ private:
     Instruction *position;
     uint32_t site;
     Value *value;              // Null for the frame's address.
-    Value *siteStep = nullptr; // Added to the site.
-    bool sharesSlot = false;   // With the event before it.
+    Value *siteStep = nullptr; // Added to the site's number at run time.
+    // It takes no slot of its own: its address is a constant offset from an earlier event's.
+    bool sharesSlot = false;
   };
 
-  // No chain of tail calls leads through libc, so there the return can be recorded when it happens.
+  // Returns the call before `exit` if it must remain a tail call. A call of a library function need
+  // not, as it cannot be part of an unbounded chain of tail calls, so the return after it is
+  // recorded as usual.
   CallInst *keptTailCall(ReturnInst &exit) const {
     CallInst *call = tailCallBefore(exit);
     LibFunc known{};
@@ -117,7 +120,8 @@ private:
     slotCount = 0;
   }
 
-  // One instruction moves the cursor, so a signal handler cannot get the same slots.
+  // Reserves `count` slots in the thread's buffer. A single instruction advances the cursor, so a
+  // signal handler cannot be given the same slots.
   Value *reserve(Instruction *position, size_t count) {
     OwnBuilder builder(position);
     Type *word = builder.wordType();
@@ -140,7 +144,7 @@ private:
     return builder.CreateIntToPtr(result, builder.getPtrTy());
   }
 
-  // Each slot is filled just before its access, so the one that crashes is the last in the trace.
+  // Each slot is filled just before its access, so an access that crashes is the last in the trace.
   void emit(ArrayRef<Event> events, size_t count) {
     Value *slots = reserve(events.front().position, count);
     OwnBuilder builder(events.front().position);
@@ -169,10 +173,11 @@ private:
   Function &original;
   const TargetLibraryInfo &library;
 
-  // What the next reservation is for.
+  // The events that will share the next reservation.
   SmallVector<Event, INSTR_MAX_RESERVATION> pending;
   size_t slotCount = 0;
-  SmallDenseMap<const Value *, std::pair<uint32_t, int64_t>> bases; // A site, and its offset.
+  // For each base pointer that they use: the first site that accessed it, and at what offset.
+  SmallDenseMap<const Value *, std::pair<uint32_t, int64_t>> bases;
 };
 
 } // namespace

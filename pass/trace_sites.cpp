@@ -39,7 +39,7 @@ static StringRef linkageName(const DISubprogram &function) {
   return function.getLinkageName().empty() ? function.getName() : function.getLinkageName();
 }
 
-// Code that the optimiser merged from several lines has none, and takes its scope's.
+// Code that the optimiser merged from several lines has line 0, so it gets its scope's first line.
 uint32_t SiteTable::frameOf(const DILocation &location) {
   const DILocation *inlinedAt = location.getInlinedAt();
   const DISubprogram *function = location.getScope()->getSubprogram();

@@ -19,14 +19,15 @@ public:
   uint32_t count() const { return sites.size(); }
   instr_site &operator[](uint32_t site) { return sites[site]; }
 
-  // Later sites belong to `function`. Returns its number.
+  // The sites that are added from now on belong to `function`. Returns the function's number.
   uint32_t startFunction(const llvm::Function &function);
-  // Without a position, the site is at the function's head.
+  // Returns the new site's number. Without a position, the site is on the function's first line.
   uint32_t add(instr_site_kind kind, const llvm::Instruction *position = nullptr,
                uint32_t size = 0);
   uint32_t addVariable(instr_site_kind kind, llvm::StringRef name);
 
-  // Has `<prefix>_register` called as the image is loaded, and `<prefix>_unregister` at its end.
+  // Emits the table, and a constructor that passes it to `<prefix>_register`. If there are
+  // `switches`, it also emits a destructor that calls `<prefix>_unregister`.
   void finish(llvm::StringRef prefix, llvm::Constant *switches, llvm::Constant *globals);
 
 private:
