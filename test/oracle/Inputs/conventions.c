@@ -10,12 +10,10 @@ enum { SIZE = 512, ROUNDS = 400 };
 unsigned sums[SIZE];
 unsigned factors[SIZE];
 
-#define WORK(key)                                                                                  \
-  for (int i = 0; i < SIZE; i++)                                                                   \
-  sums[i] = sums[i] * factors[i] * (key) + (factors[i] > 77 ? factors[i] : 77) + seed
 #define ROWS(key, after)                                                                           \
   for (unsigned row = 0; row < 2 + seed % 2; row++) {                                              \
-    WORK(key);                                                                                     \
+    for (int i = 0; i < SIZE; i++)                                                                 \
+      sums[i] = sums[i] * factors[i] * (key) + (factors[i] > 77 ? factors[i] : 77) + seed;         \
     (after);                                                                                       \
   }
 
