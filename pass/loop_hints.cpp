@@ -11,6 +11,8 @@
 #include <llvm/IR/IRBuilder.h>
 #include <llvm/Transforms/Utils/LoopUtils.h>
 
+#include <cmath>
+
 using namespace llvm;
 
 namespace instr {

@@ -6,6 +6,7 @@
 #include "processor.h"
 #include "remark.h"
 
+#include <llvm/ADT/StringExtras.h>
 #include <llvm/Analysis/BlockFrequencyInfo.h>
 #include <llvm/Analysis/LoopInfo.h>
 #include <llvm/Analysis/TargetLibraryInfo.h>
