@@ -5,9 +5,10 @@ find_library(IBERTY_LIBRARY iberty REQUIRED)
 find_path(ELF_INCLUDE_DIR gelf.h REQUIRED)
 find_library(ELF_LIBRARY elf REQUIRED)
 
-file(GLOB sources CONFIGURE_DEPENDS *.c)
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.c)
 add_executable(instr_command ${sources} ../loader/passes.c)
 set_target_properties(instr_command PROPERTIES OUTPUT_NAME instr)
+target_include_directories(instr_command PRIVATE . ..)
 target_include_directories(instr_command SYSTEM PRIVATE
   ${JANSSON_INCLUDE_DIR} ${IBERTY_INCLUDE_DIR} ${ELF_INCLUDE_DIR})
 target_link_libraries(instr_command PRIVATE
@@ -15,16 +16,16 @@ target_link_libraries(instr_command PRIVATE
 
 # The report's page is two strings in the command, one on each side of the data. Scripts are joined
 # in order of name, and nothing in them runs until the last part of the page calls start().
-file(GLOB scripts CONFIGURE_DEPENDS report/*.js)
+file(GLOB scripts CONFIGURE_DEPENDS report/page/*.js)
 function(embed_in_report name)
   set(joined ${CMAKE_CURRENT_BINARY_DIR}/${name})
   add_custom_command(OUTPUT ${joined} COMMAND ${CMAKE_COMMAND} -E cat ${ARGN} > ${joined}
     DEPENDS ${ARGN} WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR} VERBATIM)
   target_sources(instr_command PRIVATE ${joined})
-  set_property(SOURCE report.c APPEND PROPERTY OBJECT_DEPENDS ${joined})
+  set_property(SOURCE report/report.c APPEND PROPERTY OBJECT_DEPENDS ${joined})
 endfunction()
-embed_in_report(report_start.html report/head.html report/style.css report/body.html)
-embed_in_report(report_end.html report/script.html ${scripts} report/end.html)
-set_property(SOURCE report.c PROPERTY INCLUDE_DIRECTORIES ${CMAKE_CURRENT_BINARY_DIR})
+embed_in_report(report_start.html report/page/head.html report/page/style.css report/page/body.html)
+embed_in_report(report_end.html report/page/script.html ${scripts} report/page/end.html)
+set_property(SOURCE report/report.c PROPERTY INCLUDE_DIRECTORIES ${CMAKE_CURRENT_BINARY_DIR})
 
 install(TARGETS instr_command DESTINATION bin)

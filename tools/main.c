@@ -1,4 +1,4 @@
-#include "command.h"
+#include "support/command.h"
 
 #include <errno.h>
 #include <signal.h>
@@ -6,25 +6,13 @@
 #include <stdlib.h>
 #include <string.h>
 
-static const command **commands;
-static size_t command_count;
-
-void register_command(const command *subcommand) {
-  commands =
-      (const command **)checked(realloc((void *)commands, (command_count + 1) * sizeof *commands));
-  size_t at = command_count++;
-  for (; at > 0 && strcmp(commands[at - 1]->name, subcommand->name) > 0; at--)
-    commands[at] = commands[at - 1];
-  commands[at] = subcommand;
-}
-
 static int show_commands(void) {
   puts("Usage: instr COMMAND [OPTION...] PATH...\n\n"
        "Works with the feedback that instrumented programs write.\n"
        "A PATH is a feedback file or a folder of them.\n\n"
        "Commands:");
-  for (size_t i = 0; i < command_count; i++)
-    printf("  %-13s%s\n", commands[i]->name, commands[i]->summary);
+  for (size_t i = 0; command_at(i); i++)
+    printf("  %-13s%s\n", command_at(i)->name, command_at(i)->summary);
   puts("\nOptions:\n"
        "  -h, --help  Show this help, or after a command, that command's\n"
        "  --version   Show the version\n\n"
@@ -42,9 +30,9 @@ static int dispatch(int argc, char **argv) {
     puts("instr " INSTR_VERSION);
     return EXIT_SUCCESS;
   }
-  for (size_t i = 0; i < command_count; i++)
-    if (strcmp(word, commands[i]->name) == 0)
-      return commands[i]->run(argc - 1, argv + 1);
+  for (size_t i = 0; command_at(i); i++)
+    if (strcmp(word, command_at(i)->name) == 0)
+      return command_at(i)->run(argc - 1, argv + 1);
   return usage_error(NULL, word[0] == '-' ? "unknown option" : "unknown command", word);
 }
 

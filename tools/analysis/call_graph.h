@@ -1,0 +1,58 @@
+/* A profile as a call graph with costs: what the report and the callgrind export both show. */
+#ifndef INSTR_ANALYSIS_CALL_GRAPH_H
+#define INSTR_ANALYSIS_CALL_GRAPH_H
+
+#include "analysis/line_costs.h"
+
+/* An estimate, so it need not be whole. */
+typedef struct {
+  double instructions;
+  double executions;
+} graph_cost;
+
+static inline uint64_t rounded_cost(double cost) {
+  return cost < 0x1p64 ? (uint64_t)(cost + 0.5) : UINT64_MAX;
+}
+
+typedef struct {
+  size_t callee; /* An index into call_graph.nodes. */
+  fb_position position;
+  uint64_t count; /* Never 0. */
+  bool is_indirect;
+  graph_cost inclusive; /* Of all these calls together. */
+} graph_call;
+
+typedef struct {
+  const fb_function *function; /* NULL for a callee that was not instrumented. */
+  const char *linkage_name;
+  char *name; /* Demangled, and unique among functions whose files have one base name. */
+  fb_position position;
+  uint64_t invocations;
+  uint64_t outside_calls; /* The invocations that no known call explains, as that of main. */
+  line_costs lines;
+  graph_call *calls; /* By file, then line. */
+  size_t call_count;
+  graph_cost self;
+  graph_cost inclusive;
+  graph_cost outside_inclusive;
+  /* The part of `inclusive` that does not depend on how the calls of a recursion nest. */
+  double least_instructions;
+} graph_node;
+
+typedef struct {
+  graph_node *nodes; /* The profile's functions in their order, then the other callees. */
+  size_t node_count;
+  size_t function_count;
+  const char **files; /* Every file that a position names; sorted. */
+  size_t file_count;
+} call_graph;
+
+/* `functions` must be all of the profile's, in its order. The inclusive costs are left at 0. */
+call_graph build_call_graph(const fb_profile *profile, const fb_function *const *functions,
+                            size_t count);
+void free_call_graph(call_graph *graph);
+
+/* The index of `file` in `files`, or `file_count` if it is not there. */
+size_t file_number(const call_graph *graph, const char *file);
+
+#endif

@@ -1,0 +1,26 @@
+/* Turns the counts of blocks into those of source lines. */
+#ifndef INSTR_ANALYSIS_LINE_COSTS_H
+#define INSTR_ANALYSIS_LINE_COSTS_H
+
+#include <instr/feedback.h>
+
+typedef struct {
+  const char *file;
+  uint32_t line;
+  uint64_t executions;   /* Those of the line's hottest part. */
+  uint64_t instructions; /* Of IR before optimisation; a block's are shared among its lines. */
+} line_cost;
+
+typedef struct {
+  line_cost *lines; /* By file, then line; each once. The owner frees them. */
+  size_t count;
+} line_costs;
+
+/* Every line that the function has code for, run or not. */
+line_costs costs_of_lines(const fb_function *function);
+
+/* Orders by file, then line. */
+int compare_lines(const char *left_file, uint32_t left_line, const char *right_file,
+                  uint32_t right_line);
+
+#endif

@@ -1,0 +1,32 @@
+/* Works out what a compiler's command line will do. */
+#ifndef INSTR_DRIVER_CC_ARGUMENTS_H
+#define INSTR_DRIVER_CC_ARGUMENTS_H
+
+#include <stdbool.h>
+#include <stddef.h>
+
+typedef struct {
+  /* The arguments, with response files expanded. The other strings point into these. */
+  char **words;
+  const char **sources; /* The inputs that are not headers, objects or libraries. */
+  size_t source_count;
+  const char *output; /* NULL without -o. */
+  bool makes_objects; /* It has -c, and no option that stops earlier. */
+  bool links;         /* It links an executable or a shared library. */
+  bool is_probe;      /* It is a build system's test of the compiler. */
+  bool has_ir_input;  /* Some input is LLVM IR, as text or bitcode. */
+  bool is_static;
+  bool is_32_bit;
+  bool is_verbose;
+  bool optimises;
+  bool uses_feedback;
+} compiler_arguments;
+
+/* `argv` ends in NULL, and argv[0] is ignored. */
+compiler_arguments read_compiler_arguments(char **argv);
+void free_compiler_arguments(compiler_arguments *line);
+
+/* Whether the word loads instr.so or gives it an argument. */
+bool is_plugin_flag(const char *word);
+
+#endif

@@ -1,0 +1,21 @@
+/* Finds the plugin and the runtime that were installed with this command, and a Clang that fits. */
+#ifndef INSTR_DRIVER_CC_TOOLCHAIN_H
+#define INSTR_DRIVER_CC_TOOLCHAIN_H
+
+#include <stdbool.h>
+
+typedef struct {
+  char *prefix; /* Holds bin/ and lib/. */
+  char *plugin;
+  char *clang;
+} toolchain;
+
+/* `clang` is the user's choice, or NULL. On failure, prints why and returns false. Either way the
+ * caller frees *tools. */
+bool find_toolchain(const char *clang, toolchain *tools);
+void free_toolchain(toolchain *tools);
+
+/* Makes `path` absolute. The file need not exist. The caller frees the result. */
+char *absolute_path(const char *path);
+
+#endif

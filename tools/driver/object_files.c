@@ -1,0 +1,123 @@
+#include "driver/object_files.h"
+
+#include "file.h"
+#include "support/messages.h"
+
+#include <ar.h>
+#include <fcntl.h>
+#include <libiberty/libiberty.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+static file_kind kind_of_bytes(const char *bytes, size_t size) {
+  static const char *const magics[] = {[ELF_FILE] = ELFMAG,
+                                       [BITCODE_FILE] = "BC\xc0\xde",
+                                       [ARCHIVE_FILE] = ARMAG,
+                                       [THIN_ARCHIVE_FILE] = "!<thin>\n"};
+  for (file_kind kind = ELF_FILE; kind <= THIN_ARCHIVE_FILE; kind++)
+    if (size >= strlen(magics[kind]) && memcmp(bytes, magics[kind], strlen(magics[kind])) == 0)
+      return kind;
+  return OTHER_FILE;
+}
+
+static file_kind kind_of_open_file(int file) {
+  char start[SARMAG];
+  ssize_t size = pread(file, start, sizeof start, 0);
+  return size > 0 ? kind_of_bytes(start, (size_t)size) : OTHER_FILE;
+}
+
+file_kind kind_of_file(const char *path) {
+  int file = -1;
+  if (fb_file_open(path, &file))
+    return OTHER_FILE;
+  file_kind kind = kind_of_open_file(file);
+  close(file);
+  return kind;
+}
+
+bool is_compiled_file(const char *path) {
+  file_kind kind = kind_of_file(path);
+  return kind == ELF_FILE || kind == BITCODE_FILE;
+}
+
+typedef struct {
+  const char *path;
+  object_visitor *visit;
+  void *context;
+} visiting;
+
+static bool visit_object(const visiting *state, Elf *elf, const char *member) {
+  object_file object = {.path = state->path, .member = member};
+  object.bytes = elf_rawfile(elf, &object.size);
+  file_kind kind = object.bytes ? kind_of_bytes(object.bytes, object.size) : OTHER_FILE;
+  object.elf = kind == ELF_FILE ? elf : NULL;
+  return (kind != ELF_FILE && kind != BITCODE_FILE) || state->visit(state->context, &object);
+}
+
+static bool visit_archive(const visiting *state, int file, Elf *archive) {
+  bool good = true;
+  Elf_Cmd next = ELF_C_READ_MMAP;
+  for (Elf *member; good && (member = elf_begin(file, next, archive)); elf_end(member)) {
+    const Elf_Arhdr *header = elf_getarhdr(member);
+    good = visit_object(state, member, header ? header->ar_name : "");
+    next = elf_next(member);
+  }
+  return good;
+}
+
+/* A thin archive only names its members, and libelf does not read it. The names are in the member
+ * called "//", and each ends in "/\n". */
+static bool visit_thin_archive(const visiting *state, Elf *archive) {
+  size_t size = 0;
+  const char *bytes = elf_rawfile(archive, &size);
+  char *names = NULL;
+  for (size_t at = SARMAG; bytes && !names && at + sizeof(struct ar_hdr) <= size;) {
+    struct ar_hdr header;
+    memcpy(&header, bytes + at, sizeof header);
+    header.ar_fmag[0] = '\0';
+    size_t length = strtoul(header.ar_size, NULL, 10);
+    at += sizeof header;
+    if (length > size - at)
+      return fail_because(state->path, "the archive is damaged or cut short");
+    if (memcmp(header.ar_name, "// ", 3) == 0)
+      names = xstrndup(bytes + at, length);
+    at += length + length % 2;
+  }
+  char *folder = xstrndup(state->path, (size_t)(lbasename(state->path) - state->path));
+  bool good = true;
+  for (char *name = names, *end; good && name && (end = strstr(name, "/\n")); name = end + 2) {
+    *end = '\0';
+    char *member = concat(*name == '/' ? "" : folder, name, NULL);
+    good = kind_of_file(member) == THIN_ARCHIVE_FILE ||
+           visit_objects(member, state->visit, state->context);
+    free(member);
+  }
+  free(folder);
+  free(names);
+  return good;
+}
+
+static bool visit_open_file(const visiting *state, int file) {
+  file_kind kind = kind_of_open_file(file);
+  if (kind == OTHER_FILE)
+    return true;
+  elf_version(EV_CURRENT);
+  Elf *elf = elf_begin(file, ELF_C_READ_MMAP, NULL);
+  if (!elf)
+    return fail_because(state->path, elf_errmsg(-1));
+  bool good = kind == ARCHIVE_FILE        ? visit_archive(state, file, elf)
+              : kind == THIN_ARCHIVE_FILE ? visit_thin_archive(state, elf)
+                                          : visit_object(state, elf, NULL);
+  elf_end(elf);
+  return good;
+}
+
+bool visit_objects(const char *path, object_visitor *visit, void *context) {
+  int file = open(path, O_RDONLY | O_NONBLOCK | O_CLOEXEC);
+  if (file < 0)
+    return fail_on(path);
+  bool good = visit_open_file(&(visiting){path, visit, context}, file);
+  close(file);
+  return good;
+}

@@ -1,0 +1,241 @@
+#include "driver/applied.h"
+#include "driver/cc_log.h"
+#include "driver/object_files.h"
+#include "driver/pgo_build.h"
+#include "driver/pgo_shell.h"
+#include "support/command.h"
+#include "support/memory.h"
+#include "support/messages.h"
+#include "support/text.h"
+
+#include <errno.h>
+#include <getopt.h>
+#include <stdlib.h>
+
+static const command pgo_command;
+
+enum { DEFAULT_REPEAT = 5, STEPS = 3, TIMING_STEPS = 3 };
+
+typedef struct {
+  const char *build;
+  const char *train;
+  const char *time;
+  const char *clean;
+  const char *folder;
+  const char *clang;
+  path_list prebuilt;
+  long repeat;
+  double min_percent;
+} request;
+
+typedef struct {
+  const request *wanted;
+  work_folder work;
+  project_builder builder;
+  int step;
+} cycle;
+
+static void announce(cycle *state, const char *action, const char *line) {
+  printf("== [%d/%d] %s: ", ++state->step, STEPS + (state->wanted->time ? TIMING_STEPS : 0),
+         action);
+  print_text(stdout, line);
+  putchar('\n');
+}
+
+static bool build(cycle *state, const char *action, const char *option, const char *value) {
+  announce(state, action, state->wanted->build);
+  return build_project(&state->builder, option, value);
+}
+
+static bool measure(cycle *state, const char *action, timing *best) {
+  announce(state, action, state->wanted->time);
+  return time_shell("--time", state->wanted->time, state->wanted->repeat, best);
+}
+
+/* Takes the steps up to the end of training. If it leaves `replaced_leftovers` set, then the plain
+ * timing or the training ran code from another build, and the steps must be taken again. */
+static bool build_and_train(cycle *state, timing *plain) {
+  project_builder *builder = &state->builder;
+  bool timed = state->wanted->time != NULL;
+  state->step = 0;
+  builder->replaced_leftovers = false;
+  if (timed && !(build(state, "Building without feedback", "--plain", NULL) &&
+                 measure(state, "Timing without feedback", plain)))
+    return false;
+  if (!build(state, "Building for training", "--create", state->work.training) ||
+      !replace_linked_leftovers(builder))
+    return false;
+  if (timed && builder->replaced_leftovers)
+    return true;
+  builder->replaced_leftovers = false;
+  announce(state, "Training", state->wanted->train);
+  /* What ran during the build, such as a code generator, is no part of the training. */
+  return clear_training(&state->work) && train_and_replace_leftovers(builder, state->wanted->train);
+}
+
+static void warn_of_unmeasured_files(const path_list *files) {
+  fflush(stdout);
+  for (size_t i = 0; i < files->count; i++) {
+    char *message =
+        formatted("%s: holds code that this build did not compile, which gets no "
+                  "feedback and is not counted above; --prebuilt says that this is meant",
+                  files->paths[i]);
+    print_warning(message);
+    free(message);
+  }
+}
+
+static int say_what_applied(const cycle *state) {
+  fputs("== The feedback is in ", stdout);
+  print_text(stdout, state->work.feedback);
+  putchar('\n');
+  build_log log;
+  int status = EXIT_FAILURE;
+  if (read_log(state->work.log, &log)) {
+    applied_request report = {.feedback = state->work.feedback,
+                              .build = (char **)allocate(log.outputs.count, sizeof(char *)),
+                              .min_percent = state->wanted->min_percent};
+    /* The build may have deleted its intermediate files. */
+    for (size_t i = 0; i < log.outputs.count; i++)
+      if (is_compiled_file(log.outputs.paths[i]))
+        report.build[report.build_count++] = log.outputs.paths[i];
+    status = report_applied(&report);
+    free((void *)report.build);
+  }
+  free_log(&log);
+  warn_of_unmeasured_files(&state->builder.unmeasured);
+  return status;
+}
+
+static void print_speed_up(const char *label, double plain, double optimised) {
+  if (optimised > 0)
+    printf("%s: %.2f times (%.3f s without feedback, %.3f s with)\n", label, plain / optimised,
+           plain, optimised);
+}
+
+static int run_cycle(cycle *state) {
+  bool timed = state->wanted->time != NULL;
+  timing plain = {0};
+  timing optimised = {0};
+  do {
+    if (state->builder.replaced_leftovers)
+      puts("== Starting again with the new files");
+    if (!build_and_train(state, &plain))
+      return EXIT_FAILURE;
+  } while (state->builder.replaced_leftovers);
+  if (!state->builder.has_feedback)
+    return fail("training left no feedback; --train must run a program that --build made");
+  if (!build(state, "Building with feedback", "--use", state->work.feedback) ||
+      (timed && !measure(state, "Timing with feedback", &optimised)))
+    return EXIT_FAILURE;
+  int status = say_what_applied(state);
+  if (timed) {
+    print_speed_up("Speed-up", plain.wall, optimised.wall);
+    print_speed_up("In CPU time", plain.cpu, optimised.cpu);
+  }
+  return status;
+}
+
+static bool parse_repeat(const char *text, long *repeat) {
+  char *end = NULL;
+  errno = 0;
+  *repeat = strtol(text, &end, 10);
+  return !errno && !*end && *repeat > 0;
+}
+
+static int start(const request *wanted) {
+  if (!wanted->build || !wanted->train)
+    return usage_error(&pgo_command, "both --build and --train are needed", NULL);
+  if (!*wanted->folder)
+    return usage_error(&pgo_command, "a value must follow", "--work");
+  cycle state = {.wanted = wanted};
+  state.builder = (project_builder){.work = &state.work,
+                                    .build_command = wanted->build,
+                                    .clean_command = wanted->clean,
+                                    .prebuilt = &wanted->prebuilt};
+  int status = open_work_folder(wanted->folder, wanted->clang, &state.work) ? run_cycle(&state)
+                                                                            : EXIT_FAILURE;
+  free_builder(&state.builder);
+  free_work_folder(&state.work);
+  return status;
+}
+
+static int parse_and_start(int argc, char **argv, request *wanted) {
+  static const struct option options[] = {{"build", required_argument, NULL, 'b'},
+                                          {"train", required_argument, NULL, 't'},
+                                          {"time", required_argument, NULL, 'T'},
+                                          {"clean", required_argument, NULL, 'c'},
+                                          {"work", required_argument, NULL, 'w'},
+                                          {"clang", required_argument, NULL, 'C'},
+                                          {"repeat", required_argument, NULL, 'r'},
+                                          {"min", required_argument, NULL, 'm'},
+                                          {"prebuilt", required_argument, NULL, 'p'},
+                                          {"help", no_argument, NULL, 'h'},
+                                          {0}};
+  for (int code; (code = getopt_long(argc, argv, ":h", options, NULL)) != -1;) {
+    switch (code) {
+    case 'b':
+      wanted->build = optarg;
+      break;
+    case 't':
+      wanted->train = optarg;
+      break;
+    case 'T':
+      wanted->time = optarg;
+      break;
+    case 'c':
+      wanted->clean = optarg;
+      break;
+    case 'w':
+      wanted->folder = optarg;
+      break;
+    case 'C':
+      wanted->clang = optarg;
+      break;
+    case 'p':
+      append_path(&wanted->prebuilt, optarg);
+      break;
+    case 'r':
+      if (!parse_repeat(optarg, &wanted->repeat))
+        return usage_error(&pgo_command, "--repeat takes a number above 0, not", optarg);
+      break;
+    case 'm':
+      if (!parse_percent(optarg, &wanted->min_percent))
+        return usage_error(&pgo_command, "--min takes a number from 0 to 100, not", optarg);
+      break;
+    default:
+      return code == 'h' ? show_help(&pgo_command) : option_error(&pgo_command, code, argv);
+    }
+  }
+  if (optind < argc)
+    return usage_error(&pgo_command, "quote each command as one word; unexpected", argv[optind]);
+  return start(wanted);
+}
+
+static int run(int argc, char **argv) {
+  request wanted = {.folder = "instr-pgo", .repeat = DEFAULT_REPEAT};
+  int status = parse_and_start(argc, argv, &wanted);
+  free_paths(&wanted.prebuilt);
+  return status;
+}
+
+static const command pgo_command = {
+    .name = "pgo",
+    .summary = "Build, train and rebuild a project with feedback",
+    .arguments = "--build CMD --train CMD [--time CMD] [OPTION...]",
+    .help = "Builds an unmodified project for training, trains it, builds it again with the\n"
+            "feedback, and says what applied. Each CMD runs in the shell, with CC, CXX and PATH\n"
+            "leading to 'instr cc'. Each build makes again what the last one made, and also the\n"
+            "objects, libraries and programs that another compiler left.\n\n"
+            "  --build CMD      Configures and builds the project\n"
+            "  --train CMD      Runs it on typical work\n"
+            "  --time CMD       Is timed on a plain build and on the last, to give the speed-up\n"
+            "  --clean CMD      Runs before each build; needed if the project is already built\n"
+            "  --prebuilt PATH  A file, folder or pattern to use as it is, without feedback\n"
+            "  --repeat N       Take the best of N timed runs (default: 5)\n"
+            "  --min PERCENT    Exit with 1 if less than this of the feedback applied\n"
+            "  --work DIR       Keep the feedback and the compilers here (default: instr-pgo)\n"
+            "  --clang PROGRAM  Use this Clang\n"
+            "  -h, --help       Show this help\n",
+    .run = run};
+REGISTER_COMMAND(pgo_command)

@@ -1,0 +1,80 @@
+#include "driver/pgo_aside.h"
+
+#include "driver/object_files.h"
+#include "folder.h"
+#include "support/messages.h"
+
+#include <libiberty/libiberty.h>
+#include <limits.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+static const char suffix[] = ".instr-old";
+
+static bool move_aside(path_list *moved, const char *path) {
+  char *new_name = concat(path, suffix, NULL);
+  bool good = rename(path, new_name) == 0 || fail_on(path);
+  if (good)
+    append_path(moved, path);
+  free(new_name);
+  return good;
+}
+
+static bool is_libtool_object(const char *path) {
+  char start[PATH_MAX + 64] = "";
+  FILE *file = fopen(path, "re");
+  bool found = file && fgets(start, sizeof start, file) && strstr(start, "libtool object");
+  if (file)
+    fclose(file);
+  return found;
+}
+
+/* When libtool compiles DIR/x.o or DIR/.libs/x.o, the target that make knows is DIR/x.lo. */
+static bool move_libtool_object(path_list *moved, const char *object) {
+  if (!fb_has_suffix(object, ".o"))
+    return true;
+  const char *name = lbasename(object);
+  char *folder = xstrndup(object, (size_t)(name - object));
+  if (fb_has_suffix(folder, "/.libs/"))
+    folder[strlen(folder) - strlen(".libs/")] = '\0';
+  char *stem = xstrndup(name, strlen(name) - strlen(".o"));
+  char *path = concat(folder, stem, ".lo", NULL);
+  bool good = !is_libtool_object(path) || move_aside(moved, path);
+  free(path);
+  free(stem);
+  free(folder);
+  return good;
+}
+
+bool set_aside(const path_list *files, path_list *moved) {
+  for (size_t i = 0; i < files->count; i++) {
+    const char *path = files->paths[i];
+    if (kind_of_file(path) != OTHER_FILE &&
+        !(move_aside(moved, path) && move_libtool_object(moved, path)))
+      return false;
+  }
+  return true;
+}
+
+/* A command that fails may leave an empty file, or a message, where its output was to go. */
+static bool was_made_again(const char *path) {
+  return kind_of_file(path) != OTHER_FILE || is_libtool_object(path);
+}
+
+bool put_back(const path_list *moved, path_list *restored) {
+  bool good = true;
+  for (size_t i = 0; i < moved->count; i++) {
+    const char *path = moved->paths[i];
+    char *old = concat(path, suffix, NULL);
+    /* The build may have deleted the whole folder. */
+    if (access(old, F_OK) == 0) {
+      bool is_replaced = was_made_again(path);
+      good &= (is_replaced ? unlink(old) : rename(old, path)) == 0 || fail_on(old);
+      if (!is_replaced)
+        append_path(restored, path);
+    }
+    free(old);
+  }
+  return good;
+}

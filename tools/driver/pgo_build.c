@@ -1,0 +1,199 @@
+#include "driver/pgo_build.h"
+
+#include "driver/object_files.h"
+#include "driver/pgo_aside.h"
+#include "driver/pgo_leftovers.h"
+#include "driver/pgo_shell.h"
+#include "support/command.h"
+#include "support/messages.h"
+#include "support/text.h"
+
+#include <stdlib.h>
+
+/* ---- Building ---- */
+
+/* Builds with `files` set aside. If that fails and `may_be_needed` is set, the cause may be that
+ * the build cannot make one of them, so it gets a second try with those that were put back. The
+ * caller holds signals, so that an interrupt leaves no file under the wrong name. */
+static bool build_without(project_builder *builder, const path_list *files, bool may_be_needed,
+                          path_list *restored) {
+  path_list moved = {0};
+  bool ready = set_aside(files, &moved);
+  bool built = ready && run_shell("--build", builder->build_command);
+  ready &= put_back(&moved, restored);
+  free_paths(&moved);
+  if (!ready || is_asked_to_end())
+    return false;
+  if (built || !may_be_needed || !restored->count)
+    return built;
+  puts("== Trying again with the old files that were not made anew");
+  return run_shell("--build", builder->build_command);
+}
+
+/* No compiler makes an archive, but the next build must not reuse this build's. */
+static bool log_new_archives(const project_builder *builder, const build_log *log) {
+  path_list archives = {0};
+  for (size_t i = 0; i < log->link_inputs.count; i++) {
+    const char *path = log->link_inputs.paths[i];
+    if (kind_of_file(path) >= ARCHIVE_FILE && !is_older_than(path, builder->start))
+      append_path(&archives, path);
+  }
+  bool written = append_outputs_to_log(builder->work->log, &archives);
+  free_paths(&archives);
+  return written;
+}
+
+static bool check_build(const project_builder *builder, double seconds) {
+  build_log log;
+  bool good = read_log(builder->work->log, &log) && log_new_archives(builder, &log);
+  if (good && !log.compiled) {
+    fail("the --build command compiled nothing through $CC or $CXX; if the project was already "
+         "built or configured, undo that, or give a command that does with --clean");
+    good = false;
+  } else if (good) {
+    printf("== %zu compilation%s in %.1f s\n", log.compiled, log.compiled == 1 ? "" : "s", seconds);
+    fflush(stdout);
+    if (!log.optimised)
+      print_warning("the build does not optimise, so feedback cannot speed it up; it needs -O2, as "
+                    "from CFLAGS or CMAKE_BUILD_TYPE");
+  }
+  free_log(&log);
+  return good;
+}
+
+bool build_project(project_builder *builder, const char *option, const char *value) {
+  const work_folder *work = builder->work;
+  double start = seconds_now();
+  if (!write_compilers(work, option, value) ||
+      (builder->clean_command && !run_shell("--clean", builder->clean_command)))
+    return false;
+  build_log last;
+  path_list restored = {0};
+  hold_signals(true);
+  /* The first build finds the log of an earlier cycle, and the project may since have changed. */
+  bool built = read_log(work->log, &last) && restart_log(work, &builder->start) &&
+               build_without(builder, &last.outputs, !builder->has_built, &restored) &&
+               check_build(builder, seconds_now() - start);
+  if (!built)
+    append_outputs_to_log(work->log, &restored);
+  hold_signals(false);
+  builder->has_built = true;
+  free_paths(&restored);
+  free_log(&last);
+  return built;
+}
+
+/* ---- Leftovers ---- */
+
+static bool look_at_build(const project_builder *builder, finished_build *build) {
+  *build = (finished_build){.start = builder->start, .prebuilt = builder->prebuilt};
+  if (!read_log(builder->work->log, &build->log))
+    return false;
+  build->project = list_project(&build->log);
+  return log_new_archives(builder, &build->log);
+}
+
+static void free_finished_build(finished_build *build) {
+  free_log(&build->log);
+  free_project(&build->project);
+}
+
+/* Examines the inputs of the build's links, and `programs`. */
+static bool find_all_leftovers(const project_builder *builder, const path_list *programs,
+                               leftovers *linked, leftovers *run) {
+  finished_build build;
+  bool good = look_at_build(builder, &build) &&
+              find_leftovers(&build, &build.log.link_inputs, linked) &&
+              find_leftovers(&build, programs, run);
+  free_finished_build(&build);
+  return good;
+}
+
+static void take_untried(project_builder *builder, const leftovers *found, path_list *untried) {
+  for (size_t i = 0; i < found->with_source.count; i++)
+    if (append_new_path(&builder->tried, found->with_source.paths[i]))
+      append_path(untried, found->with_source.paths[i]);
+}
+
+static bool build_again(project_builder *builder, const path_list *files) {
+  for (size_t i = 0; i < files->count; i++) {
+    fputs("== Building again, as its code is not from this build: ", stdout);
+    print_text(stdout, files->paths[i]);
+    putchar('\n');
+  }
+  path_list restored = {0};
+  hold_signals(true);
+  bool built = build_without(builder, files, true, &restored);
+  hold_signals(false);
+  for (size_t i = 0; i < files->count; i++)
+    builder->replaced_leftovers |= !has_path(&restored, files->paths[i]);
+  free_paths(&restored);
+  return built;
+}
+
+/* A leftover with source is an error if the build links it or makes it. A program that the build
+ * has no rule for is only a helper of the training, such as a generator of input. */
+static bool accept_leftovers(project_builder *builder, const leftovers *found, bool are_linked) {
+  bool accepted = true;
+  for (size_t i = 0; i < found->without_source.count; i++)
+    append_new_path(&builder->unmeasured, found->without_source.paths[i]);
+  for (size_t i = 0; i < found->with_source.count; i++) {
+    const char *path = found->with_source.paths[i];
+    bool is_old = is_older_than(path, builder->start);
+    if (is_old && !are_linked)
+      append_new_path(&builder->unmeasured, path);
+    else
+      accepted = fail_because(
+          path, is_old ? "left by an earlier build, and --build does not make it again; remove it "
+                         "with --clean, or keep it without feedback with --prebuilt"
+                       : "holds code that was not compiled through $CC or $CXX; remove the old "
+                         "configuration with --clean, or keep it without feedback with --prebuilt");
+  }
+  return accepted;
+}
+
+/* Making one leftover again can bring others to light, as linking a library does its objects. */
+static bool replace_leftovers(project_builder *builder, const path_list *programs) {
+  bool good = true;
+  for (bool is_done = false; good && !is_done;) {
+    leftovers linked = {0};
+    leftovers run = {0};
+    path_list untried = {0};
+    good = find_all_leftovers(builder, programs, &linked, &run);
+    take_untried(builder, &linked, &untried);
+    take_untried(builder, &run, &untried);
+    is_done = !untried.count;
+    fflush(stdout);
+    good = good && (is_done ? accept_leftovers(builder, &linked, true) &&
+                                  accept_leftovers(builder, &run, false)
+                            : build_again(builder, &untried));
+    free_leftovers(&linked);
+    free_leftovers(&run);
+    free_paths(&untried);
+  }
+  return good;
+}
+
+bool replace_linked_leftovers(project_builder *builder) {
+  return replace_leftovers(builder, &(path_list){0});
+}
+
+bool train_and_replace_leftovers(project_builder *builder, const char *train_command) {
+  finished_build build;
+  bool good = look_at_build(builder, &build);
+  program_watch watch = watch_programs(&build);
+  free_finished_build(&build);
+  good = good && run_shell("--train", train_command);
+  path_list programs = finish_watch(&watch);
+  /* The merge comes first, since building again may run instrumented generators. */
+  builder->has_feedback = count_training_files(builder->work) != 0;
+  good = good && (!builder->has_feedback || merge_training(builder->work)) &&
+         (!programs.count || replace_leftovers(builder, &programs));
+  free_paths(&programs);
+  return good;
+}
+
+void free_builder(project_builder *builder) {
+  free_paths(&builder->tried);
+  free_paths(&builder->unmeasured);
+}

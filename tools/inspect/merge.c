@@ -1,0 +1,191 @@
+#include "support/command.h"
+#include "support/memory.h"
+#include "support/messages.h"
+#include "support/text.h"
+#include "trace_layout.h"
+
+#include <getopt.h>
+#include <libgen.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+static const command merge_command;
+
+/* In seconds. A short merge shows nothing. */
+static const double progress_delay = 0.5;
+static const double progress_interval = 0.1;
+
+typedef struct {
+  const char **paths;
+  uint64_t *weights;
+  size_t count;
+  const char *output;
+  bool copies;
+  bool shows_progress;
+  double next_update;
+  int shown_width; /* Of the progress line, which is 0 while there is none. */
+} request;
+
+/* Blanks, since not every terminal has an escape for it. */
+static void clear_progress(request *job) {
+  if (job->shown_width)
+    fprintf(stderr, "\r%*s\r", job->shown_width, "");
+  job->shown_width = 0;
+}
+
+static void show_progress(void *context, size_t done, size_t count) {
+  request *job = context;
+  bool is_last = done == count;
+  if (!job->shows_progress || (seconds_now() < job->next_update && !(is_last && job->shown_width)))
+    return;
+  job->next_update = seconds_now() + progress_interval;
+  job->shown_width = fprintf(stderr, "\rinstr: merged %zu of %zu files%s", done, count,
+                             is_last ? "; writing" : "");
+}
+
+static void warn(void *context, const char *message) {
+  clear_progress(context);
+  print_warning(message);
+}
+
+static bool lies_in(const char *file, const char *folder) {
+  char *copy = checked(strdup(file));
+  struct stat parent;
+  struct stat status;
+  bool found = stat(dirname(copy), &parent) == 0 && stat(folder, &status) == 0 &&
+               parent.st_dev == status.st_dev && parent.st_ino == status.st_ino;
+  free(copy);
+  return found;
+}
+
+/* The inputs stay, so whoever reads such a folder next would get too much, and no sign of it. */
+static void warn_of_double_counts(const request *job) {
+  size_t at = 0;
+  while (at < job->count && !lies_in(job->output, job->paths[at]))
+    at++;
+  if (at == job->count)
+    return;
+  char *message = formatted("%s: the folder now holds both the sum and its parts, and counts them "
+                            "twice; remove the parts, or move the sum",
+                            job->paths[at]);
+  print_warning(message);
+  free(message);
+}
+
+static void warn_of_unmerged_files(const request *job, const char *suffix, const char *contents) {
+  for (size_t i = 0; i < job->count; i++) {
+    size_t count = count_files(job->paths[i], suffix);
+    if (!count)
+      continue;
+    char *message = formatted("%s: a merged file holds only counts, so the %s here were left out; "
+                              "keep the %zu %s file%s to read them",
+                              job->paths[i], contents, count, suffix, count == 1 ? "" : "s");
+    print_warning(message);
+    free(message);
+  }
+}
+
+static fb_status write_to_stdout(fb_profile *profile, fb_error *error) {
+  void *bytes = NULL;
+  size_t size = 0;
+  fb_status status = fb_profile_encode(profile, &bytes, &size, error);
+  if (status == FB_OK)
+    fwrite(bytes, 1, size, stdout); /* main() reports a failure. */
+  free(bytes);
+  return status;
+}
+
+static int merge(request *job) {
+  fb_options options = {.size = sizeof options,
+                        .copies = job->copies,
+                        .warn = warn,
+                        .context = job,
+                        .weights = job->weights,
+                        .progress = show_progress};
+  bool to_stdout = strcmp(job->output, "-") == 0;
+  fb_profile *profile = NULL;
+  fb_error error;
+  fb_status status = fb_profile_open(job->paths, job->count, &options, &profile, &error);
+  if (status == FB_OK)
+    status = to_stdout ? write_to_stdout(profile, &error)
+                       : fb_profile_write(profile, job->output, &error);
+  fb_profile_close(profile);
+  clear_progress(job);
+  warn_of_unmerged_files(job, INSTR_DEAD_SUFFIX, "dead writes");
+  warn_of_unmerged_files(job, INSTR_TRACE_SUFFIX, "traces");
+  if (status != FB_OK)
+    return fail(error.message);
+  if (!to_stdout)
+    warn_of_double_counts(job);
+  return EXIT_SUCCESS;
+}
+
+static void add_input(request *job, const char *path, uint64_t weight) {
+  job->paths[job->count] = path;
+  job->weights[job->count++] = weight;
+}
+
+static bool add_weighted_input(request *job, const char *argument) {
+  uint64_t weight = 0;
+  if (!parse_decimal(argument, ',', &weight) || !weight || !strchr(argument, ',')[1])
+    return false;
+  add_input(job, strchr(argument, ',') + 1, weight);
+  return true;
+}
+
+static int parse_and_merge(int argc, char **argv, request *job) {
+  static const struct option options[] = {
+      {"output", required_argument, NULL, 'o'}, {"weighted-input", required_argument, NULL, 'w'},
+      {"no-copies", no_argument, NULL, 'n'},    {"progress", no_argument, NULL, 'p'},
+      {"help", no_argument, NULL, 'h'},         {0}};
+  for (int code; (code = getopt_long(argc, argv, ":o:w:h", options, NULL)) != -1;) {
+    if (code == 'o') {
+      job->output = optarg;
+    } else if (code == 'n') {
+      job->copies = false;
+    } else if (code == 'p') {
+      job->shows_progress = true;
+      job->next_update = 0;
+    } else if (code != 'w') {
+      return code == 'h' ? show_help(&merge_command) : option_error(&merge_command, code, argv);
+    } else if (!add_weighted_input(job, optarg)) {
+      return usage_error(&merge_command,
+                         "a weighted input is N,PATH with a whole N of 1 or more, not", optarg);
+    }
+  }
+  for (int i = optind; i < argc; i++)
+    add_input(job, argv[i], 1);
+  if (!job->output || !*job->output)
+    return usage_error(&merge_command, "no output file given; name one with -o", NULL);
+  if (!job->count)
+    return usage_error(&merge_command, "no feedback file or folder given", NULL);
+  return merge(job);
+}
+
+static int run(int argc, char **argv) {
+  request job = {.paths = (const char **)allocate((size_t)argc, sizeof(char *)),
+                 .weights = allocate((size_t)argc, sizeof(uint64_t)),
+                 .copies = true,
+                 .shows_progress = isatty(STDERR_FILENO),
+                 .next_update = seconds_now() + progress_delay};
+  int status = parse_and_merge(argc, argv, &job);
+  free((void *)job.paths);
+  free(job.weights);
+  return status;
+}
+
+static const command merge_command = {
+    .name = "merge",
+    .summary = "Sum feedback into one compressed, checksummed file",
+    .arguments = "[--no-copies] [--progress] -o FILE [-w N,PATH]... [PATH]...",
+    .help = "Sums the feedback files and folders into one compressed, checksummed file.\n\n"
+            "  -o, --output FILE            The file to write, which may be one of the inputs,\n"
+            "                               or - for standard output\n"
+            "  -w, --weighted-input N,PATH  An input that counts N times; may be repeated\n"
+            "  --no-copies                  Leave out the separate counts of inlined copies\n"
+            "  --progress                   Show progress at once, even without a terminal\n"
+            "  -h, --help                   Show this help\n",
+    .run = run};
+REGISTER_COMMAND(merge_command)

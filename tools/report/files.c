@@ -1,0 +1,246 @@
+/* The source files of the report.
+ *
+ * Feedback holds no hash of a source file. But it holds the line and column of every `if`, loop,
+ * operator and call, and an edit that moves code leaves some of them on the wrong token. An edit
+ * that moves nothing shows only in the file's time. */
+#include "report/files.h"
+
+#include "file.h"
+#include "support/dynamic_array.h"
+#include "support/memory.h"
+#include "support/messages.h"
+#include "support/text.h"
+
+#include <ctype.h>
+#include <inttypes.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+typedef struct {
+  char *text; /* NULL if it could not be read. Every line ends in \n, or in the final NUL. */
+  size_t *line_starts;
+  size_t line_count;
+  bool is_newer;
+  char *problem;  /* Why it could not be read. */
+  char *mismatch; /* The first sign that it has changed. */
+} source;
+
+static char *mapped_path(const char *path, const report_options *options) {
+  for (size_t i = 0; i < options->path_map_count; i++) {
+    const char *old = options->path_maps[i];
+    const char *replacement = strchr(old, '=') + 1;
+    size_t length = (size_t)(replacement - 1 - old);
+    while (length && old[length - 1] == '/')
+      length--;
+    if (strncmp(path, old, length) == 0 && path[length] == '/')
+      return formatted("%s%s", *replacement ? replacement : ".", path + length);
+  }
+  return formatted("%s", path);
+}
+
+static bool is_later(struct timespec left, struct timespec right) {
+  return left.tv_sec != right.tv_sec ? left.tv_sec > right.tv_sec : left.tv_nsec > right.tv_nsec;
+}
+
+static struct timespec time_of_feedback(const fb_profile *profile) {
+  size_t count = 0;
+  const char *const *inputs = fb_profile_inputs(profile, &count);
+  struct timespec newest = {0};
+  struct stat status;
+  for (size_t i = 0; i < count; i++)
+    if (stat(inputs[i], &status) == 0 && is_later(status.st_mtim, newest))
+      newest = status.st_mtim;
+  return newest;
+}
+
+/* To Clang, CR, LF and CRLF each end a line, and NUL is a blank. */
+static void split_lines(source *file, size_t size) {
+  char *text = file->text;
+  size_t kept = 0;
+  for (size_t i = 0; i < size; i++) {
+    char next = text[i];
+    if (!kept || text[kept - 1] == '\n')
+      APPENDED(file->line_starts, file->line_count) = kept;
+    if (next == '\r') {
+      next = '\n';
+      i += text[i + 1] == '\n';
+    }
+    text[kept++] = next ? next : ' ';
+  }
+  text[kept] = '\0';
+}
+
+static source read_source(const char *path, struct timespec feedback_time) {
+  source file = {0};
+  int descriptor = -1;
+  struct stat status;
+  fb_problem problem = fb_file_open(path, &descriptor);
+  if (!problem && fstat(descriptor, &status) != 0)
+    problem = fb_system_problem();
+  if (!problem) {
+    file.is_newer = is_later(status.st_mtim, feedback_time);
+    file.text = allocate((size_t)status.st_size + 1, 1);
+    problem = fb_file_read(descriptor, 0, file.text, (size_t)status.st_size);
+  }
+  if (descriptor >= 0)
+    close(descriptor);
+  if (!problem) {
+    split_lines(&file, (size_t)status.st_size);
+    return file;
+  }
+  free(file.text);
+  fb_error error;
+  fb_report(&error, path, problem);
+  return (source){.problem = formatted("%s", error.message)};
+}
+
+/* Only files with a known line: Open64's feedback names files, but nothing in them. */
+static void read_sources(source *sources, const report_subject *subject) {
+  const call_graph *graph = &subject->graph;
+  struct timespec feedback_time = time_of_feedback(subject->profile);
+  for (size_t i = 0; i < graph->function_count; i++) {
+    for (size_t j = 0; j < graph->nodes[i].lines.count; j++) {
+      const line_cost *cost = &graph->nodes[i].lines.lines[j];
+      source *file = &sources[file_number(graph, cost->file)];
+      if (!cost->line || !*cost->file || file->text || file->problem)
+        continue;
+      char *path = mapped_path(cost->file, subject->options);
+      *file = read_source(path, feedback_time);
+      free(path);
+    }
+  }
+}
+
+static bool is_word_part(char next) {
+  return isalnum((unsigned char)next) || next == '_' || next == '$' || next & 0x80;
+}
+
+/* `words` is a list such as " if for ". */
+static bool is_among(const char *words, const char *token, size_t length) {
+  for (const char *at = words; (at = strchr(at, ' ')) && at[1]; at++)
+    if (strncmp(at + 1, token, length) == 0 && at[length + 1] == ' ')
+      return true;
+  return false;
+}
+
+/* What lies inside a macro has the position of the macro's name, so any name will do unless it is a
+ * keyword. `expected` is NULL if any token will. */
+static bool starts_token(const char *line, const char *at, const char *expected) {
+  static const char keywords[] = " if else for while do switch case default return break continue "
+                                 "goto int char void const static struct unsigned ";
+  if (isspace((unsigned char)*at))
+    return false;
+  if (!is_word_part(*at))
+    return !expected || *at == '\\' || is_among(expected, at, 1);
+  /* The body of a defaulted function is at the last letter of `default`. */
+  if (!expected && at - line >= 6 && strncmp(at - 6, "default", 7) == 0)
+    return true;
+  /* A byte order mark counts as three columns. */
+  if (at > line && is_word_part(at[-1]) && !(at[-1] & 0x80))
+    return false;
+  size_t length = 0;
+  while (is_word_part(at[length]))
+    length++;
+  return !expected || is_among(expected, at, length) ||
+         (!isdigit((unsigned char)*at) && !is_among(keywords, at, length));
+}
+
+static bool fits(const source *file, fb_position position, const char *expected) {
+  if (position.line > file->line_count)
+    return false;
+  const char *line = file->text + file->line_starts[position.line - 1];
+  if (!position.column)
+    return true;
+  size_t length = position.line < file->line_count
+                      ? file->line_starts[position.line] - file->line_starts[position.line - 1]
+                      : strlen(line);
+  return position.column <= length && starts_token(line, line + position.column - 1, expected);
+}
+
+static void check(source *sources, const call_graph *graph, fb_position position, const char *what,
+                  const char *expected) {
+  source *file = &sources[file_number(graph, position.file)];
+  if (file->text && !file->mismatch && position.line && !fits(file, position, expected))
+    file->mismatch =
+        formatted("the %s at line %" PRIu32 " is no longer there", what, position.line);
+}
+
+static void check_function(source *sources, const call_graph *graph, const graph_node *node) {
+  static const struct {
+    fb_kind kind;
+    const char *what;
+    const char *expected;
+  } checks[] = {{FB_BRANCH, "branch", " if ? "},
+                {FB_LOOP, "loop", " for while do "},
+                {FB_SHORT_CIRCUIT, "operator", " & | "},
+                {FB_SWITCH, "switch", " switch "},
+                {FB_CALL, "call", NULL},
+                {FB_BLOCK, "code", NULL}};
+  for (size_t i = 0; i < sizeof checks / sizeof *checks; i++) {
+    const fb_table *table = fb_function_find_table(node->function, checks[i].kind);
+    for (uint32_t j = 0; j < table->record_count; j++)
+      check(sources, graph, table->records[j].position, checks[i].what, checks[i].expected);
+  }
+  for (size_t i = 0; i < node->lines.count; i++)
+    check(sources, graph, (fb_position){node->lines.lines[i].file, node->lines.lines[i].line, 0},
+          "code", NULL);
+}
+
+static void warn_of(const char *path, const source *file) {
+  char *message = NULL;
+  if (file->problem)
+    message = formatted("%s; its source is left out", file->problem);
+  else if (file->mismatch)
+    message = formatted("%s: changed since it was compiled: %s; its source is left out", path,
+                        file->mismatch);
+  else
+    message = formatted("%s: modified after the feedback was written", path);
+  print_warning(message);
+  free(message);
+}
+
+static void write_file(json_writer *json, const char *path, const source *file) {
+  const char *state = file->text ? "current" : "omitted";
+  if (file->problem || file->mismatch)
+    state = file->problem ? "missing" : "changed";
+  else if (file->is_newer)
+    state = "newer";
+  write_break(json);
+  write_open(json, NULL, '{');
+  write_string(json, "path", path);
+  write_string(json, "state", state);
+  if (file->problem || file->mismatch)
+    write_string(json, "reason", file->problem ? file->problem : file->mismatch);
+  else if (file->text)
+    write_string(json, "text", file->text);
+  write_close(json, '}');
+}
+
+void write_report_files(json_writer *json, const report_subject *subject) {
+  enum { MOST_WARNINGS = 10 };
+  const call_graph *graph = &subject->graph;
+  source *sources = allocate(graph->file_count, sizeof *sources);
+  if (!subject->options->without_source)
+    read_sources(sources, subject);
+  for (size_t i = 0; i < graph->function_count; i++)
+    check_function(sources, graph, &graph->nodes[i]);
+
+  size_t warnings = 0;
+  write_open(json, "files", '[');
+  for (size_t i = 0; i < graph->file_count; i++) {
+    source *file = &sources[i];
+    if ((file->problem || file->mismatch || file->is_newer) && ++warnings <= MOST_WARNINGS)
+      warn_of(graph->files[i], file);
+    write_file(json, graph->files[i], file);
+    free(file->text);
+    free(file->line_starts);
+    free(file->problem);
+    free(file->mismatch);
+  }
+  write_close(json, ']');
+  if (warnings > MOST_WARNINGS)
+    fprintf(stderr, "instr: warning: the report lists %zu more such files\n",
+            warnings - MOST_WARNINGS);
+  free(sources);
+}

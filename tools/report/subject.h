@@ -1,0 +1,24 @@
+/* What a report is about. The page is a fixed viewer, from page/, and one JSON object with the
+ * data. That refers to a function by its index in graph.nodes, and to a file by its index in
+ * graph.files. */
+#ifndef INSTR_REPORT_SUBJECT_H
+#define INSTR_REPORT_SUBJECT_H
+
+#include "analysis/call_graph.h"
+#include "support/json.h"
+#include "trace/costs.h"
+
+typedef struct {
+  bool without_source;
+  char **path_maps; /* Each is OLD=NEW. */
+  size_t path_map_count;
+  extras extras;
+} report_options;
+
+typedef struct {
+  fb_profile *profile;
+  call_graph graph;
+  const report_options *options;
+} report_subject;
+
+#endif

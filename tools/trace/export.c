@@ -1,0 +1,185 @@
+/* Call traces in the Trace Event Format of Chrome and Perfetto, and as folded stacks. */
+#include "trace/export.h"
+
+#include "hash.h"
+#include "support/dynamic_array.h"
+#include "support/json.h"
+#include "support/memory.h"
+#include "support/messages.h"
+#include "support/text.h"
+#include "trace/events.h"
+#include "trace/text_cache.h"
+
+#include <inttypes.h>
+#include <string.h>
+
+/* ---- Calls, all of which return ---- */
+
+typedef struct {
+  fb_trace *trace;
+  bool failed;
+  bool ended;
+  bool any;
+  bool has_upcoming;
+  fb_event upcoming;
+  fb_event current;
+  size_t depth;
+} call_walk;
+
+/* Returns NULL at the end. A return may have no position. */
+static const fb_event *next_call_event(call_walk *walk) {
+  while (!walk->has_upcoming && !walk->ended) {
+    const fb_event *event = next_event(walk->trace, &walk->failed);
+    walk->ended = !event;
+    walk->has_upcoming = event && (event->kind == FB_EVENT_CALL || event->kind == FB_EVENT_RETURN);
+    if (walk->has_upcoming)
+      walk->upcoming = *event;
+  }
+  bool goes_on = walk->has_upcoming && walk->upcoming.thread == walk->current.thread &&
+                 walk->upcoming.process == walk->current.process;
+  if (walk->depth && !goes_on) {
+    walk->current.kind = FB_EVENT_RETURN;
+  } else if (walk->has_upcoming) {
+    walk->current = walk->upcoming;
+    walk->has_upcoming = false;
+  } else {
+    if (!walk->any && !walk->failed)
+      print_warning("the trace has no calls; collect=call-trace records them");
+    return NULL;
+  }
+  walk->any = true;
+  walk->depth = walk->current.kind == FB_EVENT_CALL ? walk->depth + 1 : walk->depth - 1;
+  return &walk->current;
+}
+
+/* ---- Chrome ---- */
+
+static char *chrome_members(const void *key, const void *image) {
+  const fb_call_frame *position = key;
+  char *text = NULL;
+  size_t size = 0;
+  json_writer json = {.out = checked(open_memstream(&text, &size))};
+  char *name = demangle(position->function, false);
+  write_string(&json, "name", name);
+  free(name);
+  write_string(&json, "cat", basename((const char *)image));
+  return checked(fclose(json.out) == 0 ? text : NULL);
+}
+
+bool write_chrome_trace(FILE *out, fb_trace *trace) {
+  call_walk walk = {.trace = trace};
+  text_cache names = {0};
+  const char *separator = "";
+  fputs("{\"displayTimeUnit\": \"ns\", \"traceEvents\": [", out);
+  for (const fb_event *event; !ferror(out) && (event = next_call_event(&walk)); separator = ",") {
+    bool is_call = event->kind == FB_EVENT_CALL;
+    fprintf(out,
+            "%s\n{\"ph\": \"%c\", \"pid\": %" PRIu32 ", \"tid\": %" PRIu32 ", \"ts\": %" PRIu64
+            ".%03u%s%s}",
+            separator, is_call ? 'B' : 'E', event->process, event->thread,
+            event->nanoseconds / 1000, (unsigned)(event->nanoseconds % 1000), is_call ? ", " : "",
+            is_call ? cached_text(&names, event->position, event->image, chrome_members) : "");
+  }
+  fputs("\n]}\n", out);
+  free_text_cache(&names);
+  return !walk.failed;
+}
+
+/* ---- Folded stacks ---- */
+
+typedef struct stack {
+  struct stack *caller;
+  const char *function;
+  const char *image;
+  uint64_t weight;
+} stack;
+
+typedef struct {
+  fb_set set;
+  stack **all;
+  size_t count;
+  bool has_many_images;
+} stack_tree;
+
+static bool is_same_stack(const void *left, const void *right) {
+  return memcmp(left, right, offsetof(stack, weight)) == 0;
+}
+
+static stack *enter(stack_tree *tree, stack *caller, const fb_event *call) {
+  stack wanted = {caller, call->position->function, call->image, 0};
+  uint64_t hash = fb_hash(&wanted, offsetof(stack, weight));
+  stack *found = fb_set_find(&tree->set, hash, is_same_stack, &wanted);
+  if (found)
+    return found;
+  found = allocate(1, sizeof *found);
+  *found = wanted;
+  checked(fb_set_add(&tree->set, hash, found) ? found : NULL);
+  tree->all = (stack **)with_room((void *)tree->all, tree->count, sizeof *tree->all);
+  tree->all[tree->count++] = found;
+  tree->has_many_images |= found->image != tree->all[0]->image;
+  return found;
+}
+
+/* With an image, this is DTrace's spelling, which flame graph tools know. */
+static char *folded_name(const void *function, const void *image) {
+  char *text = NULL;
+  size_t size = 0;
+  FILE *out = checked(open_memstream(&text, &size));
+  if (image) {
+    print_text_without(out, basename((const char *)image), ";");
+    fputc('`', out);
+  }
+  char *name = demangle(function, false);
+  print_text_without(out, name, ";");
+  free(name);
+  return checked(fclose(out) == 0 ? text : NULL);
+}
+
+static void print_stacks(FILE *out, const stack_tree *tree) {
+  text_cache names = {0};
+  const char **path = (const char **)allocate(tree->count, sizeof *path);
+  for (size_t i = 0; i < tree->count && !ferror(out); i++) {
+    size_t depth = 0;
+    for (const stack *frame = tree->all[i]; frame; frame = frame->caller) {
+      const char *own_image = tree->has_many_images ? frame->image : NULL;
+      path[depth++] = cached_text(&names, frame->function, own_image, folded_name);
+    }
+    while (depth--)
+      fprintf(out, "%s%c", path[depth], depth ? ';' : ' ');
+    fprintf(out, "%" PRIu64 "\n", tree->all[i]->weight);
+  }
+  free((void *)path);
+  free_text_cache(&names);
+}
+
+static bool write_folded(FILE *out, fb_trace *trace, bool by_time) {
+  call_walk walk = {.trace = trace};
+  stack_tree tree = {0};
+  stack *top = NULL;
+  uint64_t since = 0;
+  for (const fb_event *event; (event = next_call_event(&walk)); since = event->nanoseconds) {
+    if (top && by_time)
+      top->weight += event->nanoseconds - since;
+    if (event->kind == FB_EVENT_CALL) {
+      top = enter(&tree, top, event);
+      top->weight += !by_time;
+    } else if (top) {
+      top = top->caller;
+    }
+  }
+  if (!walk.failed)
+    print_stacks(out, &tree);
+  for (size_t i = 0; i < tree.count; i++)
+    free(tree.all[i]);
+  free((void *)tree.all);
+  fb_set_free(&tree.set);
+  return !walk.failed;
+}
+
+bool write_folded_calls(FILE *out, fb_trace *trace) {
+  return write_folded(out, trace, false);
+}
+
+bool write_folded_time(FILE *out, fb_trace *trace) {
+  return write_folded(out, trace, true);
+}
