@@ -56,7 +56,7 @@ struct instr_target_table {
 struct instr_sampler {
   uint64_t countdown;
   uint64_t taken; /* Samples so far. */
-  uint64_t last;  /* A condition's latest outcomes, or an access's latest address. */
+  uint64_t last;  /* An access's latest address, for its stride. */
   uint64_t total;
   /* A condition's misses, or a loop's buckets, follow. */
 };
@@ -228,6 +228,7 @@ struct instr_pu {
   const uint32_t *compgoto_slots;
   uint32_t first_slot[INSTR_PROBE_KINDS];
   uint32_t site_count[INSTR_PROBE_KINDS];
+  uint32_t records_all_values; /* It was built with collect=values; see public_values.h. */
 };
 
 /* ---- Probes called by hand ---- */

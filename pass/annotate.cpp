@@ -1,10 +1,12 @@
 #include "annotate.h"
 
 #include "call_targets.h"
+#include "arguments.h"
 #include "contexts.h"
+#include "divisors.h"
+#include "library_calls.h"
 #include "links.h"
 #include "loop_hints.h"
-#include "specialise.h"
 #include "step.h"
 #include "untrained.h"
 #include "weights.h"
@@ -49,8 +51,9 @@ void setTemperature(const Subject &subject, const ProfileSummaryInfo &summary, b
 
 class Transformer {
 public:
-  Transformer(const Options &options, uint64_t minCount, Predictability &predictability)
-      : options(options), minCount(minCount), predictability(predictability) {}
+  Transformer(const Module &module, const Options &options, uint64_t minCount,
+              Predictability &predictability)
+      : options(options), constants(module), minCount(minCount), predictability(predictability) {}
 
   void transform(const Subject &subject) {
     const FunctionSites &sites = *subject.sites;
@@ -69,7 +72,7 @@ public:
     for (const auto &[site, record] : zip(reverse(sites.samples), reverse(match.samples)))
       transformSample(site, record, match);
     for (const auto &[site, record] : zip(reverse(sites.values), reverse(match.values)))
-      if (isHot(record))
+      if (record && matters(record->counts[0]))
         transformValue(site, *record);
   }
 
@@ -96,11 +99,10 @@ private:
   void transformSample(const SampleSite &site, const fb_record *record, const Match &match) {
     switch (site.fact) {
     case SampleSite::ArgumentValue:
-      if (record && record->entry_count > 0 && options.wants(Transform::Arguments) &&
-          matters(match.hottestBlock()) && isDominated(*record)) {
-        auto *argument = cast<Argument>(site.subject);
+      if (auto *argument = cast<Argument>(site.subject);
+          record && options.wants(Transform::Arguments) && matters(match.hottestBlock()) &&
+          hasUsualValue(*argument, *record, constants))
         arguments[argument->getParent()] = {argument, record};
-      }
       break;
     case SampleSite::FirstBytes:
       if (isHot(record) && options.wants(Transform::Strings))
@@ -114,23 +116,25 @@ private:
       if (isHot(record) && options.wants(Transform::Prefetch))
         prefetchNodes(*cast<LoadInst>(site.subject), *record);
       break;
-    default:
-      if (isHot(record) && options.wants(Transform::Factors))
-        specialiseFactor(site.operand(), *record);
+    case SampleSite::Repeats:
+      repeats[site.subject] = record;
+      break;
     }
   }
 
   void transformValue(const ValueSite &site, const fb_record &record) {
     const bool divides = cast<Instruction>(site.operand->getUser())->isIntDivRem();
     if (divides && options.wants(Transform::Divisors))
-      specialiseDivisor(site, record);
+      specialiseDivisor(site, record, repeats.lookup(site.operand->getUser()), constants);
     else if (!divides && options.wants(Transform::Sizes))
       specialiseSize(site, record);
   }
 
   const Options &options;
+  const ProgramConstants constants;
   const uint64_t minCount;
   Predictability &predictability;
+  DenseMap<const Value *, const fb_record *> repeats; // By division.
   MapVector<Function *, std::pair<Argument *, const fb_record *>> arguments;
 };
 
@@ -160,7 +164,7 @@ void annotateModule(Module &module, ModuleAnalysisManager &analyses, Unit &unit,
   ProfileSummaryInfo &summary = analyses.getResult<ProfileSummaryAnalysis>(module);
   summary.refresh();
 
-  Transformer transformer(unit.options(), minCountOf(summary), predictability);
+  Transformer transformer(module, unit.options(), minCountOf(summary), predictability);
   Subjects subjects = findSubjects(module, unit, feedback);
   if (unit.options().wants(Transform::Contexts))
     splitContexts(subjects, minCountOf(summary));

@@ -39,6 +39,30 @@ bool invalidatesBase(const Instruction &instruction) {
   return true;
 }
 
+// The function in the runtime that takes a sample, or a value that the inline test has missed.
+StringRef runtimeFunctionFor(Count::Kind kind, const Options &options) {
+  switch (kind) {
+  case Count::Value:
+    return options.values ? "__instr_find_any_value" : "__instr_find_value";
+  case Count::Target:
+    return "__instr_find_target";
+  case Count::Outcome:
+    return "__instr_sample_outcome";
+  case Count::Trips:
+    return "__instr_sample_trips";
+  case Count::Sample:
+    return options.values ? "__instr_sample_any_value" : "__instr_sample_value";
+  case Count::RealSample:
+    return options.values ? "__instr_sample_any_value" : "__instr_sample_real";
+  case Count::Repeat:
+    return "__instr_sample_repeat";
+  case Count::Stride:
+    return "__instr_count_stride";
+  default:
+    llvm_unreachable("this kind of count needs no call");
+  }
+}
+
 class Emitter {
 public:
   Emitter(Function &function, const Body &body, const Lowering &context)
@@ -192,6 +216,8 @@ private:
     case Count::Outcome:
     case Count::Trips:
     case Count::Sample:
+    case Count::RealSample:
+    case Count::Repeat:
     case Count::Stride:
       sample(count);
       return;
@@ -224,15 +250,10 @@ private:
     // repeating the comparison here, so the hot path would have to save the result.
     if (count.kind != Count::Outcome)
       operand = builder.CreateFreeze(operand);
-    Value *sampler = counterAt(count.index);
-    if (count.kind == Count::Outcome || count.kind == Count::Trips)
-      image.callThunk(
-          builder, count.kind == Count::Trips ? "__instr_sample_trips" : "__instr_sample_outcome",
-          {sampler, operand});
-    else
-      image.callThunk(builder,
-                      count.kind == Count::Stride ? "__instr_count_stride" : "__instr_sample_value",
-                      {sampler, operand, locate(data.valueTable(count.table))});
+    SmallVector<Value *, 3> arguments{counterAt(count.index), operand};
+    if (count.kind >= Count::Sample)
+      arguments.push_back(locate(data.valueTable(count.table)));
+    image.callThunk(builder, runtimeFunctionFor(count.kind, data.unit().options()), arguments);
   }
 
   // Counts a value or a call target. A hash of it selects a hint, which names the cell that
@@ -261,7 +282,7 @@ private:
     builder.SetInsertPoint(miss);
     if (isTarget)
       value = builder.CreateIntToPtr(value, builder.getPtrTy());
-    image.callThunk(builder, isTarget ? "__instr_find_target" : "__instr_find_value",
+    image.callThunk(builder, runtimeFunctionFor(count.kind, data.unit().options()),
                     {locate(table), value, locate(data.hintsFor(table), hash)},
                     /*passImage=*/isTarget);
   }

@@ -22,8 +22,10 @@ struct Count {
     // These offer `operand` to the sampler whose state starts at counter `index`.
     Outcome,
     Trips,
-    Sample, // A sampled value goes into value table `table`.
-    Stride, // So does the step from the previous address.
+    Sample,     // A sampled value goes into value table `table`.
+    RealSample, // So do the bits of a double,
+    Repeat,     // whether the value is the same as before,
+    Stride,     // and the step from the previous address.
   };
 
   Kind kind = One;

@@ -1,9 +1,8 @@
 #include "finish.h"
 
 #include "back_end.h"
-#include "dispatch.h"
+#include "library_calls.h"
 #include "loop_hints.h"
-#include "peel.h"
 #include "predicate.h"
 #include "registers.h"
 #include "remark.h"
@@ -24,30 +23,6 @@ namespace {
 // compete for the same registers.
 constexpr uint64_t WarmDivisor = 8;
 
-// The difference of two labels must be within one section. The splitter leaves a function alone if
-// it names its section.
-void prepareSplitting(Function &function, FunctionAnalysisManager &analyses) {
-  if (function.hasSection())
-    return;
-  if (any_of(function, [](const BasicBlock &block) {
-        const BlockAddress *address = BlockAddress::lookup(&block);
-        return address && any_of(address->users(), IsaPred<ConstantExpr>);
-      })) {
-    function.setSection((".text." + function.getName()).str());
-    return;
-  }
-  if (!function.getEntryCount() || function.getSectionPrefix() == "unlikely")
-    return;
-  const auto &counts = analyses.getResult<BlockFrequencyAnalysis>(function);
-  const auto isIdle = [&](const BasicBlock &block) {
-    return counts.getBlockProfileCount(&block) == uint64_t{0};
-  };
-  if (const auto idle = count_if(function, isIdle); idle && !isIdle(function.getEntryBlock()))
-    remark(function.getEntryBlock().back(), "splitting",
-           "{0} of {1} blocks never ran, and are left to the back end to move out", idle,
-           function.size());
-}
-
 void finishFunction(Function &function, FunctionAnalysisManager &analyses, uint64_t hotCount,
                     const Options &options, const Predictability &predictability) {
   reportLoopHints(function, analyses);
@@ -58,7 +33,6 @@ void finishFunction(Function &function, FunctionAnalysisManager &analyses, uint6
   if (options.wants(Transform::Registers))
     spareRegisters(function, analyses, std::max<uint64_t>(hotCount / WarmDivisor, 1));
   // The following change the control flow without invalidating the analyses, so they come last.
-  improveSwitches(function, analyses, hotCount, options);
   predictability.restoreBranches(function);
   if (options.wants(Transform::Branchless))
     predicateBranches(function);
@@ -82,8 +56,10 @@ void prepareVectorising(Module &module, ModuleAnalysisManager &analyses, const O
   FunctionAnalysisManager &ofFunctions = functionAnalyses(module, analyses);
   for (Function *function : SmallVector<Function *>(make_pointer_range(module))) {
     hideUnsafeMarks(*function);
-    if (isForSpeed(*function) && options.wants(Transform::Peeling))
-      peelHintedLoops(*function, ofFunctions);
+    if (isForSpeed(*function) && options.wants(Transform::Strings)) {
+      specialiseMarkedComparisons(*function);
+      ofFunctions.invalidate(*function, PreservedAnalyses::none());
+    }
     if (isForSpeed(*function) && options.wants(Transform::Avx2))
       versions.propose(*function, ofFunctions);
   }
@@ -94,8 +70,6 @@ void finishOptimising(Module &module, ModuleAnalysisManager &analyses, const Opt
   FunctionAnalysisManager &ofFunctions = functionAnalyses(module, analyses);
   versions.choose(ofFunctions);
   for (Function &function : module) {
-    if (!function.isDeclaration() && options.wants(Transform::Splitting))
-      prepareSplitting(function, ofFunctions);
     if (isForSpeed(function))
       finishFunction(function, ofFunctions, hotCountIn(module, analyses), options, predictability);
   }

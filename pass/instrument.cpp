@@ -354,6 +354,7 @@ private:
 } // namespace
 
 void instrumentModule(Module &module, Training &training) {
+  training.constants = ProgramConstants(module);
   for (Function &function : module) {
     if (isProfiled(function))
       Instrumenter(FunctionSites(function, *training.unit), training).run();

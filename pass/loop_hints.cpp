@@ -1,7 +1,6 @@
 #include "loop_hints.h"
 
 #include "feedback.h"
-#include "peel.h"
 #include "processor.h"
 #include "remark.h"
 
@@ -100,10 +99,6 @@ void hintLoop(const LoopSite &site, const fb_record &trips, uint64_t iterations,
   LLVMContext &context = where.getContext();
   const uint64_t inLong = iterations - std::min(iterations, notInLong);
   const bool worksLong = longArrivals && share(inLong, iterations) >= MinLongShare;
-  // Where all runs are short, LLVM peels by itself.
-  if (Metadata *peeling = worksLong ? peelingHint(context, trips) : nullptr;
-      peeling && options.wants(Transform::Peeling))
-    addHints(site, peeling);
   if (!options.wants(Transform::Loops))
     return;
   if (share(inShort, iterations) >= MinShortShare) {

@@ -373,8 +373,9 @@ private:
     const fb_kind kind = isTarget ? FB_ICALL : FB_VALUE;
     Value *operand = probeOperand(*use.probe);
     if (const std::optional<fb_entry> constant = constantOf(probe, operand)) {
-      body.feedConstant(probe.function, inlinedAt(*use.probe), kind, probe.site, *constant,
-                        reached);
+      if (isTarget || context.training.mayRecord(constant->value, /*isReal=*/false))
+        body.feedConstant(probe.function, inlinedAt(*use.probe), kind, probe.site, *constant,
+                          reached);
       return;
     }
     const uint32_t table = context.data.tableForCopy(body, probe, inlinedAt(*use.probe));

@@ -178,7 +178,26 @@ fb_source_function ModuleData::describe(const SourceFunction &function) const {
           function.sums.finish(unit)};
 }
 
+// The runtime records a large value only if some module has told it that the value is a constant.
+void ModuleData::announceConstants() const {
+  const ArrayRef<uint64_t> values = training.constants.values();
+  if (values.empty())
+    return;
+  IRBuilder<> builder(module.getContext());
+  Constant *list = definePrivate(module, ConstantDataArray::get(module.getContext(), values), true,
+                                 "__instr_constants");
+  Function *constructor =
+      createSanitizerCtorAndInitFunctions(module, "__instr_announce", "__instr_add_constants",
+                                          {builder.getPtrTy(), builder.getInt32Ty()},
+                                          {list, builder.getInt32(values.size())})
+          .first;
+  constructor->addFnAttr(Attribute::NoProfile);
+  constructor->addFnAttr(Attribute::NoSanitizeCoverage);
+  appendToGlobalCtors(module, constructor, /*Priority=*/0);
+}
+
 void ModuleData::finish() {
+  announceConstants();
   Constant *words = defineWords();
   std::vector<fb_source_function> functions;
   functions.reserve(training.functions.size());

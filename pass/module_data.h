@@ -72,6 +72,7 @@ public:
   void finish();
 
 private:
+  void announceConstants() const;
   llvm::Constant *defineWords();
   fb_source_function describe(const SourceFunction &function) const;
 

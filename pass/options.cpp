@@ -21,47 +21,39 @@ Error parseCollect(StringRef argument, StringRef list, Options &options) {
                        .Case("strides", &options.strides)
                        .Case("predictions", &options.predictions)
                        .Case("trips", &options.trips)
-                       .Case("factors", &options.factors)
+                       .Case("values", &options.values)
                        .Case("memory-trace", &options.memoryTrace)
                        .Case("call-trace", &options.callTrace)
                        .Case("dead-writes", &options.deadWrites)
                        .Default(nullptr);
     if (!wanted)
       return refuse(argument, "cannot collect '" + item +
-                                  "'; expected strides, predictions, trips, factors, memory-trace, "
+                                  "'; expected strides, predictions, trips, values, memory-trace, "
                                   "call-trace or dead-writes");
     *wanted = true;
   }
   return Error::success();
 }
 
-struct Switch {
-  StringRef name;
-  bool onByDefault;
-};
-
 // In the order of Transform.
-constexpr std::array<Switch, 20> Switches{{
-    {"contexts", true},   {"untrained", true},  {"sizes", true},      {"divisors", true},
-    {"arguments", true},  {"strings", true},    {"loops", true},      {"branchless", true},
-    {"branches", true},   {"hot-cases", false}, {"threading", false}, {"prefetch", true},
-    {"splitting", false}, {"registers", true},  {"jumps", true},      {"factors", false},
-    {"peeling", false},   {"scans", true},      {"avx2", true},       {"alignment", true},
-}};
+constexpr std::array<StringLiteral, 15> TransformNames{
+    "contexts", "untrained", "sizes",     "divisors", "arguments", "strings", "loops",    "branchless",
+    "branches", "prefetch",  "registers", "jumps",    "scans",     "avx2",    "alignment"};
 
-Error parseSwitches(StringRef argument, StringRef list, bool on, Options &options) {
+// An unknown name is only a warning, as it is for Clang's -W options, so that one set of flags can
+// serve several releases.
+void parseSwitches(StringRef argument, StringRef list, bool on, Options &options) {
   for (const StringRef item : split(list, ',')) {
     uint32_t bits = 0;
-    for (const auto &[index, known] : enumerate(Switches))
-      if (item.trim() == known.name || item.trim() == "all")
+    for (const auto &[index, name] : enumerate(TransformNames))
+      if (item.trim() == name || item.trim() == "all")
         bits |= 1U << index;
     if (!bits)
-      return refuse(argument,
-                    "no transformation is called '" + item + "'; expected all, " +
-                        join(map_range(Switches, [](Switch known) { return known.name; }), ", "));
+      options.warnings.push_back(
+          toString(refuse(argument, "no transformation is called '" + item + "'; expected all, " +
+                                        join(TransformNames, ", "))));
     options.transforms = on ? options.transforms | bits : options.transforms & ~bits;
   }
-  return Error::success();
 }
 
 Error parseOne(StringRef argument, Options &options) {
@@ -80,7 +72,7 @@ Error parseOne(StringRef argument, Options &options) {
   } else if (name == "collect") {
     return parseCollect(argument, value, options);
   } else if (name == "enable" || name == "disable") {
-    return parseSwitches(argument, value, name == "enable", options);
+    parseSwitches(argument, value, name == "enable", options);
   } else {
     return refuse(
         argument,
@@ -91,10 +83,10 @@ Error parseOne(StringRef argument, Options &options) {
 
 } // namespace
 
+StringRef nameOf(Transform transform) { return TransformNames[static_cast<size_t>(transform)]; }
+
 Expected<Options> Options::parse(ArrayRef<std::string> arguments) {
   Options options;
-  for (const auto &[index, known] : enumerate(Switches))
-    options.transforms |= uint32_t{known.onByDefault} << index;
   for (const std::string &argument : arguments)
     if (Error error = parseOne(argument, options))
       return error;

@@ -21,18 +21,16 @@ enum class Transform : uint8_t {
   Loops,
   Branchless,
   Branches,
-  HotCases,
-  Threading,
   Prefetch,
-  Splitting,
   Registers,
   Jumps,
-  Factors,
-  Peeling,
   Scans,
   Avx2,
   Alignment,
 };
+
+// The name by which users know it.
+llvm::StringRef nameOf(Transform transform);
 
 struct Options {
   // With both, the optimised code is instrumented for the late phase.
@@ -44,13 +42,15 @@ struct Options {
   bool strides = false;
   bool predictions = false; // Of every condition, not only those that could do without a branch.
   bool trips = false;       // Of every innermost loop, not only those with one way out.
-  bool factors = false;     // Of floating-point products in loops.
+  bool values = false;      // All of them, not only those that cannot be secrets.
   bool memoryTrace = false;
   bool callTrace = false;
   bool deadWrites = false;
 
-  uint32_t transforms = 0; // A bit for each Transform.
+  uint32_t transforms = UINT32_MAX; // A bit for each Transform.
   bool wants(Transform transform) const { return transforms >> static_cast<int>(transform) & 1; }
+
+  std::vector<std::string> warnings; // About arguments that were ignored.
 
   static llvm::Expected<Options> parse(llvm::ArrayRef<std::string> arguments);
 };

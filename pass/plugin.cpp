@@ -86,8 +86,6 @@ void configure(CodeGenOptions &options, Unit &unit) {
   // The report of dead writes names variables, which only debug information has.
   if (unit.options().deadWrites && !options.hasReducedDebugInfo())
     options.setDebugInfo(llvm::codegenoptions::LimitedDebugInfo);
-  if (!unit.options().usePaths.empty() && unit.options().wants(Transform::Splitting))
-    options.SplitMachineFunctions = true;
   // -save-temps would leave optimisation to a second process, which has no AST to explain the
   // markers.
   if (!options.SaveTempsFilePrefix.empty())

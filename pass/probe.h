@@ -45,6 +45,8 @@ struct Probe {
     // The operand is a value, which is sampled and not counted exactly.
     Trips,
     Sample,
+    RealSample, // The operand is the bits of a double.
+    Repeat,     // Records whether the operand is the same as before.
     Stride,
   };
 

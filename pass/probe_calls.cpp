@@ -48,6 +48,8 @@ StringRef nameOf(Probe::Kind kind) {
   case Probe::StoreStackMark:
   case Probe::Trips:
   case Probe::Sample:
+  case Probe::RealSample:
+  case Probe::Repeat:
   case Probe::Stride:
     break;
   }
@@ -78,7 +80,8 @@ Constant *defineHandle(Module &module, const Training &training, uint32_t number
        data.targetTable(targets),
        definePrivate(module, array(layout.switches), true, "__instr_switches"),
        definePrivate(module, array(layout.gotos), true, "__instr_gotos"), array(layout.first),
-       array(layout.sites)});
+       array(layout.sites),
+       ConstantInt::get(Type::getInt32Ty(module.getContext()), training.unit->options().values)});
   return definePrivate(module, handle, true, "__instr_pu");
 }
 

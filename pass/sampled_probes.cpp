@@ -48,11 +48,11 @@ public:
     auto *subject = dyn_cast<Instruction>(site.subject);
     builder.SetInsertPoint(subject ? subject : start);
     Value *value = valueOf(site);
-    insert(
-        Probe::Sample, id,
-        value->getType()->isIntegerTy()
-            ? builder.CreateIntCast(value, builder.getInt64Ty(), !value->getType()->isIntegerTy(1))
-            : bitsOfDouble(value));
+    if (value->getType()->isIntegerTy())
+      insert(site.fact == SampleSite::Repeats ? Probe::Repeat : Probe::Sample, id,
+             builder.CreateIntCast(value, builder.getInt64Ty(), !value->getType()->isIntegerTy(1)));
+    else
+      insert(Probe::RealSample, id, bitsOfDouble(value));
     result.records.at(FB_SAMPLE, id).counts = {result.sums.input(slot++)};
   }
 
@@ -74,9 +74,10 @@ private:
       return WholeOperands(builder, *cast<Instruction>(site.subject)).exact;
     case SampleSite::Direction:
       return directionOf(builder, *cast<LoadInst>(site.subject));
-    default:
-      return site.operand();
+    case SampleSite::Repeats:
+      return cast<Instruction>(site.subject)->getOperand(1);
     }
+    llvm_unreachable("there is no other fact");
   }
 
   // Widens by hand: the processor would raise an exception for a signalling NaN. Only zeros and

@@ -127,37 +127,23 @@ bool isRemainder(const Instruction &instruction) {
 
 void addSample(FunctionSites &sites, Unit &unit, SampleSite::Fact fact, Instruction &subject,
                const char *kind) {
-  const SampleSite site{
-      {Hash().add(kind).add(fact).value(), unit.positionOf(subject.getDebugLoc())},
-      fact,
-      &subject,
-      kind};
-  if (fact < SampleSite::LeftOperand || !isa<Constant>(site.operand()))
-    sites.samples.push_back(site);
+  sites.samples.push_back(
+      {{Hash().add(kind).add(fact).value(), unit.positionOf(subject.getDebugLoc())},
+       fact,
+       &subject,
+       kind});
 }
 
 void addOperations(FunctionSites &sites, Unit &unit) {
   for (Instruction &instruction : instructions(sites.function)) {
     if (const auto *load = dyn_cast<LoadInst>(&instruction); load && followsLink(*load))
       addSample(sites, unit, SampleSite::Direction, instruction, "direction");
-    if (!isReal(instruction))
-      continue;
-    if (instruction.getOpcode() == Instruction::FDiv)
-      addSample(sites, unit, SampleSite::RightOperand, instruction, "float divisor");
-    else if (isRemainder(instruction))
+    else if (isReal(instruction) && isRemainder(instruction))
       addSample(sites, unit, SampleSite::Wholeness, instruction, "whole operands");
-  }
-}
-
-void addFactors(FunctionSites &sites, const LoopInfo &loops, Unit &unit) {
-  for (Instruction &instruction : instructions(sites.function)) {
-    const auto *fused = dyn_cast<IntrinsicInst>(&instruction);
-    if (isReal(instruction) && loops.getLoopFor(instruction.getParent()) &&
-        (fused ? fused->getIntrinsicID() == Intrinsic::fmuladd
-               : instruction.getOpcode() == Instruction::FMul)) {
-      addSample(sites, unit, SampleSite::LeftOperand, instruction, "float left factor");
-      addSample(sites, unit, SampleSite::RightOperand, instruction, "float right factor");
-    }
+    else if (instruction.isIntDivRem() && instruction.getType()->isIntegerTy() &&
+             instruction.getType()->getIntegerBitWidth() <= 64 &&
+             !isa<Constant>(instruction.getOperand(1)))
+      addSample(sites, unit, SampleSite::Repeats, instruction, "divisor repeats");
   }
 }
 
@@ -193,8 +179,6 @@ void addSampledSites(FunctionSites &sites, Unit &unit) {
     if (const BranchInst *branch = site.marker->branch())
       site.steersLoads = isOnLoadChain(*branch, loops, tree);
   addArguments(sites, loops, unit);
-  if (unit.options().factors || unit.options().wants(Transform::Factors))
-    addFactors(sites, loops, unit);
   addAccesses(sites, loops, unit);
 }
 

@@ -26,6 +26,21 @@ bool hasChoice(const Value *condition, const LoopInfo &loops) {
   });
 }
 
+Count::Kind countKindOf(Probe::Kind kind) {
+  switch (kind) {
+  case Probe::Trips:
+    return Count::Trips;
+  case Probe::RealSample:
+    return Count::RealSample;
+  case Probe::Repeat:
+    return Count::Repeat;
+  case Probe::Stride:
+    return Count::Stride;
+  default:
+    return Count::Sample;
+  }
+}
+
 } // namespace
 
 uint32_t Samplers::newSampler(uint32_t results) {
@@ -61,15 +76,15 @@ void Samplers::lower(Instruction &copy, const Probe &probe, Term reached) {
   if (known && probe.kind == Probe::Trips) {
     body.feedSlot(probe.function, inlinedAt(copy),
                   probe.slot + instr_trip_bucket(known->getZExtValue()), reached);
-  } else if (known && probe.kind == Probe::Sample) {
+  } else if (known && probe.kind != Probe::Stride) {
+    const int64_t value = probe.kind == Probe::Repeat ? 1 : known->getSExtValue();
     body.feedSlot(probe.function, inlinedAt(copy), probe.slot, reached);
-    body.feedConstant(probe.function, inlinedAt(copy), FB_SAMPLE, probe.site,
-                      {known->getSExtValue(), "", "", 0}, reached);
+    if (training.mayRecord(value, probe.kind == Probe::RealSample))
+      body.feedConstant(probe.function, inlinedAt(copy), FB_SAMPLE, probe.site, {value, "", "", 0},
+                        reached);
   } else {
     const Sampler sampler = samplerFor(copy, probe);
-    const Count::Kind kind = probe.kind == Probe::Trips    ? Count::Trips
-                             : probe.kind == Probe::Sample ? Count::Sample
-                                                           : Count::Stride;
+    const Count::Kind kind = countKindOf(probe.kind);
     counts.push_back({kind, sampler.counter, &copy, operand, sampler.table});
   }
 }

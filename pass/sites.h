@@ -70,20 +70,15 @@ struct ConditionSite : Site {
 struct SampleSite : Site {
   enum Fact : uint8_t {
     ArgumentValue,
-    FirstBytes,   // Of a call that compares strings.
-    Wholeness,    // Of the operands of a floating-point remainder.
-    Direction,    // Of a step along a linked structure.
-    LeftOperand,  // Of a floating-point product.
-    RightOperand, // Of that or a quotient.
+    FirstBytes, // Of a call that compares strings.
+    Wholeness,  // Of the operands of a floating-point remainder.
+    Direction,  // Of a step along a linked structure.
+    Repeats,    // Whether an integer division has the same divisor as before.
   };
 
   Fact fact = ArgumentValue;
   llvm::Value *subject = nullptr;
   const char *kind = "";
-
-  llvm::Use &operand() const {
-    return llvm::cast<llvm::Instruction>(subject)->getOperandUse(fact == RightOperand);
-  }
 };
 
 // A load or store in a loop, through a pointer.

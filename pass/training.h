@@ -5,6 +5,7 @@
 #include "layout.h"
 #include "location_tags.h"
 #include "probe.h"
+#include "program_constants.h"
 #include "records.h"
 
 namespace instr {
@@ -44,7 +45,14 @@ struct Training {
   void tagCall(llvm::CallBase &call, fb_module_frame frame) { taggedCalls.tag(call, frame); }
   llvm::SmallVector<fb_module_frame> stackOf(const llvm::DILocation *inlinedAt) const;
 
+  // Whether a value that the optimiser has worked out may be written to the feedback. The runtime
+  // decides the same for other values, so that the counts agree at every -O level.
+  bool mayRecord(uint64_t value, bool isReal) const {
+    return unit->options().values || constants.isPublic(value, isReal);
+  }
+
   std::shared_ptr<Unit> unit;
+  ProgramConstants constants;
   std::vector<SourceFunction> functions;
   std::vector<Probe> probes;
   LocationTags<fb_module_frame> taggedCalls;

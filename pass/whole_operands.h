@@ -5,7 +5,8 @@
 
 namespace instr {
 
-// The operands of a floating-point remainder as integers, and whether their remainder is the same.
+// The operands of a floating-point remainder as integers, and whether the integer remainder is then
+// the right result.
 struct WholeOperands {
   WholeOperands(llvm::IRBuilder<> &builder, llvm::Instruction &remainder) {
     dividend = convert(builder, remainder.getOperand(0));
@@ -18,21 +19,30 @@ struct WholeOperands {
   llvm::Value *exact = nullptr;
 
 private:
-  // By their bits, negative numbers and NaNs are above the limit. They never reach the conversion,
-  // where they could trap.
+  // Works on the bits, since the processor's conversion raises "inexact" or "invalid" where fmod
+  // raises nothing. It accepts +0 and the whole numbers from 1 to 2^63 - 1.
   llvm::Value *convert(llvm::IRBuilder<> &builder, llvm::Value *real) {
-    llvm::Type *type = real->getType();
-    llvm::Type *word = builder.getIntNTy(type->getPrimitiveSizeInBits());
-    llvm::Value *bits = builder.CreateBitCast(builder.CreateFreeze(real), word);
-    llvm::Value *limited = builder.CreateBinaryIntrinsic(
-        llvm::Intrinsic::umin, bits,
-        builder.CreateBitCast(llvm::ConstantFP::get(type, 0x1p53), word));
-    llvm::Value *whole =
-        builder.CreateFPToSI(builder.CreateBitCast(limited, type), builder.getInt64Ty());
-    llvm::Value *same =
-        builder.CreateICmpEQ(builder.CreateBitCast(builder.CreateSIToFP(whole, type), word), bits);
-    exact = exact ? builder.CreateAnd(exact, same) : same;
-    return whole;
+    const llvm::fltSemantics &format = real->getType()->getFltSemantics();
+    const unsigned fractionBits = llvm::APFloat::semanticsPrecision(format) - 1;
+    const uint64_t exponentOfOne = llvm::APFloat::semanticsMaxExponent(format);
+    llvm::Value *bits = builder.CreateZExt(
+        builder.CreateBitCast(builder.CreateFreeze(real),
+                              builder.getIntNTy(real->getType()->getPrimitiveSizeInBits())),
+        builder.getInt64Ty());
+    // The sign bit makes the exponent of a negative number too large.
+    llvm::Value *exponent =
+        builder.CreateSub(builder.CreateLShr(bits, fractionBits), builder.getInt64(exponentOfOne));
+    llvm::Value *shift = builder.CreateAnd(exponent, 63);
+    llvm::Value *fraction = builder.CreateShl(bits, 64 - fractionBits);
+    llvm::Value *isWhole =
+        builder.CreateAnd(builder.CreateICmpULT(exponent, builder.getInt64(63)),
+                          builder.CreateIsNull(builder.CreateShl(fraction, shift)));
+    llvm::Value *isZero = builder.CreateIsNull(bits);
+    llvm::Value *fits = builder.CreateOr(isWhole, isZero);
+    exact = exact ? builder.CreateAnd(exact, fits) : fits;
+    llvm::Value *significand = builder.CreateOr(builder.CreateLShr(fraction, 1), 1ULL << 63);
+    return builder.CreateSelect(isZero, bits,
+                                builder.CreateLShr(significand, builder.CreateXor(shift, 63)));
   }
 };
 

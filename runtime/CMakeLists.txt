@@ -12,7 +12,7 @@ add_compile_options(-O2 -ffreestanding -fno-stack-protector -fno-lto -fvisibilit
   -fno-plt -fasynchronous-unwind-tables -U_FORTIFY_SOURCE)
 add_compile_definitions(_FILE_OFFSET_BITS=64)
 # Instrumented code keeps its vector registers across calls to these; see layout.h.
-set_source_files_properties(sample.c tables.c PROPERTIES COMPILE_OPTIONS -mgeneral-regs-only)
+set_source_files_properties(constants.c sample.c tables.c PROPERTIES COMPILE_OPTIONS -mgeneral-regs-only)
 include_directories(${PROJECT_SOURCE_DIR}/feedback-format)
 
 # Builds libinstr.so and libinstr.a into `folder`. Further arguments select the machine.

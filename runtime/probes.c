@@ -1,5 +1,6 @@
 /* The probes that `probes=calls` leaves in a program, or that the program calls by hand. They are
  * the reference that lowered counters are tested against, so they are plain rather than fast. */
+#include "constants.h"
 #include "image.h"
 #include "tables.h"
 #include "units.h"
@@ -193,9 +194,12 @@ void __profile_icall(void *pu, int32_t id, void *target) {
                         &unused_hint, sites.image);
 }
 
+/* A probe that was written by hand asks for its value, so that is always recorded. */
 void __profile_value(void *pu, int32_t id, int64_t value) {
   struct sites sites;
-  if (count_in(pu, BY_EITHER, INSTR_PROBE_VALUE, id, 0, &sites))
+  if (count_in(pu, BY_EITHER, INSTR_PROBE_VALUE, id, 0, &sites) &&
+      (unit_of(pu) || ((const struct instr_pu *)pu)->records_all_values ||
+       is_public_integer((uint64_t)value)))
     count_value(&sites, id, (uint64_t)value);
 }
 

@@ -1,4 +1,5 @@
 /* The facts that are sampled: how well a condition predicts, trip counts, and operands. */
+#include "constants.h"
 #include "sys.h"
 #include "tables.h"
 
@@ -34,6 +35,13 @@ static uint64_t take_one(struct instr_sampler *sampler) {
 
 static uint64_t *results_of(struct instr_sampler *sampler) {
   return (uint64_t *)(sampler + 1);
+}
+
+/* A sampler's latest outcomes or latest value could be a secret, such as the bits of an exponent,
+ * so they stay in private memory. Samplers that share a word only blur each other's estimates. */
+static volatile uintptr_t *latest_of(const struct instr_sampler *sampler) {
+  static volatile uintptr_t latest[1 << 12];
+  return &latest[scatter((uintptr_t)sampler) % (sizeof latest / sizeof *latest)];
 }
 
 /* ---- A model of a branch predictor ----
@@ -77,8 +85,9 @@ static bool predicts(uintptr_t site, uint64_t history, bool outcome) {
 EXPORT void __instr_sample_outcome(struct instr_sampler *sampler, uint64_t outcome) {
   bool has_history = sampler->taken % OUTCOME_BURST >= LONG_HISTORY;
   uint64_t weight = take(sampler, OUTCOME_BURST);
-  uint64_t history = sampler->last % (1 << LONG_HISTORY);
-  sampler->last = (history << 1 | outcome) % (1 << LONG_HISTORY);
+  volatile uintptr_t *latest = latest_of(sampler);
+  uint64_t history = *latest % (1 << LONG_HISTORY);
+  *latest = (uintptr_t)(history << 1 | outcome);
   /* A burst starts with the end of the last one in its history, which would only mislead. */
   if (!has_history)
     return;
@@ -92,9 +101,34 @@ EXPORT void __instr_sample_trips(struct instr_sampler *sampler, uint64_t trips) 
   count_add(&results_of(sampler)[instr_trip_bucket(trips)], take_one(sampler));
 }
 
+static void sample_value(struct instr_sampler *sampler, uint64_t value,
+                         struct instr_value_table *table, bool is_public) {
+  uint64_t weight = take_one(sampler);
+  if (is_public)
+    value_table_add(table, value, weight);
+}
+
 EXPORT void __instr_sample_value(struct instr_sampler *sampler, uint64_t value,
                                  struct instr_value_table *table) {
-  value_table_add(table, value, take_one(sampler));
+  sample_value(sampler, value, table, is_public_integer(value));
+}
+
+EXPORT void __instr_sample_real(struct instr_sampler *sampler, uint64_t bits,
+                                struct instr_value_table *table) {
+  sample_value(sampler, bits, table, instr_is_plain_real(bits) || is_program_constant(bits));
+}
+
+EXPORT void __instr_sample_any_value(struct instr_sampler *sampler, uint64_t value,
+                                     struct instr_value_table *table) {
+  sample_value(sampler, value, table, true);
+}
+
+EXPORT void __instr_sample_repeat(struct instr_sampler *sampler, uint64_t value,
+                                  struct instr_value_table *table) {
+  volatile uintptr_t *latest = latest_of(sampler);
+  bool repeats = *latest == (uintptr_t)value;
+  *latest = (uintptr_t)value;
+  sample_value(sampler, repeats, table, true);
 }
 
 /* An address is kept without its top bits, which would look like a damaged count. */

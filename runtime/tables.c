@@ -5,6 +5,7 @@
  * reader or a kill comes. An eviction's stores at worst drop the hits of the entry that leaves. */
 #include "tables.h"
 
+#include "constants.h"
 #include "sys.h"
 #include "targets.h"
 
@@ -86,8 +87,19 @@ static inline int cell_for_value(struct instr_value_table *table, uint64_t key) 
   return cell == NO_CELL ? admit_value(table, key) : cell;
 }
 
-EXPORT void __instr_find_value(struct instr_value_table *table, uint64_t value, uint8_t *hint) {
+static inline void count_value(struct instr_value_table *table, uint64_t value, uint8_t *hint) {
   count_hit(table, cell_for_value(table, value ^ INSTR_VALUE_SALT), hint);
+}
+
+/* A value that may be a secret counts in its site's total alone. Even its hint stays as it is,
+ * since the hint's position would reveal six bits of it. */
+EXPORT void __instr_find_value(struct instr_value_table *table, uint64_t value, uint8_t *hint) {
+  if (is_public_integer(value))
+    count_value(table, value, hint);
+}
+
+EXPORT void __instr_find_any_value(struct instr_value_table *table, uint64_t value, uint8_t *hint) {
+  count_value(table, value, hint);
 }
 
 void value_table_add(struct instr_value_table *table, uint64_t value, uint64_t count) {

@@ -1,11 +1,19 @@
-// The integer way to a floating-point remainder gives fmod's bits and errno, and traps no more.
+// The integer way to a floating-point remainder gives fmod's bits, errno and flags.
 // RUN: %clang -O2 %create=%t.fb %s -o %t %runtime -lm && %t > /dev/null
 // RUN: %instr dump --json %t.fb | jq -c '.functions[] | select(.name == "wide") | \
 // RUN:   .samples[] | [.kind, .values[].value]' | FileCheck %s --check-prefix=DUMP
 // DUMP: ["whole operands",1]
 // RUN: %clang -O2 %use=%t.fb -Rpass=instr %s -o %t.fast -lm 2>&1 | FileCheck %s
 // RUN: %clang -O2 %s -o %t.plain -lm
-// RUN: diff <(%t.plain odd) <(%t.fast odd)
+// RUN: %t.plain odd > %t.expected
+// RUN: %t.fast odd > %t.got && diff %t.expected %t.got
+// The probe that looks at the operands raises no flag either.
+// RUN: %t odd > %t.got && diff %t.expected %t.got
+// RUN: %clang -O2 %use=%t.fb -S %s -o - | FileCheck %s --check-prefix=CODE
+// CODE-LABEL: wide:
+// CODE:       div{{[lq]}}
+// CODE:       cvtsi2sd
+// CODE-LABEL: narrow:
 // CHECK-COUNT-2: remark: divisors: both operands were whole in 100%
 #define _GNU_SOURCE
 #include <errno.h>
@@ -27,8 +35,12 @@ int main(int count, char **arguments) {
     errno = 0;
     feclearexcept(FE_ALL_EXCEPT);
     const double result = wide(a, b);
-    printf("%a %d %d", result, errno, fetestexcept(FE_INVALID) != 0);
-    printf(" %a\n", narrow((float)a, (float)b));
+    printf("%a %d %x", result, errno, fetestexcept(FE_ALL_EXCEPT));
+    const volatile float c = (float)a;
+    const volatile float d = (float)b;
+    feclearexcept(FE_ALL_EXCEPT);
+    const float small = narrow(c, d);
+    printf(" %x %a\n", fetestexcept(FE_ALL_EXCEPT), small);
   }
   return arguments == NULL;
 }
