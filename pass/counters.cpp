@@ -253,7 +253,7 @@ private:
     SmallVector<Value *, 3> arguments{counterAt(count.index), operand};
     if (count.kind >= Count::Sample)
       arguments.push_back(locate(data.valueTable(count.table)));
-    image.callThunk(builder, runtimeFunctionFor(count.kind, data.unit().options()), arguments);
+    image.callThunk(builder, runtimeFunctionFor(count.kind, context.training.unit->options()), arguments);
   }
 
   // Counts a value or a call target. A hash of it selects a hint, which names the cell that
@@ -282,7 +282,7 @@ private:
     builder.SetInsertPoint(miss);
     if (isTarget)
       value = builder.CreateIntToPtr(value, builder.getPtrTy());
-    image.callThunk(builder, runtimeFunctionFor(count.kind, data.unit().options()),
+    image.callThunk(builder, runtimeFunctionFor(count.kind, context.training.unit->options()),
                     {locate(table), value, locate(data.hintsFor(table), hash)},
                     /*passImage=*/isTarget);
   }

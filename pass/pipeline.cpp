@@ -30,6 +30,8 @@ constexpr StringLiteral OptimisedMark = "instr.optimised";
 // repeated.
 void admit(Module &module, Unit &unit) {
   const Options &options = unit.options();
+  for (const std::string &warning : options.warnings)
+    warn(module, nullptr, warning);
   if (Error error = checkTarget(Triple(module.getTargetTriple()), options)) {
     reportError(module, std::move(error));
     unit.disable();

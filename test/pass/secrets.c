@@ -11,7 +11,7 @@
 // CHECK-DAG: ["fold",["divisor",[-9,1000003,4294967296]],["divisor repeats",[0,1]]]
 // CHECK-DAG: ["mix",{{.*}}["argument 2",[77777777]]
 // RUN: %instr dump %t.fb -f fold | FileCheck %s --check-prefix=OTHER
-// OTHER: other 5000
+// OTHER: other: 5000
 
 // With collect=values all are recorded, and still none is built into the program.
 // RUN: for flags in '-O2 -fplugin-arg-instr-probes=calls' -O2; do \

@@ -222,6 +222,15 @@ static void print_entries(const site *at, bool all) {
   if (shown < count)
     printf("%20sand %zu more\n", "", count - shown);
   free(ranks);
+  /* These did not fit in the table, or may be secrets. */
+  uint64_t other = fb_has_total(at->table->kind) ? record->counts[0] : 0;
+  for (uint32_t i = 0; i < record->entry_count; i++)
+    other -= other < record->entries[i].count ? other : record->entries[i].count;
+  if (other) {
+    printf("%20s", "");
+    print_share("other:", other, record->counts[0]);
+    putchar('\n');
+  }
 }
 
 static const char *label_of(const site *at) {
