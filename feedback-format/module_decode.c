@@ -103,11 +103,12 @@ static void get_record_feed(decoder *in, const fb_body *body, const fb_decoded_f
     return;
   const fb_table *table = &function->tables[feed->table].layout.table;
   feed->record = fb_get_index(cursor, table->record_count);
-  feed->kind = (fb_feed_kind)fb_get_index(cursor, FB_FEED_CONSTANT + 1);
+  feed->kind = (fb_feed_kind)fb_get_index(cursor, FB_FEED_ESTIMATE + 1);
   feed->source = fb_get_index(cursor, source_limit(in, body, feed->kind));
   if (feed->kind == FB_FEED_CONSTANT)
     feed->constant = fb_get_entry(cursor);
-  if (!cursor->problem && !fb_is_open(&table->records[feed->record]))
+  if (!cursor->problem && feed->kind != FB_FEED_ESTIMATE &&
+      !fb_is_open(&table->records[feed->record]))
     fb_refuse(cursor, "a module table gives entries to a record that is not open");
 }
 

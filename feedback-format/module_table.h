@@ -46,10 +46,11 @@ typedef struct {
 typedef enum {
   FB_FEED_VALUE_TABLE,  /* `source` is one of the module's value tables. */
   FB_FEED_TARGET_TABLE, /* `source` is one of the module's target tables. */
-  FB_FEED_CONSTANT      /* The optimiser knew the entry, `constant`; `source` is a term. */
+  FB_FEED_CONSTANT,     /* The optimiser knew the entry, `constant`; `source` is a term. */
+  FB_FEED_ESTIMATE      /* Marks the record as estimated if the term `source` is positive. */
 } fb_feed_kind;
 
-/* Gives entries to one open record. */
+/* Gives entries to one open record, or marks a record of any kind. */
 typedef struct {
   uint32_t table;
   uint32_t record;

@@ -128,6 +128,10 @@ static bool feed_record(solver *state, const fb_record_feed *feed, fb_sheet *she
   fb_findings *findings = fb_store_findings(state->store, sheet, feed->record);
   if (!findings)
     return false;
+  if (feed->kind == FB_FEED_ESTIMATE) {
+    findings->flags |= FB_RECORD_ESTIMATED;
+    return true;
+  }
   for (size_t i = 0; cells && i < cells->count; i++)
     if (!add_entry(state, findings, cells->entries[i]))
       return false;
@@ -303,7 +307,7 @@ static void mark_counts(fb_build_module *module, const fb_body *body) {
     for (uint32_t i = 0; i < copy->slot_feed_count; i++)
       mark_count(module, body, copy->slot_feeds[i].term);
     for (uint32_t i = 0; i < copy->record_feed_count; i++)
-      if (copy->record_feeds[i].kind == FB_FEED_CONSTANT)
+      if (copy->record_feeds[i].kind >= FB_FEED_CONSTANT)
         mark_count(module, body, copy->record_feeds[i].source);
   }
 }

@@ -123,7 +123,7 @@ void ProbeHoister::markEstimated(const Instruction &instruction) {
     const Probe &probe = training.probes[*number];
     for (const uint32_t slot : {probe.slot, probe.falseSlot})
       if (slot != NoSlot && !probe.isSampled())
-        training.functions[probe.function].estimatedSlots.push_back(slot);
+        guessedSlots[probe.function].push_back(slot);
   }
 }
 
@@ -195,8 +195,9 @@ void ProbeHoister::branchIfDeep(Instruction &jump, BasicBlock *deep) {
 }
 
 CallInst *ProbeHoister::addTailCall(const PlainReturn &plain, bool onlyWhenDeep) {
-  for (const Instruction *instruction : guessedProbes)
-    markEstimated(*instruction);
+  for (const Instruction *instruction : continuation.instructions)
+    if (guessedProbes.contains(instruction))
+      markEstimated(*instruction);
 
   Function &function = *call.getFunction();
   BasicBlock *head = call.getParent();
@@ -227,6 +228,13 @@ CallInst *ProbeHoister::addTailCall(const PlainReturn &plain, bool onlyWhenDeep)
         }
       }
     }
+  }
+
+  for (const auto &[source, slots] : guessedSlots) {
+    Probe guess{Probe::Guess, source};
+    guess.index = training.guessedSlots.size();
+    training.guessedSlots.push_back(slots);
+    insertProbe(training.addProbe(guess), nullptr, tailCall);
   }
 
   if (onlyWhenDeep)

@@ -5,6 +5,8 @@
 #include "plain_return.h"
 #include "training.h"
 
+#include <llvm/ADT/MapVector.h>
+
 namespace instr {
 
 class ProbeHoister {
@@ -36,6 +38,7 @@ private:
   // Probes, and calls of functions with probes, whose counts depend on those values.
   llvm::SmallPtrSet<const llvm::Instruction *, 8> guessedProbes;
   llvm::SmallPtrSet<const llvm::Function *, 2> markedFunctions;
+  llvm::MapVector<uint32_t, llvm::SmallVector<uint32_t>> guessedSlots; // By source function.
   // Blocks that run or not depending on those values.
   llvm::SmallPtrSet<const llvm::BasicBlock *, 8> uncertainBlocks;
   bool cutsLoops = false;

@@ -217,6 +217,8 @@ private:
       lowerSampled(use);
     } else if (probe.kind == Probe::LoadStackMark || probe.kind == Probe::StoreStackMark) {
       lowerStackMark(use);
+    } else if (probe.kind == Probe::Guess) {
+      body.feedEstimate(probe.function, context.training.guessedSlots[probe.index], reached);
     } else if (probe.hasCondition()) {
       const auto [whenTrue, whenFalse] = outcomesOf(use);
       feed(use, probe.slot, whenTrue);

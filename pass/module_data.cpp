@@ -23,21 +23,11 @@ GlobalVariable *standIn(Module &module) {
                             GlobalValue::ExternalLinkage, nullptr);
 }
 
-// Returns a copy of `tables`, with a mark on each record that uses one of the `estimated` terms.
-ArrayRef<fb_table> markEstimatedRecords(ArrayRef<fb_table> tables, const BitVector &estimated,
-                                        Unit &unit) {
-  SmallVector<fb_table> result(tables);
-  for (fb_table &table : result) {
-    SmallVector<fb_record> records(ArrayRef(table.records, table.record_count));
-    for (fb_record &record : records)
-      if (any_of(ArrayRef(record.counts, record.count_count),
-                 [&](uint64_t term) { return estimated[term]; }) ||
-          any_of(ArrayRef(record.entries, record.entry_count),
-                 [&](const fb_entry &entry) { return estimated[entry.count]; }))
-        record.flags |= FB_RECORD_ESTIMATED;
-    table.records = unit.keep<fb_record>(records);
-  }
-  return {unit.keep<fb_table>(result), result.size()};
+bool usesAny(const fb_record &record, const BitVector &terms) {
+  return any_of(ArrayRef(record.counts, record.count_count),
+                [&](uint64_t term) { return terms[term]; }) ||
+         any_of(ArrayRef(record.entries, record.entry_count),
+                [&](const fb_entry &entry) { return terms[entry.count]; });
 }
 
 } // namespace
@@ -83,6 +73,20 @@ void Body::feedConstant(uint32_t function, const DILocation *inlinedAt, fb_kind 
                           FB_FEED_CONSTANT, static_cast<uint32_t>(count), constant});
 }
 
+void Body::feedEstimate(uint32_t function, ArrayRef<uint32_t> slots, Term count) {
+  const SourceFunction &source = training.functions[function];
+  const BitVector estimated = source.sums.dependentsOf(slots);
+  for (const auto &[index, table] : enumerate(source.records.finish(source.sums, *training.unit)))
+    for (uint32_t id = 0; id < table.record_count; id++)
+      if (usesAny(table.records[id], estimated))
+        copyOf(function, nullptr)
+            .records.push_back({static_cast<uint32_t>(index),
+                                id,
+                                FB_FEED_ESTIMATE,
+                                static_cast<uint32_t>(count),
+                                {0, "", "", 0}});
+}
+
 fb_body Body::finish() const {
   Unit &unit = *training.unit;
   std::vector<fb_body_copy> result;
@@ -90,7 +94,7 @@ fb_body Body::finish() const {
     for (fb_slot_feed &feed : copy.slots)
       feed.term = sums.numberOf(static_cast<Term>(feed.term));
     for (fb_record_feed &feed : copy.records)
-      if (feed.kind == FB_FEED_CONSTANT)
+      if (feed.kind >= FB_FEED_CONSTANT)
         feed.source = sums.numberOf(static_cast<Term>(feed.source));
     const SmallVector<fb_module_frame> stack = training.stackOf(key.second);
     result.push_back(
@@ -166,10 +170,7 @@ Constant *ModuleData::defineWords() {
 
 fb_source_function ModuleData::describe(const SourceFunction &function) const {
   Unit &unit = *training.unit;
-  ArrayRef<fb_table> tables = function.records.finish(function.sums, unit);
-  if (!function.estimatedSlots.empty())
-    tables =
-        markEstimatedRecords(tables, function.sums.dependentsOf(function.estimatedSlots), unit);
+  const ArrayRef<fb_table> tables = function.records.finish(function.sums, unit);
   return {function.identity,
           labelFile(function.identity.flags & FB_FUNCTION_LOCAL, module, unit),
           function.layout.first[INSTR_PROBE_INVOKE] + 1,

@@ -23,6 +23,8 @@ public:
                  uint32_t table);
   void feedConstant(uint32_t function, const llvm::DILocation *inlinedAt, fb_kind kind,
                     uint32_t site, fb_entry constant, Term count);
+  // Marks the records that depend on `slots` as estimated, if `count` turns out to be positive.
+  void feedEstimate(uint32_t function, llvm::ArrayRef<uint32_t> slots, Term count);
 
   fb_body finish() const;
 

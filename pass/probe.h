@@ -42,6 +42,8 @@ struct Probe {
     // its recursion uses; see hoist_probes.cpp. The first has the word as its result.
     LoadStackMark,
     StoreStackMark,
+    // Runs whenever some of its function's slots are guessed so as to keep a tail call.
+    Guess,
     // The operand is a value, which is sampled and not counted exactly.
     Trips,
     Sample,

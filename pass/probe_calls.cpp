@@ -46,6 +46,7 @@ StringRef nameOf(Probe::Kind kind) {
     return "__profile_value";
   case Probe::LoadStackMark:
   case Probe::StoreStackMark:
+  case Probe::Guess:
   case Probe::Trips:
   case Probe::Sample:
   case Probe::RealSample:

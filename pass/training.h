@@ -29,8 +29,6 @@ struct SourceFunction {
   bool hasLocations;
   SlotLayout layout;
   Sums sums; // The inputs of these sums are the slots.
-  // The slots whose counts may be guessed so as to keep a tail call.
-  std::vector<uint32_t> estimatedSlots;
 };
 
 struct Training {
@@ -55,6 +53,7 @@ struct Training {
   ProgramConstants constants;
   std::vector<SourceFunction> functions;
   std::vector<Probe> probes;
+  std::vector<llvm::SmallVector<uint32_t>> guessedSlots; // By the index of a Guess probe.
   LocationTags<fb_module_frame> taggedCalls;
 };
 

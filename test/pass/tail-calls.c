@@ -5,7 +5,7 @@
 // RUN:   -Xclang -llvm-verify-each
 // RUN: (ulimit -s 256 && %t 200000)
 // RUN: %counts %t.fb | FileCheck %s --check-prefix=DEEP
-// RUN: %instr dump --json %t.fb \
+// RUN: %instr merge -o %t.instr %t.fb && %instr dump --json %t.instr \
 // RUN:   | jq -c '[.functions[] | select(any(.branches[], .switches[]; .estimated)) | .name] | sort' \
 // RUN:   | FileCheck %s --check-prefix=ESTIMATED
 // ESTIMATED: ["by_pointer","by_switch","checked","ping","pong","reporting","there"]
@@ -19,6 +19,7 @@
 // RUN: %clang -O0 %create=%t.O0.fb %s %S/Inputs/tail-calls-other.c -o %t.O0 %runtime && %t.O0 20
 // RUN: rm -r %t.fb && %t 20
 // RUN: %counts %t.O0.fb > %t.expected && %counts %t.fb | diff %t.expected -
+// RUN: %instr dump --json %t.fb | jq -e 'any(.functions[] | .branches[], .switches[]; .estimated) | not'
 #include <stdlib.h>
 
 #define APART __attribute__((noinline))
