@@ -43,7 +43,7 @@ void __instr_sample_any_value(struct instr_sampler *sampler, uint64_t value,
 void __instr_sample_real(struct instr_sampler *sampler, uint64_t bits,
                          struct instr_value_table *table);
 
-/* Records 1 if the value equals that of the previous sample, and otherwise 0. */
+/* For a value that is not recorded, records 1 if it equals the previous such sample, and else 0. */
 void __instr_sample_repeat(struct instr_sampler *sampler, uint64_t value,
                            struct instr_value_table *table);
 

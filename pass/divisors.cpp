@@ -76,11 +76,15 @@ bool tryConstants(const ValueSite &site, const fb_record &record,
   return true;
 }
 
-// The share of the divisions whose divisor was not a new one. Feedback that has every value shows
-// this by its most frequent one.
+// The share of the divisions whose divisor was not a new one. The values that were recorded show
+// this by the most frequent one, and the others by how often they repeated.
 double steadiness(const fb_record &values, const fb_record *repeats) {
-  return std::max(values.entry_count ? share(values.entries[0].count, values.counts[0]) : 0,
-                  repeats ? share(timesTrue(*repeats), repeats->counts[0]) : 0);
+  const uint64_t total = values.counts[0];
+  double recorded = 0;
+  for (const fb_entry &entry : entriesOf(values))
+    recorded += share(entry.count, total);
+  return std::max(values.entry_count ? share(values.entries[0].count, total) : 0,
+                  repeats ? (1 - recorded) * share(timesTrue(*repeats), repeats->counts[0]) : 0);
 }
 
 } // namespace

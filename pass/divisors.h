@@ -7,8 +7,8 @@
 
 namespace instr {
 
-// `values` lists the divisors that were seen. `repeats`, which may be null, says how often the
-// divisor was the same as in the sample before.
+// `values` lists the divisors that were seen. `repeats`, which may be null, says how often one
+// that was not recorded was the same as in the sample before.
 void specialiseDivisor(const ValueSite &site, const fb_record &values, const fb_record *repeats,
                        const ProgramConstants &constants);
 

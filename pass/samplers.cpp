@@ -76,8 +76,10 @@ void Samplers::lower(Instruction &copy, const Probe &probe, Term reached) {
   if (known && probe.kind == Probe::Trips) {
     body.feedSlot(probe.function, inlinedAt(copy),
                   probe.slot + instr_trip_bucket(known->getZExtValue()), reached);
+  } else if (known && probe.kind == Probe::Repeat) {
+    // LLVM divides by a constant without our help.
   } else if (known && probe.kind != Probe::Stride) {
-    const int64_t value = probe.kind == Probe::Repeat ? 1 : known->getSExtValue();
+    const int64_t value = known->getSExtValue();
     body.feedSlot(probe.function, inlinedAt(copy), probe.slot, reached);
     if (training.mayRecord(value, probe.kind == Probe::RealSample))
       body.feedConstant(probe.function, inlinedAt(copy), FB_SAMPLE, probe.site, {value, "", "", 0},

@@ -125,6 +125,10 @@ EXPORT void __instr_sample_any_value(struct instr_sampler *sampler, uint64_t val
 
 EXPORT void __instr_sample_repeat(struct instr_sampler *sampler, uint64_t value,
                                   struct instr_value_table *table) {
+  if (is_public_integer(value)) {
+    take(sampler, VALUE_BURST);
+    return;
+  }
   volatile uintptr_t *latest = latest_of(sampler);
   bool repeats = *latest == (uintptr_t)value;
   *latest = (uintptr_t)value;

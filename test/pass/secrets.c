@@ -17,8 +17,8 @@
 // RUN: for flags in '-O2 -fplugin-arg-instr-probes=calls' -O2; do \
 // RUN:   rm -rf %t.all && %clang $flags %create=%t.all -fplugin-arg-instr-collect=values %s -o %t %runtime && \
 // RUN:   %t %{secrets} && %instr dump --json %t.all > %t.json && FileCheck %s --check-prefix=ALL < %t.json || exit 1; done
-// ALL-DAG: 7718488019917194729
-// ALL-DAG: 3875595579917368163
+// ALL-DAG: 7718488006025332201
+// ALL-DAG: 3875595598812904291
 // RUN: for feedback in %t.fb %t.all; do \
 // RUN:   %clang -O2 %use=$feedback -Rpass=instr %s -o %t.fast 2> %t.remarks && \
 // RUN:   %{absent} %t.fast %{secrets} && not grep -E '[0-9]{12}' %t.remarks || exit 1; done

@@ -1,6 +1,6 @@
 // Sixteen values are exact, whatever their bits. Beyond that no count is too high, and a late hot
 // value gets in.
-// RUN: %{cc} %s -o %t %{shared}
+// RUN: %{cc} -fplugin-arg-instr-collect=values %s -o %t %{shared}
 // RUN: %t && %{check}
 #include "Inputs/test.h"
 
