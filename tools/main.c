@@ -36,7 +36,8 @@ static int dispatch(int argc, char **argv) {
   return usage_error(NULL, word[0] == '-' ? "unknown option" : "unknown command", word);
 }
 
-/* A reader that has seen enough, as `head` soon has, is no failure. */
+/* Reports a failure to write standard output. A closed pipe is none: `head`, for one, closes it
+ * early. */
 static int finish_output(int status) {
   if ((fflush(stdout) == 0 && !ferror(stdout)) || errno == EPIPE)
     return status;
@@ -45,7 +46,7 @@ static int finish_output(int status) {
 }
 
 int main(int argc, char **argv) {
-  /* Let these come back as failed writes, so that a partial file is removed. */
+  /* Without these signals, such writes simply fail, so the partial file can be removed. */
   signal(SIGPIPE, SIG_IGN);
   signal(SIGXFSZ, SIG_IGN);
   return finish_output(dispatch(argc, argv));

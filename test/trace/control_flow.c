@@ -1,4 +1,4 @@
-// A program computes the same when it keeps crossing between its two copies.
+// A program gives the same results when it keeps switching between its original and traced code.
 // RUN: %clang -O2 %s -o %t.plain && %t.plain > %t.expected
 // RUN: %{cc} -O2 -g %{collect}=memory-trace,call-trace %s -o %t %runtime
 // RUN: %t | diff - %t.expected && %{totals} | FileCheck %s

@@ -1,4 +1,4 @@
-// Threads and children count exactly, side by side in memory, and a killed run loses nothing.
+// Counts are exact for forks and for threads that write adjacent bytes, even if the run is killed.
 // RUN: %{cc} -O2 %{collect}=dead-writes %s -o %t %runtime -pthread
 // RUN: not --crash %t && %{pairs} | FileCheck %s
 // CHECK-COUNT-4: thread 0 0 100000 50000 0 0 large 0 0

@@ -1,4 +1,4 @@
-// Reads that the instrumentation cannot see give no false report, and calls lose no true one.
+// Reads in uninstrumented code cause no false report, and instrumented calls hide no dead write.
 // RUN: %clang -O2 -DPLAIN -c %s -o %t.plain.o
 // RUN: %{cc} -O2 %{collect}=dead-writes -DLIBRARY -fPIC -shared %s -o %t.so %runtime
 // RUN: %{cc} -O0 %{collect}=dead-writes %s %t.plain.o %t.so -o %t %runtime -pthread

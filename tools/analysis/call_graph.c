@@ -19,8 +19,8 @@ typedef struct {
   const char *const *sources;
   size_t source_count;
   size_t unknown_node; /* The node for `unknown_target`, once there is one. */
-  void *outsiders;     /* A search tree of the callees that were not instrumented. */
-  void *files;         /* Another, of graph.files. */
+  void *outsiders;     /* A tsearch() tree of the callees that were not instrumented. */
+  void *files;         /* A tsearch() tree of the strings in graph.files. */
 } builder;
 
 typedef struct {
@@ -28,7 +28,7 @@ typedef struct {
   size_t node;
 } outsider;
 
-/* For strings in an array, and for outsiders, which begin with one. */
+/* Compares pointers to strings. It serves for outsiders too, whose first field is one. */
 static int by_text(const void *left, const void *right) {
   return strcmp(*(const char *const *)left, *(const char *const *)right);
 }
@@ -41,7 +41,8 @@ static uint64_t less_or_zero(uint64_t count, uint64_t part) {
   return count > part ? count - part : 0;
 }
 
-/* The first function whose linkage name is not before `name`. */
+/* Binary search: returns the index of the first function whose linkage name is `name` or sorts
+ * after it. */
 static size_t first_named(const fb_function *const *functions, size_t count, const char *name) {
   size_t low = 0;
   for (size_t high = count; low < high;) {
@@ -243,7 +244,8 @@ static int by_name_then_heat(const void *left_index, const void *right_index, vo
   return order ? order : (left > right) - (left < right);
 }
 
-/* KCachegrind would merge the `init` of x/util.c with that of y/util.c. */
+/* Adds a number to names that occur in several files of one base name. KCachegrind would otherwise
+ * merge the `init` of x/util.c with that of y/util.c. */
 static void number_namesakes(call_graph *graph) {
   size_t *order = allocate(graph->node_count, sizeof *order);
   for (size_t i = 0; i < graph->node_count; i++)

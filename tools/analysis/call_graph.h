@@ -4,7 +4,7 @@
 
 #include "analysis/line_costs.h"
 
-/* An estimate, so it need not be whole. */
+/* A cost is an estimate, so it need not be a whole number. */
 typedef struct {
   double instructions;
   double executions;
@@ -25,7 +25,9 @@ typedef struct {
 typedef struct {
   const fb_function *function; /* NULL for a callee that was not instrumented. */
   const char *linkage_name;
-  char *name; /* Demangled, and unique among functions whose files have one base name. */
+  /* Demangled. A number is added if another function in a file of the same base name has this
+   * name. */
+  char *name;
   fb_position position;
   uint64_t invocations;
   uint64_t outside_calls; /* The invocations that no known call explains, as that of main. */

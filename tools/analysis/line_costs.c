@@ -1,5 +1,5 @@
-/* Each block makes a claim on each of its lines, and the highest claim is the line's count. A sum
- * would count `a ? b : c` twice. */
+/* Each block proposes its count for each of its source lines; such a proposal is a claim. A line's
+ * count is the highest claim on it, since a sum would count `a ? b : c` twice. */
 #include "analysis/line_costs.h"
 
 #include "analysis/outcomes.h"
@@ -11,12 +11,14 @@
 
 typedef struct {
   line_cost cost;
-  /* The jump that ends a block has the position of the closing brace. On the line `} else if (c)`,
-   * such a claim must yield to that of the test. Code for exceptions shares those braces too. */
+  /* A weak claim counts only if the line has no other. The branch that ends a block has the
+   * position of the closing brace, so on the line `} else if (c)` it must yield to the test of `c`.
+   * Cleanup code for exceptions also has the position of a closing brace. */
   bool is_weak;
 } claim;
 
-/* A call that did not return exactly once each time, and so changes the count within its block. */
+/* A call that did not return exactly once each time, as exit() and setjmp() do not. The lines after
+ * it in its block have a different count from those before. */
 typedef struct {
   fb_position position;
   uint64_t entries;
@@ -37,7 +39,7 @@ int compare_lines(const char *left_file, uint32_t left_line, const char *right_f
   return order ? order : fb_compare_numbers(left_line, right_line);
 }
 
-/* Also for claims, which begin with a cost. */
+/* Compares line costs. It serves for claims too, whose first field is one. */
 static int by_line(const void *left_item, const void *right_item) {
   const line_cost *left = left_item;
   const line_cost *right = right_item;
@@ -63,7 +65,8 @@ static void find_leaks(survey *state) {
   sort_items(state->leaks, state->leak_count, sizeof(leak), by_line_and_entries);
 }
 
-/* Calls do not name their block, so one is known by its line and its count. */
+/* Returns the count after `line`, in a block that reached it `count` times. A call's record does
+ * not say which block it is in, so it is recognised by its line and its number of entries. */
 static uint64_t count_after(const survey *state, fb_position line, uint64_t count) {
   leak key = {line, count, 0};
   const leak *found = state->leak_count ? bsearch(&key, state->leaks, state->leak_count, sizeof key,
@@ -82,7 +85,8 @@ static uint64_t times(uint64_t count, uint64_t factor) {
   return factor && count > UINT64_MAX / factor ? UINT64_MAX : count * factor;
 }
 
-/* Marks the blocks that can run without an exception. The unwinder is the one without code. */
+/* Marks the blocks that can be reached without an exception. Exceptions pass through a pseudo-block
+ * of size 0 that stands for the unwinder, so the search stops there. */
 static bool *find_ordinary_blocks(const fb_table *blocks) {
   bool *is_ordinary = allocate(blocks->record_count, sizeof(bool));
   int64_t *pending = allocate(blocks->record_count, sizeof *pending);
@@ -166,7 +170,8 @@ line_costs costs_of_lines(const fb_function *function) {
   survey state = {.function = function};
   line_costs costs = {0};
   find_leaks(&state);
-  /* Builds at different -O levels have different blocks, and each ran on its own account. */
+  /* A function that was built at several -O levels has a table of blocks for each. They come from
+   * different runs, so their costs are added. */
   for (size_t i = 0; i < fb_function_table_count(function); i++) {
     const fb_table *blocks = fb_function_table(function, i);
     if (blocks->kind != FB_BLOCK || !blocks->record_count)

@@ -7,8 +7,9 @@
 typedef struct {
   const char *file;
   uint32_t line;
-  uint64_t executions;   /* Those of the line's hottest part. */
-  uint64_t instructions; /* Of IR before optimisation; a block's are shared among its lines. */
+  uint64_t executions; /* The count of the line's hottest block. */
+  /* Executed IR instructions, before optimisation. A block's are shared evenly among its lines. */
+  uint64_t instructions;
 } line_cost;
 
 typedef struct {

@@ -1,4 +1,4 @@
-/* Facts about records that every output needs. */
+/* Queries on a profile's records that several outputs share. */
 #ifndef INSTR_ANALYSIS_RECORDS_H
 #define INSTR_ANALYSIS_RECORDS_H
 

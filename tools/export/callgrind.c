@@ -13,7 +13,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* Blocks without a position can form a loop. */
+/* Bounds the search for a block with a position, since those without one can form a loop. */
 enum { MOST_EMPTY_BLOCKS = 16 };
 
 static const char outside_name[] = "(uninstrumented code)";
@@ -39,14 +39,15 @@ typedef struct {
   uint64_t dead_bytes[DEAD_COSTS];
 } writer;
 
-/* Readers drop leading blanks, and take a name that is then empty for a reference. */
+/* Readers of the format drop leading spaces and would take a blank name for a reference to an
+ * earlier one, so the first space is escaped. */
 static void write_plain_name(FILE *out, const char *name) {
   if (*name == ' ')
     fputs("\\x20", out);
   print_text(out, *name ? name + (*name == ' ') : "???");
 }
 
-/* `(N) name` the first time, and then `(N)`. */
+/* Writes a name in compressed form: `(N) name` the first time, and only `(N)` after that. */
 static void write_name(writer *state, const char *key, size_t number, bool *named,
                        const char *name) {
   fprintf(state->out, "%s=(%zu)", key, number + 1);
@@ -74,7 +75,7 @@ static void start_function(writer *state, size_t number, const char *name, const
   write_name(state, "fn", number, state->function_named, name);
 }
 
-/* Ends a cost line. */
+/* Ends a cost line, after the dead and killing bytes if the file has those events. */
 static void write_dead_costs(const writer *state, const uint64_t *costs) {
   if (state->extras->dead_writes)
     fprintf(state->out, " %" PRIu64 " %" PRIu64, costs[COST_DEAD], costs[COST_KILLING]);
@@ -87,7 +88,7 @@ static void take_dead_costs(uint64_t *sums, extra_cost *cost) {
     sums[kind] = fb_add_counts(sums[kind], cost->costs[kind]);
 }
 
-/* A call has the bytes of all the call paths that lead through it. */
+/* A call's cost is the bytes of all the call paths that lead through it. */
 static void write_dead_bytes_of_call(writer *state, const char *caller, const graph_call *call) {
   uint64_t sums[DEAD_COSTS] = {0};
   size_t count = 0;
@@ -107,7 +108,8 @@ static bool has_code_in(const graph_node *node, const char *file) {
   return false;
 }
 
-/* The file tells apart functions of one name. */
+/* Writes the dead and killing bytes of the function's own lines. Static functions can share a name,
+ * so the costs must also be in a file that the function has code in. */
 static void write_dead_bytes(writer *state, const graph_node *node) {
   size_t count = 0;
   extra_cost *costs = extra_costs_of(state->extras, node->linkage_name, &count);
@@ -166,7 +168,9 @@ static int conditional_first(const void *left_item, const void *right_item) {
   return order ? order : fb_compare_numbers(right->taken, left->taken);
 }
 
-/* The line is 0 for the unwinder, and for the block that all computed gotos pass through. */
+/* Returns the position that a jump to a block arrives at, looking through blocks that have none.
+ * The line is 0 for the unwinder's pseudo-block, and for the block that all computed gotos pass
+ * through. */
 static fb_position start_of(const fb_table *blocks, int64_t number) {
   const fb_record *block = &blocks->records[number];
   for (int i = 0; i < MOST_EMPTY_BLOCKS; i++)
@@ -214,8 +218,8 @@ static void write_jumps(writer *state, const fb_function *function) {
         add_computed_goto(state, &table->records[j]);
     }
   }
-  /* KCachegrind adds up the jumps between two lines. On `} else if (c)`, the brace's jump would
-   * pass for tests of the condition, so it is left out. */
+  /* KCachegrind adds up all the jumps between two lines. On `} else if (c)`, the unconditional jump
+   * at the brace would be added to the tests of `c`, so it is left out. */
   sort_items(state->jumps, state->jump_count, sizeof(jump), conditional_first);
   for (size_t i = 0, first = 0; i < state->jump_count; i++) {
     if (compare_ends(&state->jumps[first], &state->jumps[i]) != 0)
@@ -246,7 +250,8 @@ static void write_function(writer *state, size_t number) {
     write_jumps(state, node->function);
 }
 
-/* Readers take a function's inclusive cost from the calls into it, so none may be missing. */
+/* Writes the calls that come from uninstrumented code. Readers find a function's inclusive cost by
+ * adding up the calls into it, so no call may be missing. */
 static void write_outside_calls(writer *state) {
   start_function(state, state->graph.node_count, outside_name, "");
   for (size_t i = 0; i < state->graph.function_count; i++) {
@@ -260,7 +265,8 @@ static void write_outside_calls(writer *state) {
   }
 }
 
-/* A trace comes without a graph to number the names, so each use defines a number of its own. */
+/* A trace has no call graph by which to number names, so each use of a name defines a new
+ * number. */
 static void write_traced_name(FILE *out, size_t *number, const char *key, const char *name) {
   fprintf(out, "%s=(%zu) ", key, ++*number);
   write_plain_name(out, name);

@@ -9,7 +9,7 @@
 typedef struct {
   const char *name; /* What follows --to=. */
   const char *summary;
-  bool has_phases; /* It heeds --phase. */
+  bool has_phases; /* It takes --phase. */
   bool has_extras; /* It shows dead writes and traces. */
   /* `out` is a seekable stream in memory, whose errors the caller checks. `functions` is all that
    * the profile has. On failure, prints why and returns false; no file is then written. */
@@ -25,7 +25,7 @@ void register_format(const export_format *format);
 /* The value of --phase, or -1 if that was not given. */
 int export_phase(void);
 
-/* Empty unless the format asks for them. */
+/* The dead writes or the trace. They are read only for a format with `has_extras`. */
 const extras *export_extras(void);
 
 #endif

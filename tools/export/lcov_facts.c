@@ -34,7 +34,8 @@ static void add_fact(fact_list *facts, fact item) {
     APPENDED(facts->items, facts->count) = item;
 }
 
-/* Turns `repeat` from the number of a record into its rank among those at its position. */
+/* On entry, `repeat` is the index of a decision's record. This changes it to the decision's rank
+ * among those at the same position, which is the same in every instantiation of a template. */
 static void number_repeats(fact *items, size_t count) {
   sort_items(items, count, sizeof *items, in_order);
   for (size_t i = 0; i < count; i++) {

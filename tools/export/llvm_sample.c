@@ -51,7 +51,8 @@ static void add_targets(sample_list *samples, const fb_function *function) {
   }
 }
 
-/* On each line: its counts, the indirect targets, then the direct ones. */
+/* Sorts by line. Within a line come its own counts, then indirect call targets, then direct
+ * ones. */
 static int by_offset(const void *left_item, const void *right_item) {
   const sample *left = left_item;
   const sample *right = right_item;
@@ -63,13 +64,15 @@ static int by_offset(const void *left_item, const void *right_item) {
 }
 
 static void write_name(FILE *out, const char *name) {
-  /* These would start a comment, a context, an attribute or a count. */
+  /* At the start of a name, these characters would be read as a comment, a context, an attribute or
+   * a count. */
   if (*name && strchr("#[!0123456789", *name))
     fprintf(out, "\\x%02x", *name++);
   print_text_without(out, name, " :");
 }
 
-/* Writes the samples of the first one's line, and returns the first of the next. */
+/* Writes the samples that are on the line of `next`, and returns the first sample of the next
+ * line. */
 static const sample *write_line(FILE *out, const sample *next, const sample *end) {
   uint32_t offset = next->offset;
   fprintf(out, " %" PRIu32 ": %s", offset, next->name ? "0" : "");

@@ -1,4 +1,5 @@
-/* Open64's version 2 file. The library converts; this says what was lost on the way. */
+/* Exports Open64's version 2 file. The reader library does the conversion; this file tells the user
+ * what that format cannot hold. */
 #include "export/export.h"
 #include "open64_file.h"
 #include "support/messages.h"

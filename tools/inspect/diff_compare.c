@@ -8,14 +8,15 @@
 #include <math.h>
 #include <string.h>
 
-/* Less than this is rounding, as between a profile and a multiple of it. */
+/* Smaller differences are rounding errors, such as those between a profile and a multiple of it. */
 static const double least_difference = 1e-13;
 
 static const fb_kind decisions[] = {FB_BRANCH,   FB_LOOP,  FB_SHORT_CIRCUIT, FB_SWITCH,
                                     FB_COMPGOTO, FB_ICALL, FB_EDGE};
 enum { DECISION_KINDS = sizeof decisions / sizeof *decisions };
 
-/* One outcome of one decision on one side. Counters that agree in all keys are counterparts. */
+/* The count of one outcome of one decision, in one of the two profiles. The first four fields are
+ * the key by which it finds its counterpart in the other profile. */
 typedef struct {
   uint64_t fingerprint;
   uint32_t repeat; /* Its site's rank among those with this fingerprint. */
@@ -65,7 +66,8 @@ static counter counter_of(uint32_t kind, const fb_record *record, uint32_t outco
                   .record = record,
                   .outcome = outcome,
                   .count = outcome_count(kind, record, outcome)};
-  /* Cases can be added, and targets come in order of heat. */
+  /* Cases and call targets are matched by value or name rather than by index, since an edit can add
+   * a case, and targets are sorted by count. */
   if (kind == FB_SWITCH && outcome == record->entry_count) {
     item.value = 0;
     item.name = "default";
@@ -177,7 +179,9 @@ static void compare_functions(comparison *result, const fb_function *a, const fb
 
 /* ---- Pairing the functions of one name ---- */
 
-/* The two sides may have been built in different folders, so a path counts from its end. */
+/* Scores how likely two functions of one name are to be the same function; 0 means that they are
+ * not. The profiles may come from builds in different folders, so paths are compared from the
+ * end. */
 static size_t kinship(const fb_function *a, const fb_function *b) {
   const fb_identity *left = fb_function_identity(a);
   const fb_identity *right = fb_function_identity(b);
@@ -195,7 +199,7 @@ static size_t kinship(const fb_function *a, const fb_function *b) {
   return 1 + 4 * (folders + same_name) + 2U * same_code + (left->unit == right->unit);
 }
 
-/* Returns the index of the closest kin of `function` that is not taken, or the count if none. */
+/* Returns the index of the best match for `function` that is not taken, or others.count if none. */
 static size_t closest(const fb_function *function, function_list others, const bool *taken) {
   size_t best = others.count;
   for (size_t i = 0, most = 0; i < others.count; i++) {
@@ -208,7 +212,8 @@ static size_t closest(const fb_function *function, function_list others, const b
   return best;
 }
 
-/* Functions that are each other's closest kin make a pair, until none are left. */
+/* Repeatedly pairs the functions that are each other's best match. The rest are in one profile
+ * only. */
 static void compare_namesakes(comparison *result, function_list a, function_list b) {
   bool *a_taken = allocate(a.count, sizeof(bool));
   bool *b_taken = allocate(b.count, sizeof(bool));

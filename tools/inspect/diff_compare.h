@@ -1,5 +1,6 @@
-/* Compares two profiles, A and B. Each is a distribution: every function entry and every outcome of
- * a decision has a share of the profile's total. These are the same at any -O level. */
+/* Compares two profiles, A and B. Each is treated as a distribution, in which every function entry
+ * and every outcome of a decision has a share of the profile's total. Unlike the counts of blocks,
+ * these do not depend on the -O level. */
 #ifndef INSTR_INSPECT_DIFF_COMPARE_H
 #define INSTR_INSPECT_DIFF_COMPARE_H
 
@@ -23,7 +24,7 @@ typedef struct {
   const fb_record *site;
   uint32_t kind;
   uint64_t total[SIDES];
-  /* The outcome whose frequency moved most, in the first record that has it. */
+  /* The outcome whose frequency differs most. `record` is A's, unless only B has that outcome. */
   const fb_record *record;
   uint32_t outcome;
   uint64_t count[SIDES];

@@ -22,7 +22,7 @@ typedef struct {
   bool is_foreign;
 } site;
 
-/* Something to be shown hottest first, with ties in their first order. */
+/* An item to be sorted by falling count. Ties keep their original order. */
 typedef struct {
   uint64_t heat;
   size_t index;
@@ -53,7 +53,8 @@ static void print_name(const char *name) {
   free(plain);
 }
 
-/* How often the site ran. For kinds that do not record that, any sum that is 0 if it did not. */
+/* Returns how often the site ran. For kinds of site that do not record that, it returns some number
+ * that is 0 only if the site never ran. */
 static uint64_t total_of(const site *at) {
   const fb_record *record = at->record;
   uint32_t kind = at->table->kind;
@@ -240,7 +241,8 @@ static const char *label_of(const site *at) {
   return is_or ? "||" : kinds[at->table->kind].label;
 }
 
-/* Open64 never measures some counts, and their lines allow for that. */
+/* Whether the record has unknown counts that its line does not already leave out. Open64's files
+ * never have some of the counts, and the lines are worded without those. */
 static bool has_unshown_unknowns(const site *at) {
   uint32_t unknown = at->record->flags / FB_RECORD_UNKNOWN;
   if (at->table->kind == FB_LOOP)
@@ -335,7 +337,8 @@ static void print_function(const fb_function *function, double share, bool all) 
   print_sites(function, all);
 }
 
-/* Is 0 only if the function never ran. A foreign one is in its file only because it did. */
+/* Returns the number by which functions are ranked, which is 0 only for one that never ran. A
+ * function from an Open64 file always ran, or it would not be in the file. */
 static uint64_t heat_of(const fb_function *function) {
   uint64_t heat = block_executions(function);
   if (heat || !(fb_function_identity(function)->flags & FB_FUNCTION_FOREIGN))

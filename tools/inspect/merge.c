@@ -13,7 +13,7 @@
 
 static const command merge_command;
 
-/* In seconds. A short merge shows nothing. */
+/* In seconds. A merge that takes less than the delay shows no progress. */
 static const double progress_delay = 0.5;
 static const double progress_interval = 0.1;
 
@@ -28,7 +28,8 @@ typedef struct {
   int shown_width; /* Of the progress line, which is 0 while there is none. */
 } request;
 
-/* Blanks, since not every terminal has an escape for it. */
+/* Overwrites the progress line with spaces, since not every terminal has an escape that clears
+ * it. */
 static void clear_progress(request *job) {
   if (job->shown_width)
     fprintf(stderr, "\r%*s\r", job->shown_width, "");
@@ -60,7 +61,8 @@ static bool lies_in(const char *file, const char *folder) {
   return found;
 }
 
-/* The inputs stay, so whoever reads such a folder next would get too much, and no sign of it. */
+/* Warns if the output is in one of the input folders. The inputs are not deleted, so whoever reads
+ * that folder next would count everything twice. */
 static void warn_of_double_counts(const request *job) {
   size_t at = 0;
   while (at < job->count && !lies_in(job->output, job->paths[at]))

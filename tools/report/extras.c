@@ -1,4 +1,4 @@
-/* The report's members for dead writes and for a trace. */
+/* The data has the member `deadWrites` or `trace`, if the feedback folder has one of them. */
 #include "report/extras.h"
 
 #include "support/text.h"

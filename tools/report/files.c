@@ -1,8 +1,8 @@
-/* The source files of the report.
+/* Reads the source files, and checks that each still fits the feedback.
  *
- * Feedback holds no hash of a source file. But it holds the line and column of every `if`, loop,
- * operator and call, and an edit that moves code leaves some of them on the wrong token. An edit
- * that moves nothing shows only in the file's time. */
+ * Feedback holds no hash of a source file, but it has the line and column of every `if`, loop,
+ * operator and call. After an edit that moves code, some of those positions are on the wrong kind
+ * of token. An edit that moves nothing can only be noticed by the file's modification time. */
 #include "report/files.h"
 
 #include "file.h"
@@ -95,7 +95,8 @@ static source read_source(const char *path, struct timespec feedback_time) {
   return (source){.problem = formatted("%s", error.message)};
 }
 
-/* Only files with a known line: Open64's feedback names files, but nothing in them. */
+/* Reads only the files in which some position has a line. Open64's feedback names files, but has no
+ * lines. */
 static void read_sources(source *sources, const report_subject *subject) {
   const call_graph *graph = &subject->graph;
   struct timespec feedback_time = time_of_feedback(subject->profile);
@@ -124,8 +125,8 @@ static bool is_among(const char *words, const char *token, size_t length) {
   return false;
 }
 
-/* What lies inside a macro has the position of the macro's name, so any name will do unless it is a
- * keyword. `expected` is NULL if any token will. */
+/* Whether a token starts at `at` that fits the list `expected`, or any token if that is NULL. Code
+ * from a macro has the position of the macro's name, so any identifier but a keyword fits too. */
 static bool starts_token(const char *line, const char *at, const char *expected) {
   static const char keywords[] = " if else for while do switch case default return break continue "
                                  "goto int char void const static struct unsigned ";
@@ -136,7 +137,8 @@ static bool starts_token(const char *line, const char *at, const char *expected)
   /* The body of a defaulted function is at the last letter of `default`. */
   if (!expected && at - line >= 6 && strncmp(at - 6, "default", 7) == 0)
     return true;
-  /* A byte order mark counts as three columns. */
+  /* A position in the middle of a word is wrong. A non-ASCII byte before it may belong to a byte
+   * order mark, so that does not count. */
   if (at > line && is_word_part(at[-1]) && !(at[-1] & 0x80))
     return false;
   size_t length = 0;

@@ -1,5 +1,4 @@
-/* The functions of the report. Their records are arrays, to keep the page small; report/model.js
- * gives the fields their names. */
+/* Records are written as arrays, to keep the page small. page/model.js gives their fields names. */
 #include "report/functions.h"
 
 #include "analysis/outcomes.h"
@@ -53,7 +52,7 @@ static char *label_of(uint32_t kind, const fb_record *record, uint32_t entry) {
   return formatted("%s", text);
 }
 
-/* Labels are text, since a browser would round a value above 2^53. */
+/* Values are written as strings, since JavaScript would round a number above 2^53. */
 static void write_entries(json_writer *json, uint32_t kind, const fb_record *record) {
   write_open(json, NULL, '[');
   for (uint32_t i = 0; i < record->entry_count; i++) {
@@ -96,7 +95,8 @@ static void write_sites(json_writer *json, const call_graph *graph, const fb_fun
     const fb_table *table = fb_function_find_table(function, kind);
     if (!keys[kind] || !table->record_count)
       continue;
-    /* Coverage needs the decisions that never ran, and a histogram its place beside a loop. */
+    /* Records that never ran are left out, with two exceptions. Coverage needs every decision, and
+     * a trip histogram is paired with its loop by index. */
     bool keeps_all = kind <= FB_COMPGOTO || kind == FB_TRIPS;
     write_open(json, keys[kind], '[');
     for (uint32_t i = 0; i < table->record_count; i++)

@@ -44,7 +44,8 @@ int usage_error(const command *subcommand, const char *message, const char *subj
 }
 
 int option_error(const command *subcommand, int code, char **argv) {
-  /* Within a group such as -xy, optind has not yet moved on. */
+  /* Within a group of options such as -xy, optind has not yet advanced, so the letter comes from
+   * optopt. */
   char letter[] = {'-', (char)optopt, '\0'};
   const char *word = argv[optind - 1];
   const char *option = optopt && strncmp(word, "--", 2) != 0 ? letter : word;

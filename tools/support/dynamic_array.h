@@ -6,12 +6,13 @@
 
 #include <stdlib.h>
 
-/* The capacity need not be kept: it is the least power of two that holds `count` items. */
+/* Makes room for one more item. The capacity is not stored: it is always the least power of two
+ * that holds `count` items. */
 static inline void *with_room(void *items, size_t count, size_t size) {
   return count & (count - 1) ? items : checked(reallocarray(items, count ? 2 * count : 1, size));
 }
 
-/* Stands for a new last item, to be assigned to. */
+/* Adds an item to the array and gives it as an lvalue, as in `APPENDED(items, count) = item`. */
 #define APPENDED(items, count)                                                                     \
   (*((items) = with_room(items, count, sizeof *(items)), &(items)[(count)++]))
 

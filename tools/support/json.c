@@ -57,7 +57,7 @@ void write_real(json_writer *json, const char *key, double number) {
   fprintf(start_value(json, key), "%.9g", number);
 }
 
-/* Without a `<`, no text can end the script element that holds the data. */
+/* Escapes each `<`, so that no string can end the script element that holds the data. */
 static int write_for_page(const char *piece, size_t size, void *out) {
   for (const char *bracket; (bracket = memchr(piece, '<', size)); piece = bracket + 1) {
     fwrite_unlocked(piece, 1, (size_t)(bracket - piece), out);
@@ -76,7 +76,7 @@ void write_string(json_writer *json, const char *key, const char *text) {
     string = checked(json_string(valid));
     free(valid);
   }
-  /* As ASCII, the C1 controls cannot reach a terminal either. */
+  /* Escaping all but ASCII also keeps the C1 control characters from reaching a terminal. */
   size_t flags = JSON_ENCODE_ANY | JSON_ENSURE_ASCII;
   if (json->for_page)
     json_dump_callback(string, write_for_page, out, flags);

@@ -1,5 +1,6 @@
-/* Streams JSON. Jansson quotes the strings, but cannot hold the document: its
- * integers stop at 2^63 - 1. `key` is NULL for an element of a list. */
+/* Writes JSON as a stream. Jansson only quotes the strings; it cannot build the document, as its
+ * integers stop at 2^63 - 1. In each call, `key` is the member's name, or NULL for a list's
+ * element. */
 #ifndef INSTR_SUPPORT_JSON_H
 #define INSTR_SUPPORT_JSON_H
 
@@ -7,7 +8,7 @@
 #include <stdint.h>
 #include <stdio.h>
 
-/* A zeroed one writes to standard output. */
+/* A zeroed writer writes to standard output. */
 typedef struct {
   FILE *out;
   bool for_page; /* Compact, and safe within a script element. */

@@ -20,7 +20,7 @@ static bool is_among(const struct stat *target, const char *const *paths, size_t
   return false;
 }
 
-/* What `target` is to the profile, or NULL if it is nothing to it. */
+/* Returns "feedback" or "source" if `target` is such a file of the profile, and otherwise NULL. */
 static const char *kind_of_input(const struct stat *target, const fb_profile *profile) {
   size_t count = 0;
   const char *const *paths = fb_profile_inputs(profile, &count);
@@ -63,7 +63,7 @@ int write_output(const char *path, fb_profile *profile, output_writer *writer,
   bool is_whole = !ferror(out);
   checked(fclose(out) == 0 && is_whole ? bytes : NULL);
   if (status == EXIT_SUCCESS && to_stdout) {
-    fwrite(bytes, 1, size, stdout); /* main() reports a failure, unless the reader just left. */
+    fwrite(bytes, 1, size, stdout); /* main() reports a failure. */
   } else if (status == EXIT_SUCCESS) {
     fb_buffer buffer = {.bytes = (void *)bytes, .size = size};
     fb_problem problem = fb_file_replace(path, &buffer, 1);

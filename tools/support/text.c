@@ -29,7 +29,8 @@ static size_t decode_character(const unsigned char *text, char32_t *code) {
   return length <= LONGEST_CHARACTER && *code <= LAST_CHARACTER ? length : 0;
 }
 
-/* Besides the C0 and C1 sets, those that end a line or reorder the text that follows. */
+/* Whether a character is unsafe to show: a C0 or C1 control, or one of Unicode's that ends a line
+ * or changes the direction of the text. */
 static bool is_control(char32_t code) {
   return code < 0x20 || (code >= 0x7f && code < 0xa0) || (code >= 0x2028 && code <= 0x202e) ||
          (code >= 0x2066 && code <= 0x2069);
@@ -86,7 +87,8 @@ typedef struct {
   jmp_buf too_long;
 } demangling;
 
-/* The demangler cannot be told to stop, but with a callback it holds nothing that could leak. */
+/* The demangler has no way to be stopped, so this jumps out of it. That is safe, since its callback
+ * form allocates nothing. */
 static void append_piece(const char *piece, size_t length, void *context) {
   demangling *name = context;
   if (length > sizeof name->text - name->length)

@@ -9,7 +9,8 @@
 /* Prints control characters, and bytes that are not UTF-8, as \xNN. */
 void print_text(FILE *out, const char *text);
 
-/* The same, and also the ASCII characters in `reserved`, which a format gives a meaning. */
+/* The same, but also escapes the ASCII characters in `reserved`, which have a meaning in the format
+ * being written. */
 void print_text_without(FILE *out, const char *text, const char *reserved);
 
 /* Reads a number that is all digits, fits, and is followed by `end`. */

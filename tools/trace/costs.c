@@ -22,7 +22,7 @@ typedef struct {
   fb_set set;
 } cost_table;
 
-/* The reader has interned the strings and frames. */
+/* The reader interns strings and frames, so comparing their addresses is enough. */
 static bool has_same_place(const void *left, const void *right) {
   return memcmp(left, right, offsetof(extra_cost, calls)) == 0;
 }

@@ -8,7 +8,7 @@
 enum { COST_DEAD, COST_KILLING, DEAD_COSTS };
 enum { COST_READS, COST_WRITES, COST_CALLS, TRACE_COSTS };
 
-/* A line's own costs, or all those of a call that it makes. */
+/* Either a source line's own costs, or the inclusive costs of its calls to one function. */
 typedef struct {
   const char *function; /* "" for uninstrumented code. */
   const char *file;
@@ -20,7 +20,7 @@ typedef struct {
   bool is_written;
 } extra_cost;
 
-/* At most one of the first two is set. */
+/* What a folder may hold besides counts. At most one of `dead_writes` and `trace` is set. */
 typedef struct {
   const fb_dead_writes *dead_writes;
   fb_trace *trace;

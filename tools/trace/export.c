@@ -13,7 +13,7 @@
 #include <inttypes.h>
 #include <string.h>
 
-/* ---- Calls, all of which return ---- */
+/* ---- Reading calls, with a return added for each that is still open at its thread's end ---- */
 
 typedef struct {
   fb_trace *trace;
@@ -26,7 +26,7 @@ typedef struct {
   size_t depth;
 } call_walk;
 
-/* Returns NULL at the end. A return may have no position. */
+/* Returns the next call or return, or NULL at the end. A return that was added has no position. */
 static const fb_event *next_call_event(call_walk *walk) {
   while (!walk->has_upcoming && !walk->ended) {
     const fb_event *event = next_event(walk->trace, &walk->failed);
@@ -120,7 +120,8 @@ static stack *enter(stack_tree *tree, stack *caller, const fb_event *call) {
   return found;
 }
 
-/* With an image, this is DTrace's spelling, which flame graph tools know. */
+/* With an image, the name is image`function. That is DTrace's notation, which flame graph tools
+ * know. */
 static char *folded_name(const void *function, const void *image) {
   char *text = NULL;
   size_t size = 0;

@@ -20,7 +20,7 @@
 static const command trace_command;
 static const char *const event_names[] = {"read", "write", "call", "return"};
 
-/* ---- An event a line ---- */
+/* ---- Text and JSON, with one event on each line ---- */
 
 static bool is_access(const fb_event *event) {
   return event->kind == FB_EVENT_READ || event->kind == FB_EVENT_WRITE;
@@ -124,7 +124,8 @@ static bool is_result_of_a_run(const char *path) {
   return has_start && strcasecmp(start, "instr ") == 0;
 }
 
-/* The output can be far larger than memory, so it goes through a draft beside its place. */
+/* The output can be far larger than memory, so it is written to a temporary file beside `path`,
+ * which is renamed once it is complete. */
 static int write_file(const char *path, fb_trace *trace, trace_writer *writer) {
   struct stat target;
   bool exists = lstat(path, &target) == 0;

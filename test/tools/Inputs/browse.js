@@ -1,4 +1,4 @@
-// Added to a report by browse.py. It takes each of `steps` as a reader would, and logs what the page
+// Added to a report by browse.py. It takes each of `steps` as a user would, and logs what the page
 // then shows.
 
 const log = [];

@@ -9,7 +9,7 @@ import sys
 from collections import Counter
 from typing import NamedTuple
 
-# Each object straddles blocks of the shadow, and the heap's also a boundary between its regions.
+# Each object spans several of the shadow's epoch stamps. The heap object also spans two regions.
 SIZE = 300
 OBJECTS = ("first", "second", "local", "heap")
 FUNCTIONS = 6

@@ -1,7 +1,7 @@
 // Builds the page from nodes. Names, paths and source only ever become text nodes or attribute
 // values, so nothing in them is markup.
 
-// Control characters, and those that reorder the text that follows.
+// Escapes control characters, and those that change the direction of the text after them.
 function visible(text) {
   return String(text).replace(/[\0-\x08\n-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069]/g, character => {
     const code = character.charCodeAt(0).toString(16);
@@ -56,7 +56,7 @@ function ratio(part, whole) {
   return whole ? part / whole : 0;
 }
 
-// Only never and always show as 0% and 100%.
+// Formats a share. It never rounds to 0% or 100%, so those mean never and always.
 function percent(share, digits = 1) {
   const step = 10 ** -digits;
   if (share > 0 && share * 100 < step) return `<${step.toFixed(digits)}%`;
@@ -80,7 +80,8 @@ function bar(share) {
   return html("span", {class: "bar"}, html("i", {style: `width:${Math.min(share, 1) * 100}%`}));
 }
 
-// The root spreads counts over a few orders of magnitude, and leaves the rest pale.
+// Taking a root of the share keeps counts apart over a few orders of magnitude. Smaller ones are
+// pale.
 function heatColour(count, most, strength) {
   return `rgb(var(--heat) / ${count ? strength * (0.06 + 0.94 * ratio(count, most) ** 0.4) : 0})`;
 }
@@ -110,7 +111,8 @@ function showSome(holder, items, nodeOf, first) {
   return button;
 }
 
-// A column has `title`, `cell`, and perhaps `class` and `rank`, which makes it sortable.
+// Builds a table. Each column has `title` and `cell`. It may have `class`, and `rank`, which makes
+// it sortable.
 function table(columns, items, first = 10) {
   const holder = html("div");
   function draw(order) {

@@ -1,4 +1,4 @@
-// Dead writes and traces, from the data that report_extras.c writes.
+// Shows dead writes and traces, from the data that report/extras.c writes.
 
 function frameLink(frame) {
   if (!frame) return "unknown";

@@ -33,7 +33,7 @@ function assignPorts(edges) {
   }
 }
 
-// Returns the path from the edge's upper end, and where its count goes: next to its source.
+// Returns the edge's SVG path, drawn from its upper end, and a place near its source for its count.
 function edgeShape(edge) {
   const half = BOX_HEIGHT / 2;
   if (edge.from === edge.to) {
@@ -66,7 +66,7 @@ function drawEdge(edge, most) {
 function drawBlock(owner, block, most) {
   const frame = {x: -BOX_WIDTH / 2, y: -BOX_HEIGHT / 2, width: BOX_WIDTH, height: BOX_HEIGHT, rx: 5};
   const lines = block.last > block.line ? `lines ${block.line} to ${block.last}` : `line ${block.line}`;
-  // A block that chooses a way is best known by its condition.
+  // A block that ends in a switch is labelled with its last line, which has the condition.
   const line = block.targets.length > 2 ? block.last : block.line;
   const code = excerpt({file: block.file, line}).textContent.trim().replaceAll("\t", " ");
   const text = code || (block.size ? "" : "(unwinding)");

@@ -1,5 +1,5 @@
-// Lays a graph out in layers, after Sugiyama: back edges are turned round, every edge gets a point
-// in each layer that it crosses, and points move towards their neighbours.
+// Lays a graph out in layers, by Sugiyama's method: back edges are reversed, each edge gets a point
+// in every layer that it crosses, and points are moved towards their neighbours in adjacent layers.
 
 const BOX_WIDTH = 170;
 const BOX_HEIGHT = 40;
@@ -7,7 +7,7 @@ const LAYER_HEIGHT = 88;
 const LANE_WIDTH = 26;
 const LAYOUT_SWEEPS = 8;
 
-// Marks the back edges, and returns the nodes in an order that all other edges follow.
+// Marks the back edges, and returns the nodes in a topological order of the remaining edges.
 function orderNodes(nodes) {
   const finished = [];
   const state = new Map();
@@ -46,8 +46,8 @@ function routeEdge(edge, layers) {
   }
 }
 
-// Puts each point as near to its wish as the others allow: neighbours that collide become one
-// group, at the mean of their wishes.
+// Puts each point of a layer as near as possible to the position that `wishOf` gives it. Points
+// that would overlap are moved as a group, to the mean of their wanted positions.
 function placeLayer(layer, wishOf) {
   for (const point of layer) point.wish = wishOf(point);
   layer.sort((a, b) => a.wish - b.wish);

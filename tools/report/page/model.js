@@ -1,4 +1,4 @@
-// Turns the data that report_functions.c and report_files.c write into linked objects.
+// Turns the data that report/functions.c and report/files.c write into linked objects.
 
 const model = {};
 
@@ -38,8 +38,8 @@ function readSite(owner, kind, [file, line, column, flags, counts, entries = [],
   return site;
 }
 
-// What tells C++ functions apart comes late in their names: of `int ns::A<T>::get(int) const`, lists
-// show `A::get`.
+// Shortens a C++ name for lists, where the end matters most: `int ns::A<T>::get(int) const` becomes
+// `A::get`.
 function shortName({name, symbol}) {
   if (!symbol?.startsWith("_Z")) return name;
   const operators = [];
@@ -69,8 +69,8 @@ function readLines(owner) {
   }
 }
 
-// Predictions are sampled, so the misses of a whole run are an estimate. A condition ran as often as
-// the `&&` or `||` before it went on, or else as often as its line.
+// Scales a condition's sampled miss rate to the whole run. The condition ran as often as the `&&`
+// or `||` before it evaluated its right operand or, if there is none, as often as its line.
 function estimateMisses(site, lineCounts) {
   const circuits = (site.file.lines.get(site.line)?.sites ?? []).filter(other =>
     other.kind === "circuit" && other.owner === site.owner && other.column < site.column);
@@ -100,7 +100,7 @@ function readCalls(caller) {
   for (const call of caller.calls) call.callee.callers.push(call);
 }
 
-// Each of these is [reached, all].
+// Returns the coverage of functions, lines and branches, each as [number reached, total].
 function coverageOf(functions, files) {
   const share = counts => [counts.filter(count => count > 0).length, counts.length];
   const lines = files.flatMap(file => [...file.lines.values()].map(line => line.count));
@@ -132,7 +132,7 @@ function loadModel() {
   model.sites = model.instrumented.flatMap(item => item.sites);
 }
 
-// null if the report does not have the file's text.
+// Returns the file's lines, or null if the report does not have its text.
 function textLines(file) {
   if (file.text === undefined) return null;
   return file.textLines ??= file.text.replace(/^\ufeff/, "").replace(/\n$/, "").split("\n");

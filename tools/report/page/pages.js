@@ -11,7 +11,7 @@ const overviewSections = [
   () => unreachedSection(),
 ];
 
-// Likewise, for the side of a function's page.
+// The same for the sections in the side bar of a function's page.
 const functionSections = [
   // Open64's feedback, which has no blocks, does not name the callee of a direct call.
   item => item.graphs > 0 && section("Callers", callTable(item.callers, "caller"),
@@ -105,7 +105,8 @@ function functionPage(item, wanted) {
   ];
 }
 
-// An address that was typed may name a function, or give only the end of a path.
+// Returns the page for an address. A hand-written one may name a function, or give only the end of
+// a path.
 function pageFor(wanted) {
   const absent = what => html("p", {class: "notice"}, `This report has no ${what} “${wanted.get(what)}”.`);
   if (wanted.get("search")) return searchPage(wanted.get("search"));

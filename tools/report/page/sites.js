@@ -96,7 +96,7 @@ function isUnpredictable(site) {
   return site.kind === "prediction" && site.total >= LEAST_SAMPLES && site.missRate >= BAD_MISS_RATE;
 }
 
-// An empty list would pass for good news, so the overview says how much was looked at.
+// Says how many conditions were sampled, so that an empty list is not mistaken for good news.
 function samplingNote(sites) {
   const sampled = sites.filter(site => site.kind === "prediction").length;
   const isPartial = sampled < sitesOfKinds(sites, ["branch"]).length;

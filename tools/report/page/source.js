@@ -2,7 +2,7 @@
 
 const ROW_HEIGHT = 20; // As in style.css.
 const SPARE_ROWS = 60;
-// Browsers cap an element's height. A longer file scrolls faster than its rows.
+// Browsers limit an element's height. For a file that would be taller, scrolling is scaled.
 const TALLEST = 15e6;
 
 function sourceNotice(file) {
@@ -17,7 +17,7 @@ function sourceNotice(file) {
   return !!text && html("p", {class: "notice"}, text);
 }
 
-// A site is a few characters in the margin, and in full in the tooltip.
+// Returns the short summary of a site for the margin. Its tooltip has the details.
 function marginText(site) {
   const share = index => percent(ratio(site.outcomes[index][1], site.total), 0);
   if (site.kind === "branch") return `${share(0)} true`;
@@ -35,7 +35,8 @@ function tooltipText(site) {
   return `column ${site.column} ${site.name} ${outcomes.join(", ")}`;
 }
 
-// What a view shows of each line: all functions' counts, but for `owner`'s lines only its own.
+// Returns a lookup of each line's counts. On `owner`'s lines they are its own; elsewhere they are
+// the sum over all functions.
 function linesInView(file, owner) {
   const own = new Map(owner?.lines.filter(item => item.file === file).map(item => [item.line, item]));
   return number => {
