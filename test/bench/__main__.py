@@ -49,7 +49,7 @@ def parse_arguments() -> argparse.Namespace:
     add_toolchain_options(parser)
     parser.add_argument("--work", type=Path, default=CHECKOUT / "build-bench",
                         help="keeps sources and builds between runs (default: build-bench)")
-    add_list_option(parser, "--programs", [*GROUPS, *BY_NAME], "core,wider")
+    add_list_option(parser, "--programs", [*GROUPS, *BY_NAME], "core,wider,everyday")
     add_list_option(parser, "--configs", CONFIGS,
                     ",".join(name for name in CONFIGS if name not in OFF_BY_DEFAULT))
     parser.add_argument("--baseline", type=Path, metavar="PREFIX",

@@ -13,10 +13,12 @@ def writing_a_file(*arguments: str) -> tuple[str, ...]:
 
 # These stand in for the results of configure scripts, which take longer than compiling does.
 LAME_SETTINGS = ("STDC_HEADERS", "HAVE_STDINT_H", "HAVE_ERRNO_H", "HAVE_FCNTL_H", "HAVE_LIMITS_H",
-                 "HAVE_UNISTD_H", "TAKEHIRO_IEEE754_HACK", "USE_FAST_LOG", "ieee754_float32_t=float")
+                 "HAVE_UNISTD_H", "TAKEHIRO_IEEE754_HACK", "USE_FAST_LOG",
+                 "ieee754_float32_t=float")
 JQ_SETTINGS = ("_GNU_SOURCE", "IEEE_8087", "HAVE_ALLOCA_H", "HAVE_ISATTY", "HAVE_MEMMEM",
                "HAVE_FLOOR", "HAVE_SQRT", "HAVE___THREAD")
-GLPK_FOLDERS = "amd api bflib colamd draft env intopt minisat misc mpl npp proxy simplex zlib".split()
+GLPK_FOLDERS = ("amd api bflib colamd draft env intopt minisat misc mpl npp proxy simplex "
+                "zlib").split()
 
 EVERYDAY = [
     Program("awk", "original-awk", "", documents.log_and_prose, group="everyday",
@@ -28,12 +30,12 @@ EVERYDAY = [
             prepare="echo '#define TCC_VERSION \"0.9.27\"' > config.h", sources=("tcc.c",),
             command=writing_a_file("-c", "-w", "-nostdinc", "-I{tree}/include", "-xc", "{input}",
                                    "-o")),
-    Program("astyle", "astyle", "", code.c_source(700_000), group="everyday",
+    Program("astyle", "astyle", "", code.c_source(1_500_000), group="everyday",
             sources=("src/*.cpp",), flags=("-std=c++17",),
             command=("{binary}", "--options=none", "--style=allman", "--pad-oper", "--pad-header",
                      "--align-pointer=name", "--max-code-length=80", "--stdin={input}")),
     Program("glpk", "glpk", "", script("mod"), group="everyday",
-            sources=("examples/glpsol.c", "src/*/*.c"),
+            sources=("examples/glpsol.c", "src/*/*.c"), omit=("main.c",),
             includes=("src", *(f"src/{folder}" for folder in GLPK_FOLDERS)),
             command=writing_a_file("--seed", "1", "--math", "{input}", "--output")),
     Program("lame", "lame", "", media.music, group="everyday",
@@ -58,5 +60,6 @@ EVERYDAY = [
             sources=("examples/cwebp.c", "examples/example_util.c", "imageio/*.c", "sharpyuv/*.c",
                      "src/de*/*.c", "src/dsp/*.c", "src/enc/*.c", "src/utils/*.c"),
             omit=("image_enc.c",), includes=(".", "src"), flags=("-DHAVE_CONFIG_H",),
-            command=("{binary}", "-quiet", "-m", "5", "{input}", "-o", "-")),
+            command=("{binary}", "-quiet", "-m", "6", "-psnr", "42", "-pass", "5", "{input}",
+                     "-o", "-")),
 ]

@@ -6,8 +6,8 @@ Each is configured once, with Clang, and every build starts from a copy of that 
 from .inputs.source import script
 from .program import Makefile, Program
 
-# The workloads' extension modules are linked in. The machine's Python, which Debian builds from
-# this same source, freezes the start-up modules, so that no build needs a bootstrap interpreter.
+# The workloads' extension modules are linked in. The machine's Python 3.11 freezes the start-up
+# modules, so that no build has to link a bootstrap interpreter first.
 PYTHON_FREEZER = ("PYTHON_FOR_FREEZE=python3.11 FREEZE_MODULE_DEPS= FREEZE_MODULE_BOOTSTRAP_DEPS= "
                   "FREEZE_MODULE_BOOTSTRAP='python3.11 Programs/_freeze_module.py'")
 PYTHON_PREPARE = f"""set -e

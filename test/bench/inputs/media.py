@@ -19,7 +19,7 @@ def image(training: bool) -> bytes:
         tile = tiles[((x + y // 3) // 70 * 7 + y // 55) % len(tiles)]
         light = 128 + tile + source.random() * (14 if tile else 3)
         pixels += bytes(int(light + 70 * math.sin(x * a) * math.cos(y * b)) for a, b in waves)
-    return f"P6 {width} {height} 255\n".encode() + pixels
+    return f"P6\n{width} {height}\n255\n".encode() + pixels
 
 
 def resonate(signal: list[float], hertz: float) -> list[float]:
@@ -51,7 +51,7 @@ def speech(training: bool) -> bytes:
 
 
 def music(training: bool) -> bytes:
-    """Plucked strings and drums, as 16-bit stereo samples at 44.1 kHz: a slow tune or a fast one."""
+    """Plucked strings and drums, as 16-bit stereo samples at 44.1 kHz: a slow or a fast tune."""
     source = Source(training)
     beat = 22050 if training else 13230
 

@@ -63,7 +63,7 @@ sub decode {
     /\G[]}]/gc or die "unclosed $opener";
     return $opener eq '[' ? \@items : {@items};
 }
-for my $round (1 .. 25) { local $_ = encode(tree(6)); show 'tree', encode(decode()) }
+for my $round (1 .. 70) { local $_ = encode(tree(6)); show 'tree', encode(decode()) }
 
 package Cell {
     my $alive = 0;
@@ -78,8 +78,9 @@ for my $n (50 .. 2000) {
     push @cells, Cell->new(eval "sub { int(\$cells[$left]->get $operator \$cells[$right]->get) % 9973 }" || die $@);
 }
 my $template = "{{name}} has {{count}} copies at {{price}}\n" x 3;
-for my $round (1 .. 12) {
+for my $round (1 .. 25) {
     $_->forget for @cells;
+    $cells[$round] = Cell->new(sub { $round });
     my $out = '';
     for my $cell (reverse @cells) {
         my %fields = (name => ucfirst $terms[$cell->get % 999], count => $cell->get, price => sprintf '%6.2f', $cell->get / 7);

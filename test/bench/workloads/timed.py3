@@ -1,5 +1,5 @@
 """A web site's back end: templates, HTML, URLs, TOML, logs, a query language, routes, statistics."""
-import array, ast, base64, binascii, bisect, collections, contextlib, datetime, decimal, dis, heapq
+import array, ast, base64, binascii, bisect, collections, contextlib, datetime, dis, heapq
 import html, html.parser, io, itertools, json, math, operator, os, pickle, re, shlex, string, tomllib
 import typing, urllib.parse
 
@@ -137,12 +137,12 @@ def routes():
 def statistics():
     scores = array.array("d", sorted(p.score for p in POSTS))
     show("ranks", list(itertools.accumulate(bisect.bisect(scores, p.score) for p in POSTS)))
-    out, balance = io.StringIO(), decimal.Decimal("1000.00")
-    for p in POSTS[:1500]:
-        balance = (balance * decimal.Decimal("1.0004") + p.number).quantize(decimal.Decimal("0.01"))
-        print(f"{p.title:.20}", balance, sep="\t", file=out)
+    out, balance = io.StringIO(), 100_000
+    for p in POSTS:
+        balance = round(balance * 1.0004) + p.number
+        print(f"{p.title:.20}", "{:,}.{:02}".format(*divmod(balance, 100)), sep="\t", file=out)
     show("balance", out.getvalue())
 
 
-for part in (pages, configuration, logs, queries, routes, statistics):
+for part in (pages, configuration, logs, queries, routes, statistics) * 2:
     part()

@@ -1,11 +1,10 @@
 # An administrator's scripts: a source indexer, a log summary, an inventory of objects, binary
 # records and some arithmetic. The argument is Perl's source tree, whose files serve as data.
 BEGIN { push @INC, map "$ARGV[0]/$_", qw(dist/Exporter/lib dist/Carp/lib dist/constant/lib
-                                         cpan/Text-Tabs/lib cpan/Text-ParseWords/lib) }
+                                         cpan/Text-ParseWords/lib) }
 use strict;
 use warnings;
 use Text::ParseWords;
-use Text::Wrap;
 
 my $state = 1;
 sub below { $state = ($state * 1103515245 + 12345) % 2147483648; ($state >> 8) % $_[0] }
@@ -25,7 +24,7 @@ for my $name (qw(op.c toke.c hv.c)) {
 }
 my @words = sort { $uses{$b} <=> $uses{$a} or $a cmp $b } keys %uses;
 report 'index', @words, map "$_=$defined{$_}", sort keys %defined;
-report 'comments', wrap('', '  ', ucfirst join '. ', grep { length($_) < 60 } @comments);
+report 'comments', ucfirst(join '. ', grep { length($_) < 60 } @comments) =~ s/(.{1,70})(?:\s+|$)/  $1\n/gr;
 
 my %hosts;
 for my $n (1 .. 4000) {

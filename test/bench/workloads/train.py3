@@ -1,6 +1,6 @@
 """A developer's tools: parsing and compiling source, diffs, settings, a shop's books, a scheduler."""
 import ast, binascii, collections, configparser, copy, csv, dataclasses, datetime, difflib, enum
-import fractions, functools, heapq, io, itertools, json, math, os, pickle, pprint, re, struct
+import functools, heapq, io, itertools, json, math, os, pickle, pprint, re, struct
 import textwrap, tokenize
 
 state = 1
@@ -117,7 +117,7 @@ def partitions(total, largest):
 
 
 def numbers():
-    report("exact", (partitions(70, 70), sum(fractions.Fraction(1, n) for n in range(1, 1500)),
+    report("exact", (partitions(70, 70), sum(10**300 // n for n in range(1, 9000)) % math.lcm(*range(1, 400)),
                      pow(3, 7**300, 2**521 - 1)))
     grid = [[math.sin(x * y / 50) for x in range(45)] for y in range(45)]
     report("square", [[sum(a * b for a, b in zip(row, column)) for column in zip(*grid)] for row in grid])
