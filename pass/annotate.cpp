@@ -1,13 +1,5 @@
 #include "annotate.h"
 
-#include "call_targets.h"
-#include "arguments.h"
-#include "contexts.h"
-#include "divisors.h"
-#include "library_calls.h"
-#include "links.h"
-#include "loop_hints.h"
-#include "step.h"
 #include "untrained.h"
 #include "weights.h"
 
@@ -19,15 +11,6 @@ using namespace llvm;
 
 namespace instr {
 namespace {
-
-// A site that ran fewer times than this gives too little evidence for a transformation.
-constexpr uint64_t MinCount = 50;
-
-// The count from which a site is worth transforming. It is below LLVM's threshold for hot blocks,
-// because a site in hot code may lie on only some of the paths through it.
-uint64_t minCountOf(const ProfileSummaryInfo &summary) {
-  return std::max<uint64_t>(summary.getOrCompHotCountThreshold() / 8, MinCount);
-}
 
 void setSummary(Module &module, const fb_summary &summary) {
   SummaryEntryVector cutoffs;
@@ -49,97 +32,19 @@ void setTemperature(const Subject &subject, const ProfileSummaryInfo &summary, b
     function.addFnAttr(Attribute::Cold);
 }
 
-class Transformer {
-public:
-  Transformer(const Module &module, const Options &options, uint64_t minCount,
-              Predictability &predictability)
-      : options(options), constants(module), minCount(minCount), predictability(predictability) {}
+} // namespace
 
-  void transform(const Subject &subject) {
-    const FunctionSites &sites = *subject.sites;
-    const Match &match = subject.match;
-    if (sites.function.hasOptSize() || sites.function.hasOptNone())
-      return;
-    transformConditions(sites, match);
-    for (const auto &[site, loop, trips] : zip(sites.loops, match.loops, match.trips))
-      if (loop && trips && matters(loop->counts[FB_ITERATE]))
-        hintLoop(site, *trips, loop->counts[FB_ITERATE], options);
-    for (const auto &[site, record] : zip(sites.accesses, match.accesses))
-      if (isHot(record) && options.wants(Transform::Prefetch))
-        prefetch(site, *record);
-    // Going backwards is cheaper, because splitting a block moves every instruction after the
-    // split.
-    for (const auto &[site, record] : zip(reverse(sites.samples), reverse(match.samples)))
-      transformSample(site, record, match);
-    for (const auto &[site, record] : zip(reverse(sites.values), reverse(match.values)))
-      if (record && matters(record->counts[0]))
-        transformValue(site, *record);
-  }
+ProfileSummaryInfo &annotateSummary(Module &module, ModuleAnalysisManager &analyses,
+                                    const Feedback &feedback) {
+  if (feedback.summary().total_count > 0)
+    setSummary(module, feedback.summary());
+  ProfileSummaryInfo &summary = analyses.getResult<ProfileSummaryAnalysis>(module);
+  summary.refresh();
+  return summary;
+}
 
-  // Makes the changes that clone whole functions, which must wait until the markers are removed.
-  void finish() {
-    for (const auto &[function, choice] : arguments)
-      specialiseArgument(*choice.first, *choice.second);
-  }
-
-private:
-  bool matters(uint64_t count) const { return count >= minCount; }
-
-  bool isHot(const fb_record *record) const {
-    return record && record->entry_count > 0 && matters(record->counts[0]);
-  }
-
-  void transformConditions(const FunctionSites &sites, const Match &match) {
-    for (const auto &[site, record] : zip(sites.conditions, match.conditions))
-      if (record && record->counts[FB_SAMPLES] >= MinCount &&
-          matters(match.blocks[sites.blockNumbers.at(site.marker->anchor->getParent())]))
-        predictability.annotate(site, *record, options);
-  }
-
-  void transformSample(const SampleSite &site, const fb_record *record, const Match &match) {
-    switch (site.fact) {
-    case SampleSite::ArgumentValue:
-      if (auto *argument = cast<Argument>(site.subject);
-          record && options.wants(Transform::Arguments) && matters(match.hottestBlock()) &&
-          hasUsualValue(*argument, *record, constants))
-        arguments[argument->getParent()] = {argument, record};
-      break;
-    case SampleSite::FirstBytes:
-      if (isHot(record) && options.wants(Transform::Strings))
-        specialiseComparison(*cast<CallInst>(site.subject), *record);
-      break;
-    case SampleSite::Wholeness:
-      if (isHot(record) && options.wants(Transform::Divisors))
-        specialiseRemainder(*cast<Instruction>(site.subject), *record);
-      break;
-    case SampleSite::Direction:
-      if (isHot(record) && options.wants(Transform::Prefetch))
-        prefetchNodes(*cast<LoadInst>(site.subject), *record);
-      break;
-    case SampleSite::Repeats:
-      repeats[site.subject] = record;
-      break;
-    }
-  }
-
-  void transformValue(const ValueSite &site, const fb_record &record) {
-    const bool divides = cast<Instruction>(site.operand->getUser())->isIntDivRem();
-    if (divides && options.wants(Transform::Divisors))
-      specialiseDivisor(site, record, repeats.lookup(site.operand->getUser()), constants);
-    else if (!divides && options.wants(Transform::Sizes))
-      specialiseSize(site, record);
-  }
-
-  const Options &options;
-  const ProgramConstants constants;
-  const uint64_t minCount;
-  Predictability &predictability;
-  DenseMap<const Value *, const fb_record *> repeats; // By division.
-  MapVector<Function *, std::pair<Argument *, const fb_record *>> arguments;
-};
-
-void annotateSubjects(const Subjects &subjects, const Options &options,
-                      const ProfileSummaryInfo &summary, Transformer &transformer) {
+void annotateCounts(const Subjects &subjects, const Options &options,
+                    const ProfileSummaryInfo &summary) {
   for (const Subject &subject : subjects) {
     subject.function().setEntryCount(subject.match.invocations);
     setWeights(*subject.sites, subject.match);
@@ -149,30 +54,7 @@ void annotateSubjects(const Subjects &subjects, const Options &options,
   for (const Subject &subject : subjects) {
     setTemperature(subject, summary, cold.contains(&subject.function()));
     threadKnownOutcomes(*subject.sites, subject.match);
-    transformer.transform(subject);
   }
-}
-
-} // namespace
-
-void annotateModule(Module &module, ModuleAnalysisManager &analyses, Unit &unit,
-                    const Feedback &feedback, Predictability &predictability) {
-  for (const std::string &warning : feedback.warnings)
-    warn(module, nullptr, warning);
-  if (feedback.summary().total_count > 0)
-    setSummary(module, feedback.summary());
-  ProfileSummaryInfo &summary = analyses.getResult<ProfileSummaryAnalysis>(module);
-  summary.refresh();
-
-  Transformer transformer(module, unit.options(), minCountOf(summary), predictability);
-  Subjects subjects = findSubjects(module, unit, feedback);
-  if (unit.options().wants(Transform::Contexts))
-    splitContexts(subjects, minCountOf(summary));
-  annotateCallTargets(module, functionAnalyses(module, analyses), unit, feedback, subjects);
-  annotateSubjects(subjects, unit.options(), summary, transformer);
-  subjects.clear(); // This removes their markers.
-  transformer.finish();
-  relabelClones(module);
 }
 
 } // namespace instr

@@ -1,17 +1,21 @@
+// Hands LLVM what Clang's own PGO would: the profile summary, entry counts and branch weights.
 #ifndef INSTR_ANNOTATE_H
 #define INSTR_ANNOTATE_H
 
-#include "feedback.h"
-#include "predictability.h"
+#include "subject.h"
 
-#include <llvm/IR/PassManager.h>
+#include <llvm/Analysis/ProfileSummaryInfo.h>
 
 namespace instr {
 
-// Sets the profile summary and each function's counts, and makes the changes that must precede
-// LLVM's optimiser.
-void annotateModule(llvm::Module &module, llvm::ModuleAnalysisManager &analyses, Unit &unit,
-                    const Feedback &feedback, Predictability &predictability);
+// Stores the summary from which LLVM works out which counts are hot, and returns its analysis.
+llvm::ProfileSummaryInfo &annotateSummary(llvm::Module &module,
+                                          llvm::ModuleAnalysisManager &analyses,
+                                          const Feedback &feedback);
+
+// Sets each function's entry count and branch weights, and marks it if it is hot or cold.
+void annotateCounts(const Subjects &subjects, const Options &options,
+                    const llvm::ProfileSummaryInfo &summary);
 
 } // namespace instr
 #endif

@@ -5,6 +5,7 @@
 #if LLVM_VERSION_MAJOR >= 21
 
 #include "jumps.h"
+#include "pending.h"
 #include "remark.h"
 
 #include <llvm/Analysis/ProfileSummaryInfo.h>
@@ -19,8 +20,6 @@ using namespace llvm;
 namespace instr {
 namespace {
 
-constexpr StringLiteral JumpsAttribute = "instr-jumps";
-constexpr StringLiteral AlignmentAttribute = "instr-alignment";
 constexpr uint64_t FetchSize = 64;
 constexpr unsigned MaxPadding = 24;
 
@@ -58,8 +57,9 @@ public:
   }
 
   bool runOnMachineFunction(MachineFunction &function) override {
-    const bool jumps = function.getFunction().hasFnAttribute(JumpsAttribute);
-    const bool alignment = function.getFunction().hasFnAttribute(AlignmentAttribute);
+    const bool jumps = isPending(function.getFunction(), Transform::Jumps);
+    // A program that puts functions in its own section may rely on the distances between them.
+    const bool alignment = isPending(function.getFunction(), Transform::Alignment) && !function.getFunction().hasSection();
     if ((!jumps && !alignment) || function.shouldSplitStack())
       return false;
     const auto &frequencies = getAnalysis<LazyMachineBlockFrequencyInfoPass>().getBFI();
@@ -81,24 +81,19 @@ private:
 
 } // namespace
 
-void transformMachineCodeLater(Function &function, const Options &options) {
+void registerMachinePass() {
   static const RegisterTargetPassConfigCallback hook(
       [](TargetMachine &machine, PassManagerBase &, TargetPassConfig *passes) {
         const Triple &triple = machine.getTargetTriple();
         if (triple.isX86() && triple.isOSBinFormatELF())
           passes->insertPass(&MachineBlockPlacementID, new MachinePass);
       });
-  if (options.wants(Transform::Jumps))
-    function.addFnAttr(JumpsAttribute);
-  // A program that puts functions in its own section may rely on the distances between them.
-  if (options.wants(Transform::Alignment) && !function.hasSection())
-    function.addFnAttr(AlignmentAttribute);
 }
 
 } // namespace instr
 
 #else
 
-void instr::transformMachineCodeLater(llvm::Function &, const Options &) {}
+void instr::registerMachinePass() {}
 
 #endif

@@ -2,15 +2,14 @@
 #ifndef INSTR_BACK_END_H
 #define INSTR_BACK_END_H
 
-#include "options.h"
-
-#include <llvm/IR/Function.h>
+#include <llvm/Config/llvm-config.h>
 
 namespace instr {
 
-// Marks `function` for the enabled ones, and registers the machine pass that applies them. It does
-// nothing before LLVM 21, where a plugin cannot add a machine pass.
-void transformMachineCodeLater(llvm::Function &function, const Options &options);
+// Adds the machine pass to each code generator that this process sets up from now on. It acts on the
+// functions for which `jumps` or `alignment` is pending. Before LLVM 21 a plugin cannot add a
+// machine pass, and this does nothing.
+void registerMachinePass();
 
 } // namespace instr
 #endif

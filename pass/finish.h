@@ -2,19 +2,13 @@
 #ifndef INSTR_FINISH_H
 #define INSTR_FINISH_H
 
-#include "predictability.h"
-#include "vector_versions.h"
-
 #include <llvm/IR/PassManager.h>
 
 namespace instr {
 
-void prepareVectorising(llvm::Module &module, llvm::ModuleAnalysisManager &analyses,
-                        const Options &options, VectorVersions &versions);
+void prepareVectorising(llvm::Module &module, llvm::ModuleAnalysisManager &analyses);
 
-void finishOptimising(llvm::Module &module, llvm::ModuleAnalysisManager &analyses,
-                      const Options &options, const Predictability &predictability,
-                      VectorVersions &versions);
+void finishOptimising(llvm::Module &module, llvm::ModuleAnalysisManager &analyses);
 
 } // namespace instr
 #endif

@@ -1,5 +1,6 @@
 #include "forward.h"
 
+#include "allocas.h"
 #include "contexts.h"
 #include "weights.h"
 
@@ -22,17 +23,6 @@ uint64_t frameSize(const Function &function) {
                   .value_or(TypeSize::getFixed(MaxForwardedFrame + 1))
                   .getKnownMinValue();
   return size;
-}
-
-// Moves the static allocas to the top of the entry block, and returns the instruction after them.
-// One that a split left in another basic block would become a dynamic allocation.
-Instruction *afterVariables(BasicBlock &entry) {
-  Instruction *start = &*entry.getFirstNonPHIOrDbgOrAlloca();
-  for (Instruction &instruction :
-       make_early_inc_range(make_range(start->getIterator(), entry.end())))
-    if (auto *variable = dyn_cast<AllocaInst>(&instruction); variable && variable->isStaticAlloca())
-      variable->moveBefore(entry, start->getIterator());
-  return start;
 }
 
 bool isUsualConvention(CallingConv::ID convention, const AttributeList &attributes) {
@@ -79,7 +69,7 @@ bool canForward(Function &function) {
 
 CallInst *forwardIf(Function &function, Function &clone,
                     function_ref<Value *(IRBuilder<> &)> test) {
-  IRBuilder<> builder(afterVariables(function.getEntryBlock()));
+  IRBuilder<> builder(hoistFixedAllocas(function));
   DebugLoc location;
   if (DISubprogram *program = function.getSubprogram())
     location = DILocation::get(function.getContext(), program->getLine(), 0, program);

@@ -48,20 +48,6 @@ Value *loadUnchecked(IRBuilder<> &builder, Type *type, Value *address) {
 
 } // namespace
 
-SmallVector<Type *, 4> typesOf(ArrayRef<Value *> values) {
-  SmallVector<Type *, 4> types;
-  for (const Value *value : values)
-    types.push_back(value->getType());
-  return types;
-}
-
-void exemptFromSanitizers(GlobalVariable &variable) {
-  GlobalValue::SanitizerMetadata exemption;
-  exemption.NoAddress = true;
-  exemption.NoHWAddress = true;
-  variable.setSanitizerMetadata(exemption);
-}
-
 Image::Image(Module &module)
     : module(module), is64Bit(Triple(module.getTargetTriple()).isArch64Bit()),
       mayBeLibrary(module.getPICLevel() != PICLevel::NotPIC &&

@@ -2,6 +2,7 @@
 #ifndef INSTR_IMAGE_H
 #define INSTR_IMAGE_H
 
+#include "globals.h"
 #include "training.h"
 
 #include <llvm/IR/IRBuilder.h>
@@ -48,11 +49,6 @@ private:
 
 // Puts an instr_prefix before each function that may be called through a pointer.
 void addTargetLabels(llvm::Module &module, Unit &unit);
-
-llvm::SmallVector<llvm::Type *, 4> typesOf(llvm::ArrayRef<llvm::Value *> values);
-
-// Keeps sanitizers from padding or checking a variable of ours.
-void exemptFromSanitizers(llvm::GlobalVariable &variable);
 
 } // namespace instr
 #endif

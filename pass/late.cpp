@@ -1,9 +1,6 @@
 #include "late.h"
 
 #include "edges.h"
-#include "remark.h"
-#include "warning.h"
-#include "weights.h"
 
 #include <llvm/IR/Module.h>
 
@@ -57,36 +54,6 @@ void instrumentLate(Module &module, Training &training) {
   for (Function &function : module)
     if (isProfiled(function) && !function.isDeclarationForLinker())
       instrumentFunction(FunctionSites(function, *training.unit, FunctionSites::Late{}), training);
-}
-
-void annotateLate(Module &module, Unit &unit, const Feedback &feedback) {
-  for (Function &function : module) {
-    if (!isProfiled(function) || !function.getEntryCount())
-      continue;
-    // The second round stores no keys, so it cannot tell a renumbered function from its siblings.
-    // The parts of a coroutine are named after it, with a suffix.
-    if (unit.trainedNames.contains(function.getName()) ||
-        unit.trainedNames.contains(function.getName().rsplit('.').first))
-      continue;
-    const FunctionSites sites(function, unit, FunctionSites::Late{});
-    Expected<const fb_function *> trained = feedback.find(sites.identity);
-    if (!trained) {
-      reportError(module, trained.takeError());
-      return;
-    }
-    // Code that has changed since the second round keeps the weights of the first.
-    if (!*trained || fb_function_identity(*trained)->checksum != sites.identity.checksum)
-      continue;
-    if (const std::optional<Match> match = matchSites(sites, *trained);
-        match && match->invocations) {
-      remark(function.getEntryBlock().back(), "late", "weights from the second round's {0} calls",
-             match->invocations);
-      function.setEntryCount(match->invocations);
-      for (const auto &[site, edges] : zip(sites.blocks, match->edges))
-        if (site.block && edges.size() > 1)
-          setCounts(*site.block->getTerminator(), edges);
-    }
-  }
 }
 
 } // namespace instr

@@ -1,62 +1,48 @@
 #include "links.h"
 
 #include "feedback.h"
-#include "loop_hints.h"
+#include "target_features.h"
 #include "remark.h"
+
+#include <llvm/IR/IRBuilder.h>
 
 using namespace llvm;
 
 namespace instr {
 namespace {
 
-constexpr int64_t MaxCloseStep = 1024;
 constexpr double MinCloseShare = 0.6;
 constexpr int64_t BytesAhead = 3072;
-constexpr unsigned MaxKeptUses = 32;
 
-// Clang emits a new GEP for each access to a member, such as an iterator's pointer.
-bool isSamePlace(const Value *a, const Value *b) {
-  const auto *first = dyn_cast<GetElementPtrInst>(a);
-  const auto *second = dyn_cast<GetElementPtrInst>(b);
-  return a == b || (first && second && first->isIdenticalTo(second));
-}
+// The hardware prefetcher follows shorter strides, in bytes, by itself.
+constexpr uint64_t MinStride = 256;
+constexpr double MinStrideShare = 0.7;
+constexpr int64_t StridesAhead = 8;
 
-bool isStoredIn(const Value &value, const Value *place) {
-  return any_of(value.users(), [&](const User *user) {
-    const auto *store = dyn_cast<StoreInst>(user);
-    return store && store->getValueOperand() == &value &&
-           isSamePlace(store->getPointerOperand(), place);
-  });
+// Prefetches what lies `distance` bytes from the address of a load or store. Returns false, and
+// does nothing, if the processor has no prefetch instruction or the memory may be a device's.
+bool prefetchBeside(Instruction &access, int64_t distance) {
+  if (access.isVolatile() || isX86Without(*access.getFunction(), "sse"))
+    return false;
+  IRBuilder<> builder(&access);
+  Value *ahead =
+      builder.CreatePtrAdd(getLoadStorePointerOperand(&access), builder.getInt64(distance));
+  builder.CreateIntrinsic(Intrinsic::prefetch, {ahead->getType()},
+                          {ahead, builder.getInt32(0), builder.getInt32(3), builder.getInt32(1)});
+  return true;
 }
 
 } // namespace
 
-bool followsLink(const LoadInst &load) {
-  const auto *node = dyn_cast<LoadInst>(load.getPointerOperand()->stripInBoundsConstantOffsets());
-  if (!node || !load.isSimple() || load.getType() != PointerType::getUnqual(load.getContext()) ||
-      load.getPointerAddressSpace() != 0)
-    return false;
-  if (isStoredIn(load, node->getPointerOperand()))
-    return true;
-  // As in `next = x->next; free(x); x = next`.
-  const auto *kept = load.hasOneUse() ? dyn_cast<StoreInst>(load.user_back()) : nullptr;
-  return kept && isa<AllocaInst>(kept->getPointerOperand()) &&
-         !kept->getPointerOperand()->hasNUsesOrMore(MaxKeptUses) &&
-         any_of(kept->getPointerOperand()->users(), [&](const User *user) {
-           return isa<LoadInst>(user) && isStoredIn(*user, node->getPointerOperand());
-         });
-}
-
-Value *directionOf(IRBuilder<> &builder, LoadInst &link) {
-  builder.SetInsertPoint(link.getNextNode());
-  Value *step = builder.CreatePtrDiff(builder.getInt8Ty(), &link, link.getPointerOperand());
-  const auto constant = [&](int64_t value) {
-    return ConstantInt::getSigned(step->getType(), value);
-  };
-  Value *isClose = builder.CreateICmpULE(builder.CreateAdd(step, constant(MaxCloseStep)),
-                                         constant(2 * MaxCloseStep));
-  Value *sign = builder.CreateAShr(step, step->getType()->getIntegerBitWidth() - 1);
-  return builder.CreateSelect(isClose, builder.CreateOr(sign, 1), constant(0));
+void prefetchStride(const AccessSite &site, const fb_record &strides) {
+  const fb_entry &top = strides.entries[0];
+  const double part = share(top.count, strides.counts[0]);
+  if (part < MinStrideShare || static_cast<uint64_t>(top.value) + MinStride - 1 < 2 * MinStride - 1)
+    return;
+  if (prefetchBeside(*site.access,
+                     static_cast<int64_t>(static_cast<uint64_t>(top.value) * StridesAhead)))
+    remark(*site.access, "prefetch", "the address moved by {0} bytes in {1:P0} of {2} accesses",
+           top.value, part, strides.counts[0]);
 }
 
 void prefetchNodes(LoadInst &link, const fb_record &directions) {

@@ -1,7 +1,7 @@
 #include "load_chains.h"
 
-#include "loop_hints.h"
-#include "predicate.h"
+#include "loop_pragmas.h"
+#include "diamond.h"
 
 #include <llvm/ADT/DenseSet.h>
 #include <llvm/IR/Dominators.h>

@@ -1,4 +1,4 @@
-// Attaches data to an instruction so that it survives optimisation, as an index in the
+// Attaches a number, its tag, to an instruction so that it survives optimisation. It goes in the
 // discriminator of its debug location. InstCombine drops unknown metadata when it rewrites an
 // instruction, but it keeps the location, and so does inlining.
 #ifndef INSTR_LOCATION_TAGS_H
@@ -11,28 +11,36 @@
 
 namespace instr {
 
+// LLVM takes a discriminator whose three low bits are set for a pseudo probe, so they stay clear.
+constexpr unsigned TagShift = 3;
+
+// Does nothing if the instruction has no position.
+inline void setTag(llvm::Instruction &instruction, unsigned tag) {
+  if (const llvm::DILocation *location = instruction.getDebugLoc())
+    instruction.setDebugLoc(location->cloneWithDiscriminator(tag << TagShift));
+}
+
+// Returns 0 if there is none.
+inline unsigned tagOf(const llvm::DILocation *location) {
+  return location ? location->getDiscriminator() >> TagShift : 0;
+}
+
+// Tags that are indices into a list.
 template <class Item> class LocationTags {
 public:
-  // Does nothing if the instruction has no position.
   void tag(llvm::Instruction &instruction, const Item &item) {
-    const llvm::DILocation *location = instruction.getDebugLoc();
-    if (!location)
+    if (!instruction.getDebugLoc())
       return;
     items.push_back(item);
-    instruction.setDebugLoc(location->cloneWithDiscriminator(items.size() << Shift));
+    setTag(instruction, items.size());
   }
 
   const Item *find(const llvm::DILocation *location) const {
-    const unsigned tag = location ? location->getDiscriminator() >> Shift : 0;
+    const unsigned tag = tagOf(location);
     return tag == 0 || tag > items.size() ? nullptr : &items[tag - 1];
   }
 
-  bool empty() const { return items.empty(); }
-
 private:
-  // LLVM takes a discriminator whose three low bits are set for a pseudo probe, so they stay clear.
-  static constexpr unsigned Shift = 3;
-
   std::vector<Item> items;
 };
 

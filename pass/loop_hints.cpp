@@ -1,7 +1,7 @@
 #include "loop_hints.h"
 
 #include "feedback.h"
-#include "processor.h"
+#include "loop_pragmas.h"
 #include "remark.h"
 
 #include <llvm/Analysis/BlockFrequencyInfo.h>
@@ -27,11 +27,6 @@ constexpr double MinLongShare = 0.6;
 
 constexpr size_t MaxAlignedSize = 48; // Instructions.
 constexpr unsigned CacheLineSize = 64;
-
-// The hardware prefetcher follows shorter strides, in bytes, by itself.
-constexpr uint64_t MinStride = 256;
-constexpr double MinStrideShare = 0.7;
-constexpr int64_t StridesAhead = 8;
 
 // Loop metadata that keeps the evidence for a hint, a percentage of the loop's work, until the
 // optimiser has run and a remark can say what came of it.
@@ -68,15 +63,6 @@ bool usesVectors(const Loop &loop) {
 }
 
 } // namespace
-
-bool hasHints(const MDNode *loop) {
-  return loop && any_of(drop_begin(loop->operands()), [](const MDOperand &operand) {
-           const auto *hint = dyn_cast<MDTuple>(operand);
-           const auto *name =
-               hint && hint->getNumOperands() ? dyn_cast<MDString>(hint->getOperand(0)) : nullptr;
-           return name && name->getString() != "llvm.loop.mustprogress";
-         });
-}
 
 // LLVM knows only the average trip count, which misleads when short and long runs are mixed.
 void hintLoop(const LoopSite &site, const fb_record &trips, uint64_t iterations,
@@ -149,26 +135,5 @@ void alignLoops(Function &function, FunctionAnalysisManager &analyses, uint64_t 
   }
 }
 
-void prefetch(const AccessSite &site, const fb_record &strides) {
-  const fb_entry &top = strides.entries[0];
-  const double part = share(top.count, strides.counts[0]);
-  if (part < MinStrideShare || static_cast<uint64_t>(top.value) + MinStride - 1 < 2 * MinStride - 1)
-    return;
-  if (prefetchBeside(*site.access,
-                     static_cast<int64_t>(static_cast<uint64_t>(top.value) * StridesAhead)))
-    remark(*site.access, "prefetch", "the address moved by {0} bytes in {1:P0} of {2} accesses",
-           top.value, part, strides.counts[0]);
-}
-
-bool prefetchBeside(Instruction &access, int64_t distance) {
-  if (access.isVolatile() || isX86Without(*access.getFunction(), "sse"))
-    return false;
-  IRBuilder<> builder(&access);
-  Value *ahead =
-      builder.CreatePtrAdd(getLoadStorePointerOperand(&access), builder.getInt64(distance));
-  builder.CreateIntrinsic(Intrinsic::prefetch, {ahead->getType()},
-                          {ahead, builder.getInt32(0), builder.getInt32(3), builder.getInt32(1)});
-  return true;
-}
 
 } // namespace instr

@@ -5,7 +5,7 @@
 
 #include "align.h"
 #include "infer.h"
-#include "records.h"
+#include "matching_tables.h"
 
 #include <llvm/ADT/BitVector.h>
 

@@ -1,6 +1,11 @@
 #include "pipeline.h"
 
-#include "annotate.h"
+#include "back_end.h"
+#include "before_inlining.h"
+#include "late_weights.h"
+#include "numbered.h"
+#include "pending.h"
+#include "predictability.h"
 #include "call_targets.h"
 #include "finish.h"
 #include "instrument.h"
@@ -57,7 +62,26 @@ void forgetMemoryEffects(Module &module) {
   }
 }
 
-void finishTraining(Module &module, FunctionAnalysisManager &analyses, Training &training) {
+bool isSecondRound(const Unit &unit) {
+  return !unit.options().createFolder.empty() && !unit.options().usePaths.empty();
+}
+
+// ---- The steps of a training build ----
+
+void insertProbes(Module &module, ModuleAnalysisManager & /*analyses*/, Training &training) {
+  Unit &unit = *training.unit;
+  // Static call targets are recorded with the module's name.
+  module.setSourceFileName(mainSourceOf(module, unit));
+  if (isSecondRound(unit)) {
+    instrumentLate(module, training);
+  } else {
+    unit.numbered = findNumberedFunctions(module, unit.source());
+    instrumentModule(module, training);
+  }
+}
+
+void finishTraining(Module &module, ModuleAnalysisManager &ofModule, Training &training) {
+  FunctionAnalysisManager &analyses = functionAnalyses(module, ofModule);
   const Returning returning(module);
   const CallSet tailCalls = preserveTailCalls(module, training, returning);
   forgetMemoryEffects(module);
@@ -76,6 +100,40 @@ void finishTraining(Module &module, FunctionAnalysisManager &analyses, Training 
   image.addRuntimeHooks();
   addTargetLabels(module, *training.unit);
   if (training.unit->ownsPositions)
+    StripDebugInfo(module);
+}
+
+void spareRegistersInTraining(Module &module, ModuleAnalysisManager &analyses) {
+  for (Function &function : module)
+    if (!function.isDeclaration() && !function.hasOptNone())
+      spareRegistersInLoops(function, functionAnalyses(module, analyses));
+}
+
+// ---- The steps of an optimising build ----
+
+void startOptimising(Module &module, ModuleAnalysisManager &analyses, Unit &unit,
+                     const Feedback &feedback) {
+  applyFeedback(module, analyses, unit, feedback);
+  // A clone that is made after the second round's probes would count in the same counters.
+  for (Function &function : module)
+    if (isSecondRound(unit))
+      takePending(function, Transform::Avx2);
+  // The optimiser is faster without source positions.
+  if (unit.ownsPositions && !holdsMissRates(module) && !isSecondRound(unit) &&
+      !feedback.hasLatePhase())
+    StripDebugInfo(module);
+}
+
+void applySecondRound(Module &module, ModuleAnalysisManager & /*analyses*/, Unit &unit,
+                      const Feedback &feedback) {
+  annotateLate(module, unit, feedback);
+}
+
+void endOptimising(Module &module, ModuleAnalysisManager &analyses, Unit &unit,
+                   const Feedback & /*feedback*/) {
+  finishOptimising(module, analyses);
+  relabelClones(module);
+  if (unit.ownsPositions)
     StripDebugInfo(module);
 }
 
@@ -118,55 +176,29 @@ Pipeline::Pipeline(const std::shared_ptr<Unit> &unit, const std::shared_ptr<Feed
 
 void Pipeline::addTrainingSteps() {
   const auto training = std::make_shared<Training>(unit);
-  const bool late = !unit->options().usePaths.empty();
-  steps.try_emplace(late ? "instr-late-probes" : "instr-probes",
-                    [=](Module &module, ModuleAnalysisManager &) {
-                      Unit &unit = *training->unit;
-                      // Static call targets are recorded with the module's name.
-                      module.setSourceFileName(mainSourceOf(module, unit));
-                      if (!late)
-                        unit.numbered = findNumberedFunctions(module, unit.source());
-                      (late ? instrumentLate : instrumentModule)(module, *training);
-                    });
-  steps.try_emplace("instr-lower", [=](Module &module, ModuleAnalysisManager &analyses) {
-    finishTraining(module, functionAnalyses(module, analyses), *training);
-  });
-  if (!late && unit->optimising && unit->options().wants(Transform::Registers))
-    steps.try_emplace("instr-finish", [](Module &module, ModuleAnalysisManager &analyses) {
-      for (Function &function : module)
-        if (!function.isDeclaration() && !function.hasOptNone())
-          spareRegistersInLoops(function, functionAnalyses(module, analyses));
+  const auto add = [&](StringRef name, auto *step) {
+    steps.try_emplace(name, [=](Module &module, ModuleAnalysisManager &analyses) {
+      step(module, analyses, *training);
     });
+  };
+  add(isSecondRound(*unit) ? "instr-late-probes" : "instr-probes", insertProbes);
+  add("instr-lower", finishTraining);
+  if (!isSecondRound(*unit) && unit->optimising && unit->options().wants(Transform::Registers))
+    steps.try_emplace("instr-finish", spareRegistersInTraining);
 }
 
 void Pipeline::addOptimisingSteps(const std::shared_ptr<Feedback> &feedback) {
-  const auto predictability = std::make_shared<Predictability>();
-  const auto versions = std::make_shared<VectorVersions>();
-  const bool secondRound = !unit->options().createFolder.empty();
-  const bool hasLate = feedback->hasLatePhase();
-  steps.try_emplace(
-      "instr-annotate", [=, unit = unit](Module &module, ModuleAnalysisManager &analyses) {
-        annotateModule(module, analyses, *unit, *feedback, *predictability);
-        if (unit->ownsPositions && !predictability->needsPositions() && !secondRound && !hasLate)
-          StripDebugInfo(module);
-      });
-  if (hasLate && !secondRound)
-    steps.try_emplace("instr-late-annotate",
-                      [=, unit = unit](Module &module, ModuleAnalysisManager &) {
-                        annotateLate(module, *unit, *feedback);
-                      });
-  if (!secondRound)
-    steps.try_emplace("instr-prepare",
-                      [=, unit = unit](Module &module, ModuleAnalysisManager &analyses) {
-                        prepareVectorising(module, analyses, unit->options(), *versions);
-                      });
-  steps.try_emplace(
-      "instr-finish", [=, unit = unit](Module &module, ModuleAnalysisManager &analyses) {
-        finishOptimising(module, analyses, unit->options(), *predictability, *versions);
-        relabelClones(module);
-        if (unit->ownsPositions)
-          StripDebugInfo(module);
-      });
+  const auto add = [&](StringRef name, auto *step) {
+    steps.try_emplace(name, [=, unit = unit](Module &module, ModuleAnalysisManager &analyses) {
+      step(module, analyses, *unit, *feedback);
+    });
+  };
+  registerMachinePass();
+  add("instr-annotate", startOptimising);
+  if (feedback->hasLatePhase() && !isSecondRound(*unit))
+    add("instr-late-annotate", applySecondRound);
+  steps.try_emplace("instr-prepare", prepareVectorising);
+  add("instr-finish", endOptimising);
 }
 
 std::optional<Step> Pipeline::stepNamed(StringRef name) const {

@@ -4,7 +4,8 @@
 #include "predictability.h"
 
 #include "load_chains.h"
-#include "predicate.h"
+#include "location_tags.h"
+#include "diamond.h"
 #include "remark.h"
 #include "unpredictable.h"
 
@@ -12,8 +13,12 @@
 #include <llvm/IR/Dominators.h>
 #include <llvm/IR/IRBuilder.h>
 #include <llvm/IR/InlineAsm.h>
+#include <llvm/IR/InstIterator.h>
+#include <llvm/IR/Module.h>
 #include <llvm/IR/ProfDataUtils.h>
 #include <llvm/Transforms/Utils/BasicBlockUtils.h>
+
+#include <cmath>
 
 using namespace llvm;
 
@@ -26,6 +31,9 @@ constexpr double MinUnpredictable = 0.3;
 constexpr double MaxPredictable = 0.05;
 // If the rarer outcome has a smaller share than this, LLVM keeps the branch without our help.
 constexpr double MinRarerShare = 0.01;
+// A miss rate is saved as a tag, in thousandths. These tags are far above any real discriminator.
+constexpr unsigned FirstMissRateTag = 1U << 27;
+constexpr unsigned MissRateScale = 1000;
 
 // Inserts an empty asm with side effects. LLVM cannot speculate it, so it cannot turn the arm's
 // branch into a select, now or in an LTO link.
@@ -90,9 +98,15 @@ void makeBranch(ArrayRef<SelectInst *> selects) {
   }
 }
 
+std::optional<double> missRateOf(const Value *condition) {
+  const auto *instruction = dyn_cast<Instruction>(condition);
+  const unsigned scaled = (instruction ? tagOf(instruction->getDebugLoc()) : 0) - FirstMissRateTag;
+  return scaled <= MissRateScale ? std::optional(share(scaled, MissRateScale)) : std::nullopt;
+}
+
 } // namespace
 
-void Predictability::annotate(const ConditionSite &site, const fb_record &record,
+void chooseBranchOrSelect(const ConditionSite &site, const fb_record &record,
                               const Options &options) {
   const double missRate = share(record.counts[FB_MISSES], record.counts[FB_SAMPLES]);
   if (missRate >= MinUnpredictable && options.wants(Transform::Branchless))
@@ -102,17 +116,16 @@ void Predictability::annotate(const ConditionSite &site, const fb_record &record
     return;
   if (auto *condition = dyn_cast<Instruction>(site.marker->value());
       condition && missRate <= MaxPredictable)
-    missRates.tag(*condition, missRate);
+    setTag(*condition, FirstMissRateTag + std::lround(missRate * MissRateScale));
 }
 
-const double *Predictability::missRateOf(const Value *condition) const {
-  const auto *instruction = dyn_cast<Instruction>(condition);
-  return instruction ? missRates.find(instruction->getDebugLoc()) : nullptr;
+bool holdsMissRates(const Module &module) {
+  return any_of(module, [](const Function &function) {
+    return any_of(instructions(function), [](const Instruction &each) { return missRateOf(&each); });
+  });
 }
 
-void Predictability::restoreBranches(Function &function) const {
-  if (missRates.empty())
-    return;
+void restoreBranches(Function &function) {
   MapVector<std::pair<BasicBlock *, Value *>, SmallVector<SelectInst *, 2>> groups;
   const LoopInfo loops{DominatorTree(function)};
   for (BasicBlock &block : function)

@@ -2,30 +2,22 @@
 #ifndef INSTR_PREDICTABILITY_H
 #define INSTR_PREDICTABILITY_H
 
-#include "location_tags.h"
 #include "sites.h"
 
 namespace instr {
 
-class Predictability {
-public:
-  // Call this before optimisation. A condition that predicts badly is marked for if-conversion. One
-  // that predicts well keeps its branch if it is known to steer a chain of loads. Otherwise its
-  // miss rate is saved for restoreBranches, because inlining may yet reveal such a chain.
-  void annotate(const ConditionSite &site, const fb_record &record, const Options &options);
+// Call this before optimisation. A condition that predicts badly is marked for if-conversion. One
+// that predicts well keeps its branch if it is known to steer a chain of loads. Otherwise its miss
+// rate is saved for restoreBranches, because inlining may yet reveal such a chain.
+void chooseBranchOrSelect(const ConditionSite &site, const fb_record &record,
+                          const Options &options);
 
-  // Call this after optimisation. It turns the well-predicted selects that would delay a chain of
-  // dependent loads back into branches.
-  void restoreBranches(llvm::Function &function) const;
+// Call this after optimisation. It turns the well-predicted selects that would delay a chain of
+// dependent loads back into branches.
+void restoreBranches(llvm::Function &function);
 
-  // Miss rates are saved in debug locations, which must therefore last until restoreBranches.
-  bool needsPositions() const { return !missRates.empty(); }
-
-private:
-  const double *missRateOf(const llvm::Value *condition) const;
-
-  LocationTags<double> missRates;
-};
+// Miss rates are saved in debug locations, which must therefore last until restoreBranches.
+bool holdsMissRates(const llvm::Module &module);
 
 } // namespace instr
 #endif

@@ -1,10 +1,8 @@
 #include "processor.h"
 
-#include <llvm/ADT/StringExtras.h>
 #include <llvm/IR/InlineAsm.h>
 #include <llvm/IR/MDBuilder.h>
 #include <llvm/IR/Module.h>
-#include <llvm/TargetParser/Triple.h>
 #include <llvm/Transforms/Utils/BasicBlockUtils.h>
 
 using namespace llvm;
@@ -24,18 +22,13 @@ constexpr uint32_t ExtendedEbx = 1U << 3 | 1U << 5 | 1U << 8; // BMI1, AVX2, BMI
 constexpr uint32_t SavedState = 1U << 1 | 1U << 2;            // The kernel saves XMM and YMM.
 enum ResultRegister : uint8_t { Eax, Ebx, Ecx };
 
-void shareAnswerPart(GlobalObject &object) {
-  object.setVisibility(GlobalValue::HiddenVisibility);
-  object.setComdat(object.getParent()->getOrInsertComdat(object.getName()));
-}
-
+// Each module has its own answer. A shared, hidden one would not survive objcopy --localize-hidden.
 GlobalVariable *answerIn(Module &module) {
   if (GlobalVariable *answer = module.getNamedGlobal(AnswerName))
     return answer;
   Type *byte = Type::getInt8Ty(module.getContext());
-  auto *answer = new GlobalVariable(module, byte, false, GlobalValue::LinkOnceAnyLinkage,
+  auto *answer = new GlobalVariable(module, byte, false, GlobalValue::InternalLinkage,
                                     ConstantInt::get(byte, NotAsked), AnswerName);
-  shareAnswerPart(*answer);
   return answer;
 }
 
@@ -54,8 +47,7 @@ Function *askerIn(Module &module) {
   IRBuilder<> builder(module.getContext());
   Function *asker =
       Function::createWithDefaultAttr(FunctionType::get(builder.getVoidTy(), false),
-                                      GlobalValue::LinkOnceAnyLinkage, 0, AskerName, &module);
-  shareAnswerPart(*asker);
+                                      GlobalValue::InternalLinkage, 0, AskerName, &module);
   // Its callers' arguments are still in registers, and so need not be spilled.
   asker->setCallingConv(CallingConv::PreserveAll);
   for (const auto kind : {Attribute::NoUnwind, Attribute::NoInline, Attribute::Cold})
@@ -93,20 +85,6 @@ Value *answerIs(IRBuilder<> &builder, Answer answer) {
 }
 
 } // namespace
-
-bool isX86Without(const Function &function, StringRef feature) {
-  const Triple target(function.getParent()->getTargetTriple());
-  const auto lists = [&](StringRef sign) {
-    return is_contained(split(function.getFnAttribute("target-features").getValueAsString(), ','),
-                        (sign + feature).str());
-  };
-  return target.isX86() && (target.isArch64Bit() ? lists("-") : !lists("+"));
-}
-
-// Clang does not list cmov for every processor that has it, but all that have SSE do.
-bool hasConditionalMoves(const Function &function) {
-  return !isX86Without(function, "cmov") || !isX86Without(function, "sse");
-}
 
 // The first call runs CPUID and caches the answer, so the test works before constructors have run.
 Value *hasWideFeatures(IRBuilder<> &builder) {

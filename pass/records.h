@@ -2,19 +2,11 @@
 #ifndef INSTR_RECORDS_H
 #define INSTR_RECORDS_H
 
+#include "matching_tables.h"
 #include "sites.h"
 #include "sums.h"
 
 namespace instr {
-
-// Kinds of table that hold no counts, only what later builds need to recognise a function after an
-// edit. Readers keep and merge them like any kind that they do not know.
-enum MatchingTable : uint8_t {
-  // A record for each source site: its fingerprint and, as `size`, its nameless fingerprint.
-  NamelessTable = 64,
-  // A record for each NumberedKey, which is its fingerprint.
-  NumberedKeysTable = 65,
-};
 
 // A record whose counts, and whose entries' counts, are still Terms: sums of probes.
 struct Record {

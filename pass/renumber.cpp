@@ -4,7 +4,8 @@
 // loosest. Where that leaves a doubt, a function gets no feedback rather than a sibling's.
 #include "renumber.h"
 
-#include "records.h"
+#include "numbered.h"
+#include "matching_tables.h"
 #include "sites.h"
 
 #include <llvm/ADT/StringSet.h>

@@ -2,7 +2,7 @@
 
 #include "edges.h"
 #include "first_bytes.h"
-#include "links.h"
+#include "pointer_chase.h"
 #include "whole_operands.h"
 
 using namespace llvm;

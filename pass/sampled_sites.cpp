@@ -1,7 +1,7 @@
 #include "sampled_sites.h"
 
 #include "hash.h"
-#include "links.h"
+#include "pointer_chase.h"
 #include "load_chains.h"
 
 #include <llvm/Analysis/LoopInfo.h>
@@ -77,7 +77,7 @@ unsigned worthOf(const Argument &argument, const LoopInfo &loops) {
   return worth;
 }
 
-void addArguments(FunctionSites &sites, const LoopInfo &loops, Unit &unit) {
+void addArguments(SiteLists &sites, const LoopInfo &loops, Unit &unit) {
   SmallVector<std::pair<unsigned, Argument *>> ranked;
   for (Argument &argument : sites.function.args())
     if (const unsigned worth = worthOf(argument, loops))
@@ -125,7 +125,7 @@ bool isRemainder(const Instruction &instruction) {
                 [&](const Use &operand) { return operand->getType() == call->getType(); });
 }
 
-void addSample(FunctionSites &sites, Unit &unit, SampleSite::Fact fact, Instruction &subject,
+void addSample(SiteLists &sites, Unit &unit, SampleSite::Fact fact, Instruction &subject,
                const char *kind) {
   sites.samples.push_back(
       {{Hash().add(kind).add(fact).value(), unit.positionOf(subject.getDebugLoc())},
@@ -134,7 +134,7 @@ void addSample(FunctionSites &sites, Unit &unit, SampleSite::Fact fact, Instruct
        kind});
 }
 
-void addOperations(FunctionSites &sites, Unit &unit) {
+void addOperations(SiteLists &sites, Unit &unit) {
   for (Instruction &instruction : instructions(sites.function)) {
     if (const auto *load = dyn_cast<LoadInst>(&instruction); load && followsLink(*load))
       addSample(sites, unit, SampleSite::Direction, instruction, "direction");
@@ -147,7 +147,7 @@ void addOperations(FunctionSites &sites, Unit &unit) {
   }
 }
 
-void addAccesses(FunctionSites &sites, const LoopInfo &loops, Unit &unit) {
+void addAccesses(SiteLists &sites, const LoopInfo &loops, Unit &unit) {
   for (BasicBlock &block : sites.function) {
     if (!loops.getLoopFor(&block))
       continue;
@@ -164,7 +164,7 @@ void addAccesses(FunctionSites &sites, const LoopInfo &loops, Unit &unit) {
 
 } // namespace
 
-void addSampledSites(FunctionSites &sites, Unit &unit) {
+void addSampledSites(SiteLists &sites, Unit &unit) {
   for (const CallSite &site : sites.calls)
     if (comparesStrings(site))
       sites.samples.push_back({site, SampleSite::FirstBytes, site.call, "first bytes differ"});

@@ -1,7 +1,7 @@
 #include "samplers.h"
 
 #include "load_chains.h"
-#include "predicate.h"
+#include "diamond.h"
 
 using namespace llvm;
 

@@ -94,18 +94,18 @@ fb_position definitionOf(const Function &function, Unit &unit) {
 }
 
 FunctionSites::FunctionSites(Function &function, Unit &unit)
-    : function(function), markers(function, unit.source()), unit(unit) {
+    : SiteLists(function), markers(function, unit.source()), unit(unit) {
   enumerate();
 }
 
 FunctionSites::FunctionSites(const FunctionSites &original, Function &clone,
                              const ValueToValueMapTy &clones)
-    : function(clone), markers(original.markers, clones), unit(original.unit) {
+    : SiteLists(clone), markers(original.markers, clones), unit(original.unit) {
   enumerate();
 }
 
 FunctionSites::FunctionSites(Function &function, Unit &unit, Late)
-    : function(function), markers(function, unit.source()), unit(unit) {
+    : SiteLists(function), markers(function, unit.source()), unit(unit) {
   addBlocks();
   identify();
   identity.checksum = graphShape;

@@ -1,6 +1,6 @@
 #include "trace_builder.h"
 
-#include "image.h"
+#include "globals.h"
 
 #include <llvm/IR/MDBuilder.h>
 #include <llvm/IR/Module.h>
@@ -61,20 +61,14 @@ GlobalVariable *defineData(Module &module, Constant *value, bool isConstant) {
   return variable;
 }
 
-void shareInImage(GlobalObject &object) {
-  object.setLinkage(GlobalValue::LinkOnceODRLinkage);
-  object.setVisibility(GlobalValue::HiddenVisibility);
-  object.setComdat(object.getParent()->getOrInsertComdat(object.getName()));
-}
-
 GlobalVariable *threadPointer(Module &module, StringRef name, size_t stateSize) {
   Type *state = ArrayType::get(Type::getInt8Ty(module.getContext()), stateSize);
   GlobalVariable *blank = defineData(module, Constant::getNullValue(state), false);
   blank->setName(name + "_blank");
-  shareInImage(*blank);
+  keepOnePerImage(*blank);
   GlobalVariable *pointer = defineData(module, blank, false);
   pointer->setName(name);
-  shareInImage(*pointer);
+  keepOnePerImage(*pointer);
   pointer->setThreadLocalMode(GlobalValue::InitialExecTLSModel);
   return pointer;
 }

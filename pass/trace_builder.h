@@ -2,6 +2,8 @@
 #ifndef INSTR_TRACE_BUILDER_H
 #define INSTR_TRACE_BUILDER_H
 
+#include "globals.h"
+
 #include <llvm/IR/IRBuilder.h>
 
 namespace instr {
@@ -38,9 +40,6 @@ private:
 llvm::GlobalVariable *defineData(llvm::Module &module, llvm::Constant *value, bool isConstant);
 
 llvm::GlobalVariable *threadPointer(llvm::Module &module, llvm::StringRef name, size_t stateSize);
-
-// Makes one definition serve all modules of an image.
-void shareInImage(llvm::GlobalObject &object);
 
 } // namespace instr
 #endif

@@ -15,7 +15,7 @@ Function *defineReserve(Module &module, GlobalVariable *thread) {
   Function *thunk = Function::createWithDefaultAttr(FunctionType::get(word, word, false),
                                                     GlobalValue::LinkOnceODRLinkage, 0,
                                                     "__instr_trace_reserve_thunk", &module);
-  shareInImage(*thunk);
+  keepOnePerImage(*thunk);
   for (const auto attribute : {Attribute::NoUnwind, Attribute::NoInline, Attribute::Cold,
                                Attribute::DisableSanitizerInstrumentation})
     thunk->addFnAttr(attribute);

@@ -17,7 +17,7 @@ SmallVector<fb_module_frame> Training::stackOf(const DILocation *inlinedAt) cons
   return stack;
 }
 
-// As spelled on the command line, since ThinLTO knows a static function by that.
+// The pipeline has named the module by the canonical path of its main source file.
 const char *labelFile(bool isLocal, const Module &module, Unit &unit) {
   return unit.save(isLocal ? module.getSourceFileName() : "");
 }

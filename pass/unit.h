@@ -2,7 +2,7 @@
 #ifndef INSTR_UNIT_H
 #define INSTR_UNIT_H
 
-#include "numbered.h"
+#include "numbered_keys.h"
 #include "options.h"
 #include "source_paths.h"
 #include "source_sites.h"

@@ -1,7 +1,7 @@
 #include "unpredictable.h"
 
 #include "fp_exceptions.h"
-#include "processor.h"
+#include "target_features.h"
 #include "remark.h"
 
 #include <llvm/ADT/DepthFirstIterator.h>

@@ -24,6 +24,8 @@ using namespace llvm;
 namespace instr {
 namespace {
 
+// Named metadata that pairs each function with its clone until one of them is chosen.
+constexpr StringLiteral Proposals = "instr.avx2";
 // The fewest instructions that a call must execute to pay for the run-time test of the processor.
 constexpr double MinWorkPerCall = 150;
 constexpr double MaxCostShare = 0.85;
@@ -152,7 +154,7 @@ bool isWorthItsSize(const Function &clone, double saved) {
 
 } // namespace
 
-void VectorVersions::propose(Function &function, FunctionAnalysisManager &analyses) {
+void proposeAvx2Clone(Function &function, FunctionAnalysisManager &analyses) {
   const auto calls = function.getEntryCount();
   if (!calls || calls->getCount() == 0)
     return;
@@ -173,13 +175,17 @@ void VectorVersions::propose(Function &function, FunctionAnalysisManager &analys
       call->setIsNoInline();
     }
   appendToCompilerUsed(*function.getParent(), clone);
-  proposals.emplace_back(&function, clone);
+  function.getParent()->getOrInsertNamedMetadata(Proposals)->addOperand(MDNode::get(
+      function.getContext(), {ValueAsMetadata::get(&function), ValueAsMetadata::get(clone)}));
 }
 
-void VectorVersions::choose(FunctionAnalysisManager &analyses) {
-  for (const auto &[first, second] : std::exchange(proposals, {})) {
-    auto *original = cast_or_null<Function>(first);
-    auto *clone = cast<Function>(second);
+void chooseAvx2Clones(Module &module, FunctionAnalysisManager &analyses) {
+  NamedMDNode *list = module.getOrInsertNamedMetadata(Proposals);
+  const SmallVector<MDNode *> proposals(list->operands());
+  list->eraseFromParent();
+  for (const MDNode *pair : proposals) {
+    auto *original = mdconst::dyn_extract_or_null<Function>(pair->getOperand(0));
+    auto *clone = mdconst::extract<Function>(pair->getOperand(1));
     removeFromUsedLists(*clone->getParent(), [&](Constant *used) { return used == clone; });
     const double before = original ? estimatedTime(*original, analyses) : 0;
     const double after = estimatedTime(*clone, analyses);

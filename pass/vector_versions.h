@@ -3,22 +3,15 @@
 #define INSTR_VECTOR_VERSIONS_H
 
 #include <llvm/IR/PassManager.h>
-#include <llvm/IR/ValueHandle.h>
 
 namespace instr {
 
-class VectorVersions {
-public:
-  // Call this between inlining and vectorising. It clones the function if it might gain.
-  void propose(llvm::Function &function, llvm::FunctionAnalysisManager &analyses);
+// Call this between inlining and vectorising. It clones the function if it might gain.
+void proposeAvx2Clone(llvm::Function &function, llvm::FunctionAnalysisManager &analyses);
 
-  // Call this after optimisation. It keeps the clones that have come out cheaper, makes their
-  // originals call them, and erases the rest.
-  void choose(llvm::FunctionAnalysisManager &analyses);
-
-private:
-  llvm::SmallVector<std::pair<llvm::WeakVH, llvm::WeakVH>> proposals; // Originals and clones.
-};
+// Call this after optimisation. It keeps the clones that have come out cheaper, makes their
+// originals call them, and erases the rest.
+void chooseAvx2Clones(llvm::Module &module, llvm::FunctionAnalysisManager &analyses);
 
 } // namespace instr
 #endif

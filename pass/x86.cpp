@@ -2,7 +2,7 @@
 // read-modify-write instruction.
 #include "x86.h"
 
-#include "image.h"
+#include "globals.h"
 
 #include <llvm/IR/InlineAsm.h>
 #include <llvm/IR/Module.h>
