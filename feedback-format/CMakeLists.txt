@@ -2,9 +2,10 @@ find_package(ZLIB REQUIRED)
 # xxHash is compiled in from its header, so that users of the library need not link it.
 find_path(XXHASH_INCLUDE_DIR xxhash.h REQUIRED)
 
-file(GLOB sources CONFIGURE_DEPENDS *.c)
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.c)
 add_library(feedback_objects OBJECT ${sources})
 set_target_properties(feedback_objects PROPERTIES C_VISIBILITY_PRESET hidden)
+target_include_directories(feedback_objects PRIVATE .)
 target_include_directories(feedback_objects SYSTEM PRIVATE ${XXHASH_INCLUDE_DIR})
 target_link_libraries(feedback_objects PRIVATE ZLIB::ZLIB)
 if(INSTR_SANITIZE MATCHES address)

@@ -12,9 +12,9 @@
  *
  * Under -E Clang gives a plugin neither its arguments nor the output, which is why this works from
  * the command line, as the process ends. */
-#include "file.h"
-#include "hash.h"
-#include "layout.h"
+#include "abi/counters_abi.h"
+#include "support/checksum.h"
+#include "support/file.h"
 
 #include <dirent.h>
 #include <fcntl.h>

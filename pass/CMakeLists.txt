@@ -1,9 +1,10 @@
-option(INSTR_UNITY "Compile the plugin as two units: faster from scratch, slower after an edit" ON)
+option(INSTR_UNITY "Compile the plugin as two files: faster from scratch, slower after an edit" ON)
+option(INSTR_UNTESTED_LLVM "Accept an LLVM major that instr is not tested with" OFF)
 
 # Left to itself, CMake would take the distribution's default LLVM, which may be too old.
 if(NOT LLVM_DIR)
-  set(names llvm-config-22 llvm-config-21 llvm-config-20 llvm-config-19 llvm-config)
-  if(CMAKE_C_COMPILER_ID STREQUAL "Clang" AND CMAKE_C_COMPILER_VERSION VERSION_GREATER_EQUAL 19)
+  set(names llvm-config-22 llvm-config-19 llvm-config)
+  if(CMAKE_C_COMPILER_ID STREQUAL "Clang" AND CMAKE_C_COMPILER_VERSION MATCHES "^(19|22)\\.")
     string(REGEX MATCH "^[0-9]+" major ${CMAKE_C_COMPILER_VERSION})
     list(PREPEND names llvm-config-${major})
   endif()
@@ -14,14 +15,15 @@ if(NOT LLVM_DIR)
   endif()
 endif()
 find_package(LLVM REQUIRED CONFIG HINTS ${llvm_hint})
-if(LLVM_VERSION_MAJOR LESS 19)
-  message(FATAL_ERROR "instr needs LLVM 19 or later, but ${LLVM_DIR} is ${LLVM_PACKAGE_VERSION}. "
-                      "Pass -DLLVM_DIR=$(llvm-config-22 --cmakedir).")
+if(NOT LLVM_VERSION_MAJOR MATCHES "^(19|22)$" AND NOT INSTR_UNTESTED_LLVM)
+  message(FATAL_ERROR "instr is tested with LLVM 19 and 22, but ${LLVM_DIR} is "
+                      "${LLVM_PACKAGE_VERSION}. Pass -DLLVM_DIR=$(llvm-config-22 --cmakedir), or "
+                      "-DINSTR_UNTESTED_LLVM=ON to try it all the same.")
 endif()
 
 # The host provides LLVM's symbols and Clang's when it loads the plugin.
 include_directories(SYSTEM ${LLVM_INCLUDE_DIRS})
-include_directories(../feedback-format)
+include_directories(. ../feedback-format)
 add_compile_options(-fno-exceptions $<$<NOT:$<CONFIG:Debug>>:-O2>
                     $<$<NOT:$<BOOL:${LLVM_ENABLE_RTTI}>>:-fno-rtti>)
 if(CMAKE_CXX_COMPILER_ID STREQUAL "Clang" AND CMAKE_CXX_COMPILER_VERSION MATCHES "^19\\.")
@@ -34,17 +36,12 @@ set(CMAKE_VISIBILITY_INLINES_HIDDEN ON)
 set(CMAKE_UNITY_BUILD ${INSTR_UNITY})
 set(CMAKE_UNITY_BUILD_BATCH_SIZE 0)
 
-file(GLOB sources CONFIGURE_DEPENDS *.cpp)
-add_library(instr_front_end OBJECT)
-add_library(instr_passes OBJECT)
-foreach(source ${sources})
-  file(STRINGS ${source} needs_clang REGEX "^#include <clang/|^using namespace clang")
-  if(needs_clang)
-    target_sources(instr_front_end PRIVATE ${source})
-  else()
-    target_sources(instr_passes PRIVATE ${source})
-  endif()
-endforeach()
+# Only these use Clang's headers.
+file(GLOB front_end CONFIGURE_DEPENDS ast/*.cpp plugin/clang_plugin.cpp)
+file(GLOB_RECURSE passes CONFIGURE_DEPENDS *.cpp)
+list(REMOVE_ITEM passes ${front_end})
+add_library(instr_front_end OBJECT ${front_end})
+add_library(instr_passes OBJECT ${passes})
 
 # opt has none of Clang's symbols, and cannot load libclang-cpp, whose options clash with its own.
 # So it gets a library without the front end.

@@ -2,7 +2,7 @@
 #ifndef INSTR_RUNTIME_CONSTANTS_H
 #define INSTR_RUNTIME_CONSTANTS_H
 
-#include "public_values.h"
+#include "abi/public_values.h"
 
 bool is_program_constant(uint64_t value);
 

@@ -4,7 +4,7 @@
 #ifndef INSTR_RUNTIME_DEAD_RECORDS_H
 #define INSTR_RUNTIME_DEAD_RECORDS_H
 
-#include "trace_layout.h"
+#include "abi/trace_abi.h"
 
 #include <stdbool.h>
 #include <stddef.h>

@@ -2,7 +2,7 @@
 #ifndef INSTR_RUNTIME_DEAD_SHADOW_H
 #define INSTR_RUNTIME_DEAD_SHADOW_H
 
-#include "trace_layout.h"
+#include "abi/trace_abi.h"
 
 #include <stdbool.h>
 #include <stddef.h>

@@ -1,6 +1,6 @@
 #include "draft.h"
 
-#include "layout.h"
+#include "abi/counters_abi.h"
 #include "sys.h"
 #include "text.h"
 

@@ -2,7 +2,7 @@
 #ifndef INSTR_RUNTIME_HEAD_H
 #define INSTR_RUNTIME_HEAD_H
 
-#include "layout.h"
+#include "abi/counters_abi.h"
 
 #include <stdbool.h>
 #include <stddef.h>

@@ -1,5 +1,5 @@
 /* Instrumented code refers to this symbol, so that a link without the runtime says what to add. */
-#include "link_hint.h"
+#include "abi/link_hint.h"
 
 __asm__(".pushsection .text\n"
         ".globl \"" INSTR_LINK_HINT "\"\n"

@@ -1,6 +1,6 @@
 #include "process.h"
 
-#include "layout.h"
+#include "abi/counters_abi.h"
 #include "text.h"
 
 #include <linux/futex.h>

@@ -1,6 +1,6 @@
 /* In a static program, ifunc resolvers run before libc has set a thread pointer, and reading the
  * bias would fault. They borrow one that leads to zeros. The program has one thread then. */
-#include "layout.h"
+#include "abi/counters_abi.h"
 #include "sys.h"
 
 #include <link.h>

@@ -2,7 +2,7 @@
 #ifndef INSTR_RUNTIME_SITES_H
 #define INSTR_RUNTIME_SITES_H
 
-#include "layout.h"
+#include "abi/counters_abi.h"
 
 /* The pointers to words are unbiased. */
 struct sites {

@@ -3,7 +3,7 @@
 #ifndef INSTR_RUNTIME_TABLES_H
 #define INSTR_RUNTIME_TABLES_H
 
-#include "layout.h"
+#include "abi/counters_abi.h"
 
 /* A handler cannot come between the load and the store of one instruction. */
 static inline void count_add(uint64_t *word, uint64_t amount) {

@@ -4,7 +4,7 @@
 #define INSTR_RUNTIME_TRACE_FILE_H
 
 #include "process.h"
-#include "trace_layout.h"
+#include "abi/trace_abi.h"
 
 struct run_file {
   char folder[PATH_MAX];

@@ -2,7 +2,7 @@
 #ifndef INSTR_RUNTIME_TRACE_PACK_H
 #define INSTR_RUNTIME_TRACE_PACK_H
 
-#include "trace_codec.h"
+#include "abi/trace_codec.h"
 
 #include <stddef.h>
 

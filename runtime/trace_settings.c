@@ -2,7 +2,7 @@
 
 #include "process.h"
 #include "text.h"
-#include "trace_select.h"
+#include "abi/trace_select.h"
 
 #include <stdlib.h>
 

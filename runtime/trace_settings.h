@@ -2,7 +2,7 @@
 #ifndef INSTR_RUNTIME_TRACE_SETTINGS_H
 #define INSTR_RUNTIME_TRACE_SETTINGS_H
 
-#include "trace_layout.h"
+#include "abi/trace_abi.h"
 
 #include <stdbool.h>
 

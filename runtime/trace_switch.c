@@ -2,7 +2,7 @@
 
 #include "image.h"
 #include "text.h"
-#include "trace_select.h"
+#include "abi/trace_select.h"
 #include "trace_state.h"
 
 #include <instr/trace.h>

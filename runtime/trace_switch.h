@@ -2,7 +2,7 @@
 #ifndef INSTR_RUNTIME_TRACE_SWITCH_H
 #define INSTR_RUNTIME_TRACE_SWITCH_H
 
-#include "trace_layout.h"
+#include "abi/trace_abi.h"
 
 /* Notes which of a new module's functions the settings ask for. */
 void trace_select_functions(const struct instr_site_module *module);

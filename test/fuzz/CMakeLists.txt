@@ -18,7 +18,8 @@ set(flags -std=c11 -O1 -gline-tables-only -D_GNU_SOURCE -DFB_ARENA_UNPOOLED
 
 function(compile_for_fuzzing objects)
   foreach(source ${ARGN})
-    get_filename_component(name ${source} NAME_WE)
+    string(REGEX MATCH "[^/]+/[^/]+$" name ${source})
+    string(MAKE_C_IDENTIFIER ${name} name)
     add_custom_command(OUTPUT ${name}.o
       COMMAND ${FUZZ_CLANG} ${flags} -MD -MF ${name}.d -c ${source} -o ${name}.o
       DEPENDS ${source} DEPFILE ${name}.d VERBATIM)

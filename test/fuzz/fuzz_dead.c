@@ -1,6 +1,6 @@
 #include "../unit/invariants.h"
-#include "count.h"
 #include "runs.h"
+#include "support/count.h"
 
 static void require_pairs(const fb_dead_writes *found) {
   uint64_t total = 0;

@@ -1,5 +1,5 @@
 #include "exercise.h"
-#include "pack.h"
+#include "support/compress.h"
 
 static fb_buffer assemble(const fb_buffer pieces[PIECES]) {
   fb_buffer table = {0};

@@ -1,6 +1,6 @@
 #include "../unit/invariants.h"
+#include "abi/trace_abi.h"
 #include "runs.h"
-#include "trace_layout.h"
 
 /* Returns the number of events, or -1 if the file is refused. */
 static long read_events(const char *path, const fb_run_options *options) {

@@ -1,7 +1,7 @@
 /* Writes a valid input into each of the folders `trace` and `dead` of the given folder. */
 #include "../unit/invariants.h"
+#include "abi/trace_codec.h"
 #include "runs.h"
-#include "trace_codec.h"
 
 #include <unistd.h>
 

@@ -4,7 +4,7 @@
 #include "../unit/random_module.h"
 #include "../unit/sample.h"
 #include "exercise.h"
-#include "pack.h"
+#include "support/compress.h"
 
 #include <stdio.h>
 #include <unistd.h>

@@ -3,7 +3,7 @@
 // RUN: %t 2>&1 | FileCheck %s --implicit-check-not=instr:
 // CHECK: instr: ignoring a probe whose id is out of range
 #include "Inputs/test.h"
-#include "layout.h"
+#include "abi/counters_abi.h"
 
 #include <instr/probes.h>
 #include <string.h>

@@ -1,7 +1,7 @@
 #include "forge.h"
 
 #include "invariants.h"
-#include "pack.h"
+#include "support/compress.h"
 
 #include <fcntl.h>
 #include <stdio.h>

@@ -3,10 +3,10 @@
 #ifndef TEST_FORGE_H
 #define TEST_FORGE_H
 
-#include "layout.h"
-#include "merged_layout.h"
-#include "module_table.h"
-#include "open64_file.h"
+#include "abi/counters_abi.h"
+#include "merged/layout.h"
+#include "open64/file.h"
+#include "tally/module_table.h"
 
 /* Every forged module has this block. */
 enum { FORGED_COUNTERS = 32, FORGED_TABLES = 2 };

@@ -1,8 +1,8 @@
 #include "invariants.h"
 
-#include "count.h"
-#include "entry_list.h"
-#include "table.h"
+#include "model/entry_list.h"
+#include "model/table_layout.h"
+#include "support/count.h"
 
 #include <inttypes.h>
 #include <stdio.h>

@@ -1,8 +1,8 @@
 #include "random_module.h"
 
 #include "invariants.h"
+#include "model/table_layout.h"
 #include "sample.h"
-#include "table.h"
 
 #include <stdio.h>
 

@@ -1,5 +1,5 @@
 /* Version 2 files, declared modules and <instr/open64.h>. Open64's own files are tested by lit. */
-#include "open64_file.h"
+#include "open64/file.h"
 #include "support.h"
 
 #include <math.h>

@@ -1,8 +1,8 @@
 #include "analysis/call_graph.h"
 
-#include "count.h"
-#include "folder.h"
+#include "support/count.h"
 #include "support/dynamic_array.h"
+#include "support/folder.h"
 #include "support/memory.h"
 #include "support/text.h"
 

@@ -3,7 +3,7 @@
 #include "analysis/line_costs.h"
 
 #include "analysis/outcomes.h"
-#include "count.h"
+#include "support/count.h"
 #include "support/dynamic_array.h"
 #include "support/memory.h"
 

@@ -1,6 +1,6 @@
 #include "analysis/outcomes.h"
 
-#include "count.h"
+#include "support/count.h"
 #include "support/text.h"
 
 #include <inttypes.h>

@@ -1,6 +1,6 @@
 #include "analysis/records.h"
 
-#include "count.h"
+#include "support/count.h"
 #include "support/memory.h"
 
 #include <float.h>

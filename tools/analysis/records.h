@@ -2,7 +2,7 @@
 #ifndef INSTR_ANALYSIS_RECORDS_H
 #define INSTR_ANALYSIS_RECORDS_H
 
-#include "table.h"
+#include "model/table_layout.h"
 
 /* Returns a block's out edges in order of target, with parallel ones summed. The caller frees them.
  */

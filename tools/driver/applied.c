@@ -1,10 +1,10 @@
 #include "driver/applied.h"
 
+#include "abi/counters_abi.h"
 #include "analysis/records.h"
-#include "count.h"
 #include "driver/applied_scan.h"
-#include "layout.h"
 #include "support/command.h"
+#include "support/count.h"
 #include "support/json.h"
 #include "support/memory.h"
 #include "support/messages.h"

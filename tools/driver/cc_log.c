@@ -2,7 +2,7 @@
 
 #include "driver/cc_toolchain.h"
 #include "driver/object_files.h"
-#include "file.h"
+#include "support/file.h"
 #include "support/messages.h"
 
 #include <errno.h>

@@ -1,6 +1,6 @@
 #include "driver/object_files.h"
 
-#include "file.h"
+#include "support/file.h"
 #include "support/messages.h"
 
 #include <ar.h>

@@ -5,7 +5,7 @@
  * clusters are then laid out by falling density. */
 #include "driver/order_cluster.h"
 
-#include "count.h"
+#include "support/count.h"
 #include "support/memory.h"
 
 #include <stdlib.h>

@@ -1,6 +1,6 @@
 #include "driver/order_graph.h"
 
-#include "count.h"
+#include "support/count.h"
 #include "support/memory.h"
 
 #include <stdlib.h>

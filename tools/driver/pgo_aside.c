@@ -1,7 +1,7 @@
 #include "driver/pgo_aside.h"
 
 #include "driver/object_files.h"
-#include "folder.h"
+#include "support/folder.h"
 #include "support/messages.h"
 
 #include <libiberty/libiberty.h>

@@ -1,10 +1,10 @@
 #include "driver/pgo_work.h"
 
+#include "abi/counters_abi.h"
 #include "driver/cc_toolchain.h"
-#include "file.h"
-#include "folder.h"
-#include "layout.h"
 #include "support/command.h"
+#include "support/file.h"
+#include "support/folder.h"
 #include "support/memory.h"
 #include "support/messages.h"
 

@@ -5,7 +5,7 @@
 
 #include "analysis/call_graph.h"
 #include "analysis/records.h"
-#include "count.h"
+#include "support/count.h"
 #include "support/dynamic_array.h"
 #include "support/text.h"
 

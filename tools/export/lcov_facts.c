@@ -2,7 +2,7 @@
 
 #include "analysis/line_costs.h"
 #include "analysis/outcomes.h"
-#include "count.h"
+#include "support/count.h"
 #include "support/dynamic_array.h"
 
 #include <string.h>

@@ -1,6 +1,6 @@
 #include "export/lcov_rules.h"
 
-#include "count.h"
+#include "support/count.h"
 #include "support/memory.h"
 #include "support/text.h"
 

@@ -9,7 +9,7 @@
 #include "support/messages.h"
 
 #include "analysis/line_costs.h"
-#include "count.h"
+#include "support/count.h"
 #include "support/dynamic_array.h"
 #include "support/text.h"
 

@@ -1,7 +1,7 @@
 #include "inspect/diff_compare.h"
 
 #include "analysis/outcomes.h"
-#include "count.h"
+#include "support/count.h"
 #include "support/dynamic_array.h"
 #include "support/memory.h"
 

@@ -3,10 +3,10 @@
 #include "inspect/dump_text.h"
 
 #include "analysis/records.h"
-#include "count.h"
+#include "model/table_layout.h"
+#include "support/count.h"
 #include "support/memory.h"
 #include "support/text.h"
-#include "table.h"
 
 #include <inttypes.h>
 #include <stdlib.h>

@@ -1,8 +1,8 @@
+#include "abi/trace_abi.h"
 #include "support/command.h"
 #include "support/memory.h"
 #include "support/messages.h"
 #include "support/text.h"
-#include "trace_layout.h"
 
 #include <getopt.h>
 #include <libgen.h>

@@ -5,8 +5,8 @@
  * of token. An edit that moves nothing can only be noticed by the file's modification time. */
 #include "report/files.h"
 
-#include "file.h"
 #include "support/dynamic_array.h"
+#include "support/file.h"
 #include "support/memory.h"
 #include "support/messages.h"
 #include "support/text.h"

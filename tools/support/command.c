@@ -1,6 +1,6 @@
 #include "support/command.h"
 
-#include "folder.h"
+#include "support/folder.h"
 #include "support/memory.h"
 #include "support/messages.h"
 #include "support/text.h"

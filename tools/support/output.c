@@ -1,6 +1,6 @@
 #include "support/output.h"
 
-#include "file.h"
+#include "support/file.h"
 #include "support/memory.h"
 #include "support/messages.h"
 

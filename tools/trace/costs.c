@@ -1,17 +1,17 @@
 #include "trace/costs.h"
 
+#include "abi/counters_abi.h"
+#include "abi/trace_abi.h"
 #include "analysis/line_costs.h"
-#include "arena.h"
-#include "count.h"
-#include "hash.h"
-#include "layout.h"
-#include "set.h"
+#include "support/arena.h"
+#include "support/checksum.h"
 #include "support/command.h"
+#include "support/count.h"
 #include "support/dynamic_array.h"
 #include "support/memory.h"
 #include "support/messages.h"
+#include "support/set.h"
 #include "trace/events.h"
-#include "trace_layout.h"
 
 #include <string.h>
 

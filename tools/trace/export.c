@@ -1,7 +1,7 @@
 /* Call traces in the Trace Event Format of Chrome and Perfetto, and as folded stacks. */
 #include "trace/export.h"
 
-#include "hash.h"
+#include "support/checksum.h"
 #include "support/dynamic_array.h"
 #include "support/json.h"
 #include "support/memory.h"

@@ -1,6 +1,6 @@
 #include "trace/text_cache.h"
 
-#include "hash.h"
+#include "support/checksum.h"
 #include "support/memory.h"
 
 #include <stdlib.h>

@@ -2,7 +2,7 @@
 #ifndef INSTR_TRACE_TEXT_CACHE_H
 #define INSTR_TRACE_TEXT_CACHE_H
 
-#include "set.h"
+#include "support/set.h"
 
 /* A zeroed cache is empty. */
 typedef fb_set text_cache;

@@ -1,6 +1,6 @@
-#include "file.h"
 #include "support/command.h"
 #include "support/dynamic_array.h"
+#include "support/file.h"
 #include "support/json.h"
 #include "support/memory.h"
 #include "support/messages.h"

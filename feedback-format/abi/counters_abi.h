@@ -1,0 +1,344 @@
+/* What the plugin, the runtime and the reader must agree on, byte for byte.
+ *
+ * An image is an executable or a shared library, and a module is one of its object files. Each
+ * module owns an array of 64-bit words: its counters, then its value tables, then its target
+ * tables. The linker gathers the arrays in one section. A block is a copy of that section which one
+ * thread at a time counts in. Instrumented code reaches it by adding the thread's bias to a word's
+ * own address, so with a bias of 0 it counts in the section itself.
+ *
+ * Blocks live in a tally file, which every run of one build of an image maps and adds to. */
+#ifndef INSTR_ABI_COUNTERS_ABI_H
+#define INSTR_ABI_COUNTERS_ABI_H
+
+#include <stdint.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+/* ---- Tables of values ---- */
+
+enum { INSTR_TABLE_BITS = 4, INSTR_TABLE_SIZE = 1 << INSTR_TABLE_BITS };
+
+/* A value's key is `value ^ INSTR_VALUE_SALT`, so that a zeroed cell does not stand for 0. */
+#define INSTR_VALUE_SALT UINT64_C(0xffffffff9e3779b9)
+#define INSTR_HASH_MULTIPLIER UINT32_C(0x9e3779b1)
+
+/* Among the counters, each table has this many bytes of hints. Instrumented code picks one by a
+ * hash of the value, and tries the cell at that offset, rounded down, before it calls the runtime.
+ * So any hint is safe, and a wrong one only costs time. */
+enum { INSTR_HINT_BITS = 6, INSTR_HINTS = 1 << INSTR_HINT_BITS };
+
+struct instr_cell {
+  uint64_t key;
+  uint64_t hits; /* Since the value took this cell; never more than its true count. */
+};
+
+/* A Space-Saving table: a new value replaces the one with the least hits + inherited, and inherits
+ * that sum. A cell without hits is empty. One value may hold several cells; readers add them. */
+struct instr_value_table {
+  struct instr_cell cells[INSTR_TABLE_SIZE];
+  uint64_t inherited[INSTR_TABLE_SIZE];
+};
+
+/* A target's key is `address ^ image->target_salt`, and means nothing to another process.
+ * Its identity is its name id. */
+struct instr_target_table {
+  struct instr_value_table values;
+  uint64_t name_ids[INSTR_TABLE_SIZE];
+};
+
+/* ---- Sampling ---- */
+
+/* Facts that are too costly to note every time are sampled in bursts. Instrumented code decrements
+ * the low half of `countdown`, and calls the runtime if that goes negative. A sample is weighted by
+ * the events that it stands for, so the counts estimate the true ones. */
+struct instr_sampler {
+  uint64_t countdown;
+  uint64_t taken; /* Samples so far. */
+  uint64_t last;  /* An access's latest address, for its stride. */
+  uint64_t total;
+  /* A condition's misses, or a loop's buckets, follow. */
+};
+
+enum { INSTR_TRIP_BUCKETS = 10 };
+
+/* The fewest trips that count in a bucket. */
+static inline uint64_t instr_trip_bound(unsigned bucket) {
+  return bucket <= 4 ? bucket : bucket <= 7 ? 1U << (bucket - 2) : 1U << (2 * bucket - 9);
+}
+
+static inline unsigned instr_trip_bucket(uint64_t trips) {
+  unsigned bucket = INSTR_TRIP_BUCKETS - 1;
+  while (trips < instr_trip_bound(bucket))
+    bucket--;
+  return bucket;
+}
+
+void __instr_sample_outcome(struct instr_sampler *sampler, uint64_t outcome);
+void __instr_sample_trips(struct instr_sampler *sampler, uint64_t trips);
+void __instr_sample_value(struct instr_sampler *sampler, uint64_t value,
+                          struct instr_value_table *table);
+
+/* Strides are asked for by name, so every one is counted. */
+void __instr_count_stride(struct instr_sampler *sampler, uint64_t address,
+                          struct instr_value_table *table);
+
+/* ---- Names of call targets ---- */
+
+/* A target's label is its linkage name, a NUL, its source file if it has internal linkage, and a
+ * NUL. Its name id is the FNV-1a hash of the label, and never 0. */
+static inline uint64_t instr_name_id(const char *label, uint64_t size) {
+  uint64_t hash = UINT64_C(0xcbf29ce484222325);
+  for (uint64_t i = 0; i < size; i++)
+    hash = (hash ^ (unsigned char)label[i]) * UINT64_C(0x100000001b3);
+  return hash ? hash : 1;
+}
+
+#define INSTR_PREFIX_MAGIC UINT32_C(0xf1b0c5a7)
+
+/* Stands just before the entry of each instrumented function whose address can be taken. Unlike a
+ * table of addresses it keeps no dead function alive, and unlike a symbol it survives strip. */
+struct instr_prefix {
+  uint64_t name_id;
+  int32_t label_offset; /* From the function's entry to its label. */
+  uint32_t magic;
+};
+
+/* ---- Inside the program ---- */
+
+#define INSTR_MODULES_SECTION "instr_modules"
+#define INSTR_IMAGE_SECTION "instr_image"
+#define INSTR_WORDS_SECTION "instr_words"
+#define INSTR_DEFAULT_FOLDER "instr-feedback"
+
+/* One per module, side by side in INSTR_MODULES_SECTION. */
+struct instr_module {
+  uint64_t table_hash;  /* XXH3-64 of the module table. */
+  const uint8_t *table; /* Tells the reader what the words mean; opaque to the runtime. */
+  uint64_t *words;      /* Aligned to 64 bytes. */
+  const char *folder;
+  uint32_t table_size;
+  uint32_t counter_count; /* A multiple of 8. */
+  uint32_t value_table_count;
+  uint32_t target_table_count;
+};
+
+/* One per image, at the start of INSTR_IMAGE_SECTION. */
+struct instr_image {
+  uint64_t target_salt; /* The runtime changes it whenever an address may have a new meaning. */
+  const struct instr_module *modules_begin;
+  const struct instr_module *modules_end;
+  intptr_t *(*thread_bias)(void); /* The address of the calling thread's bias. */
+  void *state;                    /* The runtime's; starts as NULL. */
+  intptr_t bias_offset;           /* From the thread pointer to the bias; the runtime sets it. */
+};
+
+/* Until then it leads to this word of glibc's thread descriptor, which is padding and always 0. */
+enum { INSTR_ZERO_WORD = 23 };
+
+/* Called by the image's first constructor and by its last destructor. `own_offset` leads from the
+ * calling thread's pointer to the image's variable `__instr_bias`. `descriptor` is that variable's
+ * TLS descriptor, or the offset again in an executable, whose bias is always in that variable. */
+void __instr_register_image(struct instr_image *image, intptr_t own_offset,
+                            const intptr_t *descriptor);
+void __instr_unregister(struct instr_image *image);
+
+/* Called on entry to a function while the thread's bias is 0. Gives the thread a block and sets its
+ * bias. Before the image is registered it does nothing, and must not touch libc. */
+void __instr_attach(struct instr_image *image);
+
+/* Called in place of that while a function's stamp, a word among its counters, is 0; so always
+ * while the bias is. Attaches the thread, and stamps the function as later than those that ran
+ * before it. `stamp` is unbiased. */
+void __instr_enter(uint64_t *stamp, struct instr_image *image);
+
+/* Count one value or call whose hint led to another key, and mend the hint. `table` is already
+ * biased. On x86-64 the first of these leaves the vector registers alone, as do the samplers. */
+void __instr_find_value(struct instr_value_table *table, uint64_t value, uint8_t *hint);
+void __instr_find_target(struct instr_target_table *table, void *target, uint8_t *hint,
+                         struct instr_image *image);
+
+/* Called after dlclose, _Fork and the like, which the runtime has no other way to notice. */
+void __instr_resync(void);
+
+/* The calls of libc, or of libseccomp, by which a program changes what the runtime relies on. */
+enum instr_watched_call {
+  INSTR_CALL_SYSCALL,
+  INSTR_CALL_PRCTL,
+  INSTR_CALL_SECCOMP_LOAD,
+  INSTR_CALL_SET_USER, /* setuid and the like. */
+  INSTR_CALL_CONFINE,  /* chroot and the like. */
+  INSTR_CALL_SIGACTION,
+  INSTR_CALL_SIGNAL, /* Any other call that sets the action of the signal in its first argument. */
+  INSTR_CALL_SIGNAL_MASK,
+  INSTR_CALL_EXEC /* Any call that starts another program. */
+};
+
+/* Bracket such a call. The first takes the call's first four arguments, and the second takes what
+ * the first returned and the call's result. A token of 0 only looks for a fork. */
+uintptr_t __instr_before_call(uintptr_t kind, uintptr_t a, uintptr_t b, uintptr_t c, uintptr_t d);
+void __instr_after_call(uintptr_t token, intptr_t result);
+
+/* Called in place of clone, whose child starts in a function of its own. */
+int __instr_clone(int (*body)(void *), void *stack, int flags, void *argument, ...);
+
+/* Bracket an ifunc resolver, which in a static program runs before there is a thread pointer. */
+void __instr_resolver_enter(void);
+void __instr_resolver_leave(void);
+
+/* ---- Probes left as calls ---- */
+
+/* A function's probes count in slots, which are grouped by kind in this order. */
+enum instr_probe_kind {
+  INSTR_PROBE_INVOKE,
+  INSTR_PROBE_BRANCH,
+  INSTR_PROBE_SHORT_CIRCUIT,
+  INSTR_PROBE_LOOP,
+  INSTR_PROBE_CALL,
+  INSTR_PROBE_ICALL,
+  INSTR_PROBE_VALUE,
+  INSTR_PROBE_FLOW,
+  INSTR_PROBE_SWITCH,
+  INSTR_PROBE_COMPGOTO,
+  INSTR_PROBE_KINDS
+};
+
+/* The slots of one site. Invoke, icall, value and flow sites have a single one. */
+enum { INSTR_SLOT_TRUE, INSTR_SLOT_FALSE, INSTR_CONDITION_SLOTS };
+enum { INSTR_SLOT_ENTRY, INSTR_SLOT_EXIT, INSTR_SLOT_TAIL, INSTR_CALL_SLOTS };
+enum {
+  INSTR_SLOT_ARRIVAL,
+  INSTR_SLOT_TRIP,
+  INSTR_SLOT_FIRST_TRIP,
+  INSTR_SLOT_ZERO,
+  INSTR_SLOT_OUT,
+  INSTR_LOOP_SLOTS
+};
+
+/* The handle that `__profile_*` calls take. Its pointers are unbiased. */
+struct instr_pu {
+  struct instr_image *image;
+  uint64_t *slots;
+  struct instr_value_table *value_tables;   /* One per value site. */
+  struct instr_target_table *target_tables; /* One per icall site. */
+  /* Switch k has slots switch_slots[k] up to switch_slots[k + 1]: the default, then its cases.
+   * Computed gotos likewise. */
+  const uint32_t *switch_slots;
+  const uint32_t *compgoto_slots;
+  uint32_t first_slot[INSTR_PROBE_KINDS];
+  uint32_t site_count[INSTR_PROBE_KINDS];
+  uint32_t records_all_values; /* It was built with collect=values; see public_values.h. */
+};
+
+/* ---- Probes called by hand ---- */
+
+/* They count in a declared module: one with no table, whose words are explained by labels. Such a
+ * label's name is a mark, then hexadecimal numbers that each end in a comma, a space, and a name.
+ */
+enum { INSTR_DECLARATION_MARK = 1, INSTR_ADDRESS_MARK = 2 };
+
+/* A declaration is of an instr_probe_kind, where a flow site is an edge, or of one of these. */
+enum { INSTR_DECLARE_FP_BIN = INSTR_PROBE_KINDS, INSTR_DECLARE_STRIDE, INSTR_DECLARE_UNIT };
+
+enum { INSTR_SLOT_JUST_ARRIVED = INSTR_SLOT_ZERO }; /* A flag, in place of a count. */
+enum {
+  INSTR_SLOT_PRODUCTS,
+  INSTR_SLOT_LEFT_ZERO,
+  INSTR_SLOT_RIGHT_ZERO,
+  INSTR_SLOT_LEFT_ONE,
+  INSTR_SLOT_RIGHT_ONE,
+  INSTR_FP_BIN_SLOTS
+};
+enum {
+  INSTR_SLOT_ACCESSES,
+  INSTR_SLOT_REPEATS,
+  INSTR_SLOT_LAST_ADDRESS, /* This and the next take two slots each. */
+  INSTR_SLOT_LAST_STRIDE = INSTR_SLOT_LAST_ADDRESS + 2,
+  INSTR_STRIDE_SLOTS = INSTR_SLOT_LAST_STRIDE + 2
+};
+
+/* The slots of one site; 0 where that depends on the site. */
+static inline uint32_t instr_slot_count(unsigned kind) {
+  switch (kind) {
+  case INSTR_PROBE_BRANCH:
+  case INSTR_PROBE_SHORT_CIRCUIT:
+    return INSTR_CONDITION_SLOTS;
+  case INSTR_PROBE_LOOP:
+    return INSTR_LOOP_SLOTS;
+  case INSTR_PROBE_CALL:
+    return INSTR_CALL_SLOTS;
+  case INSTR_PROBE_SWITCH:
+  case INSTR_PROBE_COMPGOTO:
+    return 0;
+  case INSTR_DECLARE_FP_BIN:
+    return INSTR_FP_BIN_SLOTS;
+  case INSTR_DECLARE_STRIDE:
+    return INSTR_STRIDE_SLOTS;
+  default:
+    return 1;
+  }
+}
+
+/* ---- The tally file; little-endian ---- */
+
+#define INSTR_FILE_IDENT "\177INS"
+#define INSTR_FILE_SUFFIX ".instr"
+enum { INSTR_FILE_VERSION = 3 };
+enum instr_file_form { INSTR_FORM_MERGED = 1, INSTR_FORM_TALLY = 2 };
+
+/* Followed by module_count instr_tally_module, then the module tables, then the extents. */
+struct instr_tally_header {
+  char ident[16]; /* INSTR_FILE_IDENT, padded with zeros. */
+  uint32_t version;
+  uint32_t form;
+  uint64_t build; /* FNV-1a of the instr_tally_module array. */
+  uint64_t first_extent;
+  uint64_t end; /* Of the last whole extent. A shorter file is cut; bytes beyond are ignored. */
+  uint64_t block_words;
+  uint32_t module_count;
+  uint32_t losses; /* See below. Runs change it in place, with atomic instructions. */
+};
+
+/* The top bit of `losses` says that some threads or processes had to share counters. The other bits
+ * count the processes that hold, or ended with, counts which are in no file. */
+#define INSTR_LOSS_SHARED (UINT32_C(1) << 31)
+
+struct instr_tally_module {
+  uint64_t table_hash;
+  uint64_t table_offset;
+  uint64_t first_word; /* Within a block. */
+  uint32_t table_size;
+  uint32_t counter_count;
+  uint32_t value_table_count;
+  uint32_t target_table_count;
+};
+
+enum instr_extent_kind {
+  INSTR_EXTENT_BLOCK = 0x4b434c42, /* block_words words follow the extent's header. */
+  INSTR_EXTENT_NAMES = 0x454d414e, /* `used` bytes of labels follow, end to end. */
+  INSTR_EXTENT_SPARES = 0x52415053 /* It starts with a struct instr_spares. */
+};
+
+struct instr_extent {
+  uint32_t kind;
+  uint32_t reserved;
+  uint64_t size;     /* This header included. */
+  uint64_t used;     /* Of a block: its latest stamp, which readers ignore. */
+  uint64_t owner[5]; /* Which process counts in the block; readers ignore it. */
+};
+
+/* Room that is set aside, as a hole in the file, by a process that is about to lose the means to
+ * make the file grow. It and its children fill the room through a mapping. */
+enum { INSTR_SPARE_LABEL_BYTES = (256 << 10) - 80 };
+struct instr_spares {
+  struct instr_extent extent; /* `used` shards follow this struct, each with an extent's header. */
+  uint64_t shard_size;
+  uint64_t label_bytes;                 /* It can exceed the array's size, once that is full. */
+  char labels[INSTR_SPARE_LABEL_BYTES]; /* A writer that was killed can leave NULs between them. */
+};
+
+#ifdef __cplusplus
+}
+#endif
+#endif

@@ -1,0 +1,19 @@
+/* Finds the feedback files that a list of paths stands for, and sums them. */
+#ifndef FB_API_INPUTS_H
+#define FB_API_INPUTS_H
+
+#include "model/store.h"
+
+typedef struct {
+  const char **paths; /* Sorted. They live in the store. */
+  size_t count;
+} fb_path_list;
+
+/* `used` gets the files that were summed. */
+fb_status fb_sum_inputs(const char *const *paths, size_t path_count, const fb_options *options,
+                        fb_store *store, fb_path_list *used, fb_error *error);
+
+/* For qsort on an array of strings. */
+int fb_by_text(const void *left, const void *right);
+
+#endif

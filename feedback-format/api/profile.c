@@ -1,0 +1,374 @@
+/* The public calls on a profile. A single merged file is read on demand; anything else is summed
+ * when it is opened. */
+#include "abi/counters_abi.h"
+#include "api/inputs.h"
+#include "merged/on_demand.h"
+#include "merged/write.h"
+#include "model/function_view.h"
+#include "model/summary.h"
+#include "support/count.h"
+
+#include <stdlib.h>
+
+struct fb_profile {
+  fb_options options;
+  fb_store store;
+  fb_summary summary;
+  fb_path_list inputs;
+  fb_lookup *lookup; /* NULL once everything is in the store. */
+  /* These are made when they are first needed. */
+  fb_function_list all;
+  fb_function_list by_lateness[2];
+  fb_function_list by_checksum; /* Those that ran. */
+  fb_function_list by_first_run;
+  fb_path_list sources;
+};
+
+static const char *name_for_errors(const fb_profile *profile) {
+  return profile->inputs.count ? profile->inputs.paths[0] : "feedback";
+}
+
+static fb_problem open_on_demand(fb_profile *profile, const char *path, int file) {
+  fb_store *store = &profile->store;
+  fb_problem problem = fb_lookup_open(file, store, &profile->summary, &profile->lookup);
+  if (problem)
+    return problem;
+  const char **paths = (const char **)fb_arena_array(&store->arena, 1, sizeof(char *));
+  const char *own_path = fb_intern(&store->pool, path);
+  if (!paths || !own_path)
+    return fb_no_memory;
+  paths[0] = own_path;
+  profile->inputs = (fb_path_list){paths, 1};
+  return NULL;
+}
+
+static fb_status open_inputs(fb_profile *profile, const char *const *paths, size_t path_count,
+                             fb_error *error) {
+  const uint64_t *weights = profile->options.weights;
+  int file = path_count == 1 && (!weights || *weights == 1)
+                 ? fb_file_open_form(paths[0], INSTR_FORM_MERGED)
+                 : -1;
+  if (file >= 0)
+    return fb_report(error, paths[0], open_on_demand(profile, paths[0], file));
+  fb_status status =
+      fb_sum_inputs(paths, path_count, &profile->options, &profile->store, &profile->inputs, error);
+  if (status != FB_OK)
+    return status;
+  return fb_report(error, name_for_errors(profile),
+                   fb_summarise(&profile->store, &profile->summary));
+}
+
+fb_status fb_profile_open(const char *const *paths, size_t path_count, const fb_options *options,
+                          fb_profile **out, fb_error *error) {
+  *out = NULL;
+  fb_profile *profile = calloc(1, sizeof *profile);
+  if (!profile)
+    return fb_report(error, path_count ? paths[0] : "feedback", fb_no_memory);
+  /* The caller may have been compiled against an older or a newer fb_options. */
+  if (options)
+    memcpy(&profile->options, options,
+           options->size < sizeof *options ? options->size : sizeof *options);
+  profile->store.keeps_copies = profile->options.copies;
+  fb_status status = open_inputs(profile, paths, path_count, error);
+  if (status == FB_OK)
+    *out = profile;
+  else
+    fb_profile_close(profile);
+  return status;
+}
+
+void fb_profile_close(fb_profile *profile) {
+  if (!profile)
+    return;
+  fb_lookup_close(profile->lookup);
+  fb_store_free(&profile->store);
+  free(profile);
+}
+
+static int by_identity(const void *left, const void *right) {
+  return fb_compare_identities(&(*(const fb_function *const *)left)->identity,
+                               &(*(const fb_function *const *)right)->identity);
+}
+
+static fb_problem list_all(fb_profile *profile) {
+  if (profile->all.functions)
+    return NULL;
+  fb_problem problem = profile->lookup ? fb_lookup_load_all(profile->lookup) : NULL;
+  if (problem)
+    return problem;
+  fb_lookup_close(profile->lookup);
+  profile->lookup = NULL;
+
+  const fb_set *set = &profile->store.functions;
+  fb_function_list *all = &profile->all;
+  all->functions =
+      (fb_function **)fb_arena_array(&profile->store.arena, set->count, sizeof(void *));
+  if (!all->functions)
+    return fb_no_memory;
+  for (size_t i = 0; i < set->capacity; i++)
+    if (set->slots[i].item)
+      all->functions[all->count++] = set->slots[i].item;
+  qsort((void *)all->functions, all->count, sizeof(void *), by_identity);
+  return NULL;
+}
+
+static int compare_name(const fb_function *function, const void *name) {
+  return strcmp(function->identity.name, name);
+}
+
+static int compare_checksum(const fb_function *function, const void *checksum) {
+  return fb_compare_numbers(function->identity.checksum, *(const uint64_t *)checksum);
+}
+
+/* The part of a sorted list that compares equal to `key`. */
+static fb_function_list equal_range(fb_function_list list,
+                                    int (*compare)(const fb_function *, const void *),
+                                    const void *key) {
+  size_t first = 0;
+  for (size_t end = list.count; first < end;) {
+    size_t middle = first + (end - first) / 2;
+    if (compare(list.functions[middle], key) < 0)
+      first = middle + 1;
+    else
+      end = middle;
+  }
+  size_t end = first;
+  while (end < list.count && compare(list.functions[end], key) == 0)
+    end++;
+  return (fb_function_list){list.functions + first, end - first};
+}
+
+static fb_problem hand_out(fb_profile *profile, fb_function_list list,
+                           const fb_function *const **functions, size_t *count) {
+  for (size_t i = 0; i < list.count; i++)
+    if (!fb_publish(&profile->store, list.functions[i]))
+      return fb_no_memory;
+  *functions = (const fb_function *const *)list.functions;
+  *count = list.count;
+  return NULL;
+}
+
+fb_status fb_profile_find(fb_profile *profile, const char *name,
+                          const fb_function *const **functions, size_t *count, fb_error *error) {
+  *functions = NULL;
+  *count = 0;
+  fb_function_list chunk = {0};
+  fb_problem problem =
+      profile->lookup ? fb_lookup_chunk(profile->lookup, name, &chunk) : list_all(profile);
+  if (!problem)
+    problem =
+        hand_out(profile, equal_range(profile->lookup ? chunk : profile->all, compare_name, name),
+                 functions, count);
+  return fb_report(error, name_for_errors(profile), problem);
+}
+
+static int checksum_first(const void *left, const void *right) {
+  int order = compare_checksum(*(const fb_function *const *)left,
+                               &(*(const fb_function *const *)right)->identity.checksum);
+  return order ? order : by_identity(left, right);
+}
+
+/* Lists the functions of `from` that pass a test. */
+static fb_problem select_functions(fb_profile *profile, fb_function_list from,
+                                   bool (*is_wanted)(const fb_function *), fb_function_list *out) {
+  out->functions =
+      (fb_function **)fb_arena_array(&profile->store.arena, from.count, sizeof(void *));
+  if (!out->functions)
+    return fb_no_memory;
+  for (size_t i = 0; i < from.count; i++)
+    if (is_wanted(from.functions[i]))
+      out->functions[out->count++] = from.functions[i];
+  return NULL;
+}
+
+static fb_problem sort_by_checksum(fb_profile *profile, fb_function_list from,
+                                   fb_function_list *out) {
+  fb_problem problem = select_functions(profile, from, fb_function_ran, out);
+  if (!problem)
+    qsort((void *)out->functions, out->count, sizeof(void *), checksum_first);
+  return problem;
+}
+
+static fb_problem look_up_checksum(fb_profile *profile, uint64_t checksum, fb_function_list *out) {
+  fb_buffer found = {0};
+  fb_problem problem = fb_lookup_checksum(profile->lookup, checksum, &found);
+  fb_function_list list = {(fb_function **)found.bytes, found.size / sizeof(void *)};
+  if (!problem)
+    problem = found.failed ? fb_no_memory : sort_by_checksum(profile, list, out);
+  fb_buffer_free(&found);
+  return problem;
+}
+
+static fb_problem with_checksum(fb_profile *profile, uint64_t checksum, fb_function_list *out) {
+  if (profile->lookup && fb_lookup_has_keys(profile->lookup))
+    return look_up_checksum(profile, checksum, out);
+  fb_problem problem = list_all(profile);
+  if (!problem && !profile->by_checksum.functions)
+    problem = sort_by_checksum(profile, profile->all, &profile->by_checksum);
+  if (!problem)
+    *out = equal_range(profile->by_checksum, compare_checksum, &checksum);
+  return problem;
+}
+
+fb_status fb_profile_find_checksum(fb_profile *profile, uint64_t checksum,
+                                   const fb_function *const **functions, size_t *count,
+                                   fb_error *error) {
+  *functions = NULL;
+  *count = 0;
+  fb_function_list list = {0};
+  fb_problem problem = with_checksum(profile, checksum, &list);
+  if (!problem)
+    problem = hand_out(profile, list, functions, count);
+  return fb_report(error, name_for_errors(profile), problem);
+}
+
+static bool is_late(const fb_function *function) {
+  return function->identity.flags & FB_FUNCTION_LATE;
+}
+
+static bool is_not_late(const fb_function *function) {
+  return !is_late(function);
+}
+
+static fb_status list_functions(fb_profile *profile, bool late,
+                                const fb_function *const **functions, size_t *count,
+                                fb_error *error) {
+  *functions = NULL;
+  *count = 0;
+  fb_function_list *list = &profile->by_lateness[late];
+  fb_problem problem = list_all(profile);
+  if (!problem && !list->functions)
+    problem = select_functions(profile, profile->all, late ? is_late : is_not_late, list);
+  if (!problem)
+    problem = hand_out(profile, *list, functions, count);
+  return fb_report(error, name_for_errors(profile), problem);
+}
+
+fb_status fb_profile_functions(fb_profile *profile, const fb_function *const **functions,
+                               size_t *count, fb_error *error) {
+  return list_functions(profile, false, functions, count, error);
+}
+
+fb_status fb_profile_late_functions(fb_profile *profile, const fb_function *const **functions,
+                                    size_t *count, fb_error *error) {
+  return list_functions(profile, true, functions, count, error);
+}
+
+static bool has_first_run(const fb_function *function) {
+  return function->first_run && !is_late(function) && fb_function_ran(function);
+}
+
+static int earliest_first(const void *left, const void *right) {
+  int order = fb_compare_numbers((*(const fb_function *const *)left)->first_run,
+                                 (*(const fb_function *const *)right)->first_run);
+  return order ? order : by_identity(left, right);
+}
+
+fb_status fb_profile_first_runs(fb_profile *profile, const fb_function *const **functions,
+                                size_t *count, fb_error *error) {
+  *functions = NULL;
+  *count = 0;
+  fb_function_list *list = &profile->by_first_run;
+  fb_problem problem = list_all(profile);
+  if (!problem && !list->functions) {
+    problem = select_functions(profile, profile->all, has_first_run, list);
+    if (!problem)
+      qsort((void *)list->functions, list->count, sizeof(void *), earliest_first);
+  }
+  if (!problem)
+    problem = hand_out(profile, *list, functions, count);
+  return fb_report(error, name_for_errors(profile), problem);
+}
+
+uint32_t fb_profile_phases(const fb_profile *profile) {
+  return profile->store.phases;
+}
+
+static fb_problem list_sources(fb_profile *profile) {
+  fb_path_list *sources = &profile->sources;
+  if (sources->paths)
+    return NULL;
+  fb_problem problem = profile->lookup ? fb_lookup_load_sources(profile->lookup) : NULL;
+  if (problem)
+    return problem;
+  const fb_set *set = &profile->store.sources;
+  sources->paths = (const char **)fb_arena_array(&profile->store.arena, set->count, sizeof(char *));
+  if (!sources->paths)
+    return fb_no_memory;
+  for (size_t i = 0; i < set->capacity; i++)
+    if (set->slots[i].item)
+      sources->paths[sources->count++] = set->slots[i].item;
+  qsort((void *)sources->paths, sources->count, sizeof(char *), fb_by_text);
+  return NULL;
+}
+
+static void warn_of(const fb_profile *profile, fb_problem problem) {
+  fb_error warning;
+  if (fb_report(&warning, name_for_errors(profile), problem) != FB_OK && profile->options.warn)
+    profile->options.warn(profile->options.context, warning.message);
+}
+
+const char *const *fb_profile_sources(const fb_profile *profile, size_t *count) {
+  /* The list can be large, so it is read only now. That changes nothing that a caller can see. */
+  warn_of(profile, list_sources((fb_profile *)profile));
+  *count = profile->sources.count;
+  return profile->sources.paths;
+}
+
+bool fb_profile_has_source(fb_profile *profile, const char *base_name) {
+  bool found = false;
+  if (profile->lookup && fb_lookup_has_keys(profile->lookup)) {
+    warn_of(profile, fb_lookup_base_name(profile->lookup, base_name, &found));
+    return found;
+  }
+  size_t count = 0;
+  const char *const *sources = fb_profile_sources(profile, &count);
+  uint64_t key = fb_base_name_key(base_name);
+  for (size_t i = 0; i < count && !found; i++)
+    found = fb_base_name_key(sources[i]) == key;
+  return found;
+}
+
+const char *const *fb_profile_inputs(const fb_profile *profile, size_t *count) {
+  *count = profile->inputs.count;
+  return profile->inputs.paths;
+}
+
+const fb_summary *fb_profile_summary(const fb_profile *profile) {
+  return &profile->summary;
+}
+
+static fb_problem encode(fb_profile *profile, fb_buffer *file) {
+  fb_contents contents = {.summary = &profile->summary};
+  fb_problem problem = list_all(profile);
+  if (!problem)
+    problem = hand_out(profile, profile->all, &contents.functions, &contents.function_count);
+  if (!problem)
+    problem = list_sources(profile);
+  if (problem)
+    return problem;
+  contents.phases = profile->store.phases;
+  contents.sources = profile->sources.paths;
+  contents.source_count = profile->sources.count;
+  fb_encode_merged(&contents, file);
+  return file->failed ? fb_no_memory : NULL;
+}
+
+fb_status fb_profile_encode(fb_profile *profile, void **bytes, size_t *size, fb_error *error) {
+  fb_buffer file = {0};
+  fb_problem problem = encode(profile, &file);
+  if (problem)
+    fb_buffer_free(&file);
+  *bytes = file.bytes;
+  *size = file.size;
+  return fb_report(error, name_for_errors(profile), problem);
+}
+
+fb_status fb_profile_write(fb_profile *profile, const char *path, fb_error *error) {
+  fb_buffer file = {0};
+  fb_status status = fb_report(error, name_for_errors(profile), encode(profile, &file));
+  if (status == FB_OK)
+    status = fb_report(error, path, fb_file_replace(path, &file, 1));
+  fb_buffer_free(&file);
+  return status;
+}

@@ -1,0 +1,10 @@
+#ifndef FB_MERGED_CHUNK_ENCODE_H
+#define FB_MERGED_CHUNK_ENCODE_H
+
+#include "merged/layout.h"
+#include "model/store.h"
+
+/* Adds published functions, in order of identity, to the three parts of a chunk. */
+void fb_encode_chunk(const fb_function *const *functions, size_t count, fb_encoder parts[FB_PARTS]);
+
+#endif

@@ -1,0 +1,213 @@
+#include "merged/file.h"
+
+#include "model/summary.h"
+#include "support/compress.h"
+
+static fb_problem read_head(fb_merged_file *merged) {
+  fb_merged_header *header = &merged->header;
+  fb_problem problem = fb_file_read(merged->file, 0, header, sizeof *header);
+  if (problem)
+    return problem;
+  if (header->section_count < FB_SECTIONS || header->section_count > FB_MOST_SECTIONS)
+    return "the file header has an impossible number of sections";
+  size_t size = sizeof *header + header->section_count * sizeof(fb_section);
+  uint64_t checksum = 0;
+  problem = fb_file_read_buffer(merged->file, 0, size + sizeof checksum, &merged->packed);
+  if (problem)
+    return problem;
+  const uint8_t *bytes = merged->packed.bytes;
+  memcpy(&checksum, bytes + size, sizeof checksum);
+  if (checksum != fb_hash(bytes, size))
+    return "the file header fails its checksum";
+  memcpy(merged->sections, bytes + sizeof *header, size - sizeof *header);
+  return NULL;
+}
+
+/* Sections must tile the file, or some byte would have no checksum. */
+static fb_problem check_sections(const fb_merged_file *merged, uint64_t offset) {
+  for (uint32_t i = 0; i < merged->header.section_count; i++) {
+    const fb_section *section = &merged->sections[i];
+    if (section->offset != offset || !fb_fits(offset, section->size, merged->header.file_size))
+      return "the sections do not fill the file";
+    if (i < FB_SECTIONS ? section->kind != i + 1 : section->kind <= FB_SECTIONS)
+      return "the sections are out of order";
+    if (i >= FB_SECTIONS && section->flags & FB_SECTION_REQUIRED)
+      return fb_newer_feature;
+    offset += section->size;
+  }
+  return offset == merged->header.file_size ? NULL : "the sections do not fill the file";
+}
+
+fb_problem fb_merged_open(fb_merged_file *merged, int file, fb_store *store) {
+  merged->file = file;
+  merged->store = store;
+  uint64_t size = 0;
+  fb_problem problem = read_head(merged);
+  if (!problem)
+    problem = fb_file_size(file, &size);
+  if (problem)
+    return problem;
+  if (size != merged->header.file_size)
+    return size < merged->header.file_size ? fb_cut_short : "the file has bytes after its end";
+  if (merged->header.phases >> FB_PHASES)
+    return fb_newer_feature;
+  problem = check_sections(merged, merged->packed.size);
+  if (problem)
+    return problem;
+  uint64_t index_size = merged->sections[FB_SECTION_INDEX].size;
+  merged->chunk_count = (uint32_t)(index_size / sizeof(fb_index_entry));
+  if (!index_size || index_size != (uint64_t)merged->chunk_count * sizeof(fb_index_entry))
+    return "the index has an impossible size";
+  return NULL;
+}
+
+static fb_problem read_section(fb_merged_file *merged, uint32_t number) {
+  const fb_section *section = &merged->sections[number];
+  fb_buffer *bytes = &merged->packed;
+  fb_problem problem = fb_file_read_buffer(merged->file, section->offset, section->size, bytes);
+  if (!problem && fb_hash(bytes->bytes, bytes->size) != section->checksum)
+    return "a section fails its checksum";
+  return problem;
+}
+
+/* Looks at the index that read_section has just read. */
+static fb_problem check_index(fb_merged_file *merged) {
+  const fb_index_entry *entries = (const fb_index_entry *)merged->packed.bytes;
+  fb_buffer *checksums = &merged->raw;
+  checksums->size = 0;
+  uint64_t offset = 0;
+  for (uint32_t i = 0; i < merged->chunk_count; i++) {
+    if (entries[i].offset != offset)
+      return "the chunks do not fill their section";
+    for (size_t part = 0; part < FB_PARTS; part++)
+      offset += entries[i].sizes[part];
+    fb_put_fixed(checksums, entries[i].checksums[FB_PART_LAYOUTS]);
+  }
+  if (checksums->failed)
+    return fb_no_memory;
+  if (offset != merged->sections[FB_SECTION_CHUNKS].size)
+    return "the chunks do not fill their section";
+  if (fb_hash(checksums->bytes, checksums->size) != merged->header.prefix.build)
+    return "the index does not belong to the file header";
+  return NULL;
+}
+
+fb_problem fb_merged_verify(fb_merged_file *merged) {
+  fb_problem problem = NULL;
+  for (uint32_t i = 0; i < merged->header.section_count && !problem; i++) {
+    problem = read_section(merged, i);
+    if (!problem && i == FB_SECTION_INDEX)
+      problem = check_index(merged);
+  }
+  return problem;
+}
+
+fb_problem fb_merged_summary(fb_merged_file *merged, bool keep, fb_summary *summary) {
+  fb_problem problem = read_section(merged, FB_SECTION_SUMMARY);
+  if (problem)
+    return problem;
+  fb_cursor cursor = {.next = merged->packed.bytes,
+                      .end = merged->packed.bytes + merged->packed.size,
+                      .arena = keep ? &merged->store->arena : &merged->scratch};
+  *summary = fb_get_summary(&cursor);
+  return fb_cursor_finish(&cursor);
+}
+
+/* A pack that does not inflate gives a cursor with that problem. */
+static fb_cursor open_pack(fb_merged_file *merged, const uint8_t *pack, size_t size,
+                           fb_arena *arena) {
+  fb_problem problem = fb_unpack(pack, size, &merged->raw);
+  if (problem)
+    return (fb_cursor){.problem = problem};
+  return fb_start_decoding(&merged->raw, arena, &merged->store->pool);
+}
+
+fb_problem fb_merged_sources(fb_merged_file *merged, const char ***sources, uint32_t *count) {
+  fb_problem problem = read_section(merged, FB_SECTION_SOURCES);
+  if (problem)
+    return problem;
+  fb_cursor cursor = open_pack(merged, merged->packed.bytes, merged->packed.size, &merged->scratch);
+  *sources = cursor.strings;
+  *count = cursor.string_count;
+  return fb_cursor_finish(&cursor);
+}
+
+fb_problem fb_merged_first_runs(fb_merged_file *merged, uint64_t count, const uint64_t **stamps) {
+  *stamps = NULL;
+  if (merged->header.section_count <= FB_SECTION_FIRST_RUNS ||
+      merged->sections[FB_SECTION_FIRST_RUNS].kind != FB_SECTION_FIRST_RUNS + 1)
+    return NULL;
+  fb_problem problem = read_section(merged, FB_SECTION_FIRST_RUNS);
+  if (problem)
+    return problem;
+  fb_cursor cursor = open_pack(merged, merged->packed.bytes, merged->packed.size, &merged->scratch);
+  uint64_t *numbers = fb_expect_items(&cursor, count, sizeof *numbers);
+  for (uint64_t i = 0; numbers && i < count; i++)
+    numbers[i] = fb_get_number(&cursor);
+  if (!fb_cursor_finish(&cursor))
+    *stamps = numbers;
+  return cursor.problem;
+}
+
+/* Reads the first `part_count` parts of a chunk into `packed`. */
+static fb_problem read_chunk(fb_merged_file *merged, uint32_t number, size_t part_count,
+                             fb_index_entry *entry) {
+  uint64_t offset = merged->sections[FB_SECTION_INDEX].offset + (uint64_t)number * sizeof *entry;
+  fb_problem problem = fb_file_read(merged->file, offset, entry, sizeof *entry);
+  if (problem)
+    return problem;
+  if (entry->checksum != fb_index_entry_checksum(entry) || entry->number != number)
+    return "an index entry fails its checksum";
+  uint64_t size = 0;
+  for (size_t i = 0; i < part_count; i++)
+    size += entry->sizes[i];
+  const fb_section *chunks = &merged->sections[FB_SECTION_CHUNKS];
+  if (!fb_fits(entry->offset, size, chunks->size))
+    return "a chunk lies outside its section";
+  problem =
+      fb_file_read_buffer(merged->file, chunks->offset + entry->offset, size, &merged->packed);
+  const uint8_t *part = merged->packed.bytes;
+  for (size_t i = 0; i < part_count && !problem; part += entry->sizes[i++])
+    if (fb_hash(part, entry->sizes[i]) != entry->checksums[i])
+      problem = "a chunk fails its checksum";
+  return problem;
+}
+
+static fb_problem decode_layouts(fb_merged_file *merged, const fb_index_entry *entry,
+                                 fb_arena *arena, fb_chunk *out) {
+  fb_cursor cursor = open_pack(merged, merged->packed.bytes, entry->sizes[FB_PART_LAYOUTS], arena);
+  fb_chunk chunk = {0};
+  fb_get_layouts(&cursor, &chunk);
+  for (uint32_t i = 0; i < chunk.pu_count && !cursor.problem; i++)
+    if (fb_chunk_of(chunk.pus[i].identity.name, merged->chunk_count) != entry->number)
+      fb_refuse(&cursor, "a function is in the wrong chunk");
+  if (!fb_cursor_finish(&cursor))
+    *out = chunk;
+  return cursor.problem;
+}
+
+fb_problem fb_merged_stage(fb_merged_file *merged, uint32_t number, fb_arena *arena,
+                           fb_chunk *chunk, fb_staged **staged) {
+  size_t part_count = merged->store->keeps_copies ? FB_PARTS : FB_PART_COPIES;
+  fb_index_entry entry;
+  fb_problem problem = read_chunk(merged, number, part_count, &entry);
+  if (!problem && !chunk->pus)
+    problem = decode_layouts(merged, &entry, arena, chunk);
+  const uint8_t *part = merged->packed.bytes;
+  for (size_t i = FB_PART_COUNTS; i < part_count && !problem; i++) {
+    part += entry.sizes[i - 1];
+    fb_cursor cursor = open_pack(merged, part, entry.sizes[i], &merged->scratch);
+    if (i == FB_PART_COUNTS)
+      fb_get_counts(&cursor, chunk, staged);
+    else
+      fb_get_copies(&cursor, chunk, staged);
+    problem = fb_cursor_finish(&cursor);
+  }
+  return problem;
+}
+
+void fb_merged_free(fb_merged_file *merged) {
+  fb_buffer_free(&merged->packed);
+  fb_buffer_free(&merged->raw);
+  fb_arena_free(&merged->scratch);
+}

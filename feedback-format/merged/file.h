@@ -1,0 +1,42 @@
+/* Reads and checks the pieces of a merged file, each on request. */
+#ifndef FB_MERGED_FILE_H
+#define FB_MERGED_FILE_H
+
+#include "merged/chunk_decode.h"
+#include "merged/layout.h"
+
+/* Starts zeroed, and may serve one file after another. It does not own the descriptor. */
+typedef struct {
+  int file;
+  fb_store *store;
+  fb_merged_header header;
+  fb_section sections[FB_MOST_SECTIONS]; /* The known kinds come first, in order. */
+  uint32_t chunk_count;
+  fb_buffer packed;
+  fb_buffer raw;
+  fb_arena scratch; /* Holds staged counts and the list of sources. */
+} fb_merged_file;
+
+/* Reads the header and the list of sections, which is enough to notice a cut file. */
+fb_problem fb_merged_open(fb_merged_file *merged, int file, fb_store *store);
+
+/* Checks every byte against a checksum. */
+fb_problem fb_merged_verify(fb_merged_file *merged);
+
+/* The cutoffs live in the store's arena if `keep` is set, else in the scratch arena. */
+fb_problem fb_merged_summary(fb_merged_file *merged, bool keep, fb_summary *summary);
+
+fb_problem fb_merged_sources(fb_merged_file *merged, const char ***sources, uint32_t *count);
+
+/* Gives a stamp for each of the file's `count` PUs, in the scratch arena; NULL if there are none.
+ */
+fb_problem fb_merged_first_runs(fb_merged_file *merged, uint64_t count, const uint64_t **stamps);
+
+/* Adds a chunk's counts to `staged`. If `chunk` has no PUs yet, decodes its layouts into `arena`.
+ */
+fb_problem fb_merged_stage(fb_merged_file *merged, uint32_t number, fb_arena *arena,
+                           fb_chunk *chunk, fb_staged **staged);
+
+void fb_merged_free(fb_merged_file *merged);
+
+#endif

@@ -1,0 +1,40 @@
+/* Reads a single merged file on demand: a chunk joins the store when a name in it is asked for. */
+#ifndef FB_MERGED_ON_DEMAND_H
+#define FB_MERGED_ON_DEMAND_H
+
+#include "merged/file.h"
+
+/* In order of identity. */
+typedef struct {
+  fb_function **functions;
+  size_t count;
+} fb_function_list;
+
+typedef struct {
+  fb_merged_file merged;
+  fb_function_list *chunks; /* `functions` is NULL until the chunk is loaded. */
+  bool exhausted;           /* Memory ran out with a chunk half added. */
+} fb_lookup;
+
+/* Takes over the descriptor, even on failure, after which *out is still to be closed. */
+fb_problem fb_lookup_open(int file, fb_store *store, fb_summary *summary, fb_lookup **out);
+
+/* Gives the functions of the chunk where `name` belongs. */
+fb_problem fb_lookup_chunk(fb_lookup *lookup, const char *name, fb_function_list *list);
+
+/* Whether the file has key lists, which the next two calls need. */
+bool fb_lookup_has_keys(const fb_lookup *lookup);
+
+/* Appends a pointer to each function that ran and has this checksum. */
+fb_problem fb_lookup_checksum(fb_lookup *lookup, uint64_t checksum, fb_buffer *functions);
+fb_problem fb_lookup_base_name(fb_lookup *lookup, const char *base_name, bool *found);
+
+fb_problem fb_lookup_load_sources(fb_lookup *lookup);
+
+/* Checks the whole file and loads the rest of its chunks. */
+fb_problem fb_lookup_load_all(fb_lookup *lookup);
+
+/* Accepts NULL. */
+void fb_lookup_close(fb_lookup *lookup);
+
+#endif

@@ -1,0 +1,152 @@
+#include "merged/write.h"
+
+#include "abi/counters_abi.h"
+#include "merged/chunk_encode.h"
+#include "merged/key_list.h"
+#include "model/summary.h"
+#include "support/compress.h"
+
+#include <stdlib.h>
+
+/* Larger chunks compress better and merge faster, but make each look-up decode more. A function's
+ * header and names take about as long to decode as WEIGHT_OF_HEADER records. */
+enum { RECORDS_PER_CHUNK = 1024, WEIGHT_OF_HEADER = 16 };
+
+typedef struct {
+  fb_buffer head;
+  fb_buffer sections[FB_ALL_SECTIONS];
+  fb_buffer layout_checksums;
+} output;
+
+static uint32_t count_chunks(const fb_contents *contents) {
+  uint64_t weight = 0;
+  for (size_t i = 0; i < contents->function_count; i++) {
+    const fb_function *function = contents->functions[i];
+    weight += WEIGHT_OF_HEADER;
+    for (size_t j = 0; j < function->table_count; j++)
+      weight += function->tables[j]->view.record_count;
+  }
+  uint64_t count = weight / RECORDS_PER_CHUNK;
+  return (uint32_t)(count < contents->function_count ? count + 1 : contents->function_count + 1);
+}
+
+static void put_chunk(output *out, uint32_t number, const fb_function *const *functions,
+                      size_t count) {
+  fb_encoder parts[FB_PARTS] = {0};
+  fb_encode_chunk(functions, count, parts);
+  fb_buffer *chunks = &out->sections[FB_SECTION_CHUNKS];
+  fb_index_entry entry = {.offset = chunks->size, .number = number};
+  for (size_t i = 0; i < FB_PARTS; i++) {
+    size_t start = chunks->size;
+    fb_pack_encoder(chunks, &parts[i], FB_PACK_SMALL);
+    entry.sizes[i] = (uint32_t)(chunks->size - start);
+    entry.checksums[i] = chunks->failed ? 0 : fb_hash(chunks->bytes + start, entry.sizes[i]);
+  }
+  entry.checksum = fb_index_entry_checksum(&entry);
+  fb_put_bytes(&out->sections[FB_SECTION_INDEX], &entry, sizeof entry);
+  fb_put_fixed(&out->layout_checksums, entry.checksums[FB_PART_LAYOUTS]);
+}
+
+static int by_chunk(const void *left_item, const void *right_item, void *chunk_count) {
+  const fb_identity *left = &(*(const fb_function *const *)left_item)->identity;
+  const fb_identity *right = &(*(const fb_function *const *)right_item)->identity;
+  uint32_t left_chunk = fb_chunk_of(left->name, *(const uint32_t *)chunk_count);
+  uint32_t right_chunk = fb_chunk_of(right->name, *(const uint32_t *)chunk_count);
+  if (left_chunk != right_chunk)
+    return left_chunk < right_chunk ? -1 : 1;
+  return fb_compare_identities(left, right);
+}
+
+static void put_first_runs(fb_buffer *section, const fb_function *const *functions, size_t count) {
+  uint64_t any = 0;
+  for (size_t i = 0; i < count; i++)
+    any |= functions[i]->first_run;
+  if (!any)
+    return;
+  fb_encoder encoder = {0};
+  for (size_t i = 0; i < count; i++)
+    fb_put_number(&encoder.body, functions[i]->first_run);
+  fb_pack_encoder(section, &encoder, FB_PACK_SMALL);
+}
+
+static void put_chunks(output *out, const fb_contents *contents) {
+  size_t count = contents->function_count;
+  const fb_function **functions = (const fb_function **)calloc(count + 1, sizeof(void *));
+  if (!functions) {
+    out->head.failed = true;
+    return;
+  }
+  uint32_t chunk_count = count_chunks(contents);
+  memcpy((void *)functions, (const void *)contents->functions, count * sizeof(void *));
+  qsort_r((void *)functions, count, sizeof(void *), by_chunk, &chunk_count);
+  size_t end = 0;
+  for (uint32_t number = 0; number < chunk_count; number++) {
+    size_t start = end;
+    while (end < count && fb_chunk_of(functions[end]->identity.name, chunk_count) == number)
+      end++;
+    put_chunk(out, number, functions + start, end - start);
+  }
+  put_first_runs(&out->sections[FB_SECTION_FIRST_RUNS], functions, count);
+  free((void *)functions);
+}
+
+/* The list is a string table with nothing after it. */
+static void put_sources(fb_buffer *section, const fb_contents *contents) {
+  fb_buffer raw = {0};
+  fb_put_number(&raw, contents->source_count);
+  for (size_t i = 0; i < contents->source_count; i++)
+    fb_put_bytes(&raw, contents->sources[i], strlen(contents->sources[i]) + 1);
+  fb_pack(section, &raw, FB_PACK_SMALL);
+  fb_buffer_free(&raw);
+}
+
+static void put_key_lists(output *out, const fb_contents *contents) {
+  fb_buffer keys = {0};
+  uint32_t chunk_count = count_chunks(contents);
+  for (size_t i = 0; i < contents->function_count; i++) {
+    const fb_identity *identity = &contents->functions[i]->identity;
+    if (fb_function_ran(contents->functions[i]))
+      fb_put_fixed(&keys,
+                   fb_checksum_key(identity->checksum) | fb_chunk_of(identity->name, chunk_count));
+  }
+  fb_put_key_list(&out->sections[FB_SECTION_CHECKSUMS], &keys);
+  for (size_t i = 0; i < contents->source_count; i++)
+    fb_put_fixed(&keys, fb_base_name_key(contents->sources[i]));
+  fb_put_key_list(&out->sections[FB_SECTION_BASE_NAMES], &keys);
+}
+
+static void put_head(output *out, uint32_t phases) {
+  fb_section sections[FB_ALL_SECTIONS];
+  uint32_t count = out->sections[FB_SECTION_FIRST_RUNS].size ? FB_ALL_SECTIONS : FB_KEYED_SECTIONS;
+  uint64_t offset = sizeof(fb_merged_header) + count * sizeof *sections + sizeof(uint64_t);
+  for (uint32_t i = 0; i < FB_ALL_SECTIONS; i++) {
+    const fb_buffer *section = &out->sections[i];
+    sections[i] = (fb_section){i + 1, i < FB_SECTIONS ? FB_SECTION_REQUIRED : 0, offset,
+                               section->size, fb_hash(section->bytes, section->size)};
+    offset += section->size;
+    out->head.failed |= section->failed;
+  }
+  uint64_t build = fb_hash(out->layout_checksums.bytes, out->layout_checksums.size);
+  out->head.failed |= out->layout_checksums.failed;
+  fb_merged_header header = {
+      {INSTR_FILE_IDENT, INSTR_FILE_VERSION, INSTR_FORM_MERGED, build}, offset, phases ^ 1, count};
+  fb_put_bytes(&out->head, &header, sizeof header);
+  fb_put_bytes(&out->head, sections, count * sizeof *sections);
+  fb_put_fixed(&out->head, fb_hash(out->head.bytes, out->head.size));
+}
+
+void fb_encode_merged(const fb_contents *contents, fb_buffer *file) {
+  output out = {0};
+  fb_put_summary(&out.sections[FB_SECTION_SUMMARY], contents->summary);
+  put_sources(&out.sections[FB_SECTION_SOURCES], contents);
+  put_chunks(&out, contents);
+  put_key_lists(&out, contents);
+  put_head(&out, contents->phases);
+
+  *file = out.head;
+  for (size_t i = 0; i < FB_ALL_SECTIONS; i++) {
+    fb_put_buffer(file, &out.sections[i]);
+    fb_buffer_free(&out.sections[i]);
+  }
+  fb_buffer_free(&out.layout_checksums);
+}

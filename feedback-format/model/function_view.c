@@ -1,0 +1,178 @@
+#include "model/function_view.h"
+
+#include "support/count.h"
+
+#include <stdlib.h>
+
+static bool publish_fixed_entries(fb_store *store, fb_record *record) {
+  fb_entry *entries = fb_arena_array(&store->arena, record->entry_count, sizeof *entries);
+  if (!entries)
+    return false;
+  for (uint32_t i = 0; i < record->entry_count; i++) {
+    entries[i] = record->entries[i];
+    entries[i].count = record->counts[record->count_count + i];
+  }
+  record->entries = entries;
+  return true;
+}
+
+static void publish_findings(fb_findings *findings, fb_record *record) {
+  record->flags |= findings->flags;
+  if (!findings->entries.count)
+    return;
+  fb_entry_list_rank(&findings->entries);
+  record->entries = findings->entries.entries;
+  record->entry_count = (uint32_t)findings->entries.count;
+}
+
+static bool publish_sheet(fb_store *store, fb_sheet *sheet) {
+  if (sheet->view.records)
+    return true;
+  const fb_table *layout = &sheet->layout->table;
+  fb_record *records = fb_arena_array(&store->arena, layout->record_count, sizeof *records);
+  if (!records)
+    return false;
+  const uint64_t *cells = sheet->cells;
+  for (uint32_t i = 0; i < layout->record_count; i++) {
+    records[i] = layout->records[i];
+    records[i].counts = cells;
+    cells += fb_cell_count(&records[i]);
+    if (records[i].entry_count && !publish_fixed_entries(store, &records[i]))
+      return false;
+    if (sheet->findings)
+      publish_findings(&sheet->findings[i], &records[i]);
+  }
+  sheet->view = *layout;
+  sheet->view.records = records;
+  return true;
+}
+
+static fb_sheet *sheet_or_blank(fb_store *store, const fb_function *function, fb_sheet *original) {
+  for (fb_sheet *sheet = function->sheets; sheet; sheet = sheet->next)
+    if (sheet->original == original)
+      return sheet;
+  if (!original->blank)
+    original->blank = fb_store_new_sheet(store, original);
+  return original->blank;
+}
+
+static bool publish_tables(fb_store *store, fb_function *function, const fb_function *original) {
+  size_t count = 0;
+  for (const fb_sheet *sheet = original->sheets; sheet; sheet = sheet->next)
+    count++;
+  const fb_sheet **tables = (const fb_sheet **)fb_arena_array(&store->arena, count, sizeof(void *));
+  if (!tables)
+    return false;
+  size_t next = 0;
+  for (fb_sheet *own = original->sheets; own; own = own->next) {
+    fb_sheet *sheet = function == original ? own : sheet_or_blank(store, function, own);
+    if (!sheet || !publish_sheet(store, sheet))
+      return false;
+    tables[next++] = sheet;
+  }
+  function->tables = tables;
+  function->table_count = count;
+  return true;
+}
+
+static int by_stack(const void *left_item, const void *right_item) {
+  const fb_function *left = *(const fb_function *const *)left_item;
+  const fb_function *right = *(const fb_function *const *)right_item;
+  for (size_t i = 0; i < left->depth && i < right->depth; i++) {
+    int order = fb_compare_text(left->stack[i].caller, right->stack[i].caller);
+    if (!order)
+      order = fb_compare_numbers(left->stack[i].caller_checksum, right->stack[i].caller_checksum);
+    if (!order)
+      order = fb_compare_numbers(left->stack[i].call, right->stack[i].call);
+    if (order)
+      return order;
+  }
+  return fb_compare_numbers(left->depth, right->depth);
+}
+
+static bool publish_copies(fb_store *store, fb_function *function) {
+  size_t count = 0;
+  for (const fb_function *copy = function->next_copy; copy; copy = copy->next_copy)
+    count++;
+  function->copies = (const fb_function **)fb_arena_array(&store->arena, count, sizeof(void *));
+  function->copy_count = 0;
+  if (!function->copies)
+    return false;
+  for (fb_function *copy = function->next_copy; copy; copy = copy->next_copy) {
+    /* A copy whose sums were all negative is left with nothing to show. */
+    if (!fb_function_ran(copy))
+      continue;
+    copy->identity = function->identity;
+    if (!publish_tables(store, copy, function))
+      return false;
+    function->copies[function->copy_count++] = copy;
+  }
+  qsort((void *)function->copies, function->copy_count, sizeof(void *), by_stack);
+  return true;
+}
+
+/* Not every function of Open64's has a probe at its entry. */
+static void mark_if_uncounted(fb_function *function) {
+  uint32_t *flags = &function->identity.flags;
+  if (!(*flags & FB_FUNCTION_FOREIGN))
+    return;
+  const fb_sheet *sheet = function->sheets;
+  while (sheet && sheet->layout->table.kind != FB_INVOKE)
+    sheet = sheet->next;
+  bool is_known = sheet != NULL;
+  for (; sheet && sheet->layout->table.kind == FB_INVOKE; sheet = sheet->next)
+    for (uint32_t i = 0; i < sheet->layout->table.record_count; i++)
+      is_known &= fb_count_is_known(&sheet->layout->table.records[i], 0);
+  *flags = is_known ? *flags & ~(uint32_t)FB_FUNCTION_UNCOUNTED : *flags | FB_FUNCTION_UNCOUNTED;
+}
+
+bool fb_publish(fb_store *store, fb_function *function) {
+  mark_if_uncounted(function);
+  return function->tables ||
+         (publish_copies(store, function) && publish_tables(store, function, function));
+}
+
+const fb_identity *fb_function_identity(const fb_function *function) {
+  return &function->identity;
+}
+
+uint64_t fb_function_invocations(const fb_function *function) {
+  return function->invocations;
+}
+
+int fb_function_phase(const fb_function *function) {
+  return fb_identity_phase(&function->identity);
+}
+
+size_t fb_function_table_count(const fb_function *function) {
+  return function->table_count;
+}
+
+const fb_table *fb_function_table(const fb_function *function, size_t index) {
+  return index < function->table_count ? &function->tables[index]->view : NULL;
+}
+
+const fb_table *fb_function_find_table(const fb_function *function, fb_kind kind) {
+  static const fb_table empty = {0};
+  const fb_sheet *hottest = NULL;
+  for (size_t i = 0; i < function->table_count; i++) {
+    const fb_sheet *sheet = function->tables[i];
+    if (sheet->view.kind == (uint32_t)kind &&
+        (!hottest || fb_sheet_heat(sheet) > fb_sheet_heat(hottest)))
+      hottest = sheet;
+  }
+  return hottest ? &hottest->view : &empty;
+}
+
+size_t fb_function_copy_count(const fb_function *function) {
+  return function->copy_count;
+}
+
+const fb_function *fb_function_copy(const fb_function *function, size_t index) {
+  return index < function->copy_count ? function->copies[index] : NULL;
+}
+
+const fb_frame *fb_function_stack(const fb_function *function, size_t *depth) {
+  *depth = function->depth;
+  return function->stack;
+}

@@ -1,0 +1,214 @@
+#include "model/store.h"
+
+#include "support/count.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+/* These hashes stay in memory, so they may depend on the addresses of interned strings. */
+static uint64_t mix(uint64_t hash, uint64_t word) {
+  hash = (hash ^ word) * UINT64_C(0x9e3779b97f4a7c15);
+  return hash ^ hash >> 32;
+}
+
+static bool has_identity(const void *function, const void *identity) {
+  return fb_compare_identities(&((const fb_function *)function)->identity, identity) == 0;
+}
+
+fb_function *fb_store_function(fb_store *store, const fb_identity *identity) {
+  uint64_t hash = mix(mix(0, (uintptr_t)identity->name), (uintptr_t)identity->position.file);
+  hash = mix(mix(hash, identity->checksum), identity->unit);
+  fb_function *function = fb_set_find(&store->functions, hash, has_identity, identity);
+  if (function) {
+    if (fb_compare_positions(&identity->position, &function->identity.position) < 0)
+      function->identity.position = identity->position;
+    function->identity.flags |= identity->flags;
+    return function;
+  }
+  function = fb_arena_array(&store->arena, 1, sizeof *function);
+  if (!function || !fb_set_add(&store->functions, hash, function))
+    return NULL;
+  function->identity = *identity;
+  store->phases |= 1U << fb_identity_phase(identity);
+  return function;
+}
+
+static fb_sheet *new_sheet(fb_store *store, size_t cell_count) {
+  fb_sheet *sheet = fb_arena_array(&store->arena, 1, sizeof *sheet);
+  if (!sheet)
+    return NULL;
+  sheet->cells = fb_arena_array(&store->arena, cell_count, sizeof *sheet->cells);
+  return sheet->cells ? sheet : NULL;
+}
+
+fb_sheet *fb_store_new_sheet(fb_store *store, fb_sheet *original) {
+  fb_sheet *sheet = new_sheet(store, original->layout->cell_count);
+  if (sheet) {
+    sheet->original = original;
+    sheet->layout = original->layout;
+  }
+  return sheet;
+}
+
+static fb_sheet *new_original(fb_store *store, const fb_layout *layout) {
+  fb_sheet *sheet = new_sheet(store, layout->cell_count);
+  fb_layout *own = fb_arena_array(&store->arena, 1, sizeof *own);
+  if (!sheet || !own)
+    return NULL;
+  *own = *layout;
+  own->table.records = fb_clone_records(&layout->table);
+  sheet->original = sheet;
+  sheet->layout = own;
+  return own->table.records ? sheet : NULL;
+}
+
+/* Two builds may describe one table differently, as when a comment has moved its lines. Taking one
+ * description whole keeps the positions consistent with each other. */
+static bool merge_descriptions(fb_table *kept, const fb_table *offered) {
+  fb_record *old = (fb_record *)kept->records;
+  fb_record *records = fb_compare_descriptions(offered, kept) < 0 ? fb_clone_records(offered) : old;
+  if (!records)
+    return false;
+  for (uint32_t i = 0; i < kept->record_count; i++)
+    records[i].flags = old[i].flags | offered->records[i].flags;
+  kept->records = records;
+  if (records != old)
+    free(old);
+  return true;
+}
+
+fb_sheet *fb_store_sheet(fb_store *store, fb_function *function, const fb_layout *layout) {
+  fb_sheet **link = &function->sheets;
+  for (; *link; link = &(*link)->next) {
+    int order = fb_compare_structures(&(*link)->layout->table, &layout->table);
+    if (order == 0)
+      return merge_descriptions(&(*link)->layout->table, &layout->table) ? *link : NULL;
+    if (order > 0)
+      break;
+  }
+  fb_sheet *sheet = new_original(store, layout);
+  if (sheet) {
+    sheet->next = *link;
+    *link = sheet;
+  }
+  return sheet;
+}
+
+fb_sheet *fb_store_sheet_like(fb_store *store, fb_function *function, fb_sheet *original) {
+  if (!function->original)
+    return original;
+  for (fb_sheet *sheet = function->sheets; sheet; sheet = sheet->next)
+    if (sheet->original == original)
+      return sheet;
+  fb_sheet *sheet = fb_store_new_sheet(store, original);
+  if (sheet) {
+    sheet->next = function->sheets;
+    function->sheets = sheet;
+  }
+  return sheet;
+}
+
+static bool is_same_copy(const void *item, const void *key) {
+  const fb_function *left = item;
+  const fb_function *right = key;
+  if (left->original != right->original || left->depth != right->depth)
+    return false;
+  for (size_t i = 0; i < left->depth; i++)
+    if (left->stack[i].caller != right->stack[i].caller ||
+        left->stack[i].caller_checksum != right->stack[i].caller_checksum ||
+        left->stack[i].call != right->stack[i].call)
+      return false;
+  return true;
+}
+
+fb_function *fb_store_copy(fb_store *store, fb_function *function, const fb_frame *stack,
+                           size_t depth) {
+  uint64_t hash = mix(0, (uintptr_t)function);
+  for (size_t i = 0; i < depth; i++)
+    hash = mix(mix(hash, (uintptr_t)stack[i].caller), stack[i].caller_checksum + stack[i].call);
+  fb_function key = {.original = function, .stack = stack, .depth = depth};
+  fb_function *copy = fb_set_find(&store->copies, hash, is_same_copy, &key);
+  if (copy)
+    return copy;
+
+  copy = fb_arena_array(&store->arena, 1, sizeof *copy);
+  fb_frame *frames = fb_arena_array(&store->arena, depth, sizeof *frames);
+  if (!copy || !frames || !fb_set_add(&store->copies, hash, copy))
+    return NULL;
+  *copy = key;
+  copy->stack = memcpy(frames, stack, depth * sizeof *frames);
+  copy->next_copy = function->next_copy;
+  function->next_copy = copy;
+  return copy;
+}
+
+fb_findings *fb_store_findings(fb_store *store, fb_sheet *sheet, uint32_t record) {
+  if (!sheet->findings)
+    sheet->findings =
+        fb_arena_array(&store->arena, sheet->layout->table.record_count, sizeof *sheet->findings);
+  return sheet->findings ? &sheet->findings[record] : NULL;
+}
+
+static bool is_same_address(const void *item, const void *key) {
+  return item == key;
+}
+
+bool fb_store_source(fb_store *store, const char *source) {
+  uint64_t hash = mix(0, (uintptr_t)source);
+  return fb_set_find(&store->sources, hash, is_same_address, source) ||
+         fb_set_add(&store->sources, hash, (void *)source);
+}
+
+uint64_t fb_sheet_heat(const fb_sheet *sheet) {
+  uint64_t heat = 0;
+  for (size_t i = 0; i < sheet->layout->cell_count; i++)
+    heat = fb_add_counts(heat, sheet->cells[i]);
+  return heat;
+}
+
+uint32_t fb_gained_flags(const fb_sheet *sheet, uint32_t record) {
+  if (!sheet->findings)
+    return 0;
+  return sheet->findings[record].flags & ~sheet->layout->table.records[record].flags;
+}
+
+bool fb_has_findings(const fb_sheet *sheet, uint32_t record) {
+  return fb_gained_flags(sheet, record) ||
+         (sheet->findings && sheet->findings[record].entries.count);
+}
+
+bool fb_sheet_ran(const fb_sheet *sheet) {
+  for (uint32_t i = 0; sheet->findings && i < sheet->layout->table.record_count; i++)
+    if (fb_has_findings(sheet, i))
+      return true;
+  return fb_sheet_heat(sheet) != 0;
+}
+
+bool fb_function_ran(const fb_function *function) {
+  for (const fb_sheet *sheet = function->sheets; sheet && !function->invocations;
+       sheet = sheet->next)
+    if (fb_sheet_ran(sheet))
+      return true;
+  return function->invocations != 0;
+}
+
+static void free_sheets(fb_set *functions) {
+  for (size_t i = 0; i < functions->capacity; i++) {
+    const fb_function *function = functions->slots[i].item;
+    for (fb_sheet *sheet = function ? function->sheets : NULL; sheet; sheet = sheet->next) {
+      for (uint32_t j = 0; sheet->findings && j < sheet->layout->table.record_count; j++)
+        fb_entry_list_free(&sheet->findings[j].entries);
+      if (sheet->original == sheet)
+        free((void *)sheet->layout->table.records);
+    }
+  }
+  fb_set_free(functions);
+}
+
+void fb_store_free(fb_store *store) {
+  free_sheets(&store->copies);
+  free_sheets(&store->functions);
+  fb_set_free(&store->sources);
+  fb_string_pool_free(&store->pool);
+  fb_arena_free(&store->arena);
+}

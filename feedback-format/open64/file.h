@@ -1,0 +1,140 @@
+/* Feedback of one phase as Open64's records. It stands between version 2's bytes and a profile:
+ *
+ *     bytes -- open64_decode.c --> Fb_File_Info -- open64_import.c --> store
+ *     bytes <-- open64_encode.c -- Fb_File_Info <-- open64_convert.c -- profile
+ *
+ * and <instr/open64.h> hands it out as it is. */
+#ifndef FB_OPEN64_FILE_H
+#define FB_OPEN64_FILE_H
+
+#include "support/bytes.h"
+
+#include <instr/open64.h>
+
+enum { FB_OPEN64_VERSION = 2 };
+
+#define FB_OPEN64_CG_IDENT "0123456789abcde"
+
+_Static_assert(sizeof(Fb_Hdr) == 48 && sizeof(Pu_Hdr) == 152 && sizeof(FB_TNV) == 216,
+               "these are written as they are");
+
+/* In the order that they have in a file. Phase 4 has the CG tables, and the others have the rest.
+ */
+typedef enum {
+  OPEN64_INVOKE,
+  OPEN64_BRANCH,
+  OPEN64_SWITCH,
+  OPEN64_COMPGOTO,
+  OPEN64_LOOP,
+  OPEN64_CIRCUIT,
+  OPEN64_CALL,
+  OPEN64_VALUE,
+  OPEN64_FP_BIN,
+  OPEN64_ICALL,
+  OPEN64_EDGE,
+  OPEN64_FIRST_CG = OPEN64_EDGE,
+  OPEN64_CG_VALUE,
+  OPEN64_STRIDE,
+  OPEN64_TABLES
+} open64_table;
+
+/* How a record is made. Those of the first two sorts start with `freq_count` FB_FREQ. */
+typedef enum {
+  OPEN64_FREQS,
+  OPEN64_CALL_INFO,
+  OPEN64_TARGETS,
+  OPEN64_VALUE_INFO,
+  OPEN64_TNV
+} open64_sort;
+
+enum { OPEN64_FREQ_SIZE = 8, OPEN64_MOST_FREQS = 6 };
+
+typedef struct {
+  fb_kind kind;
+  open64_sort sort;
+  size_t size;         /* Of a record in memory. */
+  size_t stored_size;  /* In a file; of its length alone, if it is a list of targets. */
+  size_t offset_field; /* Where Pu_Hdr has the table's offset. */
+  size_t length_field;
+  size_t freq_count;
+  uint8_t counts[OPEN64_MOST_FREQS]; /* The index in fb_record.counts of each FB_FREQ. */
+} open64_form;
+
+extern const open64_form fb_open64_forms[OPEN64_TABLES];
+
+typedef struct PU_Profile_Handle {
+  const Fb_File_Info *file;
+  Pu_Hdr *header;
+  const char *name;
+  uint32_t lengths[OPEN64_TABLES];
+  char *records[OPEN64_TABLES];
+} open64_pu;
+
+/* Starts zeroed, and must not move. */
+struct Fb_File_Info {
+  fb_arena arena; /* Holds all the rest. */
+  Fb_Hdr header;
+  Pu_Hdr *pu_headers;
+  char *strings;
+  open64_pu *pus;
+  const open64_pu **by_address;
+  const open64_pu **by_function;
+};
+
+static inline bool fb_open64_is_cg(const Fb_File_Info *file) {
+  return file->header.phase_num == FB_PHASE_LATE;
+}
+
+static inline bool fb_open64_has_table(const Fb_File_Info *file, open64_table table) {
+  return fb_open64_is_cg(file) == (table >= OPEN64_FIRST_CG);
+}
+
+static inline uint32_t *fb_open64_field(Pu_Hdr *header, size_t offset) {
+  return (uint32_t *)((char *)header + offset);
+}
+
+static inline void *fb_open64_record(const open64_pu *pu, open64_table table, size_t id) {
+  return pu->records[table] + id * fb_open64_forms[table].size;
+}
+
+/* Open64 marks an FB_FREQ without a count by a value equal to its type. */
+static inline FB_FREQ fb_open64_no_count(FB_FREQ_TYPE type) {
+  return (FB_FREQ){type, type};
+}
+
+/* What follows the last slash of a full name. */
+const char *fb_open64_function_name(const char *full_name);
+
+/* These return false if memory ran out. */
+bool fb_open64_allocate_pus(Fb_File_Info *file, size_t count);
+bool fb_open64_allocate_table(Fb_File_Info *file, open64_pu *pu, open64_table table,
+                              uint32_t length);
+bool fb_open64_index(Fb_File_Info *file);
+
+/* These need the index. Each finds the first PU that fits, or NULL. */
+const open64_pu *fb_open64_at(const Fb_File_Info *file, uint64_t address);
+const open64_pu *fb_open64_named(const Fb_File_Info *file, const char *source, size_t source_length,
+                                 const char *function);
+
+/* Reads, checks and indexes a whole version 2 file. */
+fb_problem fb_open64_decode(int descriptor, Fb_File_Info *file);
+
+/* Writes a version 2 file, and sets the offsets in the headers. Adds the number of counts that had
+ * to be rounded to *rounded. */
+fb_problem fb_open64_encode(Fb_File_Info *file, fb_buffer *out, uint64_t *rounded);
+
+/* What a conversion had to leave out. Only things that ran are counted. */
+typedef struct {
+  uint64_t other_phases; /* Functions. */
+  uint64_t namesakes;    /* Functions with the full name of a hotter one. */
+  uint64_t records;      /* Of kinds that Open64 lacks in this phase. */
+  uint64_t entries;      /* Beyond a record's ten hottest. */
+  uint64_t target_names; /* Of call targets that have no PU. */
+} open64_losses;
+
+/* Makes indexed records of the profile's functions of one phase that ran. They outlive the profile.
+ */
+fb_status fb_open64_convert(fb_profile *profile, int phase, Fb_File_Info *file,
+                            open64_losses *losses, fb_error *error);
+
+#endif

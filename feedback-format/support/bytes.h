@@ -1,0 +1,64 @@
+/* Writes and reads varints. Failure is sticky on both sides, so that callers check once. */
+#ifndef FB_SUPPORT_BYTES_H
+#define FB_SUPPORT_BYTES_H
+
+#include "support/arena.h"
+#include "support/error.h"
+
+_Static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__, "fixed-size fields are copied as is");
+
+/* A zeroed buffer is empty. */
+typedef struct {
+  uint8_t *bytes;
+  size_t size;
+  size_t capacity;
+  bool failed; /* Memory ran out. */
+} fb_buffer;
+
+/* Appends `size` undefined bytes and returns them, or NULL on failure. */
+uint8_t *fb_buffer_extend(fb_buffer *buffer, size_t size);
+void fb_buffer_free(fb_buffer *buffer);
+
+void fb_put_bytes(fb_buffer *buffer, const void *bytes, size_t size);
+void fb_put_buffer(fb_buffer *buffer, const fb_buffer *other);
+void fb_put_fixed(fb_buffer *buffer, uint64_t number);
+void fb_put_number(fb_buffer *buffer, uint64_t number);
+void fb_put_signed(fb_buffer *buffer, int64_t number);
+
+/* After a problem, every read gives 0. */
+typedef struct {
+  const uint8_t *next;
+  const uint8_t *end;
+  fb_problem problem; /* The first one. */
+  fb_arena *arena;    /* Holds what is decoded. */
+  const char **strings;
+  uint32_t string_count;
+} fb_cursor;
+
+void fb_refuse(fb_cursor *cursor, fb_problem problem);
+
+uint64_t fb_get_long_number(fb_cursor *cursor);
+uint64_t fb_get_fixed(fb_cursor *cursor);
+int64_t fb_get_signed(fb_cursor *cursor);
+uint32_t fb_get_u32(fb_cursor *cursor);
+
+static inline uint64_t fb_get_number(fb_cursor *cursor) {
+  if (cursor->next < cursor->end && *cursor->next < 0x80)
+    return *cursor->next++;
+  return fb_get_long_number(cursor);
+}
+
+/* Reads a number below `limit`. */
+uint32_t fb_get_index(fb_cursor *cursor, uint64_t limit);
+
+/* Allocates for `count` items that are yet to be read. Each takes a byte at least, which keeps
+ * memory in proportion to the input. Returns NULL after a problem. */
+void *fb_expect_items(fb_cursor *cursor, uint64_t count, size_t size);
+
+/* The same, reading the count first. After a problem *count is 0. */
+void *fb_get_items(fb_cursor *cursor, uint32_t *count, size_t size);
+
+/* Returns the cursor's problem; bytes left over are one. */
+fb_problem fb_cursor_finish(fb_cursor *cursor);
+
+#endif

@@ -1,0 +1,18 @@
+/* A pack is a varint that gives the size of some bytes, then their zlib stream. */
+#ifndef FB_SUPPORT_COMPRESS_H
+#define FB_SUPPORT_COMPRESS_H
+
+#include "support/string_table.h"
+
+typedef enum { FB_PACK_FAST = 1, FB_PACK_SMALL = 6 } fb_pack_level;
+
+/* Appends a pack of `raw` to `out`. */
+void fb_pack(fb_buffer *out, const fb_buffer *raw, fb_pack_level level);
+
+/* Appends a pack of what `encoder` holds to `out`, and frees the encoder. */
+void fb_pack_encoder(fb_buffer *out, fb_encoder *encoder, fb_pack_level level);
+
+/* Replaces the contents of `raw` with those of the pack. */
+fb_problem fb_unpack(const uint8_t *pack, size_t size, fb_buffer *raw);
+
+#endif

@@ -1,0 +1,31 @@
+/* Arithmetic on counts. */
+#ifndef FB_SUPPORT_COUNT_H
+#define FB_SUPPORT_COUNT_H
+
+#include <stdint.h>
+
+/* Saturates, because a wrapped count would make the hottest edge look cold. */
+static inline uint64_t fb_add_counts(uint64_t left, uint64_t right) {
+  return right > UINT64_MAX - left ? UINT64_MAX : left + right;
+}
+
+static inline uint64_t fb_scale_count(uint64_t count, uint64_t weight) {
+  uint64_t product = 0;
+  return __builtin_mul_overflow(count, weight, &product) ? UINT64_MAX : product;
+}
+
+/* The count that a wrapping, signed sum stands for. */
+static inline uint64_t fb_clamp(uint64_t sum) {
+  return sum > INT64_MAX ? 0 : sum;
+}
+
+static inline int fb_compare_numbers(uint64_t left, uint64_t right) {
+  return (left > right) - (left < right);
+}
+
+/* Of two stamps of a first run, where 0 is none. */
+static inline uint64_t fb_earlier_stamp(uint64_t left, uint64_t right) {
+  return left - 1 < right - 1 ? left : right;
+}
+
+#endif

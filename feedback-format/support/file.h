@@ -1,0 +1,45 @@
+/* Files are read with pread and never mapped, so one that shrinks gives an error and no SIGBUS. */
+#ifndef FB_SUPPORT_FILE_H
+#define FB_SUPPORT_FILE_H
+
+#include "support/bytes.h"
+
+/* What we create is writable by its owner alone, whatever the umask. */
+enum { FB_FILE_MODE = 0644, FB_FOLDER_MODE = 0755, FB_SCRIPT_MODE = 0755 };
+
+/* Stands for version 2 in fb_file_prefix.form. No file holds it. */
+enum { FB_FORM_OPEN64 = 0 };
+
+/* How both forms of a version 3 file begin. */
+typedef struct {
+  char ident[16];
+  uint32_t version;
+  uint32_t form;
+  uint64_t build; /* Files that agree in it probably have the same layouts. */
+} fb_file_prefix;
+
+extern const char fb_cut_short[];
+
+/* Opens a regular file for reading. */
+fb_problem fb_file_open(const char *path, int *file);
+fb_problem fb_file_size(int file, uint64_t *size);
+fb_problem fb_file_read(int file, uint64_t offset, void *bytes, size_t size);
+
+/* Replaces the contents of `buffer`. The caller has checked that the file is that long. */
+fb_problem fb_file_read_buffer(int file, uint64_t offset, uint64_t size, fb_buffer *buffer);
+
+/* Reads the prefix, and refuses what this release cannot read. */
+fb_problem fb_file_read_prefix(int file, fb_file_prefix *prefix);
+
+/* Returns a descriptor if `path` is a file of this form, else -1. */
+int fb_file_open_form(const char *path, uint32_t form);
+
+/* Writes the buffers end to end, so that `path` never names a partial file. */
+fb_problem fb_file_replace(const char *path, const fb_buffer *buffers, size_t count);
+
+/* Whether `size` bytes at `offset` end by `limit`. */
+static inline bool fb_fits(uint64_t offset, uint64_t size, uint64_t limit) {
+  return offset <= limit && size <= limit - offset;
+}
+
+#endif

@@ -1,0 +1,20 @@
+#ifndef INSTR_ANNOTATE_WEIGHTS_H
+#define INSTR_ANNOTATE_WEIGHTS_H
+
+#include "match/match.h"
+
+namespace instr {
+
+// Sets branch weights in proportion to `counts`, unless they are all 0.
+void setCounts(llvm::Instruction &instruction, llvm::ArrayRef<uint64_t> counts);
+
+// Weights every branch, switch, select and invoke that ran.
+void setWeights(const FunctionSites &sites, const Match &match);
+
+// Jump-threads `&&` and `||` where Clang computes their value with a phi and then branches on it.
+// When the left operand settles the result, control goes straight to the target. SimplifyCFG would
+// do the same, but would not subtract those executions from the weights of the remaining branch.
+void threadKnownOutcomes(const FunctionSites &sites, const Match &match);
+
+} // namespace instr
+#endif

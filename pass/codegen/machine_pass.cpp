@@ -1,0 +1,100 @@
+#include "codegen/machine_pass.h"
+
+#include <llvm/Config/llvm-config.h>
+
+#if LLVM_VERSION_MAJOR >= 21
+
+#include "codegen/tail_duplicate.h"
+#include "support/pending.h"
+#include "support/remark.h"
+
+#include <llvm/Analysis/ProfileSummaryInfo.h>
+#include <llvm/CodeGen/LazyMachineBlockFrequencyInfo.h>
+#include <llvm/CodeGen/MachineFunctionPass.h>
+#include <llvm/CodeGen/Passes.h>
+#include <llvm/CodeGen/TargetPassConfig.h>
+#include <llvm/Target/RegisterTargetPassConfigCallback.h>
+
+using namespace llvm;
+
+namespace instr {
+namespace {
+
+constexpr uint64_t FetchSize = 64;
+constexpr unsigned MaxPadding = 24;
+
+// The processor fetches up to the end of a cache line, so a jump to a line's last bytes wastes most
+// of a fetch. Only basic blocks that nothing falls into are aligned, so the padding never runs.
+void alignTargets(MachineFunction &function, const MachineCounts &counts, uint64_t hotCount) {
+  const auto isHot = [&](const MachineBasicBlock &block) {
+    return counts.lookup(&block) >= std::max<uint64_t>(hotCount, 1);
+  };
+  unsigned aligned = isHot(function.front());
+  if (aligned)
+    function.ensureAlignment(Align(FetchSize));
+  for (MachineBasicBlock &block : drop_begin(function))
+    if (isHot(block) && block.getAlignment() < FetchSize &&
+        !block.getPrevNode()->canFallThrough()) {
+      block.setAlignment(Align(FetchSize), MaxPadding);
+      aligned++;
+    }
+  if (aligned)
+    remark(function.getFunction().getEntryBlock().back(), "alignment",
+           "{0} places that were jumped to at least {1} times keep clear of a line's end", aligned,
+           hotCount);
+}
+
+class MachinePass : public MachineFunctionPass {
+public:
+  MachinePass() : MachineFunctionPass(id) {}
+
+  StringRef getPassName() const override { return "instr"; }
+
+  void getAnalysisUsage(AnalysisUsage &usage) const override {
+    usage.addRequired<LazyMachineBlockFrequencyInfoPass>();
+    usage.addRequired<ProfileSummaryInfoWrapperPass>();
+    MachineFunctionPass::getAnalysisUsage(usage);
+  }
+
+  bool runOnMachineFunction(MachineFunction &function) override {
+    const bool jumps = isPending(function.getFunction(), Transform::Jumps);
+    // A program that puts functions in its own section may rely on the distances between them.
+    const bool alignment = isPending(function.getFunction(), Transform::Alignment) &&
+                           !function.getFunction().hasSection();
+    if ((!jumps && !alignment) || function.shouldSplitStack())
+      return false;
+    const auto &frequencies = getAnalysis<LazyMachineBlockFrequencyInfoPass>().getBFI();
+    MachineCounts counts;
+    for (const MachineBasicBlock &block : function)
+      counts[&block] = frequencies.getBlockProfileCount(&block).value_or(0);
+    const uint64_t hotCount =
+        getAnalysis<ProfileSummaryInfoWrapperPass>().getPSI().getOrCompHotCountThreshold();
+    if (jumps)
+      removeJumps(function, counts, hotCount);
+    if (alignment)
+      alignTargets(function, counts, hotCount);
+    return true;
+  }
+
+private:
+  static inline char id = 0;
+};
+
+} // namespace
+
+void registerMachinePass() {
+  static const RegisterTargetPassConfigCallback hook(
+      [](TargetMachine &machine, PassManagerBase &, TargetPassConfig *passes) {
+        const Triple &triple = machine.getTargetTriple();
+        if (triple.isX86() && triple.isOSBinFormatELF())
+          passes->insertPass(&MachineBlockPlacementID, new MachinePass);
+      });
+}
+
+} // namespace instr
+
+#else
+
+void instr::registerMachinePass() {}
+
+#endif

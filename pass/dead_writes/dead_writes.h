@@ -1,0 +1,19 @@
+// Instruments a module for collect=dead-writes.
+#ifndef INSTR_DEAD_WRITES_DEAD_WRITES_H
+#define INSTR_DEAD_WRITES_DEAD_WRITES_H
+
+namespace llvm {
+class Module;
+} // namespace llvm
+
+namespace instr {
+
+class Compilation;
+
+// Names each alloca after its source variable, in a form that survives optimisation.
+void nameLocals(llvm::Module &module);
+
+void addDeadWriteChecks(llvm::Module &module, Compilation &compilation);
+
+} // namespace instr
+#endif

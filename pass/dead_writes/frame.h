@@ -1,0 +1,45 @@
+// Keeps track of a function's calling context.
+//
+// Whether a callee is instrumented is only known at run time. So a caller stores the callee's
+// address in its thread's state. An instrumented function that finds its own address there clears
+// it as it returns. If the address is not the expected one, or is not cleared, then uninstrumented
+// code has run and may have read anything, so all pending writes are forgotten.
+#ifndef INSTR_DEAD_WRITES_FRAME_H
+#define INSTR_DEAD_WRITES_FRAME_H
+
+#include "dead_writes/module.h"
+#include "trace/builder.h"
+
+namespace instr {
+
+// The values that a function's checks share. Constructing it adds the function's entry site.
+struct CheckedFrame {
+  static constexpr int64_t Callee = offsetof(instr_dead_thread, callee);
+
+  CheckedFrame(Checking &checking, llvm::Function &function);
+
+  // Must be called before the other methods.
+  void enter(llvm::Instruction *start);
+  void leave(llvm::Instruction *exit) const;
+  void announce(OwnBuilder &builder, llvm::Value *callee, llvm::Value *caller,
+                llvm::Value *returnsFrom) const;
+
+  llvm::Value *thread(OwnBuilder &builder) const;
+  llvm::Value *handleOf(OwnBuilder &builder, uint32_t site) const;
+  llvm::Value *contextOf(OwnBuilder &builder, uint32_t site, uint32_t flags = 0) const;
+
+  Checking &checking;
+  llvm::Function &function;
+  uint32_t firstSite;
+
+  // Set on entry.
+  llvm::Value *handle = nullptr;
+  llvm::Value *foreign = nullptr;
+  llvm::Value *origin = nullptr;
+  llvm::Value *regions = nullptr;
+  llvm::Value *regionMask = nullptr;
+  llvm::Value *epoch = nullptr;
+};
+
+} // namespace instr
+#endif

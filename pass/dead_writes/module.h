@@ -1,0 +1,41 @@
+// What the checks of a module's functions share, which is mostly what is known of its variables.
+#ifndef INSTR_DEAD_WRITES_MODULE_H
+#define INSTR_DEAD_WRITES_MODULE_H
+
+#include "trace/sites.h"
+
+#include <llvm/ADT/DenseSet.h>
+
+namespace instr {
+
+// The runtime records which object owns memory in granules of this size, so objects are aligned to
+// it.
+constexpr llvm::Align ObjectAlignment = llvm::Align::Constant<16>();
+
+struct Checking {
+  Checking(llvm::Module &module, Compilation &compilation);
+
+  // Whether accesses to an object go unchecked: it is a constant, or a temporary of the compiler's,
+  // such as the return slot at -O0.
+  bool isIgnored(const llvm::Value *object) const;
+
+  SiteTable sites;
+  llvm::GlobalVariable *thread;
+  llvm::StringMap<llvm::StringRef> models;
+  llvm::DenseSet<const llvm::Function *> functions;
+  llvm::DenseSet<const llvm::Value *> privates;
+  llvm::DenseMap<const llvm::Value *, uint32_t> variables; // The site that declares each.
+};
+
+// Whether the address is used for nothing but accesses, each of which can be traced back to it.
+bool staysPrivate(const llvm::Value &address,
+                  const llvm::DenseSet<const llvm::Function *> &checked);
+
+// Empty for a local that the source does not have.
+llvm::StringRef variableName(const llvm::Value &variable);
+
+// Returns the module's list of instr_global.
+llvm::Constant *describeGlobals(llvm::Module &module, Checking &checking);
+
+} // namespace instr
+#endif

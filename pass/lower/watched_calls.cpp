@@ -1,0 +1,172 @@
+#include "lower/watched_calls.h"
+
+#include "abi/counters_abi.h"
+
+#include <llvm/IR/IRBuilder.h>
+#include <llvm/IR/InlineAsm.h>
+#include <llvm/IR/InstIterator.h>
+#include <llvm/Transforms/Utils/BasicBlockUtils.h>
+
+using namespace llvm;
+
+namespace instr {
+namespace {
+
+constexpr unsigned WatchedArguments = 4;
+
+// A program may have a function of its own with one of these names, so the parameters must fit too.
+// They are spelled `i` for an integer, `p` for a pointer and `.` for an ellipsis.
+struct WatchedFunction {
+  StringLiteral name;
+  StringLiteral parameters;
+  instr_watched_call kind;
+};
+
+constexpr WatchedFunction WatchedFunctions[] = {
+    {"syscall", "i.", INSTR_CALL_SYSCALL},
+    {"prctl", "i.", INSTR_CALL_PRCTL},
+    {"seccomp_load", "p", INSTR_CALL_SECCOMP_LOAD},
+    {"setuid", "i", INSTR_CALL_SET_USER},
+    {"seteuid", "i", INSTR_CALL_SET_USER},
+    {"setfsuid", "i", INSTR_CALL_SET_USER},
+    {"setreuid", "ii", INSTR_CALL_SET_USER},
+    {"setresuid", "iii", INSTR_CALL_SET_USER},
+    {"capng_change_id", "iii", INSTR_CALL_SET_USER},
+    {"chroot", "p", INSTR_CALL_CONFINE},
+    {"pivot_root", "pp", INSTR_CALL_CONFINE},
+    {"sigaction", "ipp", INSTR_CALL_SIGACTION},
+    {"signal", "ip", INSTR_CALL_SIGNAL},
+    {"bsd_signal", "ip", INSTR_CALL_SIGNAL},
+    {"ssignal", "ip", INSTR_CALL_SIGNAL},
+    {"sysv_signal", "ip", INSTR_CALL_SIGNAL},
+    {"__sysv_signal", "ip", INSTR_CALL_SIGNAL},
+    {"sigset", "ip", INSTR_CALL_SIGNAL},
+    {"sigignore", "i", INSTR_CALL_SIGNAL},
+    {"siginterrupt", "ii", INSTR_CALL_SIGNAL},
+    {"sigprocmask", "ipp", INSTR_CALL_SIGNAL_MASK},
+    {"pthread_sigmask", "ipp", INSTR_CALL_SIGNAL_MASK},
+    {"execl", "pp.", INSTR_CALL_EXEC},
+    {"execle", "pp.", INSTR_CALL_EXEC},
+    {"execlp", "pp.", INSTR_CALL_EXEC},
+    {"execv", "pp", INSTR_CALL_EXEC},
+    {"execve", "ppp", INSTR_CALL_EXEC},
+    {"execveat", "ipppi", INSTR_CALL_EXEC},
+    {"execvp", "pp", INSTR_CALL_EXEC},
+    {"execvpe", "ppp", INSTR_CALL_EXEC},
+    {"fexecve", "ipp", INSTR_CALL_EXEC},
+    {"posix_spawn", "pppppp", INSTR_CALL_EXEC},
+    {"posix_spawnp", "pppppp", INSTR_CALL_EXEC},
+    {"popen", "pp", INSTR_CALL_EXEC},
+    {"system", "p", INSTR_CALL_EXEC},
+};
+
+std::string spellParameters(const FunctionType &type) {
+  std::string letters;
+  for (const Type *parameter : type.params())
+    if (parameter->isPointerTy())
+      letters += 'p';
+    else
+      letters += parameter->isIntegerTy() ? 'i' : '?';
+  return type.isVarArg() ? letters + '.' : letters;
+}
+
+bool callsLibraryFunction(const CallBase &call, StringRef name, StringRef parameters) {
+  const Function *callee = call.getCalledFunction();
+  return callee && callee->isDeclaration() && callee->getName() == name &&
+         spellParameters(*callee->getFunctionType()) == parameters;
+}
+
+bool makesSystemCall(const CallBase &call) {
+  const auto *assembly = dyn_cast<InlineAsm>(call.getCalledOperand());
+  if (!assembly || !isa<CallInst>(call) || call.getFunction()->hasFnAttribute(Attribute::Naked))
+    return false;
+  const StringRef code = assembly->getAsmString();
+  return code.contains("syscall") || code.contains("int $$0x80");
+}
+
+class CallWatcher {
+public:
+  explicit CallWatcher(Module &module)
+      : module(module), builder(module.getContext()),
+        word(builder.getIntPtrTy(module.getDataLayout())) {}
+
+  void watch(CallBase &call) {
+    if (callsLibraryFunction(call, "dlclose", "p") || callsLibraryFunction(call, "_Fork", "")) {
+      insertAfter(call);
+      callRuntime("__instr_resync", builder.getVoidTy(), {});
+    } else if (callsLibraryFunction(call, "clone", "ppip.")) {
+      call.setCalledFunction(
+          declareRuntimeFunction(module, "__instr_clone", call.getFunctionType()));
+    } else if (makesSystemCall(call)) {
+      insertAfter(call);
+      callRuntime("__instr_after_call", builder.getVoidTy(), {toWord(nullptr), toWord(nullptr)});
+    } else {
+      for (const WatchedFunction &function : WatchedFunctions)
+        if (callsLibraryFunction(call, function.name, function.parameters))
+          bracket(call, function.kind);
+    }
+  }
+
+private:
+  void bracket(CallBase &call, instr_watched_call kind) {
+    builder.SetInsertPoint(&call);
+    SmallVector<Value *, WatchedArguments + 1> arguments{ConstantInt::get(word, kind)};
+    for (unsigned i = 0; i < WatchedArguments; i++)
+      arguments.push_back(toWord(i < call.arg_size() ? call.getArgOperand(i) : nullptr));
+    Value *token = callRuntime("__instr_before_call", word, arguments);
+    insertAfter(call);
+    callRuntime("__instr_after_call", builder.getVoidTy(), {token, toWord(&call)});
+  }
+
+  void insertAfter(CallBase &call) {
+    if (auto *invoke = dyn_cast<InvokeInst>(&call)) {
+      SplitCriticalEdge(invoke, 0);
+      builder.SetInsertPoint(invoke->getNormalDest()->getFirstInsertionPt());
+    } else {
+      builder.SetInsertPoint(call.getNextNode());
+    }
+    builder.SetCurrentDebugLocation(call.getDebugLoc());
+  }
+
+  Value *toWord(Value *value) {
+    if (value && value->getType()->isPointerTy())
+      return builder.CreatePtrToInt(value, word);
+    if (value && value->getType()->isIntegerTy())
+      return builder.CreateSExtOrTrunc(value, word);
+    return ConstantInt::get(word, 0);
+  }
+
+  Value *callRuntime(StringRef name, Type *result, ArrayRef<Value *> words) {
+    const SmallVector<Type *, WatchedArguments + 1> parameters(words.size(), word);
+    return builder.CreateCall(
+        declareRuntimeFunction(module, name, FunctionType::get(result, parameters, false)), words);
+  }
+
+  Module &module;
+  IRBuilder<> builder;
+  IntegerType *const word;
+};
+
+} // namespace
+
+// The function is bound at load time: lazy binding needs more stack than a thread may have, and
+// does not work yet in an ifunc resolver.
+FunctionCallee declareRuntimeFunction(Module &module, StringRef name, FunctionType *type) {
+  return module.getOrInsertFunction(
+      name, type,
+      AttributeList::get(module.getContext(), AttributeList::FunctionIndex,
+                         {Attribute::NoUnwind, Attribute::NonLazyBind}));
+}
+
+void watchCalls(Module &module) {
+  std::vector<CallBase *> calls;
+  for (Function &function : module)
+    for (Instruction &instruction : instructions(function))
+      if (auto *call = dyn_cast<CallBase>(&instruction); call && !call->isMustTailCall())
+        calls.push_back(call);
+  CallWatcher watcher(module);
+  for (CallBase *call : calls)
+    watcher.watch(*call);
+}
+
+} // namespace instr

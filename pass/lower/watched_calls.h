@@ -1,0 +1,17 @@
+// Tells the runtime about the program's calls that change what it relies on: forks, seccomp
+// filters, changes of user or root, and the handling of signals.
+#ifndef INSTR_LOWER_WATCHED_CALLS_H
+#define INSTR_LOWER_WATCHED_CALLS_H
+
+#include <llvm/IR/Module.h>
+
+namespace instr {
+
+// Must run after the counters are in place, so that none comes between a call and its hooks.
+void watchCalls(llvm::Module &module);
+
+llvm::FunctionCallee declareRuntimeFunction(llvm::Module &module, llvm::StringRef name,
+                                            llvm::FunctionType *type);
+
+} // namespace instr
+#endif

@@ -1,0 +1,29 @@
+#include "support/globals.h"
+
+#include <llvm/IR/Module.h>
+
+using namespace llvm;
+
+namespace instr {
+
+SmallVector<Type *, 4> typesOf(ArrayRef<Value *> values) {
+  SmallVector<Type *, 4> types;
+  for (const Value *value : values)
+    types.push_back(value->getType());
+  return types;
+}
+
+void exemptFromSanitizers(GlobalVariable &variable) {
+  GlobalValue::SanitizerMetadata exemption;
+  exemption.NoAddress = true;
+  exemption.NoHWAddress = true;
+  variable.setSanitizerMetadata(exemption);
+}
+
+void keepOnePerImage(GlobalObject &object) {
+  object.setLinkage(GlobalValue::LinkOnceODRLinkage);
+  object.setVisibility(GlobalValue::HiddenVisibility);
+  object.setComdat(object.getParent()->getOrInsertComdat(object.getName()));
+}
+
+} // namespace instr

@@ -1,0 +1,18 @@
+// Helpers for the variables and functions that instr adds to a module.
+#ifndef INSTR_SUPPORT_GLOBALS_H
+#define INSTR_SUPPORT_GLOBALS_H
+
+#include <llvm/IR/GlobalVariable.h>
+
+namespace instr {
+
+llvm::SmallVector<llvm::Type *, 4> typesOf(llvm::ArrayRef<llvm::Value *> values);
+
+// Keeps sanitizers from padding or checking a variable of ours.
+void exemptFromSanitizers(llvm::GlobalVariable &variable);
+
+// Makes the linker keep one copy of `object` in each executable or shared library.
+void keepOnePerImage(llvm::GlobalObject &object);
+
+} // namespace instr
+#endif

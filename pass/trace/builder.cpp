@@ -1,0 +1,76 @@
+#include "trace/builder.h"
+
+#include "support/globals.h"
+
+#include <llvm/IR/MDBuilder.h>
+#include <llvm/IR/Module.h>
+#include <llvm/Transforms/Utils/BasicBlockUtils.h>
+
+using namespace llvm;
+
+namespace instr {
+
+OwnBuilder::OwnBuilder(Instruction *position)
+    : IRBuilder(position->getContext(), ConstantFolder(),
+                IRBuilderCallbackInserter([](Instruction *own) { own->setNoSanitizeMetadata(); })),
+      word(getIntPtrTy(position->getModule()->getDataLayout())) {
+  SetInsertPoint(position);
+}
+
+Value *OwnBuilder::toWord(Value *value) {
+  return value->getType()->isPointerTy() ? CreatePtrToInt(value, word)
+                                         : CreateZExtOrTrunc(value, word);
+}
+
+Value *OwnBuilder::at(Value *base, int64_t offset) {
+  return offset ? CreatePtrAdd(base, ConstantInt::getSigned(word, offset)) : base;
+}
+
+// The load is volatile, since a signal handler or another thread may change the runtime's state,
+// and link-time optimisation would not know that.
+Value *OwnBuilder::load(Type *type, Value *base, int64_t offset) {
+  return CreateAlignedLoad(type, at(base, offset), Align(1), /*isVolatile=*/true);
+}
+
+void OwnBuilder::store(Value *value, Value *base, int64_t offset) {
+  CreateAlignedStore(value, at(base, offset), Align(1), /*isVolatile=*/true);
+}
+
+CallInst *OwnBuilder::callRuntime(StringRef name, Type *result, ArrayRef<Value *> arguments) {
+  const AttributeList attributes = AttributeList::get(
+      Context, AttributeList::FunctionIndex, {Attribute::NoUnwind, Attribute::NonLazyBind});
+  return CreateCall(BB->getModule()->getOrInsertFunction(
+                        name, FunctionType::get(result, typesOf(arguments), false), attributes),
+                    arguments);
+}
+
+void OwnBuilder::enterUnlikely(Value *condition) {
+  SetInsertPoint(SplitBlockAndInsertIfThen(condition, GetInsertPoint(), /*Unreachable=*/false,
+                                           MDBuilder(Context).createUnlikelyBranchWeights()));
+}
+
+void OwnBuilder::branchUnlikely(Value *condition, BasicBlock *rare, BasicBlock *usual) {
+  CreateCondBr(condition, rare, usual, MDBuilder(Context).createUnlikelyBranchWeights());
+}
+
+GlobalVariable *defineData(Module &module, Constant *value, bool isConstant) {
+  auto *variable = new GlobalVariable(module, value->getType(), isConstant,
+                                      GlobalValue::PrivateLinkage, value, "__instr_data");
+  variable->setAlignment(Align(8));
+  exemptFromSanitizers(*variable);
+  return variable;
+}
+
+GlobalVariable *threadPointer(Module &module, StringRef name, size_t stateSize) {
+  Type *state = ArrayType::get(Type::getInt8Ty(module.getContext()), stateSize);
+  GlobalVariable *blank = defineData(module, Constant::getNullValue(state), false);
+  blank->setName(name + "_blank");
+  keepOnePerImage(*blank);
+  GlobalVariable *pointer = defineData(module, blank, false);
+  pointer->setName(name);
+  keepOnePerImage(*pointer);
+  pointer->setThreadLocalMode(GlobalValue::InitialExecTLSModel);
+  return pointer;
+}
+
+} // namespace instr

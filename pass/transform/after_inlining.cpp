@@ -1,0 +1,70 @@
+#include "transform/after_inlining.h"
+
+#include "support/pending.h"
+#include "support/run_once_pass.h"
+#include "transform/avx2_clones.h"
+#include "transform/branch_or_select.h"
+#include "transform/byte_scans.h"
+#include "transform/if_convert.h"
+#include "transform/library_calls.h"
+#include "transform/loop_hints.h"
+#include "transform/register_pressure.h"
+#include "transform/unpredictable.h"
+
+#include <llvm/Analysis/BlockFrequencyInfo.h>
+#include <llvm/Analysis/ProfileSummaryInfo.h>
+#include <llvm/IR/Module.h>
+
+using namespace llvm;
+
+namespace instr {
+namespace {
+
+// `registers` also treats basic blocks that are this many times cooler than hot ones, because they
+// compete for the same registers.
+constexpr uint64_t WarmDivisor = 8;
+
+void finishFunction(Function &function, FunctionAnalysisManager &analyses, uint64_t hotCount) {
+  if (isPending(function, Transform::Loops))
+    reportLoopHints(function, analyses);
+  if (takePending(function, Transform::Scans))
+    widenScans(function, analyses, hotCount);
+  if (takePending(function, Transform::Loops))
+    alignLoops(function, analyses, hotCount);
+  if (takePending(function, Transform::Registers))
+    spareRegisters(function, analyses, std::max<uint64_t>(hotCount / WarmDivisor, 1));
+  // The following change the control flow without invalidating the analyses, so they come last.
+  if (takePending(function, Transform::Branches))
+    restoreBranches(function);
+  if (takePending(function, Transform::Branchless)) {
+    predicateBranches(function);
+    reportSelects(function);
+  }
+}
+
+} // namespace
+
+void prepareVectorising(Module &module, ModuleAnalysisManager &analyses) {
+  FunctionAnalysisManager &ofFunctions = functionAnalyses(module, analyses);
+  for (Function *function : SmallVector<Function *>(make_pointer_range(module))) {
+    hideUnsafeMarks(*function);
+    if (!isForSpeed(*function))
+      continue;
+    specialiseMarkedComparisons(*function);
+    ofFunctions.invalidate(*function, PreservedAnalyses::none());
+    if (takePending(*function, Transform::Avx2))
+      proposeAvx2Clone(*function, ofFunctions);
+  }
+}
+
+void finishOptimising(Module &module, ModuleAnalysisManager &analyses) {
+  FunctionAnalysisManager &ofFunctions = functionAnalyses(module, analyses);
+  chooseAvx2Clones(module, ofFunctions);
+  const uint64_t hotCount =
+      analyses.getResult<ProfileSummaryAnalysis>(module).getOrCompHotCountThreshold();
+  for (Function &function : module)
+    if (isForSpeed(function))
+      finishFunction(function, ofFunctions, hotCount);
+}
+
+} // namespace instr

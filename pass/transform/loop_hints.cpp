@@ -1,0 +1,138 @@
+#include "transform/loop_hints.h"
+
+#include "match/profile_lookup.h"
+#include "sites/loop_pragmas.h"
+#include "support/remark.h"
+
+#include <llvm/Analysis/BlockFrequencyInfo.h>
+#include <llvm/Analysis/LoopInfo.h>
+#include <llvm/Config/llvm-config.h>
+#include <llvm/IR/IRBuilder.h>
+#include <llvm/Transforms/Utils/LoopUtils.h>
+
+#include <cmath>
+
+using namespace llvm;
+
+namespace instr {
+namespace {
+
+// With fewer trips, an unrolled or vector body runs once at most, and its set-up is wasted.
+constexpr int64_t ShortTrips = 8;
+constexpr double MinShortShare = 0.9;
+// LLVM will not vectorise a loop that averages less than this.
+constexpr uint64_t VectorTrips = 16;
+constexpr int64_t LongTrips = 32;
+constexpr double MinLongShare = 0.6;
+
+constexpr size_t MaxAlignedSize = 48; // Instructions.
+constexpr unsigned CacheLineSize = 64;
+
+// Loop metadata that keeps the evidence for a hint, a percentage of the loop's work, until the
+// optimiser has run and a remark can say what came of it.
+constexpr StringLiteral ShortEvidence = "instr.loop.short";
+constexpr StringLiteral LongEvidence = "instr.loop.long";
+
+void addHints(const LoopSite &site, ArrayRef<Metadata *> hints) {
+  SmallVector<Metadata *> operands{nullptr};
+  if (const MDNode *old = site.latches[0]->getMetadata(LLVMContext::MD_loop))
+    append_range(operands, drop_begin(old->operands()));
+  append_range(operands, hints);
+  MDNode *loop = MDNode::getDistinct(site.latches[0]->getContext(), operands);
+  loop->replaceOperandWith(0, loop);
+  for (Instruction *latch : site.latches)
+    latch->setMetadata(LLVMContext::MD_loop, loop);
+}
+
+Metadata *hint(LLVMContext &context, StringRef name, std::optional<uint32_t> value = {}) {
+  SmallVector<Metadata *, 2> operands{MDString::get(context, name)};
+  if (value)
+    operands.push_back(
+        ConstantAsMetadata::get(ConstantInt::get(Type::getInt32Ty(context), *value)));
+  return MDNode::get(context, operands);
+}
+
+Metadata *evidence(LLVMContext &context, StringRef name, double part) {
+  return hint(context, name, std::lround(100 * std::min(1.0, part)));
+}
+
+bool usesVectors(const Loop &loop) {
+  return any_of(loop.blocks(), [](const BasicBlock *block) {
+    return any_of(*block, [](const Instruction &each) { return each.getType()->isVectorTy(); });
+  });
+}
+
+} // namespace
+
+// LLVM knows only the average trip count, which misleads when short and long runs are mixed.
+void hintLoop(const LoopSite &site, const fb_record &trips, uint64_t iterations,
+              const Options &options) {
+  // The programmer's own pragmas take precedence.
+  if (site.latches.empty() || hasHints(site.latches[0]->getMetadata(LLVMContext::MD_loop)))
+    return;
+  uint64_t arrivals = 0;
+  uint64_t longArrivals = 0;
+  uint64_t inShort = 0; // Iterations in short runs, by each bucket's lower bound.
+  uint64_t notInLong = 0;
+  for (const fb_entry &bucket : entriesOf(trips)) {
+    const uint64_t atLeast = SaturatingMultiply<uint64_t>(bucket.value, bucket.count);
+    arrivals += bucket.value > 0 ? bucket.count : 0;
+    longArrivals += bucket.value >= LongTrips ? bucket.count : 0;
+    inShort += bucket.value < ShortTrips ? atLeast : 0;
+    notInLong += bucket.value < LongTrips ? atLeast + atLeast / 2 : 0;
+  }
+  const Instruction &where = *site.latches[0];
+  LLVMContext &context = where.getContext();
+  const uint64_t inLong = iterations - std::min(iterations, notInLong);
+  const bool worksLong = longArrivals && share(inLong, iterations) >= MinLongShare;
+  if (!options.wants(Transform::Loops))
+    return;
+  if (share(inShort, iterations) >= MinShortShare) {
+    addHints(site, {hint(context, "llvm.loop.unroll.runtime.disable"),
+                    hint(context, "llvm.loop.isvectorized", 1),
+                    evidence(context, ShortEvidence, share(inShort, iterations))});
+  } else if (LLVM_VERSION_MAJOR >= 22 && worksLong && iterations / VectorTrips < arrivals) {
+    const uint64_t typical = std::min<uint64_t>(inLong / longArrivals, UINT16_MAX);
+    addHints(site, {hint(context, "llvm.loop.estimated_trip_count", typical),
+                    evidence(context, LongEvidence, share(inLong, iterations))});
+  }
+}
+
+void reportLoopHints(Function &function, FunctionAnalysisManager &analyses) {
+  // The vectoriser makes several loops of one.
+  SmallPtrSet<const DILocation *, 4> reported;
+  for (const Loop *loop : analyses.getResult<LoopAnalysis>(function).getLoopsInPreorder()) {
+    const Instruction &where = *loop->getHeader()->getTerminator();
+    if (const auto percent = getOptionalIntLoopAttribute(loop, ShortEvidence))
+      remark(where, "loops",
+             "not unrolled or vectorised: {0}% of its work is in runs under {1} trips", *percent,
+             ShortTrips);
+    if (const auto percent = getOptionalIntLoopAttribute(loop, LongEvidence);
+        percent && getBooleanLoopAttribute(loop, "llvm.loop.isvectorized") && usesVectors(*loop) &&
+        reported.insert(loop->getStartLoc()).second)
+      remark(where, "loops", "vectorised: {0}% of its work is in runs of {1} trips or more",
+             *percent, LongTrips);
+  }
+}
+
+void alignLoops(Function &function, FunctionAnalysisManager &analyses, uint64_t hotCount) {
+  for (Loop *loop : analyses.getResult<LoopAnalysis>(function).getLoopsInPreorder()) {
+    size_t size = 0;
+    for (const BasicBlock *block :
+         loop->isInnermost() ? loop->getBlocks() : ArrayRef<BasicBlock *>())
+      size += block->size();
+    const BasicBlock *before = loop->getLoopPredecessor();
+    if (size == 0 || size > MaxAlignedSize || !before ||
+        findStringMetadataForLoop(loop, "llvm.loop.align"))
+      continue;
+    const auto &counts = analyses.getResult<BlockFrequencyAnalysis>(function);
+    const uint64_t trips = counts.getBlockProfileCount(loop->getHeader()).value_or(0);
+    if (trips < hotCount || trips / ShortTrips < counts.getBlockProfileCount(before).value_or(0))
+      continue;
+    remark(*loop->getHeader()->getTerminator(), "loops", "aligned, as it made about {0} trips",
+           trips);
+    addStringMetadataToLoop(loop, "llvm.loop.align", CacheLineSize);
+  }
+}
+
+} // namespace instr

@@ -1,0 +1,23 @@
+// Uses measured trip counts to steer unrolling and vectorising, and to align loops.
+#ifndef INSTR_TRANSFORM_LOOP_HINTS_H
+#define INSTR_TRANSFORM_LOOP_HINTS_H
+
+#include "sites/sites.h"
+
+#include <llvm/IR/PassManager.h>
+
+namespace instr {
+
+// Adds loop metadata. `trips` is the histogram of trip counts, and `iterations` is their exact sum.
+void hintLoop(const LoopSite &site, const fb_record &trips, uint64_t iterations,
+              const Options &options);
+
+// Call this after optimisation. It emits a remark for each loop on which a hint has had its effect.
+void reportLoopHints(llvm::Function &function, llvm::FunctionAnalysisManager &analyses);
+
+// Call this after optimisation. It aligns each small, hot and long-running loop to a cache line.
+void alignLoops(llvm::Function &function, llvm::FunctionAnalysisManager &analyses,
+                uint64_t hotCount);
+
+} // namespace instr
+#endif
