@@ -35,9 +35,11 @@ else()
   return()
 endif()
 
-file(GLOB configs CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} */lit.local.cfg)
-list(TRANSFORM configs REPLACE "/.*" "" OUTPUT_VARIABLE folders)
-foreach(folder ${folders} oracle)
+file(GLOB lit_tests CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} */*.test */*.c */*.cpp)
+list(TRANSFORM lit_tests REPLACE "/.*" "" OUTPUT_VARIABLE folders)
+list(REMOVE_DUPLICATES folders)
+list(REMOVE_ITEM folders bench fuzz support unit) # As in config.excludes of lit.cfg.py.
+foreach(folder ${folders})
   add_test(NAME lit-${folder}
            COMMAND ${Python3_EXECUTABLE} ${lit} --verbose --succinct --no-progress-bar
                    --param prefix=${PROJECT_BINARY_DIR}

@@ -71,3 +71,11 @@ config.substitutions += [
     ("%oracle", words(sys.executable, "-m", "oracle", "--prefix", prefix, "--plugin", plugin,
                       "--llvm", llvm)),
 ]
+known = dict(config.substitutions)
+settings = [f"{name.upper()}={known['%' + name]}" for name in ("plugin", "runtime", "counts")]
+config.substitutions += [
+    ("%create", words(f"-fplugin={plugin}", "-fplugin-arg-instr-create")),
+    ("%use", words(f"-fplugin={plugin}", "-fplugin-arg-instr-use")),
+    ("%same_counts", words("env", *settings, "bash", tests / "support" / "same-counts.sh")),
+    ("%check_transform", words("env", *settings, "bash", tests / "support" / "check-transform.sh")),
+]
