@@ -5,7 +5,7 @@
 // RUN: llvm-nm %t.fast | FileCheck %s --check-prefix=ADDRESS
 // ADDRESS: {{[048c]}}0 T choose
 // REMARK: remark: alignment: {{[0-9]+}} places
-#include "../../support/program.h"
+#include "../support/program.h"
 
 volatile unsigned sinks[4];
 

@@ -1,6 +1,6 @@
 // A well-predicted condition on a chain of loads keeps its branch, or gets it back.
 // RUN: %check_transform branches %t %s -fplugin-arg-instr-disable=arguments
-#include "../../support/program.h"
+#include "../support/program.h"
 
 struct node {
   int key;

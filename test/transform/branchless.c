@@ -6,7 +6,7 @@
 // The optimiser, run again as in an LTO link, does not bring the branches back.
 // RUN: %clang -O2 %use=%t.fb -S -emit-llvm %s -o %t.ll
 // RUN: %clang -O2 -S %t.ll -o - | FileCheck %s
-#include "../../support/program.h"
+#include "../support/program.h"
 
 int tallies[16];
 int kept[64];

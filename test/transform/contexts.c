@@ -1,6 +1,6 @@
 // Each inlined copy of a function has its own indirect call promoted, to its own target.
 // RUN: %check_transform contexts %t %s
-#include "../../support/program.h"
+#include "../support/program.h"
 
 #define STAGE(name, factor)                                                                        \
   static unsigned name(unsigned x) { return x * (factor); }

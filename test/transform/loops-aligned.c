@@ -1,6 +1,6 @@
 // A small loop that runs long starts a cache line.
 // RUN: %check_transform loops %t %s -fplugin-arg-instr-disable=alignment
-#include "../../support/program.h"
+#include "../support/program.h"
 
 unsigned data[4096];
 

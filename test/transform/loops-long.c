@@ -2,7 +2,7 @@
 // Only from LLVM 22 on can a hint give the trip count.
 // UNSUPPORTED: clang-19, clang-20, clang-21
 // RUN: %check_transform loops %t %s -fplugin-arg-instr-disable=avx2
-#include "../../support/program.h"
+#include "../support/program.h"
 
 unsigned data[4096];
 

@@ -3,7 +3,7 @@
 // RUN: %check_transform loops %t %s -fplugin-arg-instr-disable=jumps \
 // RUN:   -mllvm -flat-loop-tripcount-threshold=0 -mllvm -unroll-allow-peeling=0 \
 // RUN:   -mllvm -vectorizer-min-trip-count=0
-#include "../../support/program.h"
+#include "../support/program.h"
 
 unsigned data[4096];
 

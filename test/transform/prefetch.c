@@ -5,7 +5,7 @@
 // RUN:   | FileCheck %s --check-prefix=DUMP
 // DUMP: {"value":1024,"count":49500}
 // DUMP: [32]
-#include "../../support/program.h"
+#include "../support/program.h"
 
 int data[256 * 100];
 struct node {

@@ -1,7 +1,7 @@
 // A variable that a test has found to be zero is not set to zero again.
 // RUN: %check_transform registers %t %s -fplugin-arg-instr-disable=jumps
 // REMARK: remark: registers: {{[0-9]+}} addresses and constants
-#include "../../support/program.h"
+#include "../support/program.h"
 
 volatile unsigned sink;
 

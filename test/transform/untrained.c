@@ -3,7 +3,7 @@
 // REMARK-COUNT-2: remark: untrained: training never entered this loop
 // Under -Os it is not optimised for speed, so no remark says so.
 // RUN: %clang -Os %use=%t.fb -Rpass=instr -c %s -o %t.o 2>&1 | not grep 'remark: untrained'
-#include "../../support/program.h"
+#include "../support/program.h"
 
 volatile int sink;
 
