@@ -1,5 +1,5 @@
-file(GLOB sources CONFIGURE_DEPENDS *.c)
-list(FILTER sources EXCLUDE REGEX "/thread_words\\.c$")
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.c)
+list(FILTER sources EXCLUDE REGEX "/tls_pool\\.c$")
 
 # The runtime goes into programs that have no sanitizer library, so its checks can only trap.
 set_directory_properties(PROPERTIES LINK_OPTIONS "")
@@ -11,14 +11,15 @@ endif()
 add_compile_options(-O2 -ffreestanding -fno-stack-protector -fno-lto -fvisibility=hidden
   -fno-plt -fasynchronous-unwind-tables -U_FORTIFY_SOURCE)
 add_compile_definitions(_FILE_OFFSET_BITS=64)
-# Instrumented code keeps its vector registers across calls to these; see layout.h.
-set_source_files_properties(constants.c sample.c tables.c PROPERTIES COMPILE_OPTIONS -mgeneral-regs-only)
-include_directories(${PROJECT_SOURCE_DIR}/feedback-format)
+# Instrumented code keeps its vector registers across calls to these; see abi/counters_abi.h.
+set_source_files_properties(storage/constants.c storage/sample.c storage/value_tables.c
+  PROPERTIES COMPILE_OPTIONS -mgeneral-regs-only)
+include_directories(${CMAKE_CURRENT_SOURCE_DIR} ${PROJECT_SOURCE_DIR}/feedback-format)
 
 # Builds libinstr.so and libinstr.a into `folder`. Further arguments select the machine.
 function(add_runtime name folder)
   add_library(${name}-objects OBJECT ${sources})
-  add_library(${name}-static-objects OBJECT thread_words.c)
+  add_library(${name}-static-objects OBJECT os/tls_pool.c)
   # GNU ld cannot relax the i386 call to ___tls_get_addr that Clang makes without a PLT.
   target_compile_options(${name}-static-objects PRIVATE -fplt)
   set(objects $<TARGET_OBJECTS:${name}-objects> $<TARGET_OBJECTS:${name}-static-objects>)
@@ -34,8 +35,8 @@ function(add_runtime name folder)
   add_library(${name}-static STATIC ${whole})
 
   # Lazy binding would run the loader on a thread's last bytes of stack. The library stays loaded
-  # because it remembers the blocks of images that were closed.
-  add_library(${name}-shared SHARED $<TARGET_OBJECTS:${name}-objects> thread_words.c)
+  # because it remembers the shards of images that were closed.
+  add_library(${name}-shared SHARED $<TARGET_OBJECTS:${name}-objects> os/tls_pool.c)
   target_compile_definitions(${name}-shared PRIVATE INSTR_SHARED_RUNTIME)
   target_link_options(${name}-shared PRIVATE ${ARGN} LINKER:-z,now,-z,nodelete,-z,defs)
 

@@ -2,11 +2,11 @@
  *
  * An image is an executable or a shared library, and a module is one of its object files. Each
  * module owns an array of 64-bit words: its counters, then its value tables, then its target
- * tables. The linker gathers the arrays in one section. A block is a copy of that section which one
+ * tables. The linker gathers the arrays in one section. A shard is a copy of that section which one
  * thread at a time counts in. Instrumented code reaches it by adding the thread's bias to a word's
  * own address, so with a bias of 0 it counts in the section itself.
  *
- * Blocks live in a tally file, which every run of one build of an image maps and adds to. */
+ * Shards live in a tally file, which every run of one build of an image maps and adds to. */
 #ifndef INSTR_ABI_COUNTERS_ABI_H
 #define INSTR_ABI_COUNTERS_ABI_H
 
@@ -134,7 +134,8 @@ struct instr_image {
   intptr_t bias_offset;           /* From the thread pointer to the bias; the runtime sets it. */
 };
 
-/* Until then it leads to this word of glibc's thread descriptor, which is padding and always 0. */
+/* Until the image is registered, `bias_offset` leads to this word of glibc's thread descriptor,
+ * which is padding and so reads as a bias of 0. */
 enum { INSTR_ZERO_WORD = 23 };
 
 /* Called by the image's first constructor and by its last destructor. `own_offset` leads from the
@@ -144,7 +145,7 @@ void __instr_register_image(struct instr_image *image, intptr_t own_offset,
                             const intptr_t *descriptor);
 void __instr_unregister(struct instr_image *image);
 
-/* Called on entry to a function while the thread's bias is 0. Gives the thread a block and sets its
+/* Called on entry to a function while the thread's bias is 0. Gives the thread a shard and sets its
  * bias. Before the image is registered it does nothing, and must not touch libc. */
 void __instr_attach(struct instr_image *image);
 
@@ -307,7 +308,7 @@ struct instr_tally_header {
 struct instr_tally_module {
   uint64_t table_hash;
   uint64_t table_offset;
-  uint64_t first_word; /* Within a block. */
+  uint64_t first_word; /* Within a shard. */
   uint32_t table_size;
   uint32_t counter_count;
   uint32_t value_table_count;
@@ -324,8 +325,8 @@ struct instr_extent {
   uint32_t kind;
   uint32_t reserved;
   uint64_t size;     /* This header included. */
-  uint64_t used;     /* Of a block: its latest stamp, which readers ignore. */
-  uint64_t owner[5]; /* Which process counts in the block; readers ignore it. */
+  uint64_t used;     /* Of a shard: its latest stamp, which readers ignore. */
+  uint64_t owner[5]; /* Which process counts in the shard; readers ignore it. */
 };
 
 /* Room that is set aside, as a hole in the file, by a process that is about to lose the means to

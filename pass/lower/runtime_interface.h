@@ -42,7 +42,7 @@ private:
 
   llvm::Module &module;
   const bool is64Bit;
-  const bool mayBeLibrary; // Then the runtime decides where the bias is; see runtime/homes.h.
+  const bool mayBeLibrary; // Then the runtime decides where the bias is; see runtime/core/tls_slot.h.
   llvm::GlobalVariable *bias;
   llvm::GlobalVariable *image;
 };

@@ -1,7 +1,7 @@
 // Children that bypass fork and its handlers get counters of their own.
 // RUN: %{cc} %s -o %t %{shared}
 // RUN: %t && %counts %t.fb 2>&1 | FileCheck %s --implicit-check-not=warning
-// RUN: %python %S/Inputs/blocks.py %t.fb --at-least 4 --at-most 4
+// RUN: %python %S/Inputs/shards.py %t.fb --at-least 4 --at-most 4
 #include "Inputs/test.h"
 
 #include <sched.h>

@@ -2,7 +2,7 @@
 // The program prints the number to expect.
 // RUN: %{cc} %s -o %t %{shared}
 // RUN: (%t %t.fb %t.other && %counts %t.fb %t.other) | FileCheck %s --check-prefix=MOVE
-// RUN: %python %S/Inputs/blocks.py %t.other --at-most 2
+// RUN: %python %S/Inputs/shards.py %t.other --at-most 2
 //
 // RUN: rm -r %t.fb && most=$(%t | sed -n 's/^since=//p')
 // RUN: %{check} --check-prefix=RESET

@@ -1,5 +1,5 @@
 // A coroutine and a fiber that move to another thread must count in that thread's block. The thread
-// that they left runs the same code meanwhile, so sharing a block would lose counts.
+// that they left runs the same code meanwhile, so sharing a shard would lose counts.
 // RUN: %{cxx} -std=c++20 %s -o %t %{shared}
 // RUN: %t && %{check}
 #include "Inputs/test.h"

@@ -8,15 +8,15 @@
 // RUN: %{plain-cc} -fPIC -shared -DNAME=one %S/Inputs/library.c -o %t.plain1.so
 // RUN: %{plain-cc} -fPIC -shared -DNAME=two %S/Inputs/library.c -o %t.plain2.so
 // RUN: %t 500 %t.plain1.so %t.plain2.so && %{check} --check-prefix=NAMES
-// RUN: %python %S/Inputs/blocks.py %t.fb --at-most 2 && rm -r %t.fb
+// RUN: %python %S/Inputs/shards.py %t.fb --at-most 2 && rm -r %t.fb
 //
 // Reloading does not grow the file, under an uninstrumented host and with either runtime.
 // RUN: %{plain-cc} %s -o %t
 // RUN: %t 500 %t.one.so %t.one.so && %{check} --check-prefix=RELOAD
-// RUN: %python %S/Inputs/blocks.py %t.fb --at-most 2 && rm -r %t.fb
+// RUN: %python %S/Inputs/shards.py %t.fb --at-most 2 && rm -r %t.fb
 // RUN: %{cc} -fPIC -shared -DNAME=one %S/Inputs/library.c -o %t.one.so %{static}
 // RUN: %t 500 %t.one.so %t.one.so && %{check} --check-prefix=RELOAD
-// RUN: %python %S/Inputs/blocks.py %t.fb --at-most 2
+// RUN: %python %S/Inputs/shards.py %t.fb --at-most 2
 #include "Inputs/test.h"
 
 #include <dlfcn.h>

@@ -1,5 +1,5 @@
 // What came before a fork counts once. The children run at the same time, so any two that shared
-// a block would lose counts.
+// a shard would lose counts.
 // RUN: %{cc} %s -o %t %{shared}
 // RUN: %t fork && %{check} && rm -r %t.fb
 // RUN: %t _Fork && %{check} && rm -r %t.fb
@@ -12,7 +12,7 @@
 // Without locks on blocks, their recorded owners keep processes apart, and let the next run in.
 // RUN: %t.restrict no-block-locks %t fork && %{check}
 // RUN: %t.restrict no-block-locks %t fork
-// RUN: %python %S/Inputs/blocks.py %t.fb --at-most 5 && rm -r %t.fb
+// RUN: %python %S/Inputs/shards.py %t.fb --at-most 5 && rm -r %t.fb
 //
 // RUN: %{cc} %s -o %t -static %{static}
 // RUN: %t fork && %{check}

@@ -1,7 +1,7 @@
-// Children that come and go reuse each other's blocks, even while other threads start and end.
+// Children that come and go reuse each other's shards, even while other threads start and end.
 // RUN: %{cc} %s -o %t %{shared}
 // RUN: %t && %{check}
-// RUN: %python %S/Inputs/blocks.py %t.fb --at-most 8
+// RUN: %python %S/Inputs/shards.py %t.fb --at-most 8
 #include "Inputs/test.h"
 
 #include <stdatomic.h>

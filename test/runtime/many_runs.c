@@ -3,7 +3,7 @@
 // RUN: seq 200 | xargs -P20 -n1 sh -c '%t $0; true' > %t.out 2> /dev/null
 // RUN: count 200 < %t.out
 // RUN: (wc -l < %t.out && %counts %t.fb) | FileCheck %s
-// RUN: %python %S/Inputs/blocks.py %t.fb --at-most 24
+// RUN: %python %S/Inputs/shards.py %t.fb --at-most 24
 //
 // A kill after any one system call, while making the file or while adding to it, harms no later run.
 // RUN: %{plain-cc} %S/Inputs/kill_at.c -o %t.kill

@@ -1,10 +1,10 @@
-// Thousands of threads on the smallest stacks, ten at a time. Blocks follow the live threads, also
+// Thousands of threads on the smallest stacks, ten at a time. Shards follow the live threads, also
 // when no stack is ever used twice.
 // RUN: %{cc} %s -o %t %{shared}
 // RUN: %t && %{check}
-// RUN: %python %S/Inputs/blocks.py %t.fb --at-most 64 && rm -r %t.fb
+// RUN: %python %S/Inputs/shards.py %t.fb --at-most 64 && rm -r %t.fb
 // RUN: %t own-stacks && %{check}
-// RUN: %python %S/Inputs/blocks.py %t.fb --at-most 64
+// RUN: %python %S/Inputs/shards.py %t.fb --at-most 64
 #include "Inputs/test.h"
 
 #include <limits.h>

@@ -2,7 +2,7 @@
 // chose, and not the executable's stub.
 // RUN: %{cc} %s -o %t %{shared}
 // RUN: %t && %t && %{check} -DFIND=strchr
-// RUN: %python %S/Inputs/blocks.py %t.fb --at-most 1 && rm -r %t.fb
+// RUN: %python %S/Inputs/shards.py %t.fb --at-most 1 && rm -r %t.fb
 // RUN: %{cc} -fno-pie -no-pie %s -o %t %{shared}
 // RUN: %t && %t && %{check} -DFIND=strchr && rm -r %t.fb
 // RUN: %{cc} -static %s -o %t %{static}

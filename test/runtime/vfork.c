@@ -1,4 +1,4 @@
-// A child of vfork borrows its parent's thread. When it is the first to enter an image, the block
+// A child of vfork borrows its parent's thread. When it is the first to enter an image, the shard
 // must stay that thread's after the child has gone.
 // RUN: %{cc} -DLIBRARY -fPIC -shared %s -o %t.so %{shared}
 // RUN: %{plain-cc} %s -o %t %t.so

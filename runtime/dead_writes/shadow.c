@@ -1,0 +1,332 @@
+/* Threads share the cells without a lock. Where the program orders its accesses to a byte, it also
+ * orders the updates of that byte's cell, as they are made right before the accesses. */
+#include "dead_writes/shadow.h"
+
+#include "dead_writes/records.h"
+#include "os/sys.h"
+
+enum {
+  ADDRESS_BITS = sizeof(void *) == 8 ? 47 : 32,
+  REGION_BITS = sizeof(void *) == 8 ? INSTR_REGION_BITS_64 : INSTR_REGION_BITS_32,
+  REGIONS = 1 << (ADDRESS_BITS - REGION_BITS),
+  REGION = 1 << REGION_BITS,
+  /* The cells of this many bytes share a stamp: the epoch in which they were last written. */
+  GRANULE = 1 << INSTR_BLOCK_BITS,
+  /* An object is named by the context that allocated it. The name is stored for each piece of the
+   * object, but only once for each whole span in the middle of a large one. */
+  PIECE = 16,
+  SPAN = 1 << 16,
+  /* Freeing an object of this size also frees its shadow, as malloc frees its pages. */
+  LARGE_OBJECT = 1 << 20,
+  /* Only this much of a larger object is named, to save address space. */
+  LARGEST_OBJECT_IN_REGIONS = 64
+};
+
+/* Marks the name of an object's first piece. */
+#define FIRST_PIECE UINT32_C(0x80000000)
+
+/* The shadow of one region of the address space. The table of regions points to `cells`. Its pages
+ * take memory only where the program writes. */
+struct region {
+  uint32_t spans[REGION / SPAN];
+  uint32_t pieces[REGION / PIECE];
+  uint32_t stamps[REGION / GRANULE];             /* Epochs; 0 if all the cells are 0. */
+  _Alignas(64) uint32_t cells[REGION + GRANULE]; /* A misaligned access may overhang. */
+};
+
+typedef uint32_t four_cells __attribute__((vector_size(16), aligned(4), may_alias));
+typedef uint64_t two_cells __attribute__((aligned(4), may_alias));
+
+static uint32_t **regions;
+static _Alignas(64) uint32_t epoch; /* Odd, and so never 0. */
+
+bool shadow_start(void) {
+  epoch = 1;
+  regions = (uint32_t **)sys_map_zeros(NULL, REGIONS * sizeof *regions);
+  if (!regions)
+    records_give_up(-ENOMEM);
+  return regions != NULL;
+}
+
+void shadow_describe(struct instr_dead_thread *thread) {
+  thread->regions = (uintptr_t)regions;
+  thread->region_mask = REGIONS - 1;
+  thread->epoch = (uintptr_t)&epoch;
+}
+
+void shadow_forget(void) {
+  __atomic_fetch_add(&epoch, 2, __ATOMIC_RELAXED);
+}
+
+static uint32_t **entry_for(uintptr_t address) {
+  return &regions[address >> REGION_BITS & (REGIONS - 1)];
+}
+
+static struct region *find_region(uintptr_t address) {
+  uint32_t *cells = __atomic_load_n(entry_for(address), __ATOMIC_ACQUIRE);
+  return cells ? (struct region *)((char *)cells - offsetof(struct region, cells)) : NULL;
+}
+
+__attribute__((noinline)) static struct region *add_region(uintptr_t address) {
+  static bool exhausted;
+  struct region *region = exhausted ? NULL : sys_map_zeros(NULL, sizeof *region);
+  uint32_t *none = NULL;
+  if (!region) {
+    exhausted = true;
+    records_give_up(-ENOMEM);
+    return NULL;
+  }
+  /* Huge pages would make each scattered write cost megabytes. */
+  SYS(madvise, region, sizeof *region, MADV_NOHUGEPAGE);
+  if (!__atomic_compare_exchange_n(entry_for(address), &none, region->cells, false,
+                                   __ATOMIC_RELEASE, __ATOMIC_RELAXED))
+    sys_unmap(region, sizeof *region);
+  return find_region(address);
+}
+
+static struct region *make_region(uintptr_t address) {
+  struct region *region = find_region(address);
+  return region ? region : add_region(address);
+}
+
+static inline void fill(uint32_t *cells, size_t count, uint32_t cell) {
+  size_t i = 0;
+  for (; i + 4 <= count; i += 4) {
+    *(four_cells *)(cells + i) = (four_cells){cell, cell, cell, cell};
+    __asm__(""); /* Keeps the loop from becoming a call of memset, which may be the program's. */
+  }
+  for (size_t rest = 0; rest < count % 4; rest++)
+    ((volatile uint32_t *)cells)[i + rest] = cell;
+}
+
+/* The bits in which any of the cells differs from `cell`. */
+static inline uint32_t differences(const uint32_t *cells, size_t count, uint32_t cell) {
+  four_cells wide = {0, 0, 0, 0};
+  size_t i = 0;
+  for (; i + 4 <= count; i += 4)
+    wide |= *(const four_cells *)(cells + i) ^ cell;
+  uint64_t half = ((const two_cells *)&wide)[0] | ((const two_cells *)&wide)[1];
+  uint32_t bits = (uint32_t)(half | half >> 32);
+  for (size_t rest = 0; rest < count % 4; rest++)
+    bits |= cells[i + rest] ^ cell;
+  return bits;
+}
+
+/* How many of `size` bytes from `address` lie before the next multiple of `step`. */
+static size_t part_within(uintptr_t address, size_t size, size_t step) {
+  size_t room = step - address % step;
+  return size < room ? size : room;
+}
+
+/* ---- Objects ---- */
+
+static inline uint32_t object_at(const struct region *region, size_t offset) {
+  uint32_t name = region->spans[offset / SPAN];
+  return name ? name : region->pieces[offset / PIECE] & ~FIRST_PIECE;
+}
+
+void shadow_add_object(uintptr_t address, size_t size, uint32_t context) {
+  shadow_read(address, size);
+  if (size / REGION >= LARGEST_OBJECT_IN_REGIONS)
+    size = (size_t)REGION * LARGEST_OBJECT_IN_REGIONS;
+  for (size_t done = 0, part; done < size; done += part) {
+    struct region *region = make_region(address + done);
+    size_t offset = (address + done) % REGION;
+    part = part_within(offset, size - done, SPAN);
+    if (!region)
+      return;
+    uint32_t span_name = done && part == SPAN ? context : 0;
+    if (region->spans[offset / SPAN] != span_name)
+      region->spans[offset / SPAN] = span_name;
+    if (!span_name)
+      fill(&region->pieces[offset / PIECE], (offset % PIECE + part + PIECE - 1) / PIECE, context);
+    if (!done)
+      region->pieces[offset / PIECE] = context | FIRST_PIECE;
+  }
+}
+
+/* Gives back the pages of cells that lie wholly between two addresses. */
+static void release_cells(uintptr_t begin, uintptr_t end) {
+  for (size_t part; begin < end; begin += part) {
+    part = part_within(begin, end - begin, REGION);
+    uintptr_t cells = (uintptr_t)&find_region(begin)->cells[begin % REGION];
+    uintptr_t first = (uintptr_t)round_to_pages(cells);
+    uintptr_t last = (cells + part * sizeof(uint32_t)) / PAGE * PAGE;
+    if (first < last)
+      SYS(madvise, first, last - first, MADV_DONTNEED);
+  }
+}
+
+void shadow_remove_object(uintptr_t address) {
+  struct region *region = find_region(address);
+  uint32_t *first = region ? &region->pieces[address % REGION / PIECE] : NULL;
+  if (!first || !(*first & FIRST_PIECE))
+    return;
+  uint32_t name = *first &= ~FIRST_PIECE;
+  uintptr_t end = address;
+  while (name && (region = find_region(end))) {
+    size_t offset = end % REGION;
+    bool whole = region->spans[offset / SPAN] == name;
+    uint32_t *slot = whole ? &region->spans[offset / SPAN] : &region->pieces[offset / PIECE];
+    if (*slot != name)
+      break;
+    *slot = 0;
+    end += whole ? SPAN : PIECE;
+  }
+  if (end - address >= LARGE_OBJECT)
+    release_cells(address, end);
+}
+
+/* ---- Reads ---- */
+
+void shadow_read(uintptr_t address, size_t size) {
+  for (size_t part; size; address += part, size -= part) {
+    struct region *region = find_region(address);
+    size_t offset = address % REGION;
+    part = part_within(offset, size, region ? GRANULE : REGION);
+    if (!region || !region->stamps[offset / GRANULE])
+      continue;
+    fill(&region->cells[offset], part, 0);
+    if (part == GRANULE)
+      region->stamps[offset / GRANULE] = 0;
+  }
+}
+
+EXPORT void __instr_dead_read(uintptr_t address, size_t size) {
+  if (regions)
+    shadow_read(address, size);
+}
+
+/* ---- Writes ---- */
+
+/* A pair outside the first lane gets an unused record on either side, so that it has a cache line
+ * to itself. */
+__attribute__((noinline)) static struct instr_dead_record *add_pair(struct record_key key) {
+  uint32_t margin = key.tag != INSTR_DEAD_PAIR;
+  struct instr_dead_record *pair = records_allocate(1 + 2 * margin);
+  if (!pair)
+    return NULL;
+  record_set_key(pair + margin, key);
+  return records_publish(pair + margin);
+}
+
+__attribute__((always_inline)) static inline void report(const struct instr_dead_thread *thread,
+                                                         const struct region *region, size_t offset,
+                                                         size_t size, uint32_t killing) {
+  uint32_t dead = region->cells[offset];
+  /* The cell of a variable whose address never escapes outlasts the variable's frame, and
+   * uninstrumented code may reuse that memory. So such a cell pairs only with another of its kind.
+   */
+  if (!dead || (dead ^ killing) & INSTR_CELL_PRIVATE)
+    return;
+  uint32_t lane = (uint32_t)thread->lane;
+  struct record_key key = {INSTR_DEAD_PAIR | lane << INSTR_LANE_SHIFT, dead & ~INSTR_CELL_PRIVATE,
+                           killing & ~INSTR_CELL_PRIVATE,
+                           killing & INSTR_CELL_PRIVATE ? 0 : object_at(region, offset)};
+  struct instr_dead_record *pair = records_find(key);
+  if (!pair && !(pair = add_pair(key)))
+    return;
+  if (lane < OWN_LANES)
+    pair->value += size;
+  else
+    __atomic_fetch_add(&pair->value, size, __ATOMIC_RELAXED);
+}
+
+__attribute__((noinline)) static void report_runs(const struct instr_dead_thread *thread,
+                                                  const struct region *region, size_t offset,
+                                                  size_t size, uint32_t killing) {
+  for (size_t end = offset + size, next; offset < end; offset = next) {
+    for (next = offset + 1; next < end && region->cells[next] == region->cells[offset];)
+      next++;
+    report(thread, region, offset, next - offset, killing);
+  }
+}
+
+/* Drops what a granule holds from earlier epochs. */
+__attribute__((noinline)) static void renew(struct region *region, size_t granule) {
+  uint32_t now = __atomic_load_n(&epoch, __ATOMIC_RELAXED);
+  uint32_t *cells = &region->cells[granule * GRANULE];
+  uint32_t bits = region->stamps[granule] ? differences(cells, GRANULE, 0) : 0;
+  if (bits & INSTR_CELL_PRIVATE) {
+    for (size_t i = 0; i < GRANULE; i++)
+      if (!(cells[i] & INSTR_CELL_PRIVATE))
+        cells[i] = 0;
+  } else if (bits) {
+    fill(cells, GRANULE, 0);
+  }
+  region->stamps[granule] = now;
+}
+
+/* `thread` is NULL for a write that reads first. */
+__attribute__((always_inline)) static inline void
+write_in_granule(const struct instr_dead_thread *thread, uintptr_t address, size_t size,
+                 uint32_t cell) {
+  struct region *region = make_region(address);
+  if (!region)
+    return;
+  size_t offset = address % REGION;
+  uint32_t *cells = &region->cells[offset];
+  bool is_blank = !region->stamps[offset / GRANULE];
+  if (region->stamps[offset / GRANULE] != epoch)
+    renew(region, offset / GRANULE);
+  if (thread && !is_blank) {
+    if (differences(cells, size, cells[0]))
+      report_runs(thread, region, offset, size, cell);
+    else
+      report(thread, region, offset, size, cell);
+  }
+  fill(cells, size, cell);
+}
+
+__attribute__((noinline)) static void write_range(const struct instr_dead_thread *thread,
+                                                  uintptr_t address, size_t size, uint32_t cell) {
+  for (size_t part; size; address += part, size -= part) {
+    part = part_within(address, size, GRANULE);
+    write_in_granule(thread, address, part, cell);
+  }
+}
+
+static void count_write(struct instr_dead_thread *thread, size_t size) {
+  unsigned counter = instr_write_counter(size);
+  thread->writes[counter] += size != 0;
+  if (counter == INSTR_LARGE_WRITES)
+    thread->writes[INSTR_LARGE_BYTES] += size;
+}
+
+void shadow_write(struct instr_dead_thread *thread, uintptr_t address, size_t size, uint32_t cell) {
+  if (!thread->attached)
+    return;
+  count_write(thread, size);
+  write_range(thread, address, size, cell);
+}
+
+EXPORT void __instr_dead_write(struct instr_dead_thread *thread, uintptr_t address, size_t size,
+                               uint32_t cell) {
+  shadow_write(thread, address, size, cell);
+}
+
+/* Records an atomic read-modify-write. Another thread's update may have come since this one's read,
+ * so it makes no earlier write dead. */
+EXPORT void __instr_dead_update(struct instr_dead_thread *thread, uintptr_t address, size_t size,
+                                uint32_t cell) {
+  if (!thread->attached)
+    return;
+  count_write(thread, size);
+  write_range(NULL, address, size, cell);
+}
+
+/* Handles a write that instrumented code has counted, but could not check inline. */
+EXPORT void __instr_dead_kill(const struct instr_dead_thread *thread, uintptr_t address,
+                              size_t size, uint32_t cell) {
+  if (!thread->attached)
+    return;
+  bool fits = address % GRANULE + size <= GRANULE;
+  if (fits && size == 8)
+    write_in_granule(thread, address, 8, cell);
+  else if (fits && size == 4)
+    write_in_granule(thread, address, 4, cell);
+  else if (size == 1)
+    write_in_granule(thread, address, 1, cell);
+  else
+    write_range(thread, address, size, cell);
+}

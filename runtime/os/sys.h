@@ -1,0 +1,113 @@
+/* System calls without libc, whose wrappers set errno, are cancellation points, and may be replaced
+ * by the program or a sanitizer. Each returns a negated errno value on failure. */
+#ifndef INSTR_RUNTIME_OS_SYS_H
+#define INSTR_RUNTIME_OS_SYS_H
+
+#include "os/mappings.h"
+#include "os/seccomp.h"
+#include "os/x86.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+#include <sys/mman.h>
+#include <sys/stat.h>
+#include <time.h>
+
+#define EXPORT __attribute__((visibility("default")))
+
+/* What these functions keep for the whole process. The pointer is NULL until the runtime starts. */
+struct sys_state {
+  struct seccomp_filters filters;
+  struct mappings mappings;
+};
+extern struct sys_state *sys_state;
+
+static inline uint64_t round_to_pages(uint64_t size) {
+  return (size + PAGE - 1) & ~(uint64_t)(PAGE - 1);
+}
+
+/* Converts an address that comes from the kernel, an ELF file or a table's key. */
+static inline void *pointer_to(uintptr_t address) {
+  return (void *)address;
+}
+
+/* Fails with -EPERM, and makes no call, if a seccomp filter of the program's would refuse it. */
+long sys_call(long number, long a, long b, long c, long d, long e, long f);
+
+/* Takes the call's name and up to six arguments. */
+#define SYS(...) SYS_PADDED(__VA_ARGS__, 0, 0, 0, 0, 0, 0, 0)
+#define SYS_PADDED(name, a, b, c, d, e, f, ...)                                                    \
+  sys_call(SYS_##name, (long)(a), (long)(b), (long)(c), (long)(d), (long)(e), (long)(f))
+
+/* Whatever the umask, the owner of a new file or folder can use it, and nobody else can write. */
+int sys_open(int folder, const char *name, int flags);
+int sys_make_folder(const char *path);
+void sys_close(int fd);
+
+/* Describes `folder` itself if `name` is empty. */
+int sys_stat(int folder, const char *name, struct stat *status);
+int sys_fcntl(int fd, int command, long argument);
+
+/* These transfer all the bytes or fail. Writers must have signals blocked; see sys_forget_signal.
+ */
+int sys_read_at(int fd, void *bytes, size_t size, uint64_t offset);
+int sys_write_at(int fd, const void *bytes, size_t size, uint64_t offset);
+int sys_truncate(int fd, uint64_t size);
+
+/* Takes disk space for a new range, so that a full disk is noticed before the range is mapped. */
+int sys_allocate(int fd, uint64_t offset, uint64_t size);
+
+/* Consumes the pending SIGPIPE or SIGXFSZ of a failed write, which would otherwise end the program
+ * once signals are unblocked. Returns `result`. */
+long sys_forget_signal(long result);
+
+/* Maps a file; `protection` and `flags` are mmap's. */
+int sys_map_file(int fd, uint64_t offset, size_t size, int protection, int flags, void **mapping);
+
+/* Maps zeroed private memory, in place of what is at `address` unless that is NULL. Returns NULL on
+ * failure. */
+void *sys_map_zeros(void *address, size_t size);
+void sys_unmap(const void *address, size_t size);
+
+/* Maps zeroed private memory at `address` unless something is there. Returns whether it did. */
+bool sys_map_zeros_if_free(void *address, size_t size);
+
+/* Puts zeroed private memory in the place of a file that has failed. Returns whether it is there.
+ */
+bool sys_replace_file(struct mapping *mapping);
+
+/* Maps shared pages a second time. Returns the new address, or NULL. */
+void *sys_alias(void *address, size_t size);
+
+/* Moves a mapping over another. Threads that use `to` see the old pages or the new, never a hole.
+ */
+int sys_move(void *from, void *to, size_t size);
+
+/* Whether memory is known to be readable, or known not to be. Under a seccomp filter, both may be
+ * false. */
+bool sys_readable(const void *address, size_t size);
+bool sys_is_faulty(const void *address);
+
+static inline uint64_t signal_bit(int signal) {
+  return UINT64_C(1) << (signal - 1);
+}
+
+/* No real mask has every bit set, because SIGKILL cannot be blocked. */
+#define SIGNALS_UNCHANGED UINT64_MAX
+
+/* These two return the old mask, or SIGNALS_UNCHANGED on failure. `how` is sigprocmask's. */
+uint64_t sys_change_signals(int how, uint64_t set);
+uint64_t sys_block_signals(void);
+void sys_restore_signals(uint64_t mask);
+
+/* Returns zero if the clock cannot be read. */
+struct timespec sys_time(clockid_t clock);
+
+void sys_sleep(long microseconds);
+uint32_t sys_effective_user(void);
+unsigned long sys_descriptor_limit(void);
+
+#endif

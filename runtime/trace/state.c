@@ -1,0 +1,3 @@
+#include "trace/state.h"
+
+struct trace_state trace;

@@ -1,0 +1,56 @@
+/* The state of the process's trace, and of each thread's part in it. */
+#ifndef INSTR_RUNTIME_TRACE_STATE_H
+#define INSTR_RUNTIME_TRACE_STATE_H
+
+#include "storage/run_file.h"
+#include "trace/pack.h"
+#include "trace/settings.h"
+
+enum { MOST_EVENTS = 16384, FEWEST_EVENTS = 256 }; /* The limits of a buffer's size. */
+
+struct trace_thread {
+  struct instr_trace_thread shared;
+  struct trace_thread *next;
+  uintptr_t pointer;
+  uint32_t id;
+  uint32_t generation;
+  bool paused; /* Its events are dropped, and `shared.cursor` means nothing. */
+  struct instr_trace_extent *buffer; /* NULL until it has an event. */
+  struct instr_event *mark;          /* The slots before this one are taken. */
+  struct instr_event *counted;       /* Those before this one are deducted from `burst_left`. */
+  struct instr_event *end;           /* Reservations beyond this come to the runtime. */
+  int64_t burst_left;
+  struct packer packer;
+  struct instr_trace_extent chunk;
+  uint8_t packed[MOST_EVENTS * INSTR_MAX_PACKED_EVENT + PACKING_SLACK];
+};
+
+struct trace_state {
+  bool started;
+  bool failed;
+  bool switched_by_program;
+  bool selection_is_unmatched; /* No site has matched it yet, and the user has not been told. */
+  atomic_bool recording;
+  atomic_uint generation; /* Changes when the recording stops. */
+  struct trace_settings settings;
+  struct run_file file;
+  struct instr_trace_header *header; /* NULL until the file is made. */
+  uint64_t file_size;
+  size_t buffer_events;
+  uint32_t site_count;
+  uint32_t thread_count;
+  struct instr_site_module *modules;
+  struct trace_thread *threads;
+};
+
+extern struct trace_state trace;
+
+static inline struct instr_event *events_of(const struct trace_thread *thread) {
+  return (struct instr_event *)(thread->buffer + 1);
+}
+
+static inline size_t buffer_size(void) {
+  return trace.buffer_events * sizeof(struct instr_event);
+}
+
+#endif
