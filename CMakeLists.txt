@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.21)
-project(instr VERSION 0.2.0 DESCRIPTION "Feedback-directed optimisation for Clang" LANGUAGES C CXX)
+project(instr VERSION 0.3.0 DESCRIPTION "Feedback-directed optimisation for Clang" LANGUAGES C CXX)
 
 option(INSTR_WERROR "Treat compiler warnings as errors" OFF)
 option(INSTR_PLUGIN "Build the Clang plugin; the C parts need no LLVM" ON)
