@@ -87,7 +87,7 @@ def link_program(program: Program, tree: Path, recipe: Recipe, binary: Path) -> 
     return Cost(outcome.seconds, noted_peak(note))
 
 
-def build_with_pgo(makefile: Makefile, tree: Path, recipe: Recipe, pgo: Command,
+def build_with_pgo(makefile: Makefile, tree: Path, recipe: Recipe, pgo: Command, work: Path,
                    training: Command, binary: Path) -> tuple[float, Cost, Cost]:
     """Has `instr pgo` run the whole cycle, with its own choice of compiler and archiver.
 
@@ -103,8 +103,9 @@ def build_with_pgo(makefile: Makefile, tree: Path, recipe: Recipe, pgo: Command,
 
     copy_tree(tree, recipe.folder)
     build = f"{measured(makefile.objects, 'compile.cost')} && {measured(makefile.link, 'link.cost')}"
-    outcome = run([*pgo, "--build", build, "--train", f"{shown(training)} >/dev/null"],
-                  recipe.folder)
+    # PostgreSQL does not run as root, so any user must be able to write the feedback.
+    train = f"{shown(['chmod', '1777', work / 'training'])} && {shown(training)} >/dev/null"
+    outcome = run([*pgo, "--work", work, "--build", build, "--train", train], recipe.folder)
     (recipe.folder / "messages.txt").write_text(outcome.output.decode() + outcome.errors)
     shutil.move(recipe.folder / makefile.executable, binary)
     return outcome.seconds, cost("compile.cost"), cost("link.cost")

@@ -22,7 +22,7 @@ PROCESSOR_VARIANT = re.compile(r"^__(\w+?)_(sse|ssse|avx|evex|erms|fma)\w*$")
 
 
 def function_name(symbol: str) -> str:
-    name = PROCESSOR_VARIANT.sub(r"\1", symbol.partition("@")[0])
+    name = PROCESSOR_VARIANT.sub(r"\1", symbol.partition("@")[0]).removeprefix("__GI_")
     return re.sub(r"__cxx11::basic_string<char, .*?allocator<char> ?>", "string", name)[:70]
 
 

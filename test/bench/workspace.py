@@ -183,22 +183,27 @@ class Workspace(Sources):
             feedback = self.training_digest(program)
         else:
             feedback = self.train(program, config).key if config.uses_feedback else ""
-        return digest(version("gcc" if config.family == "gcc" else self.tools.clang()),
-                      self.recipe(program, config), program.prepare, program.makefile,
-                      program.files(self.tree(program)),
-                      [path.read_bytes() for path in own if program.driver],
-                      config.family == "instr" and product_digest(config.product or self.tools,
-                                                                  config.through_command),
-                      config.objects_of and self.build(program, config.objects_of).key,
-                      feedback, config.basis)
+        key = digest(version("gcc" if config.family == "gcc" else self.tools.clang()),
+                     self.recipe(program, config), program.prepare, program.makefile,
+                     program.files(self.tree(program)),
+                     [path.read_bytes() for path in own if program.driver],
+                     config.family == "instr" and product_digest(config.product or self.tools,
+                                                                 config.through_command),
+                     config.objects_of and self.build(program, config.objects_of).key,
+                     feedback, config.basis)
+        if config == pgo_config(program, config) and not self.runs_pgo(program, config):
+            # A build from another product's feedback must not pass for that of a whole cycle.
+            kept = self.train(program, config).key
+            return key if kept == key else digest(key, kept)
+        return key
 
     def kept_build(self, program: Program, config: Config, key: str) -> Optional[Build]:
         record = self.build_folder(program, config) / "build.json"
         if self.rebuild or not record.exists():
             return None
         kept = Build(self.binary(program, config), *json.loads(record.read_text()))
-        feeds_others = config.family == "instr" and config.name in ("instr-gen", "base-gen")
-        return kept if kept.key == key or (self.keep_training and feeds_others) else None
+        excused = self.keep_training and config.name in ("instr-gen", "base-gen")
+        return kept if kept.key == key or excused else None
 
     def compile(self, program: Program, keys: dict[Config, str]) -> None:
         recipes = [self.recipe(program, config) for config in keys]
@@ -231,10 +236,9 @@ class Workspace(Sources):
         recipe, folder = self.recipe(program, config), self.feedback_folder(program, config)
         record = folder.with_suffix(".json")
         record.unlink(missing_ok=True)
-        pgo: Command = [(config.product or self.tools).instr, "pgo", "--work",
-                        profile_folder(folder), "--clang", self.tools.clang()]
+        pgo: Command = [(config.product or self.tools).instr, "pgo", "--clang", self.tools.clang()]
         seconds, compiling, linking = build_with_pgo(
-            program.makefile, self.tree(program), recipe, pgo,
+            program.makefile, self.tree(program), recipe, pgo, fresh_folder(folder),
             self.command(program, recipe.folder / program.makefile.executable, True),
             self.binary(program, config))
         record.write_text(json.dumps(Feedback(key, seconds - compiling.seconds - linking.seconds)))
