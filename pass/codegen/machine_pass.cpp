@@ -13,7 +13,7 @@
 #include <llvm/CodeGen/MachineFunctionPass.h>
 #include <llvm/CodeGen/Passes.h>
 #include <llvm/CodeGen/TargetPassConfig.h>
-#include <llvm/Target/RegisterTargetPassConfigCallback.h>
+#include <llvm/Target/TargetMachine.h>
 
 using namespace llvm;
 
@@ -82,19 +82,11 @@ private:
 
 } // namespace
 
-void registerMachinePass() {
-  static const RegisterTargetPassConfigCallback hook(
-      [](TargetMachine &machine, PassManagerBase &, TargetPassConfig *passes) {
-        const Triple &triple = machine.getTargetTriple();
-        if (triple.isX86() && triple.isOSBinFormatELF())
-          passes->insertPass(&MachineBlockPlacementID, new MachinePass);
-      });
+void addMachinePass(const TargetMachine &machine, TargetPassConfig &passes) {
+  if (const Triple &triple = machine.getTargetTriple(); triple.isX86() && triple.isOSBinFormatELF())
+    passes.insertPass(&MachineBlockPlacementID, new MachinePass);
 }
 
 } // namespace instr
-
-#else
-
-void instr::registerMachinePass() {}
 
 #endif

@@ -2,14 +2,16 @@
 #ifndef INSTR_CODEGEN_MACHINE_PASS_H
 #define INSTR_CODEGEN_MACHINE_PASS_H
 
-#include <llvm/Config/llvm-config.h>
+namespace llvm {
+class TargetMachine;
+class TargetPassConfig;
+} // namespace llvm
 
 namespace instr {
 
-// Adds the machine pass to each code generator that this process sets up from now on. It acts on
-// the functions for which `jumps` or `alignment` is pending. Before LLVM 21 a plugin cannot add a
-// machine pass, and this does nothing.
-void registerMachinePass();
+// Adds the pass, which acts on the functions for which `jumps` or `alignment` is pending. It exists
+// only from LLVM 21 on, since a plugin cannot reach an earlier code generator.
+void addMachinePass(const llvm::TargetMachine &machine, llvm::TargetPassConfig &passes);
 
 } // namespace instr
 #endif

@@ -1,5 +1,6 @@
 // The entry point: reads the arguments and hooks instr into Clang's front end and optimiser.
 #include "ast/consumer.h"
+#include "link/code_generator_hook.h"
 #include "match/profile_lookup.h"
 #include "plugin/ir_input.h"
 #include "plugin/pipeline.h"
@@ -75,9 +76,36 @@ void silenceSideEffects(DiagnosticsEngine &engine, const Options &options) {
     ignore("frame-larger-than");
 }
 
-void configure(CodeGenOptions &options, Compilation &compilation) {
+// Whether the link would make the same code of this compilation's IR as the compilation does. These
+// options act after the point at which the IR is taken, and are not recorded in it.
+bool canEmbedIr(const CompilerInstance &compiler) {
+  const CodeGenOptions &options = compiler.getCodeGenOpts();
+  return compiler.getFrontendOpts().ProgramAction == frontend::EmitObj &&
+         compiler.getTarget().getTriple().isOSBinFormatELF() && options.OptimizationLevel >= 2 &&
+         !options.PrepareForLTO && compiler.getLangOpts().Sanitize.empty() &&
+         !options.hasSanitizeCoverage() && !options.hasSanitizeBinaryMetadata() &&
+         !options.EmulatedTLS && options.SplitDwarfFile.empty() && !options.XRayInstrumentFunctions &&
+         !options.StackSizeSection && !options.hasProfileIRInstr() && !options.hasProfileClangInstr() &&
+         options.CoverageDataFile.empty() && options.MemoryProfileOutput.empty() &&
+         llvm::all_of(options.PassPlugins, [](StringRef path) { return path.ends_with("instr.so"); });
+}
+
+// Drops what the arguments ask for if Clang's own options rule it out.
+void reconcile(Options &options, const CompilerInstance &compiler) {
+  if (!canEmbedIr(compiler) || !options.createFolder.empty()) {
+    options.emitsCode = true;
+    options.emitsIr = false;
+  }
+  // A clone that is made after the second round's probes would count in the same counters.
+  if (!compiler.getCodeGenOpts().VectorizeLoop || !options.createFolder.empty())
+    options.turnOff(Transform::Avx2);
+}
+
+void configure(CodeGenOptions &options, const llvm::Triple &target, Compilation &compilation) {
   compilation.optimising = options.OptimizationLevel > 0;
-  compilation.mayFeedLto = options.PrepareForLTO;
+  compilation.optimisationLevel = options.OptimizationLevel;
+  compilation.mayFeedLto = options.PrepareForLTO || compilation.options().emitsIr;
+  compilation.linkFinishes = options.PrepareForLTO && HasCodeGeneratorHook && target.isOSBinFormatELF();
   compilation.prefixMappings = prefixMappingsOf(options);
   // This puts source positions in the IR, but no debug sections in the object.
   compilation.ownsPositions = options.getDebugInfo() == llvm::codegenoptions::NoDebugInfo;
@@ -132,6 +160,7 @@ public:
     options = std::move(*parsed);
     if (!emitsCode(compiler))
       return false;
+    reconcile(options, compiler);
     if (llvm::Error error = checkTarget(compiler.getTarget().getTriple(), options))
       return fail(compiler, std::move(error));
     llvm::Expected<std::shared_ptr<ProfileLookup>> opened = ProfileLookup::open(options);
@@ -145,7 +174,7 @@ public:
                                                  StringRef file) override {
     auto compilation =
         std::make_shared<Compilation>(options, file, hashMacros(compiler.getPreprocessorOpts()));
-    configure(compiler.getCodeGenOpts(), *compilation);
+    configure(compiler.getCodeGenOpts(), compiler.getTarget().getTriple(), *compilation);
     silenceSideEffects(compiler.getDiagnostics(), options);
     if (feedback)
       addDependencies(compiler, file, options, *feedback);

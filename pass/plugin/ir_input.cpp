@@ -87,12 +87,14 @@ void noteLoadedByClang() {
     warnOfSkippedInputs();
 }
 
+bool isLoadedByClang() { return loadedByClang; }
+
 void noteSourceInput() {
   hasSourceInput = true;
 }
 
 void addPassesForIrInput(PassBuilder &builder) {
-  if (!loadedByClang || hasSourceInput)
+  if (hasSourceInput)
     return;
   Expected<Pipeline> pipeline = pipelineFromCommandLine();
   if (pipeline)

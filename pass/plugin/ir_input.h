@@ -13,6 +13,8 @@ namespace instr {
 // that will be compiled without instr, for lack of -fpass-plugin.
 void noteLoadedByClang();
 
+bool isLoadedByClang();
+
 // The front-end plugin calls this when Clang gives it a source file, for which it adds the passes.
 void noteSourceInput();
 

@@ -1,10 +1,11 @@
-// The entry point for Clang's -fpass-plugin and for `opt -load-pass-plugin`. With opt, the passes
-// are run by name, and their arguments go in angle brackets:
+// The entry point for Clang's -fpass-plugin, for lld and for `opt -load-pass-plugin`. With opt, the passes are run by name, and their arguments go in angle brackets:
 //
 //   opt -passes='instr-probes<create=fb>,instr-lower'
 //   opt -passes='instr-annotate<use=fb>,default<O2>,instr-finish'
 //
 // There is no AST, so there are calls, values and edges but no source conditions or loops.
+#include "link/code_generator_hook.h"
+#include "link/link_pipeline.h"
 #include "plugin/ir_input.h"
 #include "plugin/pipeline.h"
 
@@ -19,6 +20,9 @@ using namespace llvm;
 
 namespace instr {
 namespace {
+
+// In a linker this may be all that runs, as only lld calls the entry point below.
+__attribute__((constructor)) void startPlugin() { hookIntoCodeGenerator(); }
 
 class PassParser {
 public:
@@ -62,7 +66,10 @@ extern "C" __attribute__((visibility("default"))) PassPluginLibraryInfo llvmGetP
   info.PluginVersion = INSTR_VERSION;
   info.RegisterPassBuilderCallbacks = [](PassBuilder &builder) {
     builder.registerPipelineParsingCallback(instr::PassParser());
-    instr::addPassesForIrInput(builder);
+    if (instr::isLoadedByClang())
+      instr::addPassesForIrInput(builder);
+    else
+      instr::addLinkPasses(builder);
   };
   return info;
 }

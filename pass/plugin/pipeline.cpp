@@ -2,14 +2,13 @@
 
 #include "annotate/call_targets.h"
 #include "annotate/second_round.h"
-#include "codegen/machine_pass.h"
+#include "link/embed_ir.h"
 #include "instrument/instrument.h"
 #include "instrument/second_round.h"
 #include "lower/lower.h"
 #include "lower/probe_calls.h"
 #include "plugin/trace_pipeline.h"
 #include "sites/numbered.h"
-#include "support/pending.h"
 #include "support/warning.h"
 #include "transform/after_inlining.h"
 #include "transform/before_inlining.h"
@@ -116,10 +115,6 @@ void spareRegistersInTraining(Module &module, ModuleAnalysisManager &analyses) {
 void startOptimising(Module &module, ModuleAnalysisManager &analyses, Compilation &compilation,
                      const ProfileLookup &feedback) {
   applyFeedback(module, analyses, compilation, feedback);
-  // A clone that is made after the second round's probes would count in the same counters.
-  for (Function &function : module)
-    if (isSecondRound(compilation))
-      takePending(function, Transform::Avx2);
   // The optimiser is faster without source positions.
   if (compilation.ownsPositions && !holdsMissRates(module) && !isSecondRound(compilation) &&
       !feedback.hasLatePhase())
@@ -131,11 +126,25 @@ void applySecondRound(Module &module, ModuleAnalysisManager & /*analyses*/,
   annotateSecondRound(module, compilation, feedback);
 }
 
+void followInlining(Module &module, ModuleAnalysisManager &analyses, Compilation &compilation,
+                    const ProfileLookup & /*feedback*/) {
+  const Options &options = compilation.options();
+  if (options.emitsIr || compilation.linkFinishes)
+    prepareLink(module, analyses);
+  if (options.emitsIr) {
+    relabelClones(module);
+    embedIr(module, analyses, compilation.optimisationLevel, options.emitsCode);
+  }
+  if (!compilation.linkFinishes)
+    prepareVectorising(module, analyses);
+}
+
 void endOptimising(Module &module, ModuleAnalysisManager &analyses, Compilation &compilation,
                    const ProfileLookup & /*feedback*/) {
-  finishOptimising(module, analyses);
+  if (!compilation.linkFinishes)
+    finishOptimising(module, analyses);
   relabelClones(module);
-  if (compilation.ownsPositions)
+  if (compilation.ownsPositions && !(compilation.linkFinishes && holdsMissRates(module)))
     StripDebugInfo(module);
 }
 
@@ -163,6 +172,10 @@ Expected<Pipeline> Pipeline::forIr(ArrayRef<std::string> arguments, bool optimis
   Expected<std::shared_ptr<ProfileLookup>> feedback = ProfileLookup::open(*options);
   if (!feedback)
     return feedback.takeError();
+  options->emitsCode = true;
+  options->emitsIr = false;
+  if (!options->createFolder.empty())
+    options->turnOff(Transform::Avx2);
   const auto compilation = std::make_shared<Compilation>(*options, "", 0);
   compilation->optimising = optimising;
   return Pipeline(compilation, *feedback);
@@ -198,11 +211,10 @@ void Pipeline::addOptimisingSteps(const std::shared_ptr<ProfileLookup> &feedback
           step(module, analyses, *compilation, *feedback);
         });
   };
-  registerMachinePass();
   add("instr-annotate", startOptimising);
   if (feedback->hasLatePhase() && !isSecondRound(*compilation))
     add("instr-late-annotate", applySecondRound);
-  steps.try_emplace("instr-prepare", prepareVectorising);
+  add("instr-prepare", followInlining);
   add("instr-finish", endOptimising);
 }
 

@@ -33,6 +33,8 @@ public:
   bool ownsPositions = false;
   bool optimising = false; // Not -O0.
   bool mayFeedLto = true;  // The output may be bitcode for an LTO link.
+  bool linkFinishes = false; // The output is such bitcode, and instr's last passes run in the link.
+  unsigned optimisationLevel = 2;
   std::vector<PrefixMapping> prefixMappings;
 
   // Turns every pass into a no-op, for IR that has been through them before.

@@ -70,6 +70,12 @@ Error parseOne(StringRef argument, Options &options) {
     if (value != "calls" && value != "counters")
       return refuse(argument, "expected probes=calls or probes=counters");
     options.probesAsCalls = value == "calls";
+  } else if (name == "emit") {
+    // Only `instr cc` passes this, since only its link step can use the IR.
+    if (value != "code+ir" && value != "ir")
+      return refuse(argument, "expected emit=code+ir or emit=ir");
+    options.emitsCode = value != "ir";
+    options.emitsIr = true;
   } else if (name == "collect") {
     return parseCollect(argument, value, options);
   } else if (name == "enable" || name == "disable") {

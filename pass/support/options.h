@@ -37,6 +37,9 @@ struct Options {
   std::string createFolder;          // Set exactly when instrumenting.
   std::vector<std::string> usePaths; // Set exactly when annotating.
   bool probesAsCalls = false;
+  // What an optimised object file holds; see abi/embedded_ir.h.
+  bool emitsCode = true;
+  bool emitsIr = false;
 
   // What collect= asks for.
   bool strides = false;
@@ -49,6 +52,8 @@ struct Options {
 
   uint32_t transforms = UINT32_MAX; // A bit for each Transform.
   bool wants(Transform transform) const { return transforms >> static_cast<int>(transform) & 1; }
+
+  void turnOff(Transform transform) { transforms &= ~(1U << static_cast<int>(transform)); }
 
   std::vector<std::string> warnings; // About arguments that were ignored.
 

@@ -13,6 +13,8 @@
 
 #include <llvm/Analysis/BlockFrequencyInfo.h>
 #include <llvm/Analysis/ProfileSummaryInfo.h>
+#include <llvm/IR/InstIterator.h>
+#include <llvm/IR/IntrinsicInst.h>
 #include <llvm/IR/Module.h>
 
 using namespace llvm;
@@ -23,6 +25,9 @@ namespace {
 // `registers` also treats basic blocks that are this many times cooler than hot ones, because they
 // compete for the same registers.
 constexpr uint64_t WarmDivisor = 8;
+
+constexpr std::array LastTransforms{Transform::Scans, Transform::Loops, Transform::Registers,
+                                    Transform::Branches, Transform::Branchless};
 
 void finishFunction(Function &function, FunctionAnalysisManager &analyses, uint64_t hotCount) {
   if (isPending(function, Transform::Loops))
@@ -42,9 +47,15 @@ void finishFunction(Function &function, FunctionAnalysisManager &analyses, uint6
   }
 }
 
-} // namespace
+bool callsOtherFile(const Function &function) {
+  return any_of(instructions(function), [](const Instruction &instruction) {
+    const auto *call = dyn_cast<CallBase>(&instruction);
+    const Function *callee = call ? call->getCalledFunction() : nullptr;
+    return call && !isa<IntrinsicInst>(call) && (!callee || callee->isDeclaration());
+  });
+}
 
-void prepareVectorising(Module &module, ModuleAnalysisManager &analyses) {
+void prepareFunctions(Module &module, ModuleAnalysisManager &analyses, bool linkFollows) {
   FunctionAnalysisManager &ofFunctions = functionAnalyses(module, analyses);
   for (Function *function : SmallVector<Function *>(make_pointer_range(module))) {
     hideUnsafeMarks(*function);
@@ -52,14 +63,30 @@ void prepareVectorising(Module &module, ModuleAnalysisManager &analyses) {
       continue;
     specialiseMarkedComparisons(*function);
     ofFunctions.invalidate(*function, PreservedAnalyses::none());
-    if (takePending(*function, Transform::Avx2))
-      proposeAvx2Clone(*function, ofFunctions);
+    if (!(linkFollows && callsOtherFile(*function)) && takePending(*function, Transform::Avx2))
+      tryAvx2Clone(*function, ofFunctions);
   }
+}
+
+} // namespace
+
+void prepareVectorising(Module &module, ModuleAnalysisManager &analyses) {
+  prepareFunctions(module, analyses, /*linkFollows=*/false);
+}
+
+void prepareLink(Module &module, ModuleAnalysisManager &analyses) {
+  prepareFunctions(module, analyses, /*linkFollows=*/true);
+}
+
+bool needsFinishing(const Module &module) {
+  return any_of(module, [](const Function &function) {
+    return isForSpeed(function) &&
+           any_of(LastTransforms, [&](Transform each) { return isPending(function, each); });
+  });
 }
 
 void finishOptimising(Module &module, ModuleAnalysisManager &analyses) {
   FunctionAnalysisManager &ofFunctions = functionAnalyses(module, analyses);
-  chooseAvx2Clones(module, ofFunctions);
   const uint64_t hotCount =
       analyses.getResult<ProfileSummaryAnalysis>(module).getOrCompHotCountThreshold();
   for (Function &function : module)

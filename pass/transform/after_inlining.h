@@ -6,9 +6,17 @@
 
 namespace instr {
 
+// Runs between inlining and vectorising.
 void prepareVectorising(llvm::Module &module, llvm::ModuleAnalysisManager &analyses);
 
+// The same before an LTO link. It leaves to the link the functions that it may yet inline into.
+void prepareLink(llvm::Module &module, llvm::ModuleAnalysisManager &analyses);
+
+// Runs after all of LLVM's optimiser, and carries out the pending transformations of IR.
 void finishOptimising(llvm::Module &module, llvm::ModuleAnalysisManager &analyses);
+
+// Whether any of those is pending.
+bool needsFinishing(const llvm::Module &module);
 
 } // namespace instr
 #endif

@@ -17,15 +17,19 @@
 #include <llvm/IR/Module.h>
 #include <llvm/IR/ProfileSummary.h>
 #include <llvm/TargetParser/Triple.h>
-#include <llvm/Transforms/Utils/ModuleUtils.h>
+#include <llvm/IR/DebugInfo.h>
+#include <llvm/Transforms/InstCombine/InstCombine.h>
+#include <llvm/Transforms/Scalar/LoopRotation.h>
+#include <llvm/Transforms/Scalar/SimplifyCFG.h>
+#include <llvm/Transforms/Vectorize/LoopVectorize.h>
+#include <llvm/Transforms/Vectorize/SLPVectorizer.h>
+#include <llvm/Transforms/Vectorize/VectorCombine.h>
 
 using namespace llvm;
 
 namespace instr {
 namespace {
 
-// Named metadata that pairs each function with its clone until one of them is chosen.
-constexpr StringLiteral Proposals = "instr.avx2";
 // The fewest instructions that a call must execute to pay for the run-time test of the processor.
 constexpr double MinWorkPerCall = 150;
 constexpr double MaxCostShare = 0.85;
@@ -152,17 +156,7 @@ bool isWorthItsSize(const Function &clone, double saved) {
                                        std::max(summary->getNumCounts(), SmallestProgram));
 }
 
-} // namespace
-
-void proposeAvx2Clone(Function &function, FunctionAnalysisManager &analyses) {
-  const auto calls = function.getEntryCount();
-  if (!calls || calls->getCount() == 0)
-    return;
-  const double work = workOf(function, analyses, [](const Instruction &) { return 1; });
-  if (!isWorthItsSize(function, work / 2) ||
-      work < static_cast<double>(calls->getCount()) * MinWorkPerCall ||
-      !canHaveVersions(function) || roundsByWidth(function, analyses))
-    return;
+Function &cloneForAvx2(Function &function) {
   ValueToValueMapTy map;
   Function *clone = cloneLocally(function, map, ".avx2");
   clone->addFnAttr(
@@ -174,36 +168,71 @@ void proposeAvx2Clone(Function &function, FunctionAnalysisManager &analyses) {
       call->removeFnAttr(Attribute::AlwaysInline);
       call->setIsNoInline();
     }
-  appendToCompilerUsed(*function.getParent(), clone);
-  function.getParent()->getOrInsertNamedMetadata(Proposals)->addOperand(MDNode::get(
-      function.getContext(), {ValueAsMetadata::get(&function), ValueAsMetadata::get(clone)}));
+  return *clone;
 }
 
-void chooseAvx2Clones(Module &module, FunctionAnalysisManager &analyses) {
-  NamedMDNode *list = module.getOrInsertNamedMetadata(Proposals);
-  const SmallVector<MDNode *> proposals(list->operands());
-  list->eraseFromParent();
-  for (const MDNode *pair : proposals) {
-    auto *original = mdconst::dyn_extract_or_null<Function>(pair->getOperand(0));
-    auto *clone = mdconst::extract<Function>(pair->getOperand(1));
-    removeFromUsedLists(*clone->getParent(), [&](Constant *used) { return used == clone; });
-    const double before = original ? estimatedTime(*original, analyses) : 0;
-    const double after = estimatedTime(*clone, analyses);
-    if (after < before * MaxCostShare && isWorthItsSize(*clone, before - after) &&
-        !mayRaiseMore(*original, *clone, analyses)) {
-      remark(original->getEntryBlock().back(), "avx2",
-             "processors with AVX2 get a version of their own, estimated at {0:P0} of the work",
-             after / before);
-      forwardIf(*original, *clone, hasWideFeatures);
-      // It now reads and writes the processor's answer.
-      original->removeFnAttr(Attribute::Memory);
-      analyses.invalidate(*original, PreservedAnalyses::none());
-    } else {
-      analyses.clear(*clone, clone->getName());
-      clone->removeDeadConstantUsers();
-      clone->eraseFromParent();
-    }
+// A copy of a function that has been through the passes of LLVM that depend on the vector width.
+class TrialCopy {
+public:
+  TrialCopy(Function &copy, FunctionAnalysisManager &analyses) : copy(copy), analyses(analyses) {
+    // Without source positions, its loops draw no remarks that name the user's code.
+    stripDebugInfo(copy);
+    FunctionPassManager passes;
+    passes.addPass(createFunctionToLoopPassAdaptor(LoopRotatePass()));
+    passes.addPass(LoopVectorizePass());
+    passes.addPass(InstCombinePass(InstCombineOptions().setVerifyFixpoint(false)));
+    passes.addPass(SimplifyCFGPass());
+    passes.addPass(SLPVectorizerPass());
+    passes.addPass(VectorCombinePass());
+    passes.addPass(InstCombinePass(InstCombineOptions().setVerifyFixpoint(false)));
+    passes.run(copy, analyses);
   }
+  TrialCopy(const TrialCopy &) = delete;
+  TrialCopy &operator=(const TrialCopy &) = delete;
+  ~TrialCopy() {
+    analyses.clear(copy, copy.getName());
+    copy.eraseFromParent();
+  }
+
+  Function &copy;
+
+private:
+  FunctionAnalysisManager &analyses;
+};
+
+// The estimated work of an AVX2 clone as a share of the original's, if it is worth making.
+std::optional<double> shareOfWork(Function &function, FunctionAnalysisManager &analyses) {
+  ValueToValueMapTy map;
+  const TrialCopy narrow(*cloneLocally(function, map, ".trial"), analyses);
+  const TrialCopy wide(cloneForAvx2(function), analyses);
+  const double before = estimatedTime(narrow.copy, analyses);
+  const double after = estimatedTime(wide.copy, analyses);
+  if (after < before * MaxCostShare && isWorthItsSize(wide.copy, before - after) &&
+      !mayRaiseMore(narrow.copy, wide.copy, analyses))
+    return after / before;
+  return std::nullopt;
+}
+
+} // namespace
+
+void tryAvx2Clone(Function &function, FunctionAnalysisManager &analyses) {
+  const auto calls = function.getEntryCount();
+  if (!calls || calls->getCount() == 0)
+    return;
+  const double work = workOf(function, analyses, [](const Instruction &) { return 1; });
+  if (!isWorthItsSize(function, work / 2) ||
+      work < static_cast<double>(calls->getCount()) * MinWorkPerCall ||
+      !canHaveVersions(function) || roundsByWidth(function, analyses))
+    return;
+  const std::optional<double> part = shareOfWork(function, analyses);
+  if (!part)
+    return;
+  remark(function.getEntryBlock().back(), "avx2",
+         "processors with AVX2 get a version of their own, estimated at {0:P0} of the work", *part);
+  forwardIf(function, cloneForAvx2(function), hasWideFeatures);
+  // It now reads and writes the processor's answer.
+  function.removeFnAttr(Attribute::Memory);
+  analyses.invalidate(function, PreservedAnalyses::none());
 }
 
 } // namespace instr

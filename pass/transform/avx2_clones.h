@@ -6,12 +6,9 @@
 
 namespace instr {
 
-// Call this between inlining and vectorising. It clones the function if it might gain.
-void proposeAvx2Clone(llvm::Function &function, llvm::FunctionAnalysisManager &analyses);
-
-// Call this after optimisation. It keeps the clones that have come out cheaper, makes their
-// originals call them, and erases the rest.
-void chooseAvx2Clones(llvm::Module &module, llvm::FunctionAnalysisManager &analyses);
+// Call this between inlining and vectorising. It vectorises two trial copies of the function, one of
+// them for AVX2. If that one is cheaper enough, the function hands its calls on to such a clone.
+void tryAvx2Clone(llvm::Function &function, llvm::FunctionAnalysisManager &analyses);
 
 } // namespace instr
 #endif

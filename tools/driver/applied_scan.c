@@ -69,13 +69,9 @@ static bool scan_object(void *context, const object_file *object) {
       (file_header.e_shoff && !elf_nextscn(elf, NULL)))
     return fail_because(object->path, "the ELF file is damaged or cut short");
   bool noted = false;
-  for (Elf_Scn *section = NULL; (section = elf_nextscn(elf, section));) {
-    GElf_Shdr header;
-    const char *name = gelf_getshdr(section, &header) ? elf_strptr(elf, names, header.sh_name) : "";
-    if (!name || strcmp(name, section_name) != 0 || header.sh_type == SHT_NOBITS)
-      continue;
+  for (Elf_Scn *section = NULL; (section = find_section(object, section_name, section));) {
     const Elf_Data *data = elf_rawdata(section, NULL);
-    if (header.sh_size && (!data || !read_notes(scan, data)))
+    if (!data || !read_notes(scan, data))
       return fail_because(object->path, "the section .instr.applied is damaged");
     noted = true;
   }

@@ -2,9 +2,9 @@
  * environment, so that a compiler cache in front of them sees all that shapes the object. */
 #include "driver/cc_arguments.h"
 #include "driver/cc_log.h"
+#include "driver/cc_lto.h"
 #include "driver/cc_toolchain.h"
 #include "support/command.h"
-#include "support/memory.h"
 #include "support/messages.h"
 
 #include <libiberty/libiberty.h>
@@ -16,32 +16,14 @@
 static const command cc_command;
 static const command cxx_command;
 
-enum { MAX_ADDED_WORDS = 16 };
-
-typedef struct {
-  char **words; /* Owned, and ended by NULL. */
-  size_t count;
-} word_list;
-
 typedef struct {
   const char *clang;
   const char *log;
   bool plain;
+  bool no_lto;
   /* A program name, which is ignored, and then the words that are meant for Clang. */
   word_list line;
 } request;
-
-static void add_joined(word_list *list, const char *first, const char *second) {
-  list->words[list->count++] = concat(first, second, NULL);
-}
-
-static void add(word_list *list, const char *word) {
-  add_joined(list, word, "");
-}
-
-static word_list make_list(size_t capacity) {
-  return (word_list){.words = (char **)allocate(capacity + 1, sizeof(char *))};
-}
 
 /* If **at is the option `name`, returns its value, and otherwise NULL. It accepts `NAME=VALUE` and
  * `NAME VALUE`, and in the second case advances *at. A missing value is "". */
@@ -57,7 +39,7 @@ static const char *value_of(const char *name, char ***at) {
 
 /* getopt would not do: it reorders words and accepts abbreviations, and most words are Clang's. */
 static int read_request(const command *self, char **argv, request *wanted) {
-  add(&wanted->line, argv[0]);
+  add_word(&wanted->line, argv[0]);
   for (char **at = argv + 1; *at; at++) {
     const char *word = *at;
     const char *value = NULL;
@@ -71,8 +53,10 @@ static int read_request(const command *self, char **argv, request *wanted) {
       wanted->log = value;
     else if (strcmp(word, "--plain") == 0)
       wanted->plain = true;
+    else if (strcmp(word, "--no-lto") == 0)
+      wanted->no_lto = true;
     else
-      add(&wanted->line, word);
+      add_word(&wanted->line, word);
     if (value && !*value)
       return usage_error(self, "a value must follow", word);
   }
@@ -88,38 +72,39 @@ static void add_runtime(word_list *list, const toolchain *tools, const compiler_
   add_joined(list, "-L", folder);
   /* A static PIE that has a run path crashes as it starts. */
   if (!line->is_static) {
-    add(list, "-Xlinker");
+    add_word(list, "-Xlinker");
     add_joined(list, "-rpath=", folder);
   }
-  add(list, after_inputs ? "-Wl,--push-state,--as-needed" : "-Wl,--push-state,--no-as-needed");
-  add(list, "-linstr");
-  add(list, "-Wl,--pop-state");
+  add_word(list, after_inputs ? "-Wl,--push-state,--as-needed" : "-Wl,--push-state,--no-as-needed");
+  add_word(list, "-linstr");
+  add_word(list, "-Wl,--pop-state");
   free(folder);
 }
 
 static word_list make_command(const request *wanted, const toolchain *tools,
-                              const compiler_arguments *line, bool cxx) {
-  word_list list = make_list(wanted->line.count + MAX_ADDED_WORDS);
-  add(&list, tools->clang);
+                              const compiler_arguments *line, bool cxx, const lto_plan *lto) {
+  word_list list = {0};
+  add_word(&list, tools->clang);
   if (cxx)
-    add(&list, "--driver-mode=g++");
+    add_word(&list, "--driver-mode=g++");
   bool with_plugin = !wanted->plain && !line->is_probe;
   if (with_plugin) {
     /* Clang would call these flags unused when it only assembles. */
-    add(&list, "--start-no-unused-arguments");
+    add_word(&list, "--start-no-unused-arguments");
     add_joined(&list, "-fplugin=", tools->plugin);
     /* Clang runs only pass plugins on LLVM IR. */
     if (line->has_ir_input)
       add_joined(&list, "-fpass-plugin=", tools->plugin);
     for (char **at = wanted->line.words + 1; *at && strcmp(*at, "--") != 0; at++)
       if (is_plugin_flag(*at))
-        add(&list, *at);
-    add(&list, "--end-no-unused-arguments");
+        add_word(&list, *at);
+    add_lto_options(&list, lto, tools, line);
+    add_word(&list, "--end-no-unused-arguments");
   }
   char **at = wanted->line.words + 1;
   for (; *at && strcmp(*at, "--") != 0; at++)
     if (!is_plugin_flag(*at))
-      add(&list, *at);
+      add_word(&list, *at);
   /* A build system's test program gets the runtime too, as it may link an instrumented library. The
    * exception is a verbose link: libtool and CMake read its libraries, and would add the runtime to
    * every later link. */
@@ -127,36 +112,52 @@ static word_list make_command(const request *wanted, const toolchain *tools,
       !(line->is_probe && line->is_verbose))
     add_runtime(&list, tools, line, !*at);
   for (; *at; at++)
-    add(&list, *at);
+    add_word(&list, *at);
   return list;
 }
 
-/* Replaces this process with Clang. It returns only if that fails. */
-static void become_clang(const request *wanted, const toolchain *tools, bool cxx) {
-  compiler_arguments line = read_compiler_arguments(wanted->line.words);
-  if (!wanted->log || line.is_probe || append_to_log(wanted->log, &line)) {
-    word_list list = make_command(wanted, tools, &line, cxx);
-    signal(SIGPIPE, SIG_DFL);
-    signal(SIGXFSZ, SIG_DFL);
-    execv(tools->clang, list.words);
-    fail_on(tools->clang);
+/* Clang replaces this process, unless something is left to do after it. */
+static int run_clang(const request *wanted, const toolchain *tools, const compiler_arguments *line,
+                     bool cxx) {
+  lto_plan lto = {0};
+  if (!wanted->plain && !line->is_probe)
+    lto = plan_lto(line, wanted->no_lto);
+  signal(SIGPIPE, SIG_DFL);
+  signal(SIGXFSZ, SIG_DFL);
+  int status = EXIT_FAILURE;
+  do {
+    word_list list = make_command(wanted, tools, line, cxx, &lto);
+    if (lto.objects == CODE_ONLY) {
+      execv(tools->clang, list.words);
+      fail_on(tools->clang);
+    } else {
+      status = exit_code_of(run_program(list.words, NULL, NULL));
+    }
     freeargv(list.words);
-  }
+  } while (finish_lto(&lto, line, &status));
+  return status;
+}
+
+static int compile(const request *wanted, const toolchain *tools, bool cxx) {
+  compiler_arguments line = read_compiler_arguments(wanted->line.words);
+  int status = !wanted->log || line.is_probe || append_to_log(wanted->log, &line)
+                   ? run_clang(wanted, tools, &line, cxx)
+                   : EXIT_FAILURE;
   free_compiler_arguments(&line);
+  return status;
 }
 
 static int run(int argc, char **argv) {
   const command *self = strcmp(argv[0], cxx_command.name) == 0 ? &cxx_command : &cc_command;
   if (argc == 2 && (strcmp(argv[1], "--help") == 0 || strcmp(argv[1], "-h") == 0))
     return show_help(self);
-  request wanted = {.line = make_list((size_t)argc)};
+  request wanted = {0};
   int status = read_request(self, argv, &wanted);
   if (status == EXIT_SUCCESS) {
     toolchain tools;
-    if (find_toolchain(wanted.clang, &tools))
-      become_clang(&wanted, &tools, self == &cxx_command);
+    status = find_toolchain(wanted.clang, &tools) ? compile(&wanted, &tools, self == &cxx_command)
+                                                  : EXIT_FAILURE;
     free_toolchain(&tools);
-    status = EXIT_FAILURE;
   }
   freeargv(wanted.line.words);
   return status;
@@ -165,10 +166,12 @@ static int run(int argc, char **argv) {
 #define ARGUMENTS "[--create DIR | --use PATH] [OPTION...] CLANG-ARGUMENT..."
 #define HELP                                                                                       \
   "Runs the Clang that the plugin was built for, with the plugin, and with the runtime when it\n"  \
-  "links. It instruments unless --use is given. The test programs of Autoconf, CMake and Meson\n"  \
-  "are compiled without the plugin. Other arguments go to Clang.\n\n"                              \
+  "links. It instruments unless --use is given, and then it optimises the whole program in\n" \
+  "the link. The test programs of Autoconf, CMake and Meson are compiled without the plugin.\n" \
+  "Other arguments go to Clang.\n\n"                              \
   "  --create DIR     Make the program write its feedback to DIR (default: instr-feedback)\n"      \
   "  --use PATH       Optimise with this feedback file or folder; may repeat\n"                    \
+  "  --no-lto         With --use, optimise one file at a time, and link as the build asks\n" \
   "  --plain          Leave out the plugin and the runtime\n"                                      \
   "  --clang PROGRAM  Run this Clang\n"                                                            \
   "  --log FILE       Add the name of each output to FILE, as 'instr pgo' needs\n"                 \

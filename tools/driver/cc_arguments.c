@@ -26,7 +26,7 @@ static const char probe_files[] = "conftest* conftst* cmTC_* CMakeC*CompilerId.*
 static const char probe_paths[] = "*/CMakeFiles/CMakeTmp/* */CMakeFiles/CMakeScratch/* "
                                   "*/CMakeFiles/cmTC_* */meson-private/*";
 
-static bool is_among(const char *word, const char *patterns) {
+bool is_among(const char *word, const char *patterns) {
   while (*patterns) {
     char pattern[64] = "";
     size_t length = strcspn(patterns, " ");
@@ -90,6 +90,15 @@ static void read_option(compiler_arguments *line, reading *state, const char *op
   state->is_partial_link |= is_among(option, "-r -Wl,-r -Wl,--relocatable");
   line->is_static |= is_among(option, "-static --static -static-pie");
   line->is_verbose |= is_among(option, "-v --verbose -###");
+  line->is_training |= is_among(option, "-fplugin-arg-instr-create=*");
+  line->wants_remarks |= is_among(option, "-Rpass=*instr* -Rpass=.\\*");
+  line->has_own_linker |= is_among(option, "-B* --ld-path=* -fuse-ld=*/* -target --target=*");
+  if (is_among(option, "-target --target=*"))
+    line->is_not_linux = !strstr(value ? value : option, "linux");
+  if (is_among(option, "-fuse-ld=*"))
+    line->linker = option + strlen("-fuse-ld=");
+  if (is_among(option, "-flto -flto=* -fno-lto"))
+    line->lto = option;
   line->uses_feedback |= is_among(option, "-fplugin-arg-instr-use=*");
 }
 
@@ -121,4 +130,26 @@ compiler_arguments read_compiler_arguments(char **argv) {
 void free_compiler_arguments(compiler_arguments *line) {
   freeargv(line->words);
   free((void *)line->sources);
+}
+
+static char *default_object(const char *source) {
+  char *name = xstrdup(lbasename(source));
+  char *dot = strrchr(name, '.');
+  if (dot)
+    *dot = '\0';
+  return reconcat(name, name, ".o", NULL);
+}
+
+path_list outputs_of(const compiler_arguments *line) {
+  path_list outputs = {0};
+  if (line->output || line->links) {
+    append_path(&outputs, line->output ? line->output : "a.out");
+    return outputs;
+  }
+  for (size_t i = 0; i < line->source_count; i++) {
+    char *name = default_object(line->sources[i]);
+    append_path(&outputs, name);
+    free(name);
+  }
+  return outputs;
 }

@@ -2,6 +2,8 @@
 #ifndef INSTR_DRIVER_CC_ARGUMENTS_H
 #define INSTR_DRIVER_CC_ARGUMENTS_H
 
+#include "support/path_list.h"
+
 #include <stdbool.h>
 #include <stddef.h>
 
@@ -20,11 +22,23 @@ typedef struct {
   bool is_verbose;
   bool optimises;
   bool uses_feedback;
+  bool is_training;    /* It has create=, which with use= means the second round. */
+  bool wants_remarks;  /* It has -Rpass=instr. */
+  bool has_own_linker; /* It names a linker by its path, or a target that may have its own. */
+  bool is_not_linux;
+  const char *linker; /* The value of the last -fuse-ld, or NULL. */
+  const char *lto;    /* The last -flto or -fno-lto option, or NULL. */
 } compiler_arguments;
 
 /* `argv` ends in NULL, and argv[0] is ignored. */
 compiler_arguments read_compiler_arguments(char **argv);
 void free_compiler_arguments(compiler_arguments *line);
+
+/* The files that a line makes if it links or has -c. */
+path_list outputs_of(const compiler_arguments *line);
+
+/* Whether the word matches one of the shell patterns, which stand between spaces. */
+bool is_among(const char *word, const char *patterns);
 
 /* Whether the word loads instr.so or gives it an argument. */
 bool is_plugin_flag(const char *word);

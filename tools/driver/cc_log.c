@@ -25,25 +25,14 @@ static bool append_entry(int file, char kind, const char *output) {
   return written;
 }
 
-static bool append_default_object(int file, char kind, const char *source) {
-  char *name = xstrdup(lbasename(source));
-  char *dot = strrchr(name, '.');
-  if (dot)
-    *dot = '\0';
-  name = reconcat(name, name, ".o", NULL);
-  bool written = append_entry(file, kind, name);
-  free(name);
-  return written;
-}
-
 static bool append_outputs(int file, const compiler_arguments *line) {
   char kind = (char)(!line->source_count ? LINKED : line->optimises ? OPTIMISED : UNOPTIMISED);
-  if (line->output || line->links)
-    return append_entry(file, kind, line->output ? line->output : "a.out");
-  for (size_t i = 0; i < line->source_count; i++)
-    if (!append_default_object(file, kind, line->sources[i]))
-      return false;
-  return true;
+  path_list outputs = outputs_of(line);
+  bool written = true;
+  for (size_t i = 0; i < outputs.count && written; i++)
+    written = append_entry(file, kind, outputs.paths[i]);
+  free_paths(&outputs);
+  return written;
 }
 
 static bool append_folder_of(int file, const char *path) {

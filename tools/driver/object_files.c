@@ -5,6 +5,7 @@
 
 #include <ar.h>
 #include <fcntl.h>
+#include <fnmatch.h>
 #include <libiberty/libiberty.h>
 #include <stdlib.h>
 #include <string.h>
@@ -120,4 +121,18 @@ bool visit_objects(const char *path, object_visitor *visit, void *context) {
   bool good = visit_open_file(&(visiting){path, visit, context}, file);
   close(file);
   return good;
+}
+
+Elf_Scn *find_section(const object_file *object, const char *pattern, Elf_Scn *previous) {
+  size_t names = 0;
+  if (!object->elf || elf_getshdrstrndx(object->elf, &names) != 0)
+    return NULL;
+  for (Elf_Scn *section = previous; (section = elf_nextscn(object->elf, section));) {
+    GElf_Shdr header;
+    const char *name =
+        gelf_getshdr(section, &header) ? elf_strptr(object->elf, names, header.sh_name) : NULL;
+    if (name && header.sh_type != SHT_NOBITS && fnmatch(pattern, name, 0) == 0)
+      return section;
+  }
+  return NULL;
 }

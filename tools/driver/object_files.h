@@ -28,4 +28,8 @@ typedef bool object_visitor(void *context, const object_file *object);
  * nor bitcode is skipped. Returns false as soon as `visit` does, or after printing an error. */
 bool visit_objects(const char *path, object_visitor *visit, void *context);
 
+/* The first section after `previous`, which may be NULL, that has contents and whose name matches
+ * the shell pattern. Returns NULL if there is none. */
+Elf_Scn *find_section(const object_file *object, const char *pattern, Elf_Scn *previous);
+
 #endif

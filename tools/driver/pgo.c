@@ -24,6 +24,7 @@ typedef struct {
   const char *folder;
   const char *clang;
   path_list prebuilt;
+  bool no_lto;
   long repeat;
   double min_percent;
 } request;
@@ -153,8 +154,9 @@ static int start(const request *wanted) {
                                     .build_command = wanted->build,
                                     .clean_command = wanted->clean,
                                     .prebuilt = &wanted->prebuilt};
-  int status = open_work_folder(wanted->folder, wanted->clang, &state.work) ? run_cycle(&state)
-                                                                            : EXIT_FAILURE;
+  bool is_open = open_work_folder(wanted->folder, wanted->clang, &state.work);
+  state.work.no_lto = wanted->no_lto;
+  int status = is_open ? run_cycle(&state) : EXIT_FAILURE;
   free_builder(&state.builder);
   free_work_folder(&state.work);
   return status;
@@ -170,6 +172,7 @@ static int parse_and_start(int argc, char **argv, request *wanted) {
                                           {"repeat", required_argument, NULL, 'r'},
                                           {"min", required_argument, NULL, 'm'},
                                           {"prebuilt", required_argument, NULL, 'p'},
+                                          {"no-lto", no_argument, NULL, 'n'},
                                           {"help", no_argument, NULL, 'h'},
                                           {0}};
   for (int code; (code = getopt_long(argc, argv, ":h", options, NULL)) != -1;) {
@@ -194,6 +197,9 @@ static int parse_and_start(int argc, char **argv, request *wanted) {
       break;
     case 'p':
       append_path(&wanted->prebuilt, optarg);
+      break;
+    case 'n':
+      wanted->no_lto = true;
       break;
     case 'r':
       if (!parse_repeat(optarg, &wanted->repeat))
@@ -232,6 +238,7 @@ static const command pgo_command = {
             "  --time CMD       Is timed on a plain build and on the last, to give the speed-up\n"
             "  --clean CMD      Runs before each build; needed if the project is already built\n"
             "  --prebuilt PATH  A file, folder or pattern to use as it is, without feedback\n"
+            "  --no-lto         Optimise one file at a time, and link as the build asks\n"
             "  --repeat N       Take the best of N timed runs (default: 5)\n"
             "  --min PERCENT    Exit with 1 if less than this of the feedback applied\n"
             "  --work DIR       Keep the feedback and the compilers here (default: instr-pgo)\n"

@@ -20,6 +20,7 @@ typedef struct {
   char *log;
   char *training;
   char *feedback;
+  bool no_lto; /* Passed on to `instr cc`. */
 } work_folder;
 
 /* Makes the folder, and points this process's environment at it. The caller frees *work, even

@@ -1,0 +1,64 @@
+#include "link/code_generator_hook.h"
+
+#if LLVM_VERSION_MAJOR >= 21
+
+#include "codegen/machine_pass.h"
+#include "transform/after_inlining.h"
+
+#include <llvm/IR/LegacyPassManager.h>
+#include <llvm/Pass.h>
+#include <llvm/Passes/PassBuilder.h>
+#include <llvm/Target/RegisterTargetPassConfigCallback.h>
+
+using namespace llvm;
+
+namespace instr {
+namespace {
+
+// The code generator still uses the legacy pass manager, so this sets up the new one's analyses.
+class FinishPass : public ModulePass {
+public:
+  explicit FinishPass(TargetMachine &machine) : ModulePass(id), machine(machine) {}
+
+  StringRef getPassName() const override { return "instr-finish"; }
+
+  bool runOnModule(Module &module) override {
+    if (!needsFinishing(module))
+      return false;
+    LoopAnalysisManager ofLoops;
+    FunctionAnalysisManager ofFunctions;
+    CGSCCAnalysisManager ofCycles;
+    ModuleAnalysisManager ofModule;
+    PassBuilder builder(&machine);
+    builder.registerModuleAnalyses(ofModule);
+    builder.registerCGSCCAnalyses(ofCycles);
+    builder.registerFunctionAnalyses(ofFunctions);
+    builder.registerLoopAnalyses(ofLoops);
+    builder.crossRegisterProxies(ofLoops, ofFunctions, ofCycles, ofModule);
+    finishOptimising(module, ofModule);
+    return true;
+  }
+
+private:
+  static inline char id = 0;
+  TargetMachine &machine;
+};
+
+void addToCodeGenerator(TargetMachine &machine, PassManagerBase &manager, TargetPassConfig *config) {
+  manager.add(new FinishPass(machine));
+  addMachinePass(machine, *config);
+}
+
+} // namespace
+
+void hookIntoCodeGenerator() {
+  static const RegisterTargetPassConfigCallback hook(addToCodeGenerator);
+}
+
+} // namespace instr
+
+#else
+
+void instr::hookIntoCodeGenerator() {}
+
+#endif

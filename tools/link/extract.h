@@ -1,0 +1,11 @@
+/* Gives the linker each object's IR in place of its machine code. */
+#ifndef INSTR_LINK_EXTRACT_H
+#define INSTR_LINK_EXTRACT_H
+
+#include "link/survey.h"
+
+/* Writes a stand-in for input number `input` in the folder `scratch`: a bitcode file for an object,
+ * or for an archive another with the same name and members. Returns its path, or NULL. */
+char *extract_input(const link_line *line, const survey *found, size_t input, const char *scratch);
+
+#endif

@@ -1,0 +1,34 @@
+/* Works out what a linker's command line will do. */
+#ifndef INSTR_LINK_LINK_LINE_H
+#define INSTR_LINK_LINK_LINE_H
+
+#include "support/process.h"
+
+/* An object file or an archive on the line, whether it is named by its path or by -l. */
+typedef struct {
+  size_t word; /* Its index among the words. */
+  char *path;
+} link_input;
+
+typedef struct {
+  word_list words; /* For the linker. Response files are expanded, and -l is joined to its name. */
+  link_input *inputs;
+  size_t input_count;
+  const char *output;
+  const char *obstacle;      /* An option that could mean something else under LTO, or NULL. */
+  bool has_own_lto;          /* The build asked for LTO itself. */
+  bool lists_dependencies;   /* It has --dependency-file. */
+
+  /* What `instr cc` tells the link step, by options that start with --instr-. */
+  char *clang;
+  char *linker; /* The name in the build's -fuse-ld, or NULL. */
+  char *retry;  /* To be created if the link needs the machine code that some input lacks. */
+  bool no_lto;
+  bool remarks;
+} link_line;
+
+/* `argv` ends in NULL, and argv[0] is ignored. */
+link_line read_link_line(char **argv);
+void free_link_line(link_line *line);
+
+#endif

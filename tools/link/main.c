@@ -1,0 +1,236 @@
+/* The link step, which Clang runs as its linker under `instr cc --use`.
+ *
+ * Optimised objects hold both machine code and IR. This program first tries a link-time optimised
+ * link of the IR. If anything stands in its way or it fails, the build's own linker gets the line
+ * as it was. So a build that works without LTO still works, and its errors are the usual ones. */
+#include "driver/cc_arguments.h"
+#include "driver/cc_toolchain.h"
+#include "support/memory.h"
+#include "support/messages.h"
+#include "link/extract.h"
+#include "link/tool_path.h"
+
+#include <fcntl.h>
+#include <libiberty/libiberty.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+typedef struct {
+  link_line line;
+  survey found;
+  toolchain tools;
+  char *scratch;
+} link_job;
+
+static bool uses_lld(const link_line *line) {
+  return !line->linker || is_among(line->linker, "lld lld-*");
+}
+
+/* Tells -Rpass=instr how the program was linked. */
+static void remark(const link_line *line, const char *what, const char *why) {
+  if (line->remarks)
+    fprintf(stderr, "instr: remark: link: %s is linked %s%s\n", line->output, what, why);
+}
+
+/* Starts a command line with the build's own linker, or else with `usual`. */
+static word_list start_command(const link_line *line, const char *usual) {
+  char *name = line->linker ? concat("ld.", line->linker, NULL) : xstrdup(usual);
+  char *linker = tool_path(line->clang, name);
+  word_list words = {0};
+  add_word(&words, linker);
+  free(linker);
+  free(name);
+  return words;
+}
+
+/* The words go in a response file, since they may have come in one. */
+static int run_linker(const link_job *job, word_list *words, bool quietly) {
+  char *list = concat("@", job->scratch, "/words", NULL);
+  char *output = concat(job->scratch, "/output", NULL);
+  char *errors = concat(job->scratch, "/errors", NULL);
+  FILE *file = fopen(list + 1, "we");
+  bool written = file && writeargv(words->words + 1, file) == 0;
+  int status = -1;
+  if (file && fclose(file) == 0 && written)
+    status = run_program((char *[]){words->words[0], list, NULL}, quietly ? output : NULL,
+                         quietly ? errors : NULL);
+  else
+    fail_on(list + 1);
+  free(errors);
+  free(output);
+  free(list);
+  freeargv(words->words);
+  return status;
+}
+
+/* Copies what a quiet run printed, or with `most_lines` its start. */
+static void show_stream(const link_job *job, const char *name, FILE *to, size_t most_lines) {
+  char *path = concat(job->scratch, "/", name, NULL);
+  FILE *file = fopen(path, "re");
+  char *text = NULL;
+  for (size_t capacity = 0; file && most_lines-- && getline(&text, &capacity, file) > 0;)
+    fputs(text, to);
+  if (file)
+    fclose(file);
+  free(text);
+  free(path);
+}
+
+static void load_link_plugin(const link_job *job, word_list *words, bool is_lld) {
+  char *plugin = concat(job->tools.prefix, "/lib/instr-link.so", NULL);
+  if (is_lld) {
+    /* lld counts -mllvm options in the key of ThinLTO's cache, but not pass plugins. */
+    add_joined(words, "-plugin-opt=-load=", plugin);
+    add_joined(words, "--load-pass-plugin=", job->tools.plugin);
+  } else {
+    ADD_WORDS(words, "-plugin", plugin);
+  }
+  free(plugin);
+}
+
+/* The line as it was given. */
+static int link_as_asked(const link_job *job, bool prefers_lld, bool quietly) {
+  const link_line *line = &job->line;
+  word_list words = start_command(line, prefers_lld ? "ld.lld" : "ld");
+  add_words(&words, (const char *const *)line->words.words);
+  if (line->has_own_lto || job->found.has_bitcode)
+    load_link_plugin(job, &words, (prefers_lld || line->linker) && uses_lld(line));
+  return run_linker(job, &words, quietly);
+}
+
+static void add_lld_options(const link_job *job, word_list *words, bool is_full) {
+  unsigned level = job->found.optimisation_level;
+  char *pipeline = xasprintf("--lto-newpm-passes=instr-whole-program<O%u>", level);
+  add_word(words, is_full ? "--lto=full" : "--lto=thin");
+  if (is_full)
+    add_word(words, pipeline);
+  free(pipeline);
+  /* GNU ld behaves so. */
+  ADD_WORDS(words, "--undefined-version", "-znostart-stop-gc");
+  /* Hot code goes together, and functions whose addresses nobody compares may be one. */
+  ADD_WORDS(words, "-zkeep-text-section-prefix", "--icf=safe");
+}
+
+static void add_gold_plugin(const link_job *job, word_list *words, bool is_full) {
+  char *archiver = tool_path(job->line.clang, "llvm-ar");
+  char *folder = xstrndup(archiver, (size_t)(lbasename(archiver) - archiver));
+  add_word(words, "-plugin");
+  add_joined(words, folder, "../lib/LLVMgold.so");
+  add_word(words, is_full ? "-plugin-opt=unifiedlto" : "-plugin-opt=thinlto");
+  free(folder);
+  free(archiver);
+}
+
+/* Our options come first, so that the build's own override them. */
+static word_list start_lto_command(const link_job *job, bool is_full) {
+  const link_line *line = &job->line;
+  word_list words = start_command(line, "ld.lld");
+  if (uses_lld(line))
+    add_lld_options(job, &words, is_full);
+  else
+    add_gold_plugin(job, &words, is_full);
+  add_joined(&words, "-plugin-opt=O", job->found.optimisation_level > 2 ? "3" : "2");
+  if (line->remarks)
+    add_word(&words, "-plugin-opt=-pass-remarks=instr");
+  return words;
+}
+
+static int link_ir(const link_job *job, bool is_full) {
+  const link_line *line = &job->line;
+  word_list words = start_lto_command(job, is_full);
+  for (size_t i = 0, input = 0; i < line->words.count; i++) {
+    const char *word = line->words.words[i];
+    bool is_input = input < line->input_count && line->inputs[input].word == i;
+    if (is_input && job->found.inputs[input].has_ir) {
+      char *stand_in = extract_input(line, &job->found, input, job->scratch);
+      if (!stand_in) {
+        freeargv(words.words);
+        return -1;
+      }
+      add_word(&words, stand_in);
+      free(stand_in);
+    } else if (!is_among(word, "--dependency-file=* -dependency-file=*")) {
+      add_word(&words, word);
+    }
+    input += is_input;
+  }
+  load_link_plugin(job, &words, uses_lld(line));
+  return run_linker(job, &words, true);
+}
+
+/* Why the objects' IR cannot be linked, or NULL. */
+static const char *obstacle_to_lto(const link_job *job) {
+  const link_line *line = &job->line;
+  if (line->no_lto)
+    return "it was turned off";
+  if (line->obstacle)
+    return "of a linker script or an option such as --wrap";
+  if (line->linker && !is_among(line->linker, "lld lld-* gold bfd"))
+    return "the linker is not lld, gold or GNU ld";
+  /* The list must name the real inputs, so it comes from an ordinary link. */
+  if (line->lists_dependencies && !job->found.obstacle &&
+      (job->found.lacks_machine_code || link_as_asked(job, false, true) != 0))
+    return "the ordinary link fails";
+  return job->found.obstacle ? job->found.obstacle
+                             : job->found.ir_count ? NULL : "no object has IR";
+}
+
+/* Whether a quiet run settled the link. If so, shows what it printed. */
+static bool is_settled(const link_job *job, int status) {
+  if (status == 0) {
+    show_stream(job, "output", stdout, SIZE_MAX);
+    show_stream(job, "errors", stderr, SIZE_MAX);
+  }
+  return status == 0 || was_interrupted(status);
+}
+
+/* `instr cc` will compile again, with machine code. */
+static int ask_for_retry(const link_line *line) {
+  int file = line->retry ? open(line->retry, O_WRONLY | O_CREAT | O_CLOEXEC, S_IRUSR) : -1;
+  return file >= 0 && close(file) == 0 ? EXIT_SUCCESS : fail("an input has no machine code");
+}
+
+static int link_program(const link_job *job) {
+  const link_line *line = &job->line;
+  const bool has_own_lto = line->has_own_lto || job->found.has_bitcode;
+  const char *obstacle = has_own_lto ? NULL : obstacle_to_lto(job);
+  if (has_own_lto && !line->linker && !line->obstacle && !job->found.lacks_machine_code) {
+    int status = link_as_asked(job, true, true);
+    if (is_settled(job, status))
+      return exit_code_of(status);
+  } else if (!has_own_lto && !obstacle) {
+    const bool is_full = suits_full_lto(&job->found);
+    int status = link_ir(job, is_full);
+    if (status == 0)
+      remark(line, is_full ? "with full LTO" : "with ThinLTO", "");
+    if (is_settled(job, status))
+      return exit_code_of(status);
+    obstacle = "the link with LTO failed";
+    if (line->remarks && !job->found.lacks_machine_code)
+      show_stream(job, "errors", stderr, 1);
+  }
+  if (job->found.lacks_machine_code)
+    return ask_for_retry(line);
+  if (obstacle)
+    remark(line, "without LTO, because ", obstacle);
+  return exit_code_of(link_as_asked(job, false, false));
+}
+
+int main(int argc, char **argv) {
+  (void)argc;
+  link_job job = {.line = read_link_line(argv)};
+  int status = EXIT_FAILURE;
+  if (!job.line.clang || !job.line.words.count)
+    fail("this is the link step of 'instr cc', which runs it");
+  else if (find_toolchain(job.line.clang, &job.tools) && (job.scratch = make_scratch_folder())) {
+    job.found = survey_inputs(&job.line);
+    status = link_program(&job);
+  }
+  remove_scratch_folder(job.scratch);
+  free(job.found.inputs);
+  free_toolchain(&job.tools);
+  free_link_line(&job.line);
+  return status;
+}
