@@ -1,6 +1,7 @@
 #include "plugin/trace_pipeline.h"
 
 #include "dead_writes/dead_writes.h"
+#include "lower/watched_calls.h"
 #include "sites/markers.h"
 #include "support/run_once_pass.h"
 #include "trace/traced_clone.h"
@@ -48,6 +49,9 @@ void addTracingPasses(PassBuilder &builder, const std::shared_ptr<Compilation> &
     if (compilation->options().memoryTrace || compilation->options().callTrace)
       addTraces(module, analyses.getResult<FunctionAnalysisManagerModuleProxy>(module).getManager(),
                 *compilation);
+    // A build that counts has had its calls watched already.
+    if (!wantsCounts(compilation->options()))
+      watchCalls(module);
     if (ownsPositions)
       StripDebugInfo(module);
   });

@@ -1,6 +1,6 @@
 // A program runs on when its trace or its file of dead writes is cut, and its own SIGBUS does not
 // end the search for dead writes.
-// DEFINE: %{cut} = 'truncate -s 0 %t.fb/*'
+// DEFINE: %{cut} = 'truncate -s 0 %t.fb/*' own-handler
 // RUN: %{cc} -O2 %{collect}=memory-trace %s -o %t %runtime && %t %{cut}
 // RUN: %{cc} -O2 %{collect}=dead-writes %s -o %t %runtime
 // RUN: %{fresh} %t %{cut} 2>&1 | FileCheck %s --check-prefix=STOPPED
