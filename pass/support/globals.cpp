@@ -20,9 +20,11 @@ void exemptFromSanitizers(GlobalVariable &variable) {
   variable.setSanitizerMetadata(exemption);
 }
 
+// The symbol is protected, since `objcopy --localize-hidden` would make a hidden one local to a
+// COMDAT group that the linker may discard.
 void keepOnePerImage(GlobalObject &object) {
   object.setLinkage(GlobalValue::LinkOnceODRLinkage);
-  object.setVisibility(GlobalValue::HiddenVisibility);
+  object.setVisibility(GlobalValue::ProtectedVisibility);
   object.setComdat(object.getParent()->getOrInsertComdat(object.getName()));
 }
 

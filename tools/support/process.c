@@ -41,7 +41,7 @@ int run_program(char *const *words, const char *output, const char *errors) {
   int status = 0;
   int cause = 0;
   const char *problem =
-      pex_one(PEX_SEARCH, words[0], words, "instr", output, errors, &status, &cause);
+      pex_one(PEX_SEARCH | PEX_LAST, words[0], words, "instr", output, errors, &status, &cause);
   sigaction(SIGINT, &before, NULL);
   if (!problem)
     return status;
