@@ -144,5 +144,5 @@ def statistics():
     show("balance", out.getvalue())
 
 
-for part in (pages, configuration, logs, queries, routes, statistics) * 2:
+for part in (pages, configuration, logs, queries, routes, statistics) * 3:
     part()
