@@ -15,8 +15,8 @@
 #include "abi/counters_abi.h"
 #include "support/checksum.h"
 #include "support/file.h"
+#include "support/folder.h"
 
-#include <dirent.h>
 #include <fcntl.h>
 #include <inttypes.h>
 #include <stdio.h>
@@ -58,8 +58,8 @@ static uint64_t mix(uint64_t left, uint64_t right) {
 }
 
 /* Returns 0 for a file that cannot be read. The real compilation will report that. */
-static uint64_t hash_file(int folder, const char *name) {
-  int file = openat(folder, name, O_RDONLY | O_NONBLOCK | O_CLOEXEC);
+static uint64_t hash_file(const char *path) {
+  int file = open(path, O_RDONLY | O_NONBLOCK | O_CLOEXEC);
   if (file < 0)
     return 0;
   uint64_t hash = 0;
@@ -75,18 +75,18 @@ static uint64_t hash_file(int folder, const char *name) {
   return hash;
 }
 
-/* Hashes a file or a folder. The names in a folder matter too, since cached -MD output lists them.
- */
+/* Hashes a file, or the files in a folder that the reader would open. Their names matter too, since
+ * cached -MD output lists them. */
 static uint64_t hash_path(const char *path) {
-  DIR *folder = opendir(path);
-  if (!folder)
-    return hash_file(AT_FDCWD, path);
+  fb_listing listing;
+  if (fb_list_folder(path, "", &listing))
+    return 0;
   uint64_t sum = 0;
-  for (const struct dirent *member; (member = readdir(folder));) {
-    const char *name = member->d_name;
-    sum += mix(fb_hash(name, strlen(name)), hash_file(dirfd(folder), name));
+  for (size_t i = 0; i < listing.count; i++) {
+    const char *name = basename(listing.paths[i]);
+    sum += mix(fb_hash(name, strlen(name)), hash_file(listing.paths[i]));
   }
-  closedir(folder);
+  fb_listing_free(&listing);
   return sum;
 }
 

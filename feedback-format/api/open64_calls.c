@@ -1,5 +1,5 @@
 /* The calls of <instr/open64.h>. */
-#include "open64/file.h"
+#include "api/open64_convert.h"
 #include "support/file.h"
 
 #include <stdlib.h>

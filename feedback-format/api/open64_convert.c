@@ -1,6 +1,6 @@
-/* From a profile's functions to Open64's records. */
+#include "api/open64_convert.h"
+
 #include "model/store.h"
-#include "open64/file.h"
 #include "support/checksum.h"
 #include "support/count.h"
 

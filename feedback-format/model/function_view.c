@@ -48,12 +48,9 @@ static bool publish_sheet(fb_store *store, fb_sheet *sheet) {
 }
 
 static fb_sheet *sheet_or_blank(fb_store *store, const fb_function *function, fb_sheet *original) {
-  for (fb_sheet *sheet = function->sheets; sheet; sheet = sheet->next)
-    if (sheet->original == original)
-      return sheet;
-  if (!original->blank)
+  if (!fb_sheet_in(function, original))
     original->blank = fb_store_new_sheet(store, original);
-  return original->blank;
+  return fb_sheet_in(function, original);
 }
 
 static bool publish_tables(fb_store *store, fb_function *function, const fb_function *original) {
@@ -154,13 +151,7 @@ const fb_table *fb_function_table(const fb_function *function, size_t index) {
 
 const fb_table *fb_function_find_table(const fb_function *function, fb_kind kind) {
   static const fb_table empty = {0};
-  const fb_sheet *hottest = NULL;
-  for (size_t i = 0; i < function->table_count; i++) {
-    const fb_sheet *sheet = function->tables[i];
-    if (sheet->view.kind == (uint32_t)kind &&
-        (!hottest || fb_sheet_heat(sheet) > fb_sheet_heat(hottest)))
-      hottest = sheet;
-  }
+  const fb_sheet *hottest = fb_hottest_sheet(function, kind);
   return hottest ? &hottest->view : &empty;
 }
 

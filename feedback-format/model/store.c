@@ -166,6 +166,26 @@ uint64_t fb_sheet_heat(const fb_sheet *sheet) {
   return heat;
 }
 
+fb_sheet *fb_sheet_in(const fb_function *function, const fb_sheet *original) {
+  for (fb_sheet *sheet = function->sheets; sheet; sheet = sheet->next)
+    if (sheet->original == original)
+      return sheet;
+  return original->blank;
+}
+
+const fb_sheet *fb_hottest_sheet(const fb_function *function, fb_kind kind) {
+  const fb_function *owner = function->original ? function->original : function;
+  const fb_sheet *hottest = NULL;
+  for (const fb_sheet *own = owner->sheets; own; own = own->next) {
+    if (own->layout->table.kind != (uint32_t)kind)
+      continue;
+    const fb_sheet *sheet = function == owner ? own : fb_sheet_in(function, own);
+    if (!hottest || fb_sheet_heat(sheet) > fb_sheet_heat(hottest))
+      hottest = sheet;
+  }
+  return hottest;
+}
+
 uint32_t fb_gained_flags(const fb_sheet *sheet, uint32_t record) {
   if (!sheet->findings)
     return 0;

@@ -78,6 +78,14 @@ fb_sheet *fb_store_new_sheet(fb_store *store, fb_sheet *original);
 /* The sum of a sheet's cells. */
 uint64_t fb_sheet_heat(const fb_sheet *sheet);
 
+/* Returns the counterpart of the sheet `original` in `function`, which is the sheet's own function
+ * or one of its inlined copies. If a copy has none, returns original->blank, which may be NULL. */
+fb_sheet *fb_sheet_in(const fb_function *function, const fb_sheet *original);
+
+/* Returns the function's sheet of this kind with the highest sum, or NULL if it has none. Of
+ * equally hot sheets, the first is chosen. An inlined copy must have been published. */
+const fb_sheet *fb_hottest_sheet(const fb_function *function, fb_kind kind);
+
 /* The flags that training gave a record, beyond those in its layout. */
 uint32_t fb_gained_flags(const fb_sheet *sheet, uint32_t record);
 bool fb_has_findings(const fb_sheet *sheet, uint32_t record);

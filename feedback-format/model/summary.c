@@ -10,15 +10,6 @@ static const uint32_t shares[] = {10000,  100000, 200000, 300000, 400000, 500000
                                   800000, 900000, 950000, 990000, 999000, 999900, 999990, 999999};
 enum { SHARE_COUNT = sizeof shares / sizeof *shares };
 
-static const fb_sheet *hottest_blocks(const fb_function *function) {
-  const fb_sheet *hottest = NULL;
-  for (const fb_sheet *sheet = function->sheets; sheet; sheet = sheet->next)
-    if (sheet->layout->table.kind == FB_BLOCK &&
-        (!hottest || fb_sheet_heat(sheet) > fb_sheet_heat(hottest)))
-      hottest = sheet;
-  return hottest;
-}
-
 /* Blocks that never ran cannot reach any cutoff, so `counts` gets only the others. */
 static void add_function(fb_summary *summary, const fb_function *function, fb_buffer *counts) {
   if (function->identity.flags & FB_FUNCTION_LATE)
@@ -26,7 +17,7 @@ static void add_function(fb_summary *summary, const fb_function *function, fb_bu
   summary->function_count++;
   if (function->invocations > summary->max_invocations)
     summary->max_invocations = function->invocations;
-  const fb_sheet *blocks = hottest_blocks(function);
+  const fb_sheet *blocks = fb_hottest_sheet(function, FB_BLOCK);
   if (!blocks)
     return;
   const fb_table *table = &blocks->layout->table;

@@ -1,5 +1,6 @@
 /* Reads both variants of version 2. The files have no checksums, so every offset, length and count
  * is checked for sense. Bytes that Open64 leaves uninitialised come out as 0. */
+#include "abi/open64_ident.h"
 #include "open64/file.h"
 #include "support/file.h"
 

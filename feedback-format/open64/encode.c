@@ -1,6 +1,7 @@
 /* Writes both variants of version 2 as Open64's runtimes lay them out, with zeros for their junk.
  */
 #include "abi/counters_abi.h"
+#include "abi/open64_ident.h"
 #include "open64/file.h"
 
 #include <string.h>

@@ -1,7 +1,7 @@
 /* Feedback of one phase as Open64's records. It stands between version 2's bytes and a profile:
  *
- *     bytes -- open64_decode.c --> Fb_File_Info -- open64_import.c --> store
- *     bytes <-- open64_encode.c -- Fb_File_Info <-- open64_convert.c -- profile
+ *     bytes -- open64/decode.c --> Fb_File_Info -- open64/import.c --> store
+ *     bytes <-- open64/encode.c -- Fb_File_Info <-- api/open64_convert.c -- profile
  *
  * and <instr/open64.h> hands it out as it is. */
 #ifndef FB_OPEN64_FILE_H
@@ -10,10 +10,6 @@
 #include "support/bytes.h"
 
 #include <instr/open64.h>
-
-enum { FB_OPEN64_VERSION = 2 };
-
-#define FB_OPEN64_CG_IDENT "0123456789abcde"
 
 _Static_assert(sizeof(Fb_Hdr) == 48 && sizeof(Pu_Hdr) == 152 && sizeof(FB_TNV) == 216,
                "these are written as they are");
@@ -122,19 +118,5 @@ fb_problem fb_open64_decode(int descriptor, Fb_File_Info *file);
 /* Writes a version 2 file, and sets the offsets in the headers. Adds the number of counts that had
  * to be rounded to *rounded. */
 fb_problem fb_open64_encode(Fb_File_Info *file, fb_buffer *out, uint64_t *rounded);
-
-/* What a conversion had to leave out. Only things that ran are counted. */
-typedef struct {
-  uint64_t other_phases; /* Functions. */
-  uint64_t namesakes;    /* Functions with the full name of a hotter one. */
-  uint64_t records;      /* Of kinds that Open64 lacks in this phase. */
-  uint64_t entries;      /* Beyond a record's ten hottest. */
-  uint64_t target_names; /* Of call targets that have no PU. */
-} open64_losses;
-
-/* Makes indexed records of the profile's functions of one phase that ran. They outlive the profile.
- */
-fb_status fb_open64_convert(fb_profile *profile, int phase, Fb_File_Info *file,
-                            open64_losses *losses, fb_error *error);
 
 #endif

@@ -1,7 +1,7 @@
 #include "support/file.h"
 
 #include "abi/counters_abi.h"
-#include "open64/file.h"
+#include "abi/open64_ident.h"
 
 #include <errno.h>
 #include <fcntl.h>

@@ -1,6 +1,7 @@
 #include "lower/module_data.h"
 
 #include "lower/runtime_interface.h"
+#include "support/globals.h"
 
 #include <llvm/IR/Module.h>
 #include <llvm/Transforms/Utils/ModuleUtils.h>
@@ -31,13 +32,6 @@ bool usesAny(const fb_record &record, const BitVector &terms) {
 }
 
 } // namespace
-
-GlobalVariable *definePrivate(Module &module, Constant *value, bool isConstant, const Twine &name) {
-  auto *variable = new GlobalVariable(module, value->getType(), isConstant,
-                                      GlobalValue::PrivateLinkage, value, name);
-  exemptFromSanitizers(*variable);
-  return variable;
-}
 
 Body::Body(const InstrumentationState &training, uint32_t firstFree, std::optional<uint32_t> owner)
     : hasStamp(owner.has_value()), firstCounter(firstFree + hasStamp), training(training) {

@@ -1,5 +1,6 @@
-// Defines a module's counters and tables (its words), and the module table that tells the reader
-// what they mean.
+// Defines the two kinds of data in an instrumented module: its words, which are the array that
+// holds its counters, value tables and target tables, and its module table, which tells the reader
+// what the words mean. tally/module_table.h describes the module table.
 #ifndef INSTR_LOWER_MODULE_DATA_H
 #define INSTR_LOWER_MODULE_DATA_H
 
@@ -9,11 +10,12 @@
 
 namespace instr {
 
-// One function of the optimised program: its counters, and how they add up to the slots of the
-// source functions that were inlined into it.
+// Describes one function as it is after inlining: its counters, and how they add up to the slots of
+// the source functions that it contains. A slot is the count of one outcome of a probe.
 class Body {
 public:
-  // If `owner` is given, the word before the counters records when that source function first ran.
+  // `firstFree` is the index of the module's first unused counter. If `owner` is given, the body
+  // starts with a stamp: a word that records when that source function first ran.
   Body(const InstrumentationState &training, uint32_t firstFree, std::optional<uint32_t> owner);
 
   // These add a count, a table or a known value to a source function's results. `inlinedAt` says
@@ -30,7 +32,7 @@ public:
 
   const bool hasStamp;
   const uint32_t firstCounter;
-  CounterExpressions sums; // Its inputs are the counters.
+  CounterExpressions sums; // The inputs of these sums are the body's counters.
 
 private:
   struct Copy {
@@ -64,7 +66,8 @@ public:
   // record.
   uint32_t tableForCopy(Body &body, const Probe &probe, const llvm::DILocation *inlinedAt);
 
-  // Addresses in the module's own words. Adding a thread's bias gives those in its shard.
+  // These return addresses within the module's own words. Adding a thread's bias to one gives the
+  // corresponding address in that thread's shard.
   llvm::Constant *counter(uint32_t index) const;
   llvm::Constant *valueTable(uint32_t index) const;
   llvm::Constant *targetTable(uint32_t index) const;
@@ -88,18 +91,15 @@ private:
     uint32_t count = 0;
     uint32_t last = 0;
   };
-  llvm::DenseMap<std::pair<uint32_t, uint32_t>, SiteTables> siteTables; // By function and slot.
-  llvm::DenseMap<llvm::Constant *, uint32_t> hintNumbers;               // By table.
-  // Placeholders for the parts of the words, whose sizes are known only at the end.
+  llvm::DenseMap<std::pair<uint32_t, uint32_t>, SiteTables>
+      siteTables;                                         // Keyed by function and slot.
+  llvm::DenseMap<llvm::Constant *, uint32_t> hintNumbers; // Keyed by the table's address.
+  // These stand for the start of each part of the words until finish() knows the parts' sizes.
   llvm::GlobalVariable *counterPart;
   llvm::GlobalVariable *hintPart;
   llvm::GlobalVariable *valuePart;
   llvm::GlobalVariable *targetPart;
 };
-
-// Defines a private variable that sanitizers leave alone.
-llvm::GlobalVariable *definePrivate(llvm::Module &module, llvm::Constant *value, bool isConstant,
-                                    const llvm::Twine &name);
 
 } // namespace instr
 #endif

@@ -1,5 +1,7 @@
 #include "lower/probe_calls.h"
 
+#include "support/globals.h"
+
 #include "instrument/frame_slots.h"
 #include "support/allocas.h"
 

@@ -2,10 +2,9 @@
 
 #include "abi/link_hint.h"
 #include "lower/watched_calls.h"
+#include "lower/x86.h"
 
-#include <llvm/IR/InlineAsm.h>
 #include <llvm/IR/Module.h>
-#include <llvm/TargetParser/Triple.h>
 #include <llvm/Transforms/Utils/ModuleUtils.h>
 
 using namespace llvm;
@@ -13,14 +12,11 @@ using namespace llvm;
 namespace instr {
 namespace {
 
-// Before any priority that a program may choose.
+// Constructors with this priority run before any that a program may declare.
 constexpr int FirstPriority = 0;
 constexpr uint64_t FunctionAlignment = 16;
-constexpr unsigned BiasOffsetField = 5; // Of struct instr_image.
-constexpr const char *SavesAll = "no_caller_saved_registers";
-// LLVM's address spaces.
-constexpr unsigned SegmentGs = 256;
-constexpr unsigned SegmentFs = 257;
+// The index of `bias_offset` among the fields of struct instr_image.
+constexpr unsigned BiasOffsetField = 5;
 
 // Tools such as `objcopy --localize-hidden` make hidden symbols local to their object. A reference
 // to such a symbol breaks when the linker discards its COMDAT group in favour of another object's.
@@ -49,9 +45,8 @@ Value *loadUnchecked(IRBuilder<> &builder, Type *type, Value *address) {
 } // namespace
 
 RuntimeInterface::RuntimeInterface(Module &module)
-    : module(module), is64Bit(Triple(module.getTargetTriple()).isArch64Bit()),
-      mayBeLibrary(module.getPICLevel() != PICLevel::NotPIC &&
-                   module.getPIELevel() == PIELevel::Default) {
+    : module(module), mayBeLibrary(module.getPICLevel() != PICLevel::NotPIC &&
+                                   module.getPIELevel() == PIELevel::Default) {
   IRBuilder<> builder(module.getContext());
   PointerType *pointer = builder.getPtrTy();
   IntegerType *word = builder.getIntPtrTy(module.getDataLayout());
@@ -77,7 +72,7 @@ RuntimeInterface::RuntimeInterface(Module &module)
   image->setAlignment(Align(8));
   builder.SetInsertPoint(&locate->getEntryBlock());
   builder.CreateRet(builder.CreateIntToPtr(
-      builder.CreateAdd(loadThreadPointer(builder), loadBiasOffset(builder)), pointer));
+      builder.CreateAdd(machine::loadThreadPointer(builder), loadBiasOffset(builder)), pointer));
 
   Function *start = define("__instr_start", FunctionType::get(builder.getVoidTy(), false));
   builder.SetInsertPoint(&start->getEntryBlock());
@@ -94,44 +89,17 @@ RuntimeInterface::RuntimeInterface(Module &module)
   appendToGlobalDtors(module, stop, FirstPriority, stop);
 }
 
-// The variable's distance from the thread pointer, and its descriptor. Unlike the initial-exec
-// model, a descriptor leaves the loader free to keep a library's variables out of static TLS.
+// Returns the offset of `__instr_bias` from the thread pointer, and its TLS descriptor. An
+// executable has no descriptor, and gets the offset twice. A shared library uses one because,
+// unlike the initial-exec model, it lets the dynamic loader keep the library's variables out of
+// static TLS.
 std::pair<Value *, Value *> RuntimeInterface::findOwnBias(IRBuilder<> &builder) {
-  Type *word = bias->getValueType();
-  if (!mayBeLibrary) {
-    Value *offset =
-        builder.CreateSub(builder.CreatePtrToInt(builder.CreateThreadLocalAddress(bias), word),
-                          loadThreadPointer(builder));
-    return {offset, offset};
-  }
-  const char *code = is64Bit ? "lea __instr_bias@tlsdesc(%rip), %rax\n\t"
-                               "mov %rax, %rbx\n\t"
-                               "call *__instr_bias@tlscall(%rax)"
-                             : "call 1f\n"
-                               "1:\tpop %ebx\n"
-                               "2:\tadd $$_GLOBAL_OFFSET_TABLE_+(2b-1b), %ebx\n\t"
-                               "lea __instr_bias@tlsdesc(%ebx), %eax\n\t"
-                               "mov %eax, %esi\n\t"
-                               "call *__instr_bias@tlscall(%eax)";
-  Value *both = builder.CreateCall(
-      InlineAsm::get(FunctionType::get(StructType::get(word, word), false), code,
-                     is64Bit ? "={ax},={bx},~{flags}" : "={ax},={si},~{bx},~{flags}",
-                     /*hasSideEffects=*/true, /*isAlignStack=*/true));
-  appendToCompilerUsed(module, bias);
-  return {builder.CreateExtractValue(both, 0), builder.CreateExtractValue(both, 1)};
-}
-
-Value *RuntimeInterface::loadFromThread(IRBuilder<> &builder, Value *offset) const {
-  return loadUnchecked(
-      builder, bias->getValueType(),
-      builder.CreateIntToPtr(offset, builder.getPtrTy(is64Bit ? SegmentFs : SegmentGs)));
-}
-
-// The first word there points to itself.
-Value *RuntimeInterface::loadThreadPointer(IRBuilder<> &builder) const {
-  return builder.CreateCall(InlineAsm::get(FunctionType::get(bias->getValueType(), false),
-                                           is64Bit ? "mov %fs:0, $0" : "mov %gs:0, $0", "=r",
-                                           /*hasSideEffects=*/true));
+  if (mayBeLibrary)
+    return machine::callTlsDescriptor(builder, *bias);
+  Value *address =
+      builder.CreatePtrToInt(builder.CreateThreadLocalAddress(bias), bias->getValueType());
+  Value *offset = builder.CreateSub(address, machine::loadThreadPointer(builder));
+  return {offset, offset};
 }
 
 Value *RuntimeInterface::loadBiasOffset(IRBuilder<> &builder) const {
@@ -173,7 +141,8 @@ Function *RuntimeInterface::defineForwarder(StringRef name, StringRef callee,
   if (passImage)
     arguments.push_back(image);
   IRBuilder<> builder(&function->getEntryBlock());
-  // LLVM 19 would restore a thunk's registers and then jump, so the callee could clobber them.
+  // This must not be a tail call. LLVM 19 would restore the registers that a thunk preserves before
+  // the jump, and the callee could then clobber them.
   builder.CreateCall(runtime(callee, arguments), arguments)->setTailCallKind(CallInst::TCK_NoTail);
   builder.CreateRetVoid();
   return function;
@@ -185,53 +154,27 @@ void RuntimeInterface::callThunk(IRBuilder<> &builder, StringRef callee,
   Function *thunk = module.getFunction(name);
   if (!thunk) {
     thunk = defineForwarder(name, callee, typesOf(arguments), passImage);
-    if (is64Bit && passImage) {
-      thunk->setCallingConv(CallingConv::PreserveMost);
-    } else if (is64Bit) {
-      thunk->addFnAttr(SavesAll);
-      thunk->addFnAttr("target-features", "-mmx,-sse,-x87");
-    }
+    machine::preserveRegisters(*thunk, /*calleeUsesVectors=*/passImage);
   }
-  CallInst *call = builder.CreateCall(thunk, arguments);
-  call->setCallingConv(thunk->getCallingConv());
-  if (thunk->hasFnAttribute(SavesAll))
-    call->addFnAttr(thunk->getFnAttribute(SavesAll));
-  // Else the arguments' addresses are worked out on the fast path.
-  call->addFnAttr(Attribute::Cold);
+  // Unless the call is marked cold, LLVM computes its arguments on the fast path.
+  machine::callPreservingRegisters(builder, *thunk, arguments)->addFnAttr(Attribute::Cold);
 }
 
-// Without llvm.threadlocal.address, whose result LLVM would keep across a call that moves a fiber
-// to another thread.
+// This avoids llvm.threadlocal.address. LLVM would reuse that intrinsic's result after a call,
+// though the call may have moved a fiber to another thread.
 Value *RuntimeInterface::loadBias(IRBuilder<> &builder) const {
-  return mayBeLibrary ? loadFromThread(builder, loadBiasOffset(builder))
-                      : loadUnchecked(builder, bias->getValueType(), bias);
+  Value *address =
+      mayBeLibrary ? machine::threadRelativeAddress(builder, loadBiasOffset(builder)) : bias;
+  return loadUnchecked(builder, bias->getValueType(), address);
 }
 
-// Left to itself, LLVM keeps the unbiased address in a callee-saved register, and adds it up again
-// for each counter.
 Value *RuntimeInterface::loadBiased(IRBuilder<> &builder, Constant *address) const {
-  // By way of integers: the result lies outside the variable that `address` points into.
-  if (!is64Bit || builder.GetInsertBlock()->getParent()->hasOptNone())
-    return builder.CreateIntToPtr(
-        builder.CreateAdd(loadBias(builder), builder.CreatePtrToInt(address, bias->getValueType())),
-        builder.getPtrTy());
-  const SmallVector<Value *, 2> operands{address, mayBeLibrary ? loadBiasOffset(builder) : bias};
-  CallInst *call = builder.CreateCall(
-      InlineAsm::get(FunctionType::get(builder.getPtrTy(), typesOf(operands), false),
-                     mayBeLibrary ? "leaq $1, $0\n\taddq %fs:($2), $0"
-                                  : "leaq $1, $0\n\taddq $2, $0",
-                     mayBeLibrary ? "=&r,*m,r,~{flags}" : "=&r,*m,*m,~{flags}",
-                     /*hasSideEffects=*/false),
-      operands);
-  for (const auto &[i, operand] : enumerate(operands))
-    if (operand->getType()->isPointerTy())
-      call->addParamAttr(
-          i, Attribute::get(builder.getContext(), Attribute::ElementType, builder.getInt64Ty()));
-  call->setOnlyReadsMemory();
-  call->setDoesNotThrow();
-  call->addFnAttr(Attribute::WillReturn);
-  call->setNoSanitizeMetadata();
-  return call;
+  if (machine::canAddThreadLocal(builder))
+    return machine::addThreadLocal(builder, address, mayBeLibrary ? loadBiasOffset(builder) : bias);
+  // This cannot be a GEP, because the result lies outside the variable that `address` points into.
+  return builder.CreateIntToPtr(
+      builder.CreateAdd(loadBias(builder), builder.CreatePtrToInt(address, bias->getValueType())),
+      builder.getPtrTy());
 }
 
 Value *RuntimeInterface::loadTargetSalt(IRBuilder<> &builder) const {
@@ -260,11 +203,13 @@ void RuntimeInterface::addRuntimeHooks() {
   watchCalls(module);
 }
 
-// The label itself goes in front too, so that the prefix needs no relocation.
+// The label's text is placed just before the instr_prefix, so that the prefix can refer to it by a
+// constant offset and needs no relocation.
 void addTargetLabels(Module &module, Compilation &compilation) {
   IRBuilder<> builder(module.getContext());
   for (Function &function : module) {
-    // Where a program places functions itself, it may count on what lies before them.
+    // A program that gives a function a prefix or a section of its own may rely on the bytes that
+    // precede it, so such a function gets no label.
     if (!isProfiled(function) || function.isDeclarationForLinker() || function.hasPrefixData() ||
         function.hasFnAttribute("patchable-function-prefix") ||
         (function.hasSection() && !function.getSection().starts_with(".text")) ||

@@ -1,4 +1,5 @@
-// What a module must define for the runtime, as abi/counters_abi.h specifies it.
+// Emits the definitions and calls through which instrumented code reaches the runtime.
+// abi/counters_abi.h specifies them, and explains the terms image, shard and bias.
 #ifndef INSTR_LOWER_RUNTIME_INTERFACE_H
 #define INSTR_LOWER_RUNTIME_INTERFACE_H
 
@@ -14,19 +15,26 @@ class RuntimeInterface {
 public:
   explicit RuntimeInterface(llvm::Module &module);
 
+  // Returns the image's struct instr_image.
   llvm::GlobalVariable *descriptor() const { return image; }
+  // Loads the current thread's bias, which is 0 until the thread has a shard.
   llvm::Value *loadBias(llvm::IRBuilder<> &builder) const;
+  // Returns `address` plus the bias, which is the corresponding address in the thread's shard.
   llvm::Value *loadBiased(llvm::IRBuilder<> &builder, llvm::Constant *address) const;
+  // Loads the value that is XORed with a call target's address to make its key in a target table.
   llvm::Value *loadTargetSalt(llvm::IRBuilder<> &builder) const;
 
-  // Calls the runtime through a thunk that preserves registers, so that the fast path saves none. A
-  // callee that takes the image may reach libc, and so may change vector registers too.
+  // Calls the runtime through a thunk that preserves registers, so that the fast path need not save
+  // any. With `passImage` the callee also gets the instr_image, as its last argument. Such a callee
+  // may call libc, and so may clobber the vector registers.
   void callThunk(llvm::IRBuilder<> &builder, llvm::StringRef callee,
                  llvm::ArrayRef<llvm::Value *> arguments, bool passImage = false);
 
-  // Makes ifunc resolvers safe to run early, and tells the runtime of the calls that affect it.
+  // Adds calls of the runtime around ifunc resolvers, which may run before there is a thread
+  // pointer, and around the calls that lower/watched_calls.h describes.
   void addRuntimeHooks();
 
+  // Declares a function of the runtime that takes these arguments and returns void.
   llvm::FunctionCallee runtime(llvm::StringRef name, llvm::ArrayRef<llvm::Value *> arguments);
 
 private:
@@ -35,14 +43,12 @@ private:
                                   llvm::ArrayRef<llvm::Type *> parameters, bool passImage);
   llvm::GlobalVariable *sectionBound(const llvm::Twine &name, llvm::Type *type);
   std::pair<llvm::Value *, llvm::Value *> findOwnBias(llvm::IRBuilder<> &builder);
-  llvm::Value *loadFromThread(llvm::IRBuilder<> &builder, llvm::Value *offset) const;
-  llvm::Value *loadThreadPointer(llvm::IRBuilder<> &builder) const;
   llvm::Value *loadBiasOffset(llvm::IRBuilder<> &builder) const;
   void bracketResolver(llvm::Function &resolver);
 
   llvm::Module &module;
-  const bool is64Bit;
-  const bool mayBeLibrary; // Then the runtime decides where the bias is; see runtime/core/tls_slot.h.
+  // In a shared library, the runtime chooses where the bias is kept; see runtime/core/tls_slot.h.
+  const bool mayBeLibrary;
   llvm::GlobalVariable *bias;
   llvm::GlobalVariable *image;
 };

@@ -1,5 +1,7 @@
 #include "lower/watched_calls.h"
 
+#include "support/globals.h"
+
 #include "abi/counters_abi.h"
 
 #include <llvm/IR/IRBuilder.h>
@@ -148,15 +150,6 @@ private:
 };
 
 } // namespace
-
-// The function is bound at load time: lazy binding needs more stack than a thread may have, and
-// does not work yet in an ifunc resolver.
-FunctionCallee declareRuntimeFunction(Module &module, StringRef name, FunctionType *type) {
-  return module.getOrInsertFunction(
-      name, type,
-      AttributeList::get(module.getContext(), AttributeList::FunctionIndex,
-                         {Attribute::NoUnwind, Attribute::NonLazyBind}));
-}
 
 void watchCalls(Module &module) {
   std::vector<CallBase *> calls;

@@ -10,8 +10,5 @@ namespace instr {
 // Must run after the counters are in place, so that none comes between a call and its hooks.
 void watchCalls(llvm::Module &module);
 
-llvm::FunctionCallee declareRuntimeFunction(llvm::Module &module, llvm::StringRef name,
-                                            llvm::FunctionType *type);
-
 } // namespace instr
 #endif

@@ -23,5 +23,28 @@ void incrementIndexedCounter(llvm::IRBuilder<> &builder, llvm::Value *base, int6
 // Decrements the 32-bit integer at `address`, and returns whether it is now negative.
 llvm::Value *countDown(llvm::IRBuilder<> &builder, llvm::Value *address);
 
+// Returns the thread pointer, as an integer.
+llvm::Value *loadThreadPointer(llvm::IRBuilder<> &builder);
+
+// Returns a pointer through which the memory `offset` bytes from the thread pointer can be loaded.
+llvm::Value *threadRelativeAddress(llvm::IRBuilder<> &builder, llvm::Value *offset);
+
+// Resolves a thread-local variable through its TLS descriptor. Returns the variable's offset from
+// the thread pointer and the descriptor's address, both as integers.
+std::pair<llvm::Value *, llvm::Value *> callTlsDescriptor(llvm::IRBuilder<> &builder,
+                                                          llvm::GlobalVariable &variable);
+
+// Adds a thread-local word to `address`, with better code than LLVM makes of a load and an add.
+// `word` is either a thread-local variable or an offset from the thread pointer. This may be called
+// only where canAddThreadLocal is true.
+llvm::Value *addThreadLocal(llvm::IRBuilder<> &builder, llvm::Constant *address, llvm::Value *word);
+bool canAddThreadLocal(const llvm::IRBuilder<> &builder);
+
+// Gives `thunk` a calling convention under which its callers need to save few registers or none.
+// `calleeUsesVectors` says whether the function that the thunk calls may clobber vector registers.
+void preserveRegisters(llvm::Function &thunk, bool calleeUsesVectors);
+llvm::CallInst *callPreservingRegisters(llvm::IRBuilder<> &builder, llvm::Function &thunk,
+                                        llvm::ArrayRef<llvm::Value *> arguments);
+
 } // namespace instr::machine
 #endif

@@ -20,7 +20,8 @@ struct MatchedFunction {
 using MatchedFunctions = std::deque<MatchedFunction>;
 
 // Looks every function up in the feedback, and warns of those that have changed too much. Functions
-// without feedback lose their markers here. A Subject keeps its markers until it is destroyed.
+// without feedback lose their markers here. A MatchedFunction keeps its markers until it is
+// destroyed.
 MatchedFunctions matchFunctions(llvm::Module &module, Compilation &compilation,
                                 const ProfileLookup &feedback);
 

@@ -7,8 +7,8 @@
 
 namespace instr {
 
-// Fills in `unit.trainedNames`. It must run before any function's sites are enumerated, because the
-// fingerprint of a call is made from the callee's trained name.
+// Fills in `compilation.trainedNames`. It must run before any function's sites are enumerated,
+// because the fingerprint of a call is made from the callee's trained name.
 llvm::Error findTrainedNames(const llvm::Module &module, Compilation &compilation,
                              const ProfileLookup &feedback);
 

@@ -16,7 +16,7 @@ using namespace llvm;
 namespace instr {
 namespace {
 
-// Each costs a test at every call.
+// The number of sampled arguments is limited, because each costs a test at every call.
 constexpr unsigned MaxArguments = 2;
 
 void addLoopEdges(LoopSite &site, const LoopInfo &loops) {

@@ -13,6 +13,22 @@ SmallVector<Type *, 4> typesOf(ArrayRef<Value *> values) {
   return types;
 }
 
+// The function is bound at load time: lazy binding needs more stack than a thread may have, and
+// does not work yet in an ifunc resolver.
+FunctionCallee declareRuntimeFunction(Module &module, StringRef name, FunctionType *type) {
+  return module.getOrInsertFunction(
+      name, type,
+      AttributeList::get(module.getContext(), AttributeList::FunctionIndex,
+                         {Attribute::NoUnwind, Attribute::NonLazyBind}));
+}
+
+GlobalVariable *definePrivate(Module &module, Constant *value, bool isConstant, const Twine &name) {
+  auto *variable = new GlobalVariable(module, value->getType(), isConstant,
+                                      GlobalValue::PrivateLinkage, value, name);
+  exemptFromSanitizers(*variable);
+  return variable;
+}
+
 void exemptFromSanitizers(GlobalVariable &variable) {
   GlobalValue::SanitizerMetadata exemption;
   exemption.NoAddress = true;

@@ -37,11 +37,8 @@ void OwnBuilder::store(Value *value, Value *base, int64_t offset) {
 }
 
 CallInst *OwnBuilder::callRuntime(StringRef name, Type *result, ArrayRef<Value *> arguments) {
-  const AttributeList attributes = AttributeList::get(
-      Context, AttributeList::FunctionIndex, {Attribute::NoUnwind, Attribute::NonLazyBind});
-  return CreateCall(BB->getModule()->getOrInsertFunction(
-                        name, FunctionType::get(result, typesOf(arguments), false), attributes),
-                    arguments);
+  FunctionType *type = FunctionType::get(result, typesOf(arguments), false);
+  return CreateCall(declareRuntimeFunction(*BB->getModule(), name, type), arguments);
 }
 
 void OwnBuilder::enterUnlikely(Value *condition) {
@@ -54,10 +51,8 @@ void OwnBuilder::branchUnlikely(Value *condition, BasicBlock *rare, BasicBlock *
 }
 
 GlobalVariable *defineData(Module &module, Constant *value, bool isConstant) {
-  auto *variable = new GlobalVariable(module, value->getType(), isConstant,
-                                      GlobalValue::PrivateLinkage, value, "__instr_data");
+  GlobalVariable *variable = definePrivate(module, value, isConstant, "__instr_data");
   variable->setAlignment(Align(8));
-  exemptFromSanitizers(*variable);
   return variable;
 }
 

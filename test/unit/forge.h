@@ -4,8 +4,8 @@
 #define TEST_FORGE_H
 
 #include "abi/counters_abi.h"
+#include "api/open64_convert.h"
 #include "merged/layout.h"
-#include "open64/file.h"
 #include "tally/module_table.h"
 
 /* Every forged module has this block. */

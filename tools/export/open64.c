@@ -1,7 +1,7 @@
 /* Exports Open64's version 2 file. The reader library does the conversion; this file tells the user
  * what that format cannot hold. */
+#include "api/open64_convert.h"
 #include "export/export.h"
-#include "open64/file.h"
 #include "support/messages.h"
 
 #include <inttypes.h>
