@@ -10,9 +10,6 @@ namespace instr {
 
 class Compilation;
 
-// Names each alloca after its source variable, in a form that survives optimisation.
-void nameLocals(llvm::Module &module);
-
 void addDeadWriteChecks(llvm::Module &module, Compilation &compilation);
 
 } // namespace instr

@@ -1,6 +1,5 @@
 #include "dead_writes/module.h"
 
-#include "dead_writes/dead_writes.h"
 #include "dead_writes/library.h"
 #include "trace/builder.h"
 

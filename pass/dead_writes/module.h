@@ -31,7 +31,10 @@ struct Checking {
 bool staysPrivate(const llvm::Value &address,
                   const llvm::DenseSet<const llvm::Function *> &checked);
 
-// Empty for a local that the source does not have.
+// Names each alloca after its source variable, in a form that survives optimisation.
+void nameLocals(llvm::Module &module);
+
+// Returns the variable's name in the source, which is empty for a temporary of the compiler's.
 llvm::StringRef variableName(const llvm::Value &variable);
 
 // Returns the module's list of instr_global.

@@ -1,6 +1,7 @@
 #include "plugin/trace_pipeline.h"
 
 #include "dead_writes/dead_writes.h"
+#include "dead_writes/module.h"
 #include "lower/watched_calls.h"
 #include "sites/markers.h"
 #include "support/run_once_pass.h"
