@@ -31,7 +31,8 @@ enum { INSTR_HINT_BITS = 6, INSTR_HINTS = 1 << INSTR_HINT_BITS };
 
 struct instr_cell {
   uint64_t key;
-  uint64_t hits; /* Since the value took this cell; never more than its true count. */
+  /* The hits since the value took this cell, which never exceed its true count. */
+  uint64_t hits;
 };
 
 /* A Space-Saving table: a new value replaces the one with the least hits + inherited, and inherits
@@ -41,8 +42,8 @@ struct instr_value_table {
   uint64_t inherited[INSTR_TABLE_SIZE];
 };
 
-/* A target's key is `address ^ image->target_salt`, and means nothing to another process.
- * Its identity is its name id. */
+/* A target's key is `address ^ image->target_salt`, which means nothing to another process. So each
+ * cell also holds the target's name id, by which the reader identifies it. */
 struct instr_target_table {
   struct instr_value_table values;
   uint64_t name_ids[INSTR_TABLE_SIZE];
@@ -50,20 +51,20 @@ struct instr_target_table {
 
 /* ---- Sampling ---- */
 
-/* Facts that are too costly to note every time are sampled in bursts. Instrumented code decrements
- * the low half of `countdown`, and calls the runtime if that goes negative. A sample is weighted by
- * the events that it stands for, so the counts estimate the true ones. */
+/* Facts that are too costly to record every time are sampled in bursts. Instrumented code
+ * decrements the low half of `countdown`, and calls the runtime if that goes negative. Each sample
+ * is weighted by the number of events that it stands for, so the counts estimate the true ones. */
 struct instr_sampler {
   uint64_t countdown;
-  uint64_t taken; /* Samples so far. */
-  uint64_t last;  /* An access's latest address, for its stride. */
+  uint64_t taken; /* The number of samples so far. */
+  uint64_t last;  /* For a stride, the previous address. */
   uint64_t total;
-  /* A condition's misses, or a loop's buckets, follow. */
+  /* A condition's count of mispredictions, or a loop's trip-count buckets, follow this struct. */
 };
 
 enum { INSTR_TRIP_BUCKETS = 10 };
 
-/* The fewest trips that count in a bucket. */
+/* Returns the lowest trip count that falls in a bucket. */
 static inline uint64_t instr_trip_bound(unsigned bucket) {
   return bucket <= 4 ? bucket : bucket <= 7 ? 1U << (bucket - 2) : 1U << (2 * bucket - 9);
 }
@@ -80,7 +81,7 @@ void __instr_sample_trips(struct instr_sampler *sampler, uint64_t trips);
 void __instr_sample_value(struct instr_sampler *sampler, uint64_t value,
                           struct instr_value_table *table);
 
-/* Strides are asked for by name, so every one is counted. */
+/* Strides are collected only on request, so every one is counted rather than sampled. */
 void __instr_count_stride(struct instr_sampler *sampler, uint64_t address,
                           struct instr_value_table *table);
 
@@ -97,11 +98,12 @@ static inline uint64_t instr_name_id(const char *label, uint64_t size) {
 
 #define INSTR_PREFIX_MAGIC UINT32_C(0xf1b0c5a7)
 
-/* Stands just before the entry of each instrumented function whose address can be taken. Unlike a
- * table of addresses it keeps no dead function alive, and unlike a symbol it survives strip. */
+/* This is placed just before the entry of each instrumented function whose address can be taken.
+ * Unlike a table of addresses, it keeps no dead function alive, and unlike a symbol it survives
+ * strip. */
 struct instr_prefix {
   uint64_t name_id;
-  int32_t label_offset; /* From the function's entry to its label. */
+  int32_t label_offset; /* The offset from the function's entry to its label. */
   uint32_t magic;
 };
 
@@ -112,7 +114,7 @@ struct instr_prefix {
 #define INSTR_WORDS_SECTION "instr_words"
 #define INSTR_DEFAULT_FOLDER "instr-feedback"
 
-/* One per module, side by side in INSTR_MODULES_SECTION. */
+/* Each module has one of these. The linker makes an array of them in INSTR_MODULES_SECTION. */
 struct instr_module {
   uint64_t table_hash;  /* XXH3-64 of the module table. */
   const uint8_t *table; /* Tells the reader what the words mean; opaque to the runtime. */
@@ -124,14 +126,15 @@ struct instr_module {
   uint32_t target_table_count;
 };
 
-/* One per image, at the start of INSTR_IMAGE_SECTION. */
+/* Each image has one of these, at the start of INSTR_IMAGE_SECTION. */
 struct instr_image {
   uint64_t target_salt; /* The runtime changes it whenever an address may have a new meaning. */
   const struct instr_module *modules_begin;
   const struct instr_module *modules_end;
-  intptr_t *(*thread_bias)(void); /* The address of the calling thread's bias. */
-  void *state;                    /* The runtime's; starts as NULL. */
-  intptr_t bias_offset;           /* From the thread pointer to the bias; the runtime sets it. */
+  intptr_t *(*thread_bias)(void); /* Returns the address of the calling thread's bias. */
+  void *state;                    /* This is the runtime's own, and starts as NULL. */
+  /* The offset from the thread pointer to the bias. The runtime sets it. */
+  intptr_t bias_offset;
 };
 
 /* Until the image is registered, `bias_offset` leads to this word of glibc's thread descriptor,
@@ -149,13 +152,15 @@ void __instr_unregister(struct instr_image *image);
  * bias. Before the image is registered it does nothing, and must not touch libc. */
 void __instr_attach(struct instr_image *image);
 
-/* Called in place of that while a function's stamp, a word among its counters, is 0; so always
- * while the bias is. Attaches the thread, and stamps the function as later than those that ran
- * before it. `stamp` is unbiased. */
+/* A function that records when it first ran calls this instead, while its stamp is 0. The stamp is
+ * a word among its counters, so it is always 0 while the bias is. This attaches the thread, and
+ * sets the stamp higher than those of the functions that ran earlier. `stamp` is an unbiased
+ * address. */
 void __instr_enter(uint64_t *stamp, struct instr_image *image);
 
-/* Count one value or call whose hint led to another key, and mend the hint. `table` is already
- * biased. On x86-64 the first of these leaves the vector registers alone, as do the samplers. */
+/* These count one value or call whose hint led to another key, and correct the hint. `table` is
+ * already biased. On x86-64 the first of them preserves the vector registers, as do the
+ * samplers. */
 void __instr_find_value(struct instr_value_table *table, uint64_t value, uint8_t *hint);
 void __instr_find_target(struct instr_target_table *table, void *target, uint8_t *hint,
                          struct instr_image *image);
@@ -176,15 +181,17 @@ enum instr_watched_call {
   INSTR_CALL_EXEC /* Any call that starts another program. */
 };
 
-/* Bracket such a call. The first takes the call's first four arguments, and the second takes what
- * the first returned and the call's result. A token of 0 only looks for a fork. */
+/* These are called before and after such a call. The first takes the call's first four arguments.
+ * The second takes the token that the first returned, and the call's result. With a token of 0 it
+ * only checks whether the process has forked. */
 uintptr_t __instr_before_call(uintptr_t kind, uintptr_t a, uintptr_t b, uintptr_t c, uintptr_t d);
 void __instr_after_call(uintptr_t token, intptr_t result);
 
 /* Called in place of clone, whose child starts in a function of its own. */
 int __instr_clone(int (*body)(void *), void *stack, int flags, void *argument, ...);
 
-/* Bracket an ifunc resolver, which in a static program runs before there is a thread pointer. */
+/* These are called at the start and end of an ifunc resolver, which in a static program runs before
+ * there is a thread pointer. */
 void __instr_resolver_enter(void);
 void __instr_resolver_leave(void);
 
@@ -223,8 +230,8 @@ struct instr_pu {
   uint64_t *slots;
   struct instr_value_table *value_tables;   /* One per value site. */
   struct instr_target_table *target_tables; /* One per icall site. */
-  /* Switch k has slots switch_slots[k] up to switch_slots[k + 1]: the default, then its cases.
-   * Computed gotos likewise. */
+  /* Switch k has the slots from switch_slots[k] to just before switch_slots[k + 1]: the default,
+   * then its cases. The slots of computed gotos are arranged in the same way. */
   const uint32_t *switch_slots;
   const uint32_t *compgoto_slots;
   uint32_t first_slot[INSTR_PROBE_KINDS];
@@ -234,15 +241,17 @@ struct instr_pu {
 
 /* ---- Probes called by hand ---- */
 
-/* They count in a declared module: one with no table, whose words are explained by labels. Such a
- * label's name is a mark, then hexadecimal numbers that each end in a comma, a space, and a name.
- */
+/* Hand-written probes count in a declared module, which has no module table. Labels say what its
+ * words mean instead. The name in such a label consists of one of these marks, hexadecimal numbers
+ * that each end in a comma, a space, and a name. */
 enum { INSTR_DECLARATION_MARK = 1, INSTR_ADDRESS_MARK = 2 };
 
-/* A declaration is of an instr_probe_kind, where a flow site is an edge, or of one of these. */
+/* A label declares sites of an instr_probe_kind, or one of these further kinds. Here a flow site is
+ * an edge, and INSTR_DECLARE_UNIT declares a PU. */
 enum { INSTR_DECLARE_FP_BIN = INSTR_PROBE_KINDS, INSTR_DECLARE_STRIDE, INSTR_DECLARE_UNIT };
 
-enum { INSTR_SLOT_JUST_ARRIVED = INSTR_SLOT_ZERO }; /* A flag, in place of a count. */
+/* This slot holds a flag instead of a count. */
+enum { INSTR_SLOT_JUST_ARRIVED = INSTR_SLOT_ZERO };
 enum {
   INSTR_SLOT_PRODUCTS,
   INSTR_SLOT_LEFT_ZERO,
@@ -259,7 +268,7 @@ enum {
   INSTR_STRIDE_SLOTS = INSTR_SLOT_LAST_STRIDE + 2
 };
 
-/* The slots of one site; 0 where that depends on the site. */
+/* Returns the number of slots that one site has, or 0 if that depends on the site. */
 static inline uint32_t instr_slot_count(unsigned kind) {
   switch (kind) {
   case INSTR_PROBE_BRANCH:
@@ -288,14 +297,17 @@ static inline uint32_t instr_slot_count(unsigned kind) {
 enum { INSTR_FILE_VERSION = 3 };
 enum instr_file_form { INSTR_FORM_MERGED = 1, INSTR_FORM_TALLY = 2 };
 
-/* Followed by module_count instr_tally_module, then the module tables, then the extents. */
+/* This header is followed by module_count instr_tally_module, then the module tables, then the
+ * extents. */
 struct instr_tally_header {
   char ident[16]; /* INSTR_FILE_IDENT, padded with zeros. */
   uint32_t version;
   uint32_t form;
   uint64_t build; /* FNV-1a of the instr_tally_module array. */
   uint64_t first_extent;
-  uint64_t end; /* Of the last whole extent. A shorter file is cut; bytes beyond are ignored. */
+  /* The end of the last complete extent. A shorter file is truncated, and any further bytes are
+   * ignored. */
+  uint64_t end;
   uint64_t block_words;
   uint32_t module_count;
   uint32_t losses; /* See below. Runs change it in place, with atomic instructions. */
@@ -308,7 +320,7 @@ struct instr_tally_header {
 struct instr_tally_module {
   uint64_t table_hash;
   uint64_t table_offset;
-  uint64_t first_word; /* Within a shard. */
+  uint64_t first_word; /* The index of the module's first word within a shard. */
   uint32_t table_size;
   uint32_t counter_count;
   uint32_t value_table_count;
@@ -316,7 +328,8 @@ struct instr_tally_module {
 };
 
 enum instr_extent_kind {
-  INSTR_EXTENT_BLOCK = 0x4b434c42, /* block_words words follow the extent's header. */
+  /* The extent is a shard: block_words words follow its header. */
+  INSTR_EXTENT_BLOCK = 0x4b434c42,
   INSTR_EXTENT_NAMES = 0x454d414e, /* `used` bytes of labels follow, end to end. */
   INSTR_EXTENT_SPARES = 0x52415053 /* It starts with a struct instr_spares. */
 };
@@ -324,8 +337,8 @@ enum instr_extent_kind {
 struct instr_extent {
   uint32_t kind;
   uint32_t reserved;
-  uint64_t size;     /* This header included. */
-  uint64_t used;     /* Of a shard: its latest stamp, which readers ignore. */
+  uint64_t size;     /* The size includes this header. */
+  uint64_t used;     /* For a shard, this is its latest stamp, which readers ignore. */
   uint64_t owner[5]; /* Which process counts in the shard; readers ignore it. */
 };
 

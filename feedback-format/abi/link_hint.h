@@ -1,7 +1,8 @@
 #ifndef INSTR_ABI_LINK_HINT_H
 #define INSTR_ABI_LINK_HINT_H
 
-/* A symbol that the runtime defines and every instrumented image needs. */
+/* The runtime defines this symbol and every instrumented image refers to it, so that its name
+ * appears in the linker's error when the runtime is missing. */
 #define INSTR_LINK_HINT "__instr_add_-linstr_to_the_link_command"
 
 #endif

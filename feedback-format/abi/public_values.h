@@ -16,19 +16,21 @@ extern "C" {
 
 #define INSTR_SMALL_VALUES (UINT64_C(1) << 16)
 
-/* Whether an integer is small or a power of two, apart from its sign. */
+/* Returns whether an integer's magnitude is small or a power of two. Such a value is called
+ * plain. */
 static inline bool instr_is_plain_integer(uint64_t value) {
   uint64_t magnitude = value >> 63 ? -value : value;
   return magnitude < INSTR_SMALL_VALUES || !(magnitude & (magnitude - 1));
 }
 
-/* The same for the bits of a double: a power of two, zero, or a small whole number. */
+/* Returns whether the bits of a double are those of a power of two, zero or a small whole
+ * number. */
 static inline bool instr_is_plain_real(uint64_t bits) {
   uint64_t exponent = (bits >> 52 & 0x7ff) - 1023;
   return !(bits << 12) || (exponent < 16 && !(bits << 12 << exponent));
 }
 
-/* Each module's constructor passes the constants in its code that are not plain. */
+/* Each module's constructor calls this with those constants in its code that are not plain. */
 void __instr_add_constants(const uint64_t *constants, uint32_t count);
 
 struct instr_sampler;
@@ -43,7 +45,8 @@ void __instr_sample_any_value(struct instr_sampler *sampler, uint64_t value,
 void __instr_sample_real(struct instr_sampler *sampler, uint64_t bits,
                          struct instr_value_table *table);
 
-/* For a value that is not recorded, records 1 if it equals the previous such sample, and else 0. */
+/* Samples a value that may not be recorded. It records 1 in its place if the value equals the
+ * previous such sample, and 0 otherwise. */
 void __instr_sample_repeat(struct instr_sampler *sampler, uint64_t value,
                            struct instr_value_table *table);
 

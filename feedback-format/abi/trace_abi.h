@@ -10,8 +10,10 @@
 enum instr_site_kind {
   INSTR_SITE_READ,
   INSTR_SITE_WRITE,
-  INSTR_SITE_ENTRY,      /* For dead writes, `size` counts the function's sites, this one first. */
-  INSTR_SITE_TAIL_ENTRY, /* Follows its function's INSTR_SITE_ENTRY. */
+  /* For dead writes, `size` is the number of the function's sites, of which this is the first. */
+  INSTR_SITE_ENTRY,
+  /* The entry by a tail call. It comes right after its function's INSTR_SITE_ENTRY. */
+  INSTR_SITE_TAIL_ENTRY,
   INSTR_SITE_RETURN,
   INSTR_SITE_TAIL_CALL,
   INSTR_SITE_RESUME, /* A landing pad, or a return from setjmp. */
@@ -20,7 +22,7 @@ enum instr_site_kind {
   INSTR_SITE_GLOBAL
 };
 
-/* A module's table is this, then the sites, the frames and the text. */
+/* A module's site table consists of this header, the sites, the frames and the text. */
 struct instr_site_table {
   uint32_t site_count;
   uint32_t frame_count;
@@ -30,11 +32,12 @@ struct instr_site_table {
 
 struct instr_site {
   uint32_t kind;
-  uint32_t size;     /* Of an access; 0 if an INSTR_EVENT_SIZE gives it. */
-  uint32_t frame;    /* Its position. */
-  uint32_t function; /* The compiled function that holds it. */
-  /* One more than another site, or 0. For dead writes, that declares the variable written. In a
-   * trace, it is an access just before, whose address plus `offset` is this one's. */
+  uint32_t size;     /* The size of an access, or 0 if an INSTR_EVENT_SIZE gives it. */
+  uint32_t frame;    /* The index of the frame that gives the site's source position. */
+  uint32_t function; /* The index of the function that contains the site after inlining. */
+  /* The index of another site plus 1, or 0 if there is none. For dead writes, that site declares
+   * the variable that is written. In a trace, it is a preceding access, and this site's address is
+   * that one's plus `offset`. */
   uint32_t base;
   int32_t offset;
 };
@@ -43,10 +46,11 @@ struct instr_site {
  * A table's first frame describes the compilation: `name` is a hash of its code, and `file` is its
  * main source file. In files from release 0.2, the first frame is an ordinary one. */
 struct instr_site_frame {
-  uint32_t name; /* The function's; for a variable's site, the variable's. */
+  uint32_t name; /* The name of the function or, for a variable's site, of the variable. */
   uint32_t file;
   uint32_t line;
-  uint32_t caller; /* One more than the earlier frame that it was inlined at, or 0. */
+  /* The index plus 1 of the earlier frame at which this one was inlined, or 0. */
+  uint32_t caller;
 };
 
 static inline const struct instr_site *instr_sites(const struct instr_site_table *table) {
@@ -67,19 +71,21 @@ static inline uint64_t instr_site_table_size(const struct instr_site_table *tabl
 }
 
 struct instr_global {
-  uintptr_t address; /* 0 ends the list. */
+  uintptr_t address; /* An address of 0 ends the list. */
   uintptr_t size;
   uintptr_t site;
 };
 
-/* One in each object file for its traces, and one for its dead writes. */
+/* Each object file has one of these for its traces, and one for its dead writes. */
 struct instr_site_module {
-  uintptr_t first_site; /* The process numbers all its sites. 0 until the module is registered. */
+  /* Sites are numbered across the whole process. This is 0 until the module is registered. */
+  uintptr_t first_site;
   const struct instr_site_table *table;
   const char *folder;
-  /* Traces: for each function, whether to run its traced code; then, whether it is selected. */
+  /* Only traces use this. It has a byte for each function that says whether to run its traced copy,
+   * and then a byte for each that says whether the function is selected. */
   uint8_t *switches;
-  const struct instr_global *globals; /* Dead writes. */
+  const struct instr_global *globals; /* Only dead writes use this. */
   struct instr_site_module *next;
 };
 
@@ -98,7 +104,8 @@ struct instr_run_header {
   uint32_t version;
   uint32_t process;
   uint16_t flags;
-  /* When the file was made, by the wall clock. Both are 0 in files from release 0.2. */
+  /* These give the wall-clock time at which the file was made. Both are 0 in files from release
+   * 0.2. */
   uint16_t start_milliseconds;
   uint32_t start_seconds;
 };
@@ -115,61 +122,75 @@ enum { INSTR_TRACE_HEADER_SIZE = 4096, INSTR_SELECTION_SIZE = 4000 };
 struct instr_trace_header {
   struct instr_run_header run;
   struct instr_moment first, last;
-  char selection[INSTR_SELECTION_SIZE]; /* Terms that each end in a NUL, then an empty one. */
+  /* The selection, in the form that trace_select.h describes. */
+  char selection[INSTR_SELECTION_SIZE];
 };
 
 enum instr_trace_extent_kind {
-  INSTR_TRACE_MODULE = 1, /* `number` is its first site. Holds its table, then its image's path. */
-  INSTR_TRACE_CHUNK,      /* `number` counts its events, which are packed as trace_codec.h says. */
-  INSTR_TRACE_BUFFER /* Holds raw events. `number` counts the thread's chunks before them; if the
-                        file has more, the last one holds these events too. */
+  /* The extent holds a module's site table and then its image's path. `number` is the number of its
+   * first site. */
+  INSTR_TRACE_MODULE = 1,
+  INSTR_TRACE_CHUNK, /* The extent holds `number` events, packed as trace_codec.h describes. */
+  /* The extent holds a thread's unpacked events. `number` is how many chunks the thread wrote
+   * before them. If the file has more chunks than that, the last one contains these events too. */
+  INSTR_TRACE_BUFFER
 };
 
 struct instr_trace_extent {
   uint32_t kind;
-  uint32_t size; /* Of what follows. */
+  uint32_t size; /* The number of bytes after this header. */
   uint32_t number;
-  uint32_t thread; /* Counts from 1 in each process. */
+  uint32_t thread; /* Each process numbers its threads from 1. */
   uint32_t thread_id;
   uint32_t unused;
   uint64_t first_tick, last_tick;
 };
 
-/* Events that have no site. A slot that was reserved but never filled is empty. */
+/* These events have no site. A slot that was reserved but never filled reads as
+ * INSTR_EVENT_EMPTY. */
 enum { INSTR_EVENT_EMPTY, INSTR_EVENT_SIZE, INSTR_EVENT_CLOCK, INSTR_EVENT_GAP, INSTR_FIRST_SITE };
 
-/* An access that has a base gets no event. It replaces the site of the one before, which then
- * stands for both. Until the last of those is made, the site is marked as unfinished. */
+/* An access whose site has a `base` gets no event of its own. It overwrites the site of the
+ * preceding event, which then stands for both accesses. This bit is set in the site until the last
+ * access of such a series has been made. */
 #define INSTR_UNFINISHED UINT32_C(0x40000000)
 
 struct __attribute__((packed, aligned(4))) instr_event {
-  uint64_t value; /* The address accessed, or else that of the function's return address. */
-  uint32_t site;  /* Stored last. */
+  /* The address that was accessed. For a call or return, it is where the function's return address
+   * is stored. */
+  uint64_t value;
+  uint32_t site; /* This is stored last, so a slot with a site is complete. */
 };
 
 enum { INSTR_MAX_RESERVATION = 16 };
 
-/* Traced code reserves slots by adding to `cursor`. If the old value was not below `limit`, it gets
- * them from __instr_trace_reserve instead. Until then, a thread has a blank one of its image's. */
+/* Traced code reserves slots by adding to `cursor`. If the old value was not below `limit`, it
+ * calls __instr_trace_reserve instead. Until its first such call, a thread uses a zeroed struct
+ * that belongs to the image. */
 struct __attribute__((aligned(8))) instr_trace_thread {
   uint64_t cursor;
   uint64_t limit;
-  int64_t skip;         /* Steps to make in the original code. */
-  uint64_t tail_callee; /* Tells a function that it was reached by a tail call. */
+  int64_t skip; /* How many more steps the thread makes in the original, untraced code. */
+  /* A function that finds its own address here was reached by a tail call. */
+  uint64_t tail_callee;
   uint64_t attached;
 };
 
 /* ---- Dead writes ---- */
 
-/* Each byte has a 32-bit cell with the context of its unread write, or 0. A context is a site in a
- * node of the calling-context tree. A table leads from an address to its region's cells. Before
- * those lies a stamp for each block: the epoch in which its cells hold. */
+/* Each byte of memory has a 32-bit shadow cell, which holds the context of the byte's unread write,
+ * or 0. A context is a site within a node of the calling-context tree. Memory is divided into
+ * regions, and a table leads from an address to its region's cells. The cells are preceded by a
+ * stamp for each granule of the region, which gives the epoch in which that granule's cells are
+ * valid. */
 enum { INSTR_REGION_BITS_64 = 26, INSTR_REGION_BITS_32 = 20, INSTR_BLOCK_BITS = 7 };
 
-/* Marks a write to a variable whose address goes nowhere, which thus outlasts its epoch. */
+/* This bit marks a write to a variable whose address does not escape. Uninstrumented code cannot
+ * read such a variable, so the cell stays valid when its epoch ends. */
 #define INSTR_CELL_PRIVATE UINT32_C(0x80000000)
 
-/* In instr_dead_thread.callee: uninstrumented code has run, or will when the callee returns. */
+/* This bit of instr_dead_thread.callee says that uninstrumented code has run, or will run when the
+ * callee returns. */
 #define INSTR_FOREIGN (UINT64_C(1) << 63)
 
 enum { INSTR_LARGE_WRITES = 6, INSTR_LARGE_BYTES, INSTR_WRITE_COUNTERS };
@@ -193,56 +214,71 @@ static inline unsigned instr_write_counter(uint64_t size) {
   }
 }
 
-/* A handle is a context, with its node's record number in the upper half. */
+/* A thread's state. A handle has a context in its lower half, and the record number of that
+ * context's node in its upper half. */
 struct instr_dead_thread {
   uint64_t writes[INSTR_WRITE_COUNTERS];
-  uint64_t callee; /* Set before a call. A callee that finds itself here clears it on return. */
+  /* A caller stores its callee's address here. An instrumented callee that finds its own address
+   * clears it on return. */
+  uint64_t callee;
   uint64_t caller; /* The handle of the call being made. */
-  uint64_t origin; /* That of the call that will be returned from; differs after a tail call. */
+  /* The handle of the call that the callee will return from. It differs from `caller` after a tail
+   * call. */
+  uint64_t origin;
   uint64_t regions;
   uint64_t region_mask;
-  uint64_t epoch; /* Its address. */
-  uint64_t lane;  /* Threads count in separate records. */
+  uint64_t epoch; /* The address of the current epoch's number. */
+  uint64_t lane;  /* Threads in different lanes count in different records. */
   uint64_t attached;
 };
 
-/* What a library function did with its operands x, y and z. */
+/* These say what a library function did to memory, in terms of three operands x, y and z. */
 enum instr_effect {
-  INSTR_EFFECT_READ,         /* y bytes at x. */
-  INSTR_EFFECT_WRITE,        /* Likewise. */
-  INSTR_EFFECT_READ_STRING,  /* x, but at most y bytes. */
-  INSTR_EFFECT_WRITE_STRING, /* Likewise. */
-  INSTR_EFFECT_READ_NUMBER,  /* The one spelled at x. */
-  INSTR_EFFECT_COMPARE,      /* The strings x and y, but at most z bytes. */
-  INSTR_EFFECT_SEARCH,       /* Read from x to y; if y is null, z bytes or else the string. */
-  INSTR_EFFECT_ALLOCATE,     /* y bytes at x. */
-  INSTR_EFFECT_ALLOCATE_AT,  /* The same with the address stored at x, unless z is an error. */
-  INSTR_EFFECT_DUPLICATE,    /* Allocated the string x. */
-  INSTR_EFFECT_FREE,         /* Is about to free x. */
-  INSTR_EFFECT_LEND,         /* Gave x to a stream as its buffer. */
-  INSTR_EFFECT_STREAM,       /* Used a stream. */
-  INSTR_EFFECT_SPAWN,        /* Is about to start a thread in x, which may be uninstrumented. */
-  INSTR_EFFECT_WAIT          /* Synchronised with another thread. */
+  INSTR_EFFECT_READ,         /* It read y bytes at x. */
+  INSTR_EFFECT_WRITE,        /* It wrote y bytes at x. */
+  INSTR_EFFECT_READ_STRING,  /* It read the string x, but at most y bytes. */
+  INSTR_EFFECT_WRITE_STRING, /* It wrote the string x, but at most y bytes. */
+  INSTR_EFFECT_READ_NUMBER,  /* It read the text of the number at x. */
+  INSTR_EFFECT_COMPARE,      /* It compared the strings x and y, but at most z bytes. */
+  /* It read from x to y. If y is null, it read z bytes or else the whole string. */
+  INSTR_EFFECT_SEARCH,
+  INSTR_EFFECT_ALLOCATE, /* It allocated y bytes at x. */
+  /* It allocated y bytes and stored their address at x, unless z is an error. */
+  INSTR_EFFECT_ALLOCATE_AT,
+  INSTR_EFFECT_DUPLICATE, /* It allocated and wrote the string x. */
+  INSTR_EFFECT_FREE,      /* It is about to free x. */
+  INSTR_EFFECT_LEND,      /* It gave x to a stream as its buffer. */
+  INSTR_EFFECT_STREAM,    /* It used a stream. */
+  /* It is about to start a thread in the function x, which may be uninstrumented. */
+  INSTR_EFFECT_SPAWN,
+  INSTR_EFFECT_WAIT /* It synchronised with another thread. */
 };
 
 /* The file is an array of records, of which the header is the first. */
 enum instr_record_kind {
   INSTR_DEAD_UNUSED,
-  INSTR_DEAD_NODE,   /* Key: the caller's context, the entry site, the caller's node. Value: the
-                        handle of the entry site; under recursion, an ancestor's. */
-  INSTR_DEAD_PAIR,   /* Key: the dead and killing contexts, and the object's. Value: bytes. */
-  INSTR_DEAD_MODULE, /* Key: the first site, and the size of the contents: the table, and then the
-                        path of its image, which files from release 0.2 lack. Value: the number of
-                        records that follow and hold the contents. */
-  INSTR_DEAD_THREAD  /* Key: the id, the thread pointer. Value: likewise, an instr_dead_thread. */
+  /* A node of the calling-context tree. The key is the caller's context, the entry site and the
+   * caller's node. The value is the handle of the entry site, which under recursion is that of an
+   * ancestor. */
+  INSTR_DEAD_NODE,
+  /* The key is the contexts of the dead write, the killing write and the object. The value is the
+   * number of dead bytes. */
+  INSTR_DEAD_PAIR,
+  /* The key is the module's first site and the size of its contents. The value is the number of
+   * records after this one that hold the contents. Those are the site table and then the image's
+   * path, which files from release 0.2 lack. */
+  INSTR_DEAD_MODULE,
+  /* The key is the thread's id and its thread pointer. The value is the number of records after
+   * this one, which hold an instr_dead_thread. */
+  INSTR_DEAD_THREAD
 };
 
 enum { INSTR_LANE_SHIFT = 8, INSTR_KIND_MASK = 0xff };
 
 struct __attribute__((aligned(8))) instr_dead_record {
-  uint32_t tag; /* The kind, and a pair's lane. */
+  uint32_t tag; /* This holds the record's kind and, for a pair, its lane. */
   uint32_t key[3];
-  uint32_t children[2]; /* For the runtime's searches. */
+  uint32_t children[2]; /* The runtime keeps records in a search tree. Readers ignore these. */
   uint64_t value;
 };
 

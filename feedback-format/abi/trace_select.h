@@ -1,7 +1,7 @@
-/* Selects sites, for the runtime and the reader alike.
+/* Decides which sites a selection includes. The runtime and the reader both use this.
  *
- * A selection is a run of terms such as "function=parse*", each ended by a NUL, and then an empty
- * one. For each key that occurs, one of its patterns must match. */
+ * A selection is a series of terms such as "function=parse*", each ended by a NUL, and then an
+ * empty term. For each key that occurs, one of its patterns must match. */
 #ifndef INSTR_ABI_TRACE_SELECT_H
 #define INSTR_ABI_TRACE_SELECT_H
 
@@ -41,7 +41,7 @@ static inline bool instr_glob_path(const char *pattern, const char *path) {
   return false;
 }
 
-/* The term's pattern if it starts with `key`, else NULL. */
+/* Returns the term's pattern if the term starts with `key`, and otherwise NULL. */
 static inline const char *instr_term_pattern(const char *term, const char *key) {
   while (*key)
     if (*term++ != *key++)

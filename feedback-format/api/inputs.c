@@ -12,7 +12,7 @@
 
 typedef struct {
   const char *path;
-  size_t argument; /* Which of the given paths led to it. */
+  size_t argument; /* The index of the given path that led to this file. */
   bool in_folder;
   uint64_t build;
   uint64_t weight;
@@ -23,7 +23,7 @@ typedef struct {
   fb_store *store;
   fb_error *error;
   fb_buffer inputs;
-  size_t *good_counts; /* One per given path. */
+  size_t *good_counts; /* For each given path, the number of files that were read. */
   fb_tally_reader tallies;
   fb_merged_reader merged;
 } summing;
@@ -38,11 +38,12 @@ static void warn_about(const summing *state, const input *file, fb_problem probl
     state->options->warn(state->options->context, warning.message);
 }
 
-/* Within a folder, a bad file costs only its own counts. */
+/* Reports a problem with a file. If the file was found in a folder, that is only a warning, and the
+ * other files are still read. */
 static fb_status complain(const summing *state, const input *file, fb_problem problem) {
   if (!file->in_folder || problem == fb_no_memory)
     return fb_report(state->error, file->path, problem);
-  /* A file that has gone since the folder was listed is no news. */
+  /* A file that was deleted after the folder was listed is skipped silently. */
   if (!fb_is_missing_file(problem))
     warn_about(state, file, problem);
   return FB_OK;
@@ -129,7 +130,8 @@ static fb_status read_inputs(summing *state, fb_path_list *used) {
   used->paths = (const char **)fb_arena_array(&state->store->arena, count, sizeof(char *));
   if (!used->paths)
     return fb_report(state->error, inputs->path, fb_no_memory);
-  /* The readers remember one build each, so the files of a build must come together. */
+  /* Each reader caches only the latest build that it decoded, so the files of a build must be read
+   * in a row. */
   qsort(inputs, count, sizeof *inputs, by_build);
   fb_status status = FB_OK;
   for (size_t i = 0; i < count && status == FB_OK; i++) {

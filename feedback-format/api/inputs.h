@@ -5,15 +5,15 @@
 #include "model/store.h"
 
 typedef struct {
-  const char **paths; /* Sorted. They live in the store. */
+  const char **paths; /* These are sorted, and the store owns them. */
   size_t count;
 } fb_path_list;
 
-/* `used` gets the files that were summed. */
+/* Adds the files to the store, and lists in `used` those that were read. */
 fb_status fb_sum_inputs(const char *const *paths, size_t path_count, const fb_options *options,
                         fb_store *store, fb_path_list *used, fb_error *error);
 
-/* For qsort on an array of strings. */
+/* Compares two elements of an array of strings, for qsort. */
 int fb_by_text(const void *left, const void *right);
 
 #endif

@@ -1,4 +1,4 @@
-/* The calls of <instr/open64.h>. */
+/* Implements the calls of <instr/open64.h>. */
 #include "api/open64_convert.h"
 #include "support/file.h"
 
@@ -9,7 +9,7 @@
 Fb_File_Info_Vector Feedback_File_Info[PROFILE_PHASE_LAST];
 bool Feedback_Enabled[PROFILE_PHASE_LAST];
 
-/* What one path holds, by phase. */
+/* The feedback that one path holds, split by phase. */
 typedef struct {
   Fb_File_Info *files[PROFILE_PHASE_LAST];
 } loaded;
@@ -31,7 +31,7 @@ static fb_problem load_version_2(int descriptor, loaded *out) {
   return problem;
 }
 
-/* Encoding is what fills in the headers. */
+/* The records are also encoded, because that is what fills in the offsets in their headers. */
 static fb_status load_phase(fb_profile *profile, const char *path, int phase, loaded *out,
                             fb_error *error) {
   Fb_File_Info *file = out->files[phase] = calloc(1, sizeof *file);
@@ -134,7 +134,8 @@ typedef struct {
   const char *source;
   size_t source_length;
   const char *function;
-  unsigned tables; /* Unless this is 0, the PU must have one of these. */
+  /* A bit for each table. Unless it is 0, the PU must have one of those tables. */
+  unsigned tables;
 } query;
 
 static bool has_any(const open64_pu *pu, unsigned tables) {

@@ -10,16 +10,17 @@
 
 enum { CG_PU_SIZE = 54321 };
 
-/* Addresses are made up from here on. No program has code at these, so none is a recorded one. */
+/* Functions without a recorded address get invented ones, starting here. No program has code this
+ * high, so these never collide with a recorded address. */
 static const uint64_t first_made_up_address = UINT64_C(0x7000000000000000);
 
 typedef struct {
   Fb_File_Info *file;
   open64_losses *losses;
-  const fb_function **functions; /* One per PU, in order of name. */
+  const fb_function **functions; /* The function of each PU, in order of name. */
   size_t count;
   uint64_t next_address;
-  fb_set addresses; /* Those that are taken. */
+  fb_set addresses; /* The addresses that are already in use. */
 } converter;
 
 /* ---- Choosing the functions ---- */
@@ -49,7 +50,7 @@ static int by_name_then_heat(const void *left_item, const void *right_item) {
   return order ? order : fb_compare_identities(&left->identity, &right->identity);
 }
 
-/* A foreign function is in its file only because it ran. */
+/* A foreign function is always taken, because it would not be in its file unless it had run. */
 static void take_functions(converter *to, const fb_function *const *functions, size_t count) {
   for (size_t i = 0; i < count; i++) {
     if (!is_foreign(functions[i]) && !fb_function_ran(functions[i]))
@@ -61,7 +62,8 @@ static void take_functions(converter *to, const fb_function *const *functions, s
   }
 }
 
-/* Open64 would only ever find the first PU of a name. */
+/* Keeps one function of each full name, since Open64 would only ever find the first PU of a
+ * name. */
 static void drop_namesakes(converter *to) {
   qsort((void *)to->functions, to->count, sizeof(void *), by_name_then_heat);
   size_t kept = 0;
@@ -121,7 +123,8 @@ static bool take_nameless_targets(converter *to, const fb_table *icalls) {
   return true;
 }
 
-/* A recorded address is kept, unless another run had something else there. */
+/* Gives each PU an address. It keeps its recorded one, unless another run had another function
+ * there. */
 static bool place_pus(converter *to) {
   for (size_t i = 0; i < to->count; i++) {
     const fb_table *icalls = fb_function_find_table(to->functions[i], FB_ICALL);
@@ -129,8 +132,8 @@ static bool place_pus(converter *to) {
       return false;
   }
   for (size_t i = 0; i < to->count; i++) {
-    const fb_table *unit = fb_function_find_table(to->functions[i], FB_UNIT);
-    uint64_t address = unit->record_count ? unit->records->fingerprint : 0;
+    const fb_table *pu_table = fb_function_find_table(to->functions[i], FB_UNIT);
+    uint64_t address = pu_table->record_count ? pu_table->records->fingerprint : 0;
     if (!address || is_taken(to, address))
       address = make_up_address(to);
     to->file->pu_headers[i].runtime_fun_address = address;
@@ -144,7 +147,8 @@ static int compare_with_name(const void *name, const void *item) {
   return strcmp(name, (*(const fb_function *const *)item)->identity.name);
 }
 
-/* A static function in a header has the including file in its label, so its name must do. */
+/* The label of a static function from a header names the including file rather than the header, so
+ * such a target is found by its name alone. */
 static const fb_function **find_target(const converter *to, const fb_entry *target) {
   const fb_function **first = (const fb_function **)bsearch(
       target->name, (const void *)to->functions, to->count, sizeof(void *), compare_with_name);
@@ -254,7 +258,8 @@ static bool convert_record(converter *to, const open64_form *form, const fb_reco
 
 /* ---- Tables ---- */
 
-/* Open64 takes every value record for a divisor's. */
+/* Open64 assumes that every value record describes a divisor, so other value records are left
+ * out. */
 static bool has_place(open64_table table, const fb_record *record) {
   return table != OPEN64_VALUE || strcmp(record->name, "divisor") == 0;
 }
@@ -269,7 +274,8 @@ static bool convert_table(converter *to, const fb_table *from, open64_pu *pu, op
       to->losses->records += fb_record_ran(&record);
       continue;
     }
-    /* The plugin samples its products. */
+    /* The plugin only samples the operands of multiplications, whereas Open64 expects exact
+     * counts. */
     if (table == OPEN64_FP_BIN && !is_foreign(to->functions[pu - to->file->pus]))
       record.flags |= FB_RECORD_ESTIMATED;
     if (!convert_record(to, &fb_open64_forms[table], &record, id, fb_open64_record(pu, table, id)))
@@ -332,7 +338,7 @@ static uint32_t size_of(const fb_function *function) {
   return size;
 }
 
-/* The number of probed nodes, in which an indirect call counts once. */
+/* Open64's checksum is the number of instrumented nodes. An indirect call counts as one node. */
 static uint32_t checksum_of(const open64_pu *pu) {
   uint32_t nodes = 0;
   for (open64_table table = 0; table <= OPEN64_EDGE; table++)

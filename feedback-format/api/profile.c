@@ -1,5 +1,5 @@
-/* The public calls on a profile. A single merged file is read on demand; anything else is summed
- * when it is opened. */
+/* Implements the public calls on a profile. A single merged file is read on demand. Any other input
+ * is summed when the profile is opened. */
 #include "abi/counters_abi.h"
 #include "api/inputs.h"
 #include "merged/on_demand.h"
@@ -15,11 +15,11 @@ struct fb_profile {
   fb_store store;
   fb_summary summary;
   fb_path_list inputs;
-  fb_lookup *lookup; /* NULL once everything is in the store. */
+  fb_lookup *lookup; /* This is NULL once everything is in the store. */
   /* These are made when they are first needed. */
   fb_function_list all;
   fb_function_list by_lateness[2];
-  fb_function_list by_checksum; /* Those that ran. */
+  fb_function_list by_checksum; /* It holds only the functions that ran. */
   fb_function_list by_first_run;
   fb_path_list sources;
 };
@@ -120,7 +120,7 @@ static int compare_checksum(const fb_function *function, const void *checksum) {
   return fb_compare_numbers(function->identity.checksum, *(const uint64_t *)checksum);
 }
 
-/* The part of a sorted list that compares equal to `key`. */
+/* Returns the part of a sorted list that compares equal to `key`. */
 static fb_function_list equal_range(fb_function_list list,
                                     int (*compare)(const fb_function *, const void *),
                                     const void *key) {
@@ -309,7 +309,8 @@ static void warn_of(const fb_profile *profile, fb_problem problem) {
 }
 
 const char *const *fb_profile_sources(const fb_profile *profile, size_t *count) {
-  /* The list can be large, so it is read only now. That changes nothing that a caller can see. */
+  /* The list can be large, so it is not read until now. Reading it changes nothing that a caller
+   * can see, so `const` may be cast away. */
   warn_of(profile, list_sources((fb_profile *)profile));
   *count = profile->sources.count;
   return profile->sources.paths;

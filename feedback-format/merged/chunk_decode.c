@@ -3,7 +3,7 @@
 #include "model/table_codec.h"
 #include "support/count.h"
 
-/* These say what a record is, so only its layout may set them. */
+/* These flags describe the site rather than its counts, so only a layout may set them. */
 enum { LAYOUT_FLAGS = FB_RECORD_OPEN | FB_RECORD_UNSIGNED | FB_RECORD_OR };
 
 typedef struct {
@@ -27,7 +27,7 @@ struct fb_staged {
   const fb_frame *stack;
   uint32_t depth;
   uint64_t invocations;
-  staged_sheet *sheets; /* Those that ran. */
+  staged_sheet *sheets; /* It holds only the sheets that ran. */
 };
 
 static void get_tables(fb_cursor *cursor, fb_pu *pu) {

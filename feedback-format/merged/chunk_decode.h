@@ -1,5 +1,5 @@
-/* Decodes the parts of a chunk. Decoding and adding to the store are separate steps, so that damage
- * late in a file keeps all of the file out. */
+/* Decodes the parts of a chunk. Counts are first staged, which means decoded into a list, and only
+ * later added to the store. So a file that turns out to be damaged adds nothing. */
 #ifndef FB_MERGED_CHUNK_DECODE_H
 #define FB_MERGED_CHUNK_DECODE_H
 
@@ -9,17 +9,18 @@ typedef struct {
   fb_identity identity;
   uint32_t table_count;
   const fb_layout *layouts;
-  fb_function *function; /* NULL until it is bound. */
+  fb_function *function; /* The PU's function in the store, or NULL until it has been added. */
   fb_sheet **sheets;
 } fb_pu;
 
-/* Its PUs are distinct and in order of identity. */
+/* The decoded layouts of a chunk. Its PUs are distinct, and sorted by identity. */
 typedef struct {
   uint32_t pu_count;
   fb_pu *pus;
 } fb_chunk;
 
-/* A list of decoded counts, each for a PU or for one of its copies. NULL is the empty list. */
+/* A list of decoded counts, each for a PU or for one of its inlined copies. NULL is the empty
+ * list. */
 typedef struct fb_staged fb_staged;
 
 void fb_get_layouts(fb_cursor *cursor, fb_chunk *chunk);

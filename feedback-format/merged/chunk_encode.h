@@ -4,7 +4,8 @@
 #include "merged/layout.h"
 #include "model/store.h"
 
-/* Adds published functions, in order of identity, to the three parts of a chunk. */
+/* Appends the functions to the three parts of a chunk. They must be published, and sorted by
+ * identity. */
 void fb_encode_chunk(const fb_function *const *functions, size_t count, fb_encoder parts[FB_PARTS]);
 
 #endif

@@ -23,7 +23,7 @@ static fb_problem read_head(fb_merged_file *merged) {
   return NULL;
 }
 
-/* Sections must tile the file, or some byte would have no checksum. */
+/* The sections must cover the file without gaps, or some byte would have no checksum. */
 static fb_problem check_sections(const fb_merged_file *merged, uint64_t offset) {
   for (uint32_t i = 0; i < merged->header.section_count; i++) {
     const fb_section *section = &merged->sections[i];
@@ -70,7 +70,7 @@ static fb_problem read_section(fb_merged_file *merged, uint32_t number) {
   return problem;
 }
 
-/* Looks at the index that read_section has just read. */
+/* Checks the index that read_section has just read. */
 static fb_problem check_index(fb_merged_file *merged) {
   const fb_index_entry *entries = (const fb_index_entry *)merged->packed.bytes;
   fb_buffer *checksums = &merged->raw;
@@ -113,7 +113,7 @@ fb_problem fb_merged_summary(fb_merged_file *merged, bool keep, fb_summary *summ
   return fb_cursor_finish(&cursor);
 }
 
-/* A pack that does not inflate gives a cursor with that problem. */
+/* If the pack cannot be inflated, the returned cursor holds that problem. */
 static fb_cursor open_pack(fb_merged_file *merged, const uint8_t *pack, size_t size,
                            fb_arena *arena) {
   fb_problem problem = fb_unpack(pack, size, &merged->raw);

@@ -5,7 +5,8 @@
 #include "merged/chunk_decode.h"
 #include "merged/layout.h"
 
-/* Starts zeroed, and may serve one file after another. It does not own the descriptor. */
+/* The struct starts zeroed, and may be reused for one file after another. It does not own the
+ * descriptor. */
 typedef struct {
   int file;
   fb_store *store;
@@ -17,23 +18,24 @@ typedef struct {
   fb_arena scratch; /* Holds staged counts and the list of sources. */
 } fb_merged_file;
 
-/* Reads the header and the list of sections, which is enough to notice a cut file. */
+/* Reads the header and the list of sections, which is enough to notice a truncated file. */
 fb_problem fb_merged_open(fb_merged_file *merged, int file, fb_store *store);
 
 /* Checks every byte against a checksum. */
 fb_problem fb_merged_verify(fb_merged_file *merged);
 
-/* The cutoffs live in the store's arena if `keep` is set, else in the scratch arena. */
+/* Reads the summary. Its cutoffs are allocated in the store's arena if `keep` is set, and otherwise
+ * in the scratch arena. */
 fb_problem fb_merged_summary(fb_merged_file *merged, bool keep, fb_summary *summary);
 
 fb_problem fb_merged_sources(fb_merged_file *merged, const char ***sources, uint32_t *count);
 
-/* Gives a stamp for each of the file's `count` PUs, in the scratch arena; NULL if there are none.
- */
+/* Reads the first-run stamp of each of the file's `count` PUs into the scratch arena. The result is
+ * NULL if the file has no stamps. */
 fb_problem fb_merged_first_runs(fb_merged_file *merged, uint64_t count, const uint64_t **stamps);
 
-/* Adds a chunk's counts to `staged`. If `chunk` has no PUs yet, decodes its layouts into `arena`.
- */
+/* Adds a chunk's counts to `staged`. If `chunk` has no PUs yet, this first decodes its layouts into
+ * `arena`. */
 fb_problem fb_merged_stage(fb_merged_file *merged, uint32_t number, fb_arena *arena,
                            fb_chunk *chunk, fb_staged **staged);
 

@@ -6,7 +6,7 @@
 
 enum { PAGE_KEYS = 63, PAGE_BYTES = (PAGE_KEYS + 1) * sizeof(uint64_t) };
 
-/* The last page may be short, so the checksum comes first. */
+/* A page of keys. The checksum comes first because the last page may be short. */
 typedef struct {
   uint64_t checksum;
   uint64_t keys[PAGE_KEYS];

@@ -5,7 +5,7 @@
 
 #include "merged/layout.h"
 
-/* Appends the distinct words of `keys` to `section` as a key list, and frees `keys`. */
+/* Appends the distinct 64-bit numbers in `keys` to `section` as a key list, and frees `keys`. */
 void fb_put_key_list(fb_buffer *section, fb_buffer *keys);
 
 /* Appends the section's keys from `least` to `most` to `found`. */

@@ -1,7 +1,8 @@
-/* The fixed-size parts of a merged file. docs/format.md specifies the whole of it.
+/* Defines the fixed-size parts of a merged file. docs/format.md specifies the whole file.
  *
- * A program unit (PU) is a function. The hash of its name picks its chunk, so finding it takes one
- * index entry and one chunk, whatever the size of the file. */
+ * A PU (Open64's "program unit") is a function. PUs are stored in compressed groups called chunks.
+ * The hash of a PU's name picks its chunk, so finding it takes one index entry and one chunk,
+ * whatever the size of the file. */
 #ifndef FB_MERGED_LAYOUT_H
 #define FB_MERGED_LAYOUT_H
 
@@ -12,21 +13,23 @@
 
 enum { FB_MOST_SECTIONS = 256 };
 
-/* Followed by section_count fb_section, a checksum of all this, and the sections, end to end. */
+/* This header is followed by section_count fb_section, a checksum of everything so far, and then
+ * the sections, without gaps. */
 typedef struct {
   fb_file_prefix prefix; /* `build` is the hash of the chunks' layout checksums. */
   uint64_t file_size;
-  uint32_t phases; /* A bit for each, with bit 0 inverted: 0 is the source phase alone. */
+  /* A bit for each phase. Bit 0 is inverted, so 0 means the source phase alone. */
+  uint32_t phases;
   uint32_t section_count;
 } fb_merged_header;
 
 /* A section's kind is one of these, plus 1. */
 enum { FB_SECTION_SUMMARY, FB_SECTION_SOURCES, FB_SECTION_INDEX, FB_SECTION_CHUNKS, FB_SECTIONS };
 
-/* Key lists, which only make look-ups faster. A file may lack them. */
+/* These sections are key lists, which only make look-ups faster. A file may lack them. */
 enum { FB_SECTION_CHECKSUMS = FB_SECTIONS, FB_SECTION_BASE_NAMES, FB_KEYED_SECTIONS };
 
-/* Left out if no function has a stamp. */
+/* This section is left out if no function has a first-run stamp. */
 enum { FB_SECTION_FIRST_RUNS = FB_KEYED_SECTIONS, FB_ALL_SECTIONS };
 
 enum { FB_SECTION_REQUIRED = 1 /* A reader that does not know the kind must refuse the file. */ };
@@ -39,16 +42,17 @@ typedef struct {
   uint64_t checksum;
 } fb_section;
 
-/* A chunk is three packs. Layouts are the same in every run of a build, so merging decodes them
- * once. Copies come last, so that a reader can leave them unread. */
+/* A chunk consists of three packs (see support/compress.h). Layouts are the same in every run of a
+ * build, so merging decodes them once. The counts of inlined copies come last, so that a reader can
+ * leave them unread. */
 enum { FB_PART_LAYOUTS, FB_PART_COUNTS, FB_PART_COPIES, FB_PARTS };
 
 typedef struct {
-  uint64_t offset; /* Within the chunks section. */
+  uint64_t offset; /* The offset from the start of the chunks section. */
   uint32_t number;
   uint32_t sizes[FB_PARTS];
   uint64_t checksums[FB_PARTS];
-  uint64_t checksum; /* Of the fields above. */
+  uint64_t checksum; /* It covers the fields above. */
 } fb_index_entry;
 
 _Static_assert(sizeof(fb_merged_header) == 48 && sizeof(fb_section) == 32 &&
@@ -63,7 +67,8 @@ static inline uint32_t fb_chunk_of(const char *name, uint32_t chunk_count) {
   return (uint32_t)(fb_hash(name, strlen(name)) % chunk_count);
 }
 
-/* The low half is free for the number of a chunk that holds a function with this checksum. */
+/* The key's low half is left free. It holds the number of a chunk that has a function with this
+ * checksum. */
 static inline uint64_t fb_checksum_key(uint64_t checksum) {
   return fb_hash(&checksum, sizeof checksum) << 32;
 }

@@ -1,10 +1,11 @@
-/* Reads a single merged file on demand: a chunk joins the store when a name in it is asked for. */
+/* Reads a single merged file on demand. A chunk is added to the store when a name in it is looked
+ * up. */
 #ifndef FB_MERGED_ON_DEMAND_H
 #define FB_MERGED_ON_DEMAND_H
 
 #include "merged/file.h"
 
-/* In order of identity. */
+/* A list of functions, sorted by identity. */
 typedef struct {
   fb_function **functions;
   size_t count;
@@ -12,14 +13,14 @@ typedef struct {
 
 typedef struct {
   fb_merged_file merged;
-  fb_function_list *chunks; /* `functions` is NULL until the chunk is loaded. */
-  bool exhausted;           /* Memory ran out with a chunk half added. */
+  fb_function_list *chunks; /* A chunk's `functions` is NULL until the chunk is loaded. */
+  bool exhausted;           /* Memory ran out while a chunk was being added. */
 } fb_lookup;
 
-/* Takes over the descriptor, even on failure, after which *out is still to be closed. */
+/* Takes ownership of the descriptor. The caller must close *out even if this fails. */
 fb_problem fb_lookup_open(int file, fb_store *store, fb_summary *summary, fb_lookup **out);
 
-/* Gives the functions of the chunk where `name` belongs. */
+/* Returns the functions of the chunk that would hold `name`. */
 fb_problem fb_lookup_chunk(fb_lookup *lookup, const char *name, fb_function_list *list);
 
 /* Whether the file has key lists, which the next two calls need. */

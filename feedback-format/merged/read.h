@@ -4,8 +4,8 @@
 
 #include "merged/file.h"
 
-/* Remembers the layouts of the last build, so that a run of its files is decoded once.
- * Starts zeroed. */
+/* The reader caches the layouts of the latest build, so that consecutive files of one build have
+ * them decoded once. It starts zeroed. */
 typedef struct {
   fb_merged_file merged;
   fb_arena arena;

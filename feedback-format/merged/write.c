@@ -9,7 +9,7 @@
 #include <stdlib.h>
 
 /* Larger chunks compress better and merge faster, but make each look-up decode more. A function's
- * header and names take about as long to decode as WEIGHT_OF_HEADER records. */
+ * header and names take about as long to decode as WEIGHT_OF_HEADER records do. */
 enum { RECORDS_PER_CHUNK = 1024, WEIGHT_OF_HEADER = 16 };
 
 typedef struct {
@@ -90,7 +90,7 @@ static void put_chunks(output *out, const fb_contents *contents) {
   free((void *)functions);
 }
 
-/* The list is a string table with nothing after it. */
+/* The list of sources is stored as a string table with nothing after it. */
 static void put_sources(fb_buffer *section, const fb_contents *contents) {
   fb_buffer raw = {0};
   fb_put_number(&raw, contents->source_count);

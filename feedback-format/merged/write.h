@@ -4,7 +4,7 @@
 #include "support/bytes.h"
 
 typedef struct {
-  const fb_function *const *functions; /* Published, in order of identity. */
+  const fb_function *const *functions; /* These are published, and sorted by identity. */
   size_t function_count;
   const char *const *sources;
   size_t source_count;

@@ -37,7 +37,8 @@ static void sum_duplicates(fb_entry_list *list) {
   list->sorted = list->count = (size_t)(last - list->entries) + 1;
 }
 
-/* Leaves half of the list free, so that sorting costs little per entry. */
+/* Merges duplicates, and grows the list if that leaves less than half of it free. So the cost of
+ * sorting stays small per entry. */
 static bool make_room(fb_entry_list *list) {
   sum_duplicates(list);
   if (list->count < list->capacity / 2)

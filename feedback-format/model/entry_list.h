@@ -1,11 +1,13 @@
-/* The entries of an open record while they are summed. Nothing is ever dropped, since any cut would
- * make the sum depend on the order of its inputs. */
+/* Collects the entries of an open record, which is one whose values or call targets are found at
+ * run time. No entry is ever dropped, since that would make the sum depend on the order of its
+ * inputs. */
 #ifndef FB_MODEL_ENTRY_LIST_H
 #define FB_MODEL_ENTRY_LIST_H
 
 #include <instr/feedback.h>
 
-/* A zeroed list is empty. Its first `sorted` entries are distinct and in order of identity. */
+/* A zeroed list is empty. Its first `sorted` entries are distinct, and ordered by
+ * fb_compare_entries. */
 typedef struct {
   fb_entry *entries;
   size_t count;

@@ -96,7 +96,7 @@ static bool publish_copies(fb_store *store, fb_function *function) {
   if (!function->copies)
     return false;
   for (fb_function *copy = function->next_copy; copy; copy = copy->next_copy) {
-    /* A copy whose sums were all negative is left with nothing to show. */
+    /* An inlined copy whose sums were all negative has had them clamped to 0, and is left out. */
     if (!fb_function_ran(copy))
       continue;
     copy->identity = function->identity;
@@ -108,7 +108,8 @@ static bool publish_copies(fb_store *store, fb_function *function) {
   return true;
 }
 
-/* Not every function of Open64's has a probe at its entry. */
+/* Open64 does not put a probe at the entry of every function, so a foreign function's invocations
+ * may be unknown. */
 static void mark_if_uncounted(fb_function *function) {
   uint32_t *flags = &function->identity.flags;
   if (!(*flags & FB_FUNCTION_FOREIGN))

@@ -1,5 +1,6 @@
-/* Turns a function's sheets into the tables that users see. This waits until a function is asked
- * for, because a compilation needs few of them. */
+/* Publishes a function, which means turning its sheets into the fb_table structs that users see.
+ * This is put off until the function is asked for, because a compilation needs few of a profile's
+ * functions. */
 #ifndef FB_MODEL_FUNCTION_VIEW_H
 #define FB_MODEL_FUNCTION_VIEW_H
 

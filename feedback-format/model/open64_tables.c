@@ -19,12 +19,12 @@ bool fb_foreign_enter(fb_foreign *foreign, const char *file, const char *name, i
   return foreign->function.name && foreign->function.position.file;
 }
 
-bool fb_foreign_unit(fb_foreign *foreign, uint64_t address, uint32_t size) {
-  fb_record *unit = fb_foreign_table(foreign, FB_UNIT, 1);
-  if (!unit)
+bool fb_foreign_pu(fb_foreign *foreign, uint64_t address, uint32_t size) {
+  fb_record *pu = fb_foreign_table(foreign, FB_UNIT, 1);
+  if (!pu)
     return false;
-  unit->fingerprint = address;
-  unit->size = size;
+  pu->fingerprint = address;
+  pu->size = size;
   return true;
 }
 
@@ -84,7 +84,8 @@ static void add_count(uint64_t *sum, uint64_t count, uint64_t weight) {
   *sum = fb_add_counts(*sum, fb_scale_count(count, weight));
 }
 
-/* Rounding to a float, or a kill, can leave a total below its entries. It is raised to them. */
+/* Rounding to a float, or the death of the process between two updates, can leave a total below the
+ * sum of its entries. The total is then raised to that sum. */
 static bool add_open_record(fb_store *store, fb_sheet *sheet, uint32_t id, const fb_record *record,
                             uint64_t weight) {
   uint64_t found = 0;

@@ -62,8 +62,8 @@ static fb_sheet *new_original(fb_store *store, const fb_layout *layout) {
   return own->table.records ? sheet : NULL;
 }
 
-/* Two builds may describe one table differently, as when a comment has moved its lines. Taking one
- * description whole keeps the positions consistent with each other. */
+/* Two builds may describe one table differently, as when an added comment has moved its lines. One
+ * description is kept whole, so that the positions stay consistent with each other. */
 static bool merge_descriptions(fb_table *kept, const fb_table *offered) {
   fb_record *old = (fb_record *)kept->records;
   fb_record *records = fb_compare_descriptions(offered, kept) < 0 ? fb_clone_records(offered) : old;

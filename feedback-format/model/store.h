@@ -1,7 +1,8 @@
-/* The sum of the inputs so far. Every operation on it commutes, so the order of the inputs cannot
- * show in the result. All strings given to it must be interned in its pool.
+/* A store holds the sum of the inputs that have been read so far. Every operation on it commutes,
+ * so the order of the inputs cannot affect the result. All strings given to it must be interned in
+ * its pool.
  *
- * A call that returns NULL or false has run out of memory. */
+ * A call that returns NULL or false has run out of memory, unless its comment says otherwise. */
 #ifndef FB_MODEL_STORE_H
 #define FB_MODEL_STORE_H
 
@@ -9,41 +10,47 @@
 #include "model/table_layout.h"
 #include "support/string_table.h"
 
-/* What training found at a record, beyond its cells. */
+/* The entries and flags that training found for a record, in addition to its cells. */
 typedef struct {
   fb_entry_list entries;
-  uint64_t pending_total; /* Of the entries from the tally files being solved. */
+  /* The sum of the entries' counts in the tally files that are being solved. */
+  uint64_t pending_total;
   uint32_t flags;
 } fb_findings;
 
-/* The counts of one table, for a function or for one of its copies. */
+/* A sheet holds the counts of one table, for a function or for one of its inlined copies.
+ * model/table_layout.h explains layouts and cells. */
 typedef struct fb_sheet {
   struct fb_sheet *next;
-  struct fb_sheet *original; /* The function's own sheet, which owns the layout. */
+  /* The corresponding sheet of the function itself, which owns the layout. */
+  struct fb_sheet *original;
   fb_layout *layout;
   uint64_t *cells;
-  uint64_t *pending;      /* Signed sums from the tally files being solved; may be NULL. */
-  fb_findings *findings;  /* One per record, or NULL if there are none. */
-  struct fb_sheet *blank; /* Of an original: stands in for the copies that lack the table. */
-  fb_table view;          /* What users see, once published. */
+  uint64_t *pending;     /* Signed sums from the tally files being solved; may be NULL. */
+  fb_findings *findings; /* One per record, or NULL if there are none. */
+  /* In an original, this is a sheet of zeros that stands in for the copies that lack the table. */
+  struct fb_sheet *blank;
+  fb_table view; /* The table that users see, once the function is published. */
 } fb_sheet;
 
 struct fb_function {
   fb_identity identity;
   uint64_t invocations;
-  uint64_t first_run; /* A stamp: lower is earlier, and 0 is unknown. */
-  fb_sheet *sheets;   /* In order of structure; a copy's are in no order and may be fewer. */
+  uint64_t first_run; /* When it first ran: a lower stamp is earlier, and 0 is unknown. */
+  /* A function's sheets are ordered by fb_compare_structures. An inlined copy's are unordered, and
+   * it may lack some. */
+  fb_sheet *sheets;
 
-  fb_function *original; /* Of a copy. */
+  fb_function *original; /* For an inlined copy, the function that it is a copy of. */
   const fb_frame *stack;
   size_t depth;
-  fb_function *next_copy; /* Starts at the original. */
+  fb_function *next_copy; /* Links the inlined copies in a list that starts at the original. */
 
   bool is_pending;
   uint64_t pending_invocations;
   fb_function *next_pending;
 
-  /* Set when it is published. */
+  /* These are set when the function is published. */
   const fb_sheet **tables;
   size_t table_count;
   const fb_function **copies;
@@ -61,7 +68,7 @@ typedef struct {
   uint32_t phases; /* A bit for each phase of its functions. */
 } fb_store;
 
-/* Each finds its subject, or adds it with zero counts. */
+/* Each of these returns the item if the store has it, and otherwise adds it with zero counts. */
 fb_function *fb_store_function(fb_store *store, const fb_identity *identity);
 fb_sheet *fb_store_sheet(fb_store *store, fb_function *function, const fb_layout *layout);
 fb_function *fb_store_copy(fb_store *store, fb_function *function, const fb_frame *stack,
@@ -69,10 +76,11 @@ fb_function *fb_store_copy(fb_store *store, fb_function *function, const fb_fram
 fb_findings *fb_store_findings(fb_store *store, fb_sheet *sheet, uint32_t record);
 bool fb_store_source(fb_store *store, const char *source);
 
-/* The counterpart of the sheet `original` in `function`, which is its own function or a copy. */
+/* Returns the counterpart of the sheet `original` in `function`, adding it if it is missing.
+ * `function` is the sheet's own function or one of its inlined copies. */
 fb_sheet *fb_store_sheet_like(fb_store *store, fb_function *function, fb_sheet *original);
 
-/* A sheet of zeros that belongs to no function. */
+/* Returns a new sheet of zeros that belongs to no function. */
 fb_sheet *fb_store_new_sheet(fb_store *store, fb_sheet *original);
 
 /* The sum of a sheet's cells. */

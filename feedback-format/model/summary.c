@@ -83,7 +83,7 @@ void fb_put_summary(fb_buffer *out, const fb_summary *summary) {
 }
 
 static bool follows(const fb_cutoff *cutoff, const fb_cutoff *before) {
-  /* A share of a tiny total can round to no blocks, which have no least count. */
+  /* A share of a tiny total can round to zero blocks, and the minimum count then means nothing. */
   return cutoff->share > before->share && cutoff->block_count >= before->block_count &&
          (cutoff->min_count <= before->min_count || !before->block_count);
 }

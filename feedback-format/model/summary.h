@@ -4,7 +4,7 @@
 
 #include "model/store.h"
 
-/* The cutoffs live in the store's arena. */
+/* Computes the summary. Its cutoffs are allocated in the store's arena. */
 fb_problem fb_summarise(fb_store *store, fb_summary *summary);
 
 void fb_put_summary(fb_buffer *out, const fb_summary *summary);

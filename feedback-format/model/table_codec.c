@@ -1,6 +1,6 @@
 #include "model/table_codec.h"
 
-/* Which optional fields a record has. */
+/* These bits say which optional fields a record has. */
 enum {
   HAS_FINGERPRINT = 1,
   HAS_NAME = 2,
@@ -12,10 +12,11 @@ enum {
   FIELD_LIMIT = 128
 };
 
-/* No kind needs so many, and the limit keeps a record's cells in proportion to its bytes. */
+/* No kind of record needs this many counts. The limit keeps the memory for a record's cells in
+ * proportion to its encoded size. */
 enum { COUNT_LIMIT = 256 };
 
-/* What the next record is written relative to. */
+/* Records are delta-encoded. This holds the values that the next record is written relative to. */
 typedef struct {
   fb_position position;
   uint64_t value;
@@ -107,8 +108,8 @@ static void get_lines(fb_cursor *cursor, fb_record *record, history *last) {
   record->lines = lines;
 }
 
-/* As steps, the labels of every computed goto in a function are the same bytes, which deflate
- * stores once. */
+/* Values are written as differences. The labels of every computed goto in a function then become
+ * the same bytes, which deflate stores once. */
 static void put_entries(fb_encoder *encoder, const fb_record *record, bool text, history *last) {
   fb_put_number(&encoder->body, record->entry_count);
   for (uint32_t i = 0; i < record->entry_count; i++) {

@@ -12,7 +12,7 @@ fb_identity fb_get_identity(fb_cursor *cursor);
 void fb_put_entry(fb_encoder *encoder, const fb_entry *entry);
 fb_entry fb_get_entry(fb_cursor *cursor);
 
-/* Positions are written as steps from `origin`, the position of the table's function. */
+/* Positions are written relative to `origin`, the position of the table's function. */
 void fb_put_layout(fb_encoder *encoder, const fb_table *table, fb_position origin);
 fb_layout fb_get_layout(fb_cursor *cursor, fb_position origin);
 

@@ -89,7 +89,7 @@ int fb_compare_structures(const fb_table *left, const fb_table *right) {
 }
 
 int fb_compare_positions(const fb_position *left, const fb_position *right) {
-  /* Subtracting 1 wraps the unknown line, 0, round to the end. */
+  /* Subtracting 1 wraps line 0, which means unknown, so that it sorts last. */
   if (left->line != right->line)
     return fb_compare_numbers(left->line - 1U, right->line - 1U);
   if (left->column != right->column)

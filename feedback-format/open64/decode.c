@@ -1,5 +1,6 @@
-/* Reads both variants of version 2. The files have no checksums, so every offset, length and count
- * is checked for sense. Bytes that Open64 leaves uninitialised come out as 0. */
+/* Reads both variants of Open64's version 2 format. The files have no checksums, so every offset,
+ * length and count is checked for plausibility. Bytes that Open64 leaves uninitialised are read as
+ * 0. */
 #include "abi/open64_ident.h"
 #include "open64/file.h"
 #include "support/file.h"
@@ -11,8 +12,10 @@ typedef struct {
   Fb_File_Info *file;
   const uint8_t *bytes;
   uint64_t size;
-  uint64_t data_end; /* No table reaches beyond this. */
-  uint64_t unspent;  /* Parts that overlapped could claim memory out of all proportion. */
+  uint64_t data_end; /* No table may extend beyond this offset. */
+  /* How many more bytes may be read. Without this limit, overlapping parts could claim memory out
+   * of all proportion to the file. */
+  uint64_t unspent;
   fb_problem problem;
 } decoder;
 
@@ -70,7 +73,8 @@ static void get_value(decoder *in, const uint8_t *bytes, FB_Info_Value *value) {
     value->freq[i] = fb_open64_no_count(FB_FREQ_TYPE_UNINIT);
 }
 
-/* `*offset` is that of the next site's counts. */
+/* Reads the target counts of one site, which start at *offset, and advances *offset to the next
+ * site's. */
 static void get_targets(decoder *in, int32_t length, uint64_t *offset, FB_Info_Switch *site) {
   if (length < 1)
     refuse(in, "a switch or computed goto lacks its default");
@@ -101,7 +105,8 @@ static void get_table(decoder *in, open64_pu *pu, open64_table table) {
   uint32_t length = *fb_open64_field(pu->header, form->length_field);
   if (!length)
     return;
-  /* The offset of a list of lengths follows that of the counts. */
+  /* In the PU header, the offset of the list of lengths comes right after the offset of the
+   * counts. */
   const uint32_t *offsets = fb_open64_field(pu->header, form->offset_field);
   uint64_t base = (uint64_t)in->file->header.fb_profile_offset + pu->header->pu_file_offset;
   uint64_t targets = base + offsets[0];
@@ -149,7 +154,7 @@ static fb_problem get_header(decoder *in) {
     return fb_other_pu_header;
   if (header->phase_num < 0 || header->phase_num >= FB_PHASES || is_cg != fb_open64_is_cg(in->file))
     return "the phase is impossible for this variant of version 2";
-  /* The CG variant ends in one more byte. */
+  /* A file from the code generator (CG) has one extra byte at its end. */
   in->data_end = in->size - is_cg;
   if (!fb_fits(header->fb_str_table_offset, header->fb_str_table_size, in->data_end))
     return fb_cut_short;

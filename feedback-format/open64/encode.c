@@ -1,5 +1,5 @@
-/* Writes both variants of version 2 as Open64's runtimes lay them out, with zeros for their junk.
- */
+/* Writes both variants of version 2 as Open64's runtimes lay them out, but with zeros where those
+ * leave bytes uninitialised. */
 #include "abi/counters_abi.h"
 #include "abi/open64_ident.h"
 #include "open64/file.h"
@@ -37,7 +37,7 @@ static void put_int(fb_buffer *out, int32_t number) {
 static void put_freqs(encoder *to, const FB_FREQ *freqs, size_t count) {
   for (size_t i = 0; i < count; i++) {
     float value = (float)freqs[i]._value;
-    /* From 2^53 on, the double may have been rounded already. */
+    /* A count of 2^53 or more may already have been rounded when it became a double. */
     to->rounded += value != freqs[i]._value || value >= 0x1p53;
     put_int(to->out, freqs[i]._type);
     fb_put_bytes(to->out, &value, sizeof value);

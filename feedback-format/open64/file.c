@@ -133,7 +133,7 @@ static int compare_function(const open64_pu *pu, const void *function) {
   return strcmp(fb_open64_function_name(pu->name), function);
 }
 
-/* Ties keep the order of the file. */
+/* PUs with equal keys stay in the order that they have in the file. */
 static int address_first(const void *left_item, const void *right_item) {
   const open64_pu *left = *(const open64_pu *const *)left_item;
   const open64_pu *right = *(const open64_pu *const *)right_item;

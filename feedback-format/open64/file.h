@@ -14,8 +14,8 @@
 _Static_assert(sizeof(Fb_Hdr) == 48 && sizeof(Pu_Hdr) == 152 && sizeof(FB_TNV) == 216,
                "these are written as they are");
 
-/* In the order that they have in a file. Phase 4 has the CG tables, and the others have the rest.
- */
+/* The tables of a PU, in the order that they have in a file. Phase 4 has the code generator's (CG)
+ * tables, and the other phases have the rest. */
 typedef enum {
   OPEN64_INVOKE,
   OPEN64_BRANCH,
@@ -34,7 +34,8 @@ typedef enum {
   OPEN64_TABLES
 } open64_table;
 
-/* How a record is made. Those of the first two sorts start with `freq_count` FB_FREQ. */
+/* The formats of a record. Records of the first two formats start with `freq_count` FB_FREQ
+ * values. */
 typedef enum {
   OPEN64_FREQS,
   OPEN64_CALL_INFO,
@@ -48,9 +49,11 @@ enum { OPEN64_FREQ_SIZE = 8, OPEN64_MOST_FREQS = 6 };
 typedef struct {
   fb_kind kind;
   open64_sort sort;
-  size_t size;         /* Of a record in memory. */
-  size_t stored_size;  /* In a file; of its length alone, if it is a list of targets. */
-  size_t offset_field; /* Where Pu_Hdr has the table's offset. */
+  size_t size; /* The size of a record in memory. */
+  /* The size of a record in a file. For a list of targets, only the list's length is included. */
+  size_t stored_size;
+  /* The offset within Pu_Hdr of the field that holds the table's offset. */
+  size_t offset_field;
   size_t length_field;
   size_t freq_count;
   uint8_t counts[OPEN64_MOST_FREQS]; /* The index in fb_record.counts of each FB_FREQ. */
@@ -66,9 +69,9 @@ typedef struct PU_Profile_Handle {
   char *records[OPEN64_TABLES];
 } open64_pu;
 
-/* Starts zeroed, and must not move. */
+/* The struct starts zeroed. It must not be moved, because its PUs point back to it. */
 struct Fb_File_Info {
-  fb_arena arena; /* Holds all the rest. */
+  fb_arena arena; /* It owns the memory that the other fields point to. */
   Fb_Hdr header;
   Pu_Hdr *pu_headers;
   char *strings;
@@ -98,7 +101,7 @@ static inline FB_FREQ fb_open64_no_count(FB_FREQ_TYPE type) {
   return (FB_FREQ){type, type};
 }
 
-/* What follows the last slash of a full name. */
+/* Returns the part of a full name after its last slash. */
 const char *fb_open64_function_name(const char *full_name);
 
 /* These return false if memory ran out. */
@@ -107,7 +110,8 @@ bool fb_open64_allocate_table(Fb_File_Info *file, open64_pu *pu, open64_table ta
                               uint32_t length);
 bool fb_open64_index(Fb_File_Info *file);
 
-/* These need the index. Each finds the first PU that fits, or NULL. */
+/* These may be called only after fb_open64_index. Each returns the first PU that matches, or
+ * NULL. */
 const open64_pu *fb_open64_at(const Fb_File_Info *file, uint64_t address);
 const open64_pu *fb_open64_named(const Fb_File_Info *file, const char *source, size_t source_length,
                                  const char *function);

@@ -12,7 +12,7 @@ typedef struct {
   fb_identity *functions; /* One per PU. */
 } importer;
 
-/* Gives the record `unknown_flag` if there is no count. */
+/* Converts an FB_FREQ to a count. If it holds none, this sets `unknown_flag` in the record. */
 static uint64_t count_of(FB_FREQ freq, fb_record *record, uint32_t unknown_flag) {
   if (freq._type < FB_FREQ_TYPE_GUESS) {
     record->flags |= unknown_flag;
@@ -103,8 +103,8 @@ static bool identify(importer *in, const open64_pu *pu) {
                         (uint32_t)header->pu_checksum))
     return false;
   in->functions[pu - in->file.pus] = in->foreign.function;
-  return fb_foreign_unit(&in->foreign, header->runtime_fun_address,
-                         fb_open64_is_cg(&in->file) ? 0 : (uint32_t)header->pu_size);
+  return fb_foreign_pu(&in->foreign, header->runtime_fun_address,
+                       fb_open64_is_cg(&in->file) ? 0 : (uint32_t)header->pu_size);
 }
 
 static bool import_file(importer *in) {

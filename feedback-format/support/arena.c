@@ -5,43 +5,43 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { BLOCK_SIZE = 64 * 1024 };
+enum { SLAB_SIZE = 64 * 1024 };
 
-/* AddressSanitizer sees an overrun only if each allocation has a block of its own. */
+/* AddressSanitizer can see an overrun only if each item comes from a malloc of its own. */
 #ifdef FB_ARENA_UNPOOLED
 enum { LARGEST_POOLED = 0 };
 #else
-enum { LARGEST_POOLED = BLOCK_SIZE / 8 };
+enum { LARGEST_POOLED = SLAB_SIZE / 8 };
 #endif
 
-struct fb_arena_block {
-  struct fb_arena_block *next;
+struct fb_arena_slab {
+  struct fb_arena_slab *next;
   bool pooled;
   uint64_t words[];
 };
 
 static void *allocate_alone(fb_arena *arena, size_t size) {
-  struct fb_arena_block *block = calloc(1, sizeof *block + size);
-  if (!block)
+  struct fb_arena_slab *slab = calloc(1, sizeof *slab + size);
+  if (!slab)
     return NULL;
-  block->next = arena->blocks;
-  arena->blocks = block;
-  return block->words;
+  slab->next = arena->slabs;
+  arena->slabs = slab;
+  return slab->words;
 }
 
 static bool refill(fb_arena *arena) {
-  struct fb_arena_block *block = arena->spare;
-  if (block)
-    arena->spare = block->next;
+  struct fb_arena_slab *slab = arena->spare;
+  if (slab)
+    arena->spare = slab->next;
   else
-    block = malloc(sizeof *block + BLOCK_SIZE);
-  if (!block)
+    slab = malloc(sizeof *slab + SLAB_SIZE);
+  if (!slab)
     return false;
-  block->next = arena->blocks;
-  block->pooled = true;
-  arena->blocks = block;
-  arena->next = (char *)block->words;
-  arena->left = BLOCK_SIZE;
+  slab->next = arena->slabs;
+  slab->pooled = true;
+  arena->slabs = slab;
+  arena->next = (char *)slab->words;
+  arena->left = SLAB_SIZE;
   return true;
 }
 
@@ -61,14 +61,14 @@ void *fb_arena_array(fb_arena *arena, size_t count, size_t size) {
 }
 
 void fb_arena_reset(fb_arena *arena) {
-  while (arena->blocks) {
-    struct fb_arena_block *block = arena->blocks;
-    arena->blocks = block->next;
-    if (block->pooled) {
-      block->next = arena->spare;
-      arena->spare = block;
+  while (arena->slabs) {
+    struct fb_arena_slab *slab = arena->slabs;
+    arena->slabs = slab->next;
+    if (slab->pooled) {
+      slab->next = arena->spare;
+      arena->spare = slab;
     } else {
-      free(block);
+      free(slab);
     }
   }
   arena->left = 0;
@@ -77,8 +77,8 @@ void fb_arena_reset(fb_arena *arena) {
 void fb_arena_free(fb_arena *arena) {
   fb_arena_reset(arena);
   while (arena->spare) {
-    struct fb_arena_block *block = arena->spare;
-    arena->spare = block->next;
-    free(block);
+    struct fb_arena_slab *slab = arena->spare;
+    arena->spare = slab->next;
+    free(slab);
   }
 }

@@ -5,8 +5,8 @@
 #include <stddef.h>
 
 typedef struct {
-  struct fb_arena_block *blocks;
-  struct fb_arena_block *spare;
+  struct fb_arena_slab *slabs;
+  struct fb_arena_slab *spare;
   char *next;
   size_t left;
 } fb_arena;
@@ -14,7 +14,7 @@ typedef struct {
 /* Returns `count` zeroed items. NULL means that memory ran out, even if `count` is 0. */
 void *fb_arena_array(fb_arena *arena, size_t count, size_t size);
 
-/* Ends the life of every allocation, but keeps memory at hand for the next ones. */
+/* Invalidates every allocation, but keeps the memory for later ones. */
 void fb_arena_reset(fb_arena *arena);
 void fb_arena_free(fb_arena *arena);
 

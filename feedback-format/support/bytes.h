@@ -1,4 +1,5 @@
-/* Writes and reads varints. Failure is sticky on both sides, so that callers check once. */
+/* Writes and reads variable-length integers. A buffer or cursor remembers its first failure, so
+ * callers need to check only once, at the end. */
 #ifndef FB_SUPPORT_BYTES_H
 #define FB_SUPPORT_BYTES_H
 
@@ -15,7 +16,7 @@ typedef struct {
   bool failed; /* Memory ran out. */
 } fb_buffer;
 
-/* Appends `size` undefined bytes and returns them, or NULL on failure. */
+/* Appends `size` uninitialised bytes and returns their address, or NULL on failure. */
 uint8_t *fb_buffer_extend(fb_buffer *buffer, size_t size);
 void fb_buffer_free(fb_buffer *buffer);
 
@@ -25,12 +26,12 @@ void fb_put_fixed(fb_buffer *buffer, uint64_t number);
 void fb_put_number(fb_buffer *buffer, uint64_t number);
 void fb_put_signed(fb_buffer *buffer, int64_t number);
 
-/* After a problem, every read gives 0. */
+/* A cursor is a read position. After a problem, every read returns 0. */
 typedef struct {
   const uint8_t *next;
   const uint8_t *end;
-  fb_problem problem; /* The first one. */
-  fb_arena *arena;    /* Holds what is decoded. */
+  fb_problem problem; /* The first problem that occurred. */
+  fb_arena *arena;    /* Decoded items are allocated here. */
   const char **strings;
   uint32_t string_count;
 } fb_cursor;
@@ -51,14 +52,15 @@ static inline uint64_t fb_get_number(fb_cursor *cursor) {
 /* Reads a number below `limit`. */
 uint32_t fb_get_index(fb_cursor *cursor, uint64_t limit);
 
-/* Allocates for `count` items that are yet to be read. Each takes a byte at least, which keeps
- * memory in proportion to the input. Returns NULL after a problem. */
+/* Allocates an array for `count` items that are yet to be read. Each item takes at least a byte of
+ * input, so a larger count is refused. That keeps memory in proportion to the input. Returns NULL
+ * after a problem. */
 void *fb_expect_items(fb_cursor *cursor, uint64_t count, size_t size);
 
-/* The same, reading the count first. After a problem *count is 0. */
+/* Like fb_expect_items, but reads the count first. After a problem *count is 0. */
 void *fb_get_items(fb_cursor *cursor, uint32_t *count, size_t size);
 
-/* Returns the cursor's problem; bytes left over are one. */
+/* Returns the cursor's problem, if any. Unread bytes count as a problem. */
 fb_problem fb_cursor_finish(fb_cursor *cursor);
 
 #endif

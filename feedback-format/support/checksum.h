@@ -4,7 +4,7 @@
 #include <stddef.h>
 #include <stdint.h>
 
-/* XXH3-64 with seed 0: every checksum of the format, and the hash of its index. */
+/* Returns XXH3-64 with seed 0. The format uses it for every checksum and for its index. */
 uint64_t fb_hash(const void *bytes, size_t size);
 
 #endif

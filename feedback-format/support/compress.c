@@ -2,7 +2,8 @@
 
 #include <zlib.h>
 
-/* Deflate cannot do better than this ratio, so a larger claim is refused before it costs memory. */
+/* Deflate cannot compress by more than this ratio, so a larger claimed size is refused before any
+ * memory is allocated for it. */
 enum { BEST_RATIO = 1032, LARGEST_RAW_SIZE = 1 << 30 };
 
 void fb_pack(fb_buffer *out, const fb_buffer *raw, fb_pack_level level) {

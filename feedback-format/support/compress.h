@@ -1,4 +1,5 @@
-/* A pack is a varint that gives the size of some bytes, then their zlib stream. */
+/* Compresses and inflates packs. A pack is the uncompressed size as a varint, followed by a zlib
+ * stream. */
 #ifndef FB_SUPPORT_COMPRESS_H
 #define FB_SUPPORT_COMPRESS_H
 

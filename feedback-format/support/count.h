@@ -14,7 +14,7 @@ static inline uint64_t fb_scale_count(uint64_t count, uint64_t weight) {
   return __builtin_mul_overflow(count, weight, &product) ? UINT64_MAX : product;
 }
 
-/* The count that a wrapping, signed sum stands for. */
+/* Interprets a wrapping sum as a signed number, and returns it, or 0 if it is negative. */
 static inline uint64_t fb_clamp(uint64_t sum) {
   return sum > INT64_MAX ? 0 : sum;
 }
@@ -23,7 +23,7 @@ static inline int fb_compare_numbers(uint64_t left, uint64_t right) {
   return (left > right) - (left < right);
 }
 
-/* Of two stamps of a first run, where 0 is none. */
+/* Returns the earlier of two first-run stamps. A stamp of 0 means unknown. */
 static inline uint64_t fb_earlier_stamp(uint64_t left, uint64_t right) {
   return left - 1 < right - 1 ? left : right;
 }

@@ -7,7 +7,8 @@
 
 typedef const char *fb_problem;
 
-/* These are told apart by address. Any other problem is damage to the file. */
+/* Callers recognise these problems by their addresses. Any other problem means that the file is
+ * damaged. */
 extern const char fb_no_memory[];
 extern const char fb_not_feedback[];
 extern const char fb_other_version[];
@@ -20,12 +21,14 @@ extern const char fb_no_feedback[];
 extern const char fb_counts_missing[];
 extern const char fb_counters_shared[];
 
-/* Notes errno, so that cleaning up cannot change the cause that is reported. */
+/* Returns the problem for the current errno, and saves errno so that cleaning up cannot change the
+ * cause that is reported. */
 __attribute__((returns_nonnull)) fb_problem fb_system_problem(void);
 
 bool fb_is_missing_file(fb_problem problem);
 
-/* Returns FB_OK if there is no problem. `error` may be NULL. */
+/* Turns a problem into a status and a message. Returns FB_OK if there is no problem. `error` may be
+ * NULL. */
 fb_status fb_report(fb_error *error, const char *path, fb_problem problem);
 
 #endif

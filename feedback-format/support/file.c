@@ -55,7 +55,8 @@ fb_problem fb_file_read_buffer(int file, uint64_t offset, uint64_t size, fb_buff
   return bytes ? fb_file_read(file, offset, bytes, size) : fb_no_memory;
 }
 
-/* Plain text may start with those digits too, but has no NUL after them. */
+/* Returns whether the file starts with FB_OPEN64_CG_IDENT. Plain text may start with those digits
+ * too, but has no NUL after them. */
 static bool starts_like_cg(const fb_file_prefix *prefix, bool is_cut) {
   size_t length = strnlen(prefix->ident, sizeof prefix->ident);
   return (is_cut ? length >= strlen(INSTR_FILE_IDENT) : length == strlen(FB_OPEN64_CG_IDENT)) &&
@@ -122,7 +123,8 @@ static fb_problem write_and_close(int file, const fb_buffer *buffers, size_t cou
   return problem;
 }
 
-/* The name is hidden, so that readers of the folder skip it. mkstemp would ignore the umask. */
+/* Creates a temporary file in the folder of `path`. Its name is hidden, so that readers of the
+ * folder skip it. mkstemp is not used because it ignores the umask. */
 static fb_problem create_beside(const char *path, char **name, int *file) {
   const char *slash = strrchr(path, '/');
   int folder_length = slash ? (int)(slash - path) + 1 : 0;
@@ -147,7 +149,8 @@ static fb_problem write_and_rename(const char *path, const fb_buffer *buffers, s
   fb_problem problem = create_beside(path, &temporary, &file);
   if (problem)
     return problem;
-  /* A private file stays private. Some file systems have no modes, so failure is no error. */
+  /* Keep the old file's mode, so that a private file stays private. Some file systems have no
+   * modes, so failure is not an error. */
   struct stat old;
   if (stat(path, &old) == 0)
     (void)fchmod(file, old.st_mode & ACCESSPERMS & ~(mode_t)(S_IWGRP | S_IWOTH));

@@ -7,15 +7,15 @@
 /* What we create is writable by its owner alone, whatever the umask. */
 enum { FB_FILE_MODE = 0644, FB_FOLDER_MODE = 0755, FB_SCRIPT_MODE = 0755 };
 
-/* Stands for version 2 in fb_file_prefix.form. No file holds it. */
+/* This stands for version 2 in fb_file_prefix.form. It never occurs in a file. */
 enum { FB_FORM_OPEN64 = 0 };
 
-/* How both forms of a version 3 file begin. */
+/* Merged files and tally files both begin with these fields. */
 typedef struct {
   char ident[16];
   uint32_t version;
   uint32_t form;
-  uint64_t build; /* Files that agree in it probably have the same layouts. */
+  uint64_t build; /* Files with equal values here probably have the same layouts. */
 } fb_file_prefix;
 
 extern const char fb_cut_short[];
@@ -34,10 +34,11 @@ fb_problem fb_file_read_prefix(int file, fb_file_prefix *prefix);
 /* Returns a descriptor if `path` is a file of this form, else -1. */
 int fb_file_open_form(const char *path, uint32_t form);
 
-/* Writes the buffers end to end, so that `path` never names a partial file. */
+/* Replaces the file with the concatenated buffers, in such a way that `path` never names a partial
+ * file. */
 fb_problem fb_file_replace(const char *path, const fb_buffer *buffers, size_t count);
 
-/* Whether `size` bytes at `offset` end by `limit`. */
+/* Returns whether `size` bytes at `offset` end at or before `limit`. */
 static inline bool fb_fits(uint64_t offset, uint64_t size, uint64_t limit) {
   return offset <= limit && size <= limit - offset;
 }

@@ -1,5 +1,5 @@
-/* Strings in files are numbers into a string table, where 0 is "". Strings in memory are interned,
- * so that equal ones have one address. */
+/* In a file, a string is an index into a string table, and index 0 is "". In memory, strings are
+ * interned, so that equal ones have the same address. */
 #ifndef FB_SUPPORT_STRING_TABLE_H
 #define FB_SUPPORT_STRING_TABLE_H
 
@@ -36,10 +36,10 @@ void fb_put_string(fb_encoder *encoder, const char *text);
 /* Appends the string table and then the body to `out`, and frees the encoder. */
 void fb_encoder_finish(fb_encoder *encoder, fb_buffer *out);
 
-/* Starts to decode `bytes`, and reads the string table at their head. */
+/* Returns a cursor over `bytes`, after reading the string table at their start. */
 fb_cursor fb_start_decoding(const fb_buffer *bytes, fb_arena *arena, fb_string_pool *pool);
 
-/* Never NULL. */
+/* Reads a string. The result is never NULL. */
 const char *fb_get_string(fb_cursor *cursor);
 
 #endif

@@ -14,18 +14,20 @@ typedef struct {
   fb_identity function;
   uint64_t address;
   uint32_t size;
-} unit;
+} declared_pu;
 
 typedef struct {
   fb_foreign foreign;
   const fb_build_module *module;
-  fb_buffer units; /* Pointers, in the order of their first declaration. */
-  fb_set units_by_key;
-  fb_set units_by_address;
-  uint64_t unspent_counters; /* Tables that shared them could claim memory without bound. */
+  fb_buffer pus; /* Pointers to the PUs, in the order of their first declaration. */
+  fb_set pus_by_key;
+  fb_set pus_by_address;
+  /* How many more counters may be used. Without this limit, tables that shared counters could claim
+   * unbounded memory. */
+  uint64_t unspent_counters;
   uint64_t unspent_tables;
 
-  /* The declaration being read. */
+  /* The unread part of the current declaration. */
   const char *next;
   uint64_t counter;
   fb_problem problem;
@@ -51,7 +53,7 @@ static uint64_t get_number(reader *in, uint64_t most) {
   return number;
 }
 
-/* Starts on a label that begins with its mark, and returns its name proper. */
+/* Starts to read a label that begins with a mark, and returns the name that follows its numbers. */
 static const char *open_label(reader *in, const char *text) {
   const char *space = strchr(text, ' ');
   in->next = text + 1;
@@ -60,7 +62,7 @@ static const char *open_label(reader *in, const char *text) {
   return space ? space + 1 : "";
 }
 
-/* Reads the start of a declaration, and enters its function. */
+/* Reads the start of a declaration, and makes its function the current one. */
 static unsigned get_kind(reader *in, const fb_label *label) {
   const char *name = open_label(in, label->name);
   unsigned kind = (unsigned)get_number(in, INSTR_DECLARE_UNIT);
@@ -71,22 +73,22 @@ static unsigned get_kind(reader *in, const fb_label *label) {
   return kind;
 }
 
-/* ---- Units ---- */
+/* ---- PUs ---- */
 
-static uint64_t key_of(const unit *own) {
+static uint64_t key_of(const declared_pu *own) {
   const fb_identity *function = &own->function;
   uint64_t words[] = {(uintptr_t)function->name, (uintptr_t)function->position.file,
                       function->checksum, function->flags, own->address};
   return fb_hash(words, sizeof words);
 }
 
-static unit *find_unit(const reader *in, uint64_t address) {
-  return fb_set_find(&in->units_by_address, fb_hash(&address, sizeof address), NULL, NULL);
+static declared_pu *find_pu(const reader *in, uint64_t address) {
+  return fb_set_find(&in->pus_by_address, fb_hash(&address, sizeof address), NULL, NULL);
 }
 
-/* A unit that is declared again has changed its size. */
-static bool note_unit(reader *in, unit fresh) {
-  unit *own = fb_set_find(&in->units_by_key, key_of(&fresh), NULL, NULL);
+/* A PU is declared again when its size has changed. */
+static bool note_pu(reader *in, declared_pu fresh) {
+  declared_pu *own = fb_set_find(&in->pus_by_key, key_of(&fresh), NULL, NULL);
   if (own) {
     own->size = fresh.size;
     return true;
@@ -95,29 +97,30 @@ static bool note_unit(reader *in, unit fresh) {
   if (!own)
     return false;
   *own = fresh;
-  fb_put_bytes(&in->units, (const void *)&own, sizeof(void *));
-  return !in->units.failed && fb_set_add(&in->units_by_key, key_of(own), own) &&
-         (!own->address || find_unit(in, own->address) ||
-          fb_set_add(&in->units_by_address, fb_hash(&own->address, sizeof own->address), own));
+  fb_put_bytes(&in->pus, (const void *)&own, sizeof(void *));
+  return !in->pus.failed && fb_set_add(&in->pus_by_key, key_of(own), own) &&
+         (!own->address || find_pu(in, own->address) ||
+          fb_set_add(&in->pus_by_address, fb_hash(&own->address, sizeof own->address), own));
 }
 
-static void get_unit(reader *in) {
-  unit fresh = {.function = in->foreign.function, .address = get_number(in, UINT64_MAX)};
+static void get_pu(reader *in) {
+  declared_pu fresh = {.function = in->foreign.function, .address = get_number(in, UINT64_MAX)};
   fresh.size = (uint32_t)get_number(in, UINT32_MAX);
-  if (!in->problem && !note_unit(in, fresh))
+  if (!in->problem && !note_pu(in, fresh))
     refuse(in, fb_no_memory);
 }
 
-static void describe_units(reader *in) {
-  const unit *const *units = (const unit *const *)in->units.bytes;
-  for (size_t i = 0; i < in->units.size / sizeof(void *) && !in->problem; i++) {
-    in->foreign.function = units[i]->function;
-    if (!fb_foreign_unit(&in->foreign, units[i]->address, units[i]->size))
+static void describe_pus(reader *in) {
+  const declared_pu *const *pus = (const declared_pu *const *)in->pus.bytes;
+  for (size_t i = 0; i < in->pus.size / sizeof(void *) && !in->problem; i++) {
+    in->foreign.function = pus[i]->function;
+    if (!fb_foreign_pu(&in->foreign, pus[i]->address, pus[i]->size))
       refuse(in, fb_no_memory);
   }
 }
 
-/* A callee declares itself only once it is called, so a target's label has its address. */
+/* A callee is declared only once it is called, which is too late for its caller. So a target's
+ * label holds its address, which is looked up here. */
 static void name_target(reader *in, fb_entry *target) {
   if (!target->name || *target->name != INSTR_ADDRESS_MARK) {
     *target = (fb_entry){0, fb_no_text, fb_no_text, 0};
@@ -127,7 +130,7 @@ static void name_target(reader *in, fb_entry *target) {
   const char *symbol = fb_intern(&in->foreign.store->pool, open_label(in, target->name));
   uint64_t address = get_number(in, UINT64_MAX);
   in->next = rest;
-  const unit *callee = find_unit(in, address);
+  const declared_pu *callee = find_pu(in, address);
   if (!symbol)
     refuse(in, fb_no_memory);
   else if (callee)
@@ -145,7 +148,7 @@ static uint64_t difference(uint64_t whole, uint64_t part) {
 /* Returns the next `count` counters, or NULL after a problem. */
 static const uint64_t *take_counters(reader *in, uint64_t count) {
   if (count > in->module->counter_count - in->counter || count > in->unspent_counters)
-    refuse(in, "a probe's counters lie outside the block");
+    refuse(in, "a probe's counters lie outside the shard");
   if (in->problem)
     return NULL;
   in->unspent_counters -= count;
@@ -177,7 +180,7 @@ static void get_entries(reader *in, unsigned kind, uint64_t table, fb_record *re
   table += are_targets ? module->value_table_count : 0;
   if (table >= (are_targets ? module->cell_table_count : module->value_table_count) ||
       !in->unspent_tables--) {
-    refuse(in, "a probe's values lie outside the block");
+    refuse(in, "a probe's values lie outside the shard");
     return;
   }
   const fb_entry_list *cells = &module->offered.cell_tables[table];
@@ -257,15 +260,15 @@ static void get_table(reader *in, unsigned kind) {
     get_repeats(in, in->module->offered.counters + first_counter, count);
 }
 
-static void get_declarations(reader *in, const fb_buffer *labels, bool of_units) {
+static void get_declarations(reader *in, const fb_buffer *labels, bool of_pus) {
   const fb_label *list = (const fb_label *)labels->bytes;
   for (size_t i = 0; i < labels->size / sizeof *list && !in->problem; i++) {
     if (*list[i].name != INSTR_DECLARATION_MARK)
       continue;
     unsigned kind = get_kind(in, &list[i]);
-    if (of_units && kind == INSTR_DECLARE_UNIT)
-      get_unit(in);
-    else if (!of_units && kind != INSTR_DECLARE_UNIT)
+    if (of_pus && kind == INSTR_DECLARE_UNIT)
+      get_pu(in);
+    else if (!of_pus && kind != INSTR_DECLARE_UNIT)
       get_table(in, kind);
   }
 }
@@ -277,13 +280,13 @@ fb_problem fb_read_declared(const fb_build_module *module, const fb_buffer *labe
                .unspent_counters = module->counter_count,
                .unspent_tables = module->cell_table_count};
   get_declarations(&in, labels, true);
-  describe_units(&in);
+  describe_pus(&in);
   get_declarations(&in, labels, false);
   if (!in.problem && !fb_foreign_add(&in.foreign, weight))
     in.problem = fb_no_memory;
   fb_arena_free(&in.foreign.arena);
-  fb_buffer_free(&in.units);
-  fb_set_free(&in.units_by_key);
-  fb_set_free(&in.units_by_address);
+  fb_buffer_free(&in.pus);
+  fb_set_free(&in.pus_by_key);
+  fb_set_free(&in.pus_by_address);
   return in.problem;
 }

@@ -3,8 +3,9 @@
 #include "model/table_codec.h"
 #include "support/compress.h"
 
-/* Slots, and the records of each inlined copy, take memory without taking bytes in the table. They
- * draw on an allowance, which is far above what the compiler's own tables need. */
+/* Slots, and the records of each inlined copy, take memory without taking bytes in the table. So a
+ * damaged table could claim any amount. This allowance limits that, and is far above what the
+ * plugin's own tables need. */
 enum { BASE_ALLOWANCE = 1 << 16, ALLOWANCE_PER_BYTE = 1024 };
 
 typedef struct {

@@ -9,7 +9,7 @@
 
 typedef struct {
   fb_layout layout;
-  const uint32_t *terms; /* One per cell. */
+  const uint32_t *terms; /* The term that gives each cell's count. */
 } fb_decoded_table;
 
 typedef struct {
@@ -19,7 +19,7 @@ typedef struct {
   uint32_t table_count;
   const fb_decoded_table *tables;
   fb_sums sums;
-  uint64_t weight; /* The work and memory that one copy of it costs. */
+  uint64_t weight; /* A measure of the work and memory that one inlined copy of it costs. */
 } fb_decoded_function;
 
 typedef struct {

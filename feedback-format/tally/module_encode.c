@@ -1,5 +1,5 @@
-/* Writes a module table. Numbers of terms and slots mostly rise by small steps, so they are written
- * as steps, which take one byte and compress well. */
+/* Writes a module table. The numbers of terms and slots mostly rise in small steps, so they are
+ * written as differences, which take one byte and compress well. */
 #include "tally/module_table.h"
 
 #include "model/table_codec.h"
@@ -17,7 +17,8 @@ static void put_sums(fb_buffer *out, const fb_sums *sums) {
   for (uint32_t i = 0; i < sums->sum_count; i++)
     fb_put_number(out, sums->operand_counts[i]);
 
-  /* Inputs and earlier sums are far apart, so each has a run of steps of its own. */
+  /* The numbers of inputs are far from those of earlier sums, so each group is delta-encoded
+   * separately. */
   int64_t last[2] = {0, sums->input_count};
   size_t next = 0;
   for (uint32_t i = 0; i < sums->sum_count; i++) {

@@ -17,27 +17,29 @@
 extern "C" {
 #endif
 
-/* Defines numbered terms. Term 0 is zero, terms 1 to input_count are the inputs, and each sum is
- * the next term. An operand is an earlier term's number, negated to subtract it. */
+/* A list of sums, which defines numbered terms. Term 0 is zero, terms 1 to input_count are the
+ * inputs, and each sum is the next term. An operand is the number of an earlier term, negated if
+ * that term is to be subtracted. */
 typedef struct {
   uint32_t input_count;
   uint32_t sum_count;
-  const uint32_t *operand_counts; /* One per sum. */
-  const int32_t *operands;        /* Those of all the sums, end to end. */
+  const uint32_t *operand_counts; /* The number of operands of each sum. */
+  const int32_t *operands;        /* The operands of all the sums, concatenated. */
 } fb_sums;
 
-/* In `tables`, each record's counts and each entry's count are numbers of terms of `sums`, whose
- * inputs are the slots. Records with FB_RECORD_OPEN have no entries here. */
+/* A function as it is in the source. In `tables`, every count of a record or an entry is the number
+ * of a term in `sums`, whose inputs are the function's slots. Records with FB_RECORD_OPEN have no
+ * entries here. */
 typedef struct {
   fb_identity identity;
-  const char *label_file; /* The file part of its label as a call target. */
-  uint32_t invocations;   /* A term. */
+  const char *label_file; /* The file name in the function's label as a call target. */
+  uint32_t invocations;   /* The term that counts its invocations. */
   uint32_t table_count;
   const fb_table *tables;
   fb_sums sums;
 } fb_source_function;
 
-/* Slot `slot`, counted from 0, gains the body's term `term`. */
+/* Says that the body's term `term` is added to slot `slot`. Slots are numbered from 0. */
 typedef struct {
   uint32_t slot;
   uint32_t term;
@@ -46,11 +48,13 @@ typedef struct {
 typedef enum {
   FB_FEED_VALUE_TABLE,  /* `source` is one of the module's value tables. */
   FB_FEED_TARGET_TABLE, /* `source` is one of the module's target tables. */
-  FB_FEED_CONSTANT,     /* The optimiser knew the entry, `constant`; `source` is a term. */
-  FB_FEED_ESTIMATE      /* Marks the record as estimated if the term `source` is positive. */
+  /* The optimiser knew the value, which is `constant`. `source` is the term that counts it. */
+  FB_FEED_CONSTANT,
+  FB_FEED_ESTIMATE /* Marks the record as estimated if the term `source` is positive. */
 } fb_feed_kind;
 
-/* Gives entries to one open record, or marks a record of any kind. */
+/* Says where one open record gets entries from, or when a record of any kind is marked as
+ * estimated. */
 typedef struct {
   uint32_t table;
   uint32_t record;
@@ -64,22 +68,25 @@ typedef struct {
   uint32_t call;
 } fb_module_frame;
 
-/* One copy of a source function within a body. With depth 0 it counts for the function alone. */
+/* One copy of a source function within a body. If its depth is 0, its counts go to the function but
+ * to none of its inlined copies. */
 typedef struct {
   uint32_t function;
   uint32_t depth;
   uint32_t slot_feed_count;
   uint32_t record_feed_count;
-  const fb_module_frame *stack; /* Innermost call first. */
+  const fb_module_frame *stack; /* The inline stack, innermost call first. */
   const fb_slot_feed *slot_feeds;
   const fb_record_feed *record_feeds;
 } fb_body_copy;
 
-/* The inputs of `sums` are the module's counters from first_counter on. A counter that no sum or
- * feed names is ignored, so it may hold anything, such as a sampler's state.
+/* A function as it is after inlining. The inputs of `sums` are the module's counters from
+ * first_counter on. A counter that no sum or feed refers to is ignored, so it may hold anything,
+ * such as a sampler's state.
  *
- * If first_counter lies beyond the inputs of the body before, the word before it is the stamp of
- * the first run of the first copy's function; see __instr_enter. */
+ * If there is a gap between the previous body's inputs and first_counter, the word before
+ * first_counter is a stamp. It records when the first copy's function first ran; see
+ * __instr_enter. */
 typedef struct {
   uint32_t first_counter;
   uint32_t copy_count;
@@ -95,7 +102,8 @@ typedef struct {
   const fb_body *bodies;
 } fb_module;
 
-/* Encodes and compresses a module table. The caller frees *bytes. *hash is their XXH3-64. */
+/* Encodes and compresses a module table. The caller frees *bytes. *hash receives the XXH3-64 of the
+ * bytes. */
 fb_status fb_module_encode(const fb_module *module, uint8_t **bytes, size_t *size, uint64_t *hash);
 
 #ifdef __cplusplus

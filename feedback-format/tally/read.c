@@ -19,17 +19,19 @@ typedef struct {
   int file;
   struct instr_tally_header header;
   const struct instr_tally_module *modules;
-  bool has_blocks;
+  bool has_shards;
 } tally;
 
-/* Counters have no checksum, but none can be this far from 0: it would take centuries. A reset
- * subtracts, so a small negative one is real. Of the result, only the top bit matters. */
+/* Returns a number whose top bit is set if `count` must be damage. Counters have no checksum, but
+ * it would take centuries for one to get this far from 0. A small negative count is valid, because
+ * a reset subtracts. */
 static uint64_t implausibility(uint64_t count) {
   return count + (UINT64_C(1) << 62);
 }
 
 static fb_problem read_header(tally *in) {
-  /* The runtime grows the file before it raises `end`, so the size must be taken second. */
+  /* The runtime grows the file before it raises `end`, so the size must be read after the
+   * header. */
   uint64_t size = 0;
   fb_problem problem = fb_file_read(in->file, 0, &in->header, sizeof in->header);
   if (!problem)
@@ -51,10 +53,10 @@ static fb_problem read_header(tally *in) {
   return problem;
 }
 
-/* Modules that shared their bytes could claim memory out of all proportion to the file. */
+/* Modules may not overlap, or they could claim memory out of all proportion to the file. */
 static fb_problem check_modules(const tally *in) {
   uint64_t table_bytes = 0;
-  uint64_t block_words = 0;
+  uint64_t used_words = 0;
   for (uint32_t i = 0; i < in->header.module_count; i++) {
     const struct instr_tally_module *module = &in->modules[i];
     uint64_t words = module->counter_count +
@@ -64,10 +66,10 @@ static fb_problem check_modules(const tally *in) {
         !fb_fits(table_bytes, module->table_size, in->header.first_extent))
       return "a module table lies outside its part of the file";
     if (!fb_fits(module->first_word, words, in->header.block_words) ||
-        !fb_fits(block_words, words, in->header.block_words))
-      return "a module's counters lie outside the block";
+        !fb_fits(used_words, words, in->header.block_words))
+      return "a module's counters lie outside the shard";
     table_bytes += module->table_size;
-    block_words += words;
+    used_words += words;
   }
   return NULL;
 }
@@ -195,20 +197,21 @@ static fb_problem add_words(const struct instr_tally_module *header, const uint6
 static fb_problem read_shard(tally *in, uint64_t offset, uint64_t size) {
   offset += sizeof(struct instr_extent);
   if (in->header.block_words > (size - sizeof(struct instr_extent)) / sizeof(uint64_t))
-    return "a block is too small for its counters";
+    return "a shard is too small for its counters";
   fb_build *build = &in->reader->build;
   fb_buffer *bytes = &in->reader->bytes;
   fb_problem problem =
       fb_file_read_buffer(in->file, offset, in->header.block_words * sizeof(uint64_t), bytes);
   for (uint32_t i = 0; i < build->module_count && !problem; i++) {
     const struct instr_tally_module *header = &in->modules[i];
-    /* This waits for a block, whose presence in the file is what bounds the memory it takes. */
-    if (!in->has_blocks && !fb_build_start_offer(build, &build->modules[i]))
+    /* Nothing is allocated until a shard has been read, so that the size of the file bounds the
+     * memory. */
+    if (!in->has_shards && !fb_build_start_offer(build, &build->modules[i]))
       return fb_no_memory;
     problem =
         add_words(header, (const uint64_t *)bytes->bytes + header->first_word, &build->modules[i]);
   }
-  in->has_blocks = true;
+  in->has_shards = true;
   return problem;
 }
 
@@ -342,7 +345,7 @@ fb_problem fb_read_tally(fb_tally_reader *reader, int file, fb_store *store, uin
   reader->losses = describe_losses(in.header.losses);
   if (!is_declared(&in) && !fb_build_bind(&reader->build, store))
     return fb_no_memory;
-  if (!in.has_blocks)
+  if (!in.has_shards)
     return NULL;
   name_targets(reader);
   if (is_declared(&in))

@@ -1,5 +1,6 @@
 /* All sums are linear, so each module's share of a count is gathered as a signed `pending` number.
- * Only the total is clamped: a frame in flight can leave one copy at -1 and another at 1. */
+ * Only the total is clamped at 0, because a function that was running when the counters were read
+ * can leave one of its copies at -1 and another at 1. */
 #include "tally/solve_counts.h"
 
 #include "support/count.h"
@@ -83,7 +84,8 @@ static void mark_pending(solver *state, fb_function *function) {
   state->pending = function;
 }
 
-/* Evaluates the slots in `terms` for source function `index`, on behalf of it or of a copy. */
+/* Evaluates the sums of source function `index` from the slots in `terms`, and adds the results to
+ * that function or to one of its inlined copies. */
 static bool add_slots(solver *state, uint32_t index, uint64_t *terms, fb_function *function) {
   const fb_decoded_function *source = &state->module->table.functions[index];
   evaluate(&source->sums, terms);
@@ -150,7 +152,7 @@ static bool feed_records(solver *state, const fb_body_copy *copy, fb_function *f
   return true;
 }
 
-/* Returns whether any slot gained anything. */
+/* Returns whether anything was added to any slot. */
 static bool feed_slots(const solver *state, const fb_body_copy *copy, uint64_t *terms) {
   const uint64_t *body_terms = (const uint64_t *)state->body_terms.bytes;
   uint64_t any = 0;
@@ -234,7 +236,8 @@ static uint64_t weighed(uint64_t sum, uint64_t weight) {
   return fb_scale_count(fb_clamp(sum), weight);
 }
 
-/* A kill can fall between a value's hit and the counter that gives its site's total. */
+/* A process can be killed after it has counted a value but before it has counted the site's total.
+ * The total is then raised to the sum of the values. */
 static void raise_totals(fb_sheet *sheet, uint64_t weight) {
   for (uint32_t i = 0; i < sheet->layout->table.record_count; i++) {
     uint64_t counted = sheet->pending ? weighed(sheet->pending[i], weight) : 0;
@@ -312,7 +315,8 @@ static void mark_counts(fb_build_module *module, const fb_body *body) {
   }
 }
 
-/* Samplers keep their state, addresses included, among the counters. No term uses those words. */
+/* Finds out which counters hold counts. Samplers keep their state among the counters, addresses
+ * included, and no term uses those words. */
 static bool make_masks(fb_build *build, fb_build_module *module) {
   module->masks = fb_arena_array(&build->arena, module->counter_count, sizeof *module->masks);
   if (module->masks && module->is_declared)
@@ -369,7 +373,7 @@ static bool accept_module(fb_build_module *module) {
     module->accepted.counters[i] += module->offered.counters[i];
   for (size_t i = 0; i < module->cell_table_count; i++) {
     const fb_entry_list *cells = &module->offered.cell_tables[i];
-    /* A target without a name counts in its site's total alone. */
+    /* A target without a name gets no entry, but still counts in its site's total. */
     for (size_t j = 0; j < cells->count; j++)
       if (cells->entries[j].name &&
           !fb_entry_list_add(&module->accepted.cell_tables[i], &cells->entries[j]))
@@ -379,7 +383,8 @@ static bool accept_module(fb_build_module *module) {
 }
 
 bool fb_build_accept(fb_build *build, fb_store *store, uint64_t weight) {
-  /* Signed sums wrap where the store's saturate, so they are solved long before they could. */
+  /* The store's sums saturate but the signed sums here wrap, so they are solved long before they
+   * could overflow. */
   const uint64_t safe_magnitude = UINT64_C(1) << 56;
   uint64_t magnitude = offered_magnitude(build);
   if (!magnitude || !weight)

@@ -72,7 +72,8 @@ static const fb_call_frame *intern_frame(fb_path_pool *pool, fb_call_frame frame
   return known;
 }
 
-/* Frames inlined deeper than this are left out, nearest the compiled function first. */
+/* An inline stack is cut to this depth. The frames nearest to the compiled function are left out
+ * first. */
 enum { DEEPEST_INLINING = 256 };
 
 const fb_call_frame *fb_intern_path(fb_path_pool *pool, const struct instr_site_table *table,

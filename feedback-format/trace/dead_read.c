@@ -9,7 +9,7 @@
 typedef struct instr_dead_record record;
 
 typedef struct {
-  fb_dead_writes results; /* First, so that its address is that of the whole. */
+  fb_dead_writes results; /* It comes first, so that its address is that of the whole struct. */
   fb_run_options options;
   fb_path_pool paths;
   fb_buffer threads;
@@ -25,14 +25,14 @@ typedef struct {
 typedef struct {
   uint32_t first_context;
   uint32_t caller;
-  uint32_t entry; /* The site's number in the process. */
+  uint32_t entry; /* The process-wide number of the entry site. */
   const module *owner;
-  const fb_call_frame *path; /* That of the call that led to it. */
+  const fb_call_frame *path; /* The path of the call that led to this node. */
 } node;
 
-/* One file. */
+/* The state of reading one file. */
 typedef struct {
-  reader *all; /* NULL while the file is only surveyed. */
+  reader *all; /* This is NULL while the file is only being surveyed. */
   uint32_t process;
   fb_buffer bytes;
   fb_buffer modules;
@@ -43,7 +43,7 @@ typedef struct {
 
 typedef struct {
   const struct instr_site_table *table;
-  const struct instr_site *site; /* NULL if the context stands for nothing. */
+  const struct instr_site *site; /* This is NULL if the context refers to no site. */
   const fb_call_frame *callers;
 } context;
 
@@ -133,7 +133,7 @@ static const fb_call_frame *path_of(run *file, context place) {
   return path;
 }
 
-/* A node's contexts are numbered after its caller's, so one pass will do. */
+/* A node's contexts are numbered after its caller's, so one pass resolves them all. */
 static void resolve_nodes(run *file) {
   fb_sort_ranges(&file->modules, sizeof(module));
   fb_sort_ranges(&file->nodes, sizeof(node));
@@ -146,7 +146,8 @@ static void resolve_nodes(run *file) {
   }
 }
 
-/* The compiler may have seen which variable is written; otherwise the address has told. */
+/* The compiler may have known which variable is written. Otherwise the runtime has identified the
+ * object by its address. */
 static void name_object(run *file, const record *source, fb_dead_pair *pair) {
   context object = find_context(file, source->key[2]);
   for (int side = 0; side < 2; side++) {
@@ -208,7 +209,8 @@ static fb_problem add_pairs(run *file) {
   }
   if (file->exhausted || pairs->failed || file->all->threads.failed)
     return fb_no_memory;
-  /* Many runs mostly repeat each other, so memory can follow the distinct pairs. */
+  /* Runs mostly repeat each other's pairs, so merging duplicates here keeps memory in proportion to
+   * the distinct pairs. */
   if (old_capacity && pairs->capacity > old_capacity)
     sum_pairs(pairs);
   return NULL;

@@ -14,7 +14,7 @@ typedef struct {
 
 typedef struct {
   struct instr_trace_extent head;
-  uint64_t offset; /* Of what follows the head. */
+  uint64_t offset; /* The offset of the data after the extent's header. */
 } extent;
 
 static fb_problem load_module(fb_trace_file *file, const extent *place, fb_path_pool *paths,
@@ -172,7 +172,7 @@ static fb_problem read_raw(fb_trace_file *file, const extent *buffer) {
     return NULL;
   fb_problem problem =
       fb_file_read_buffer(file->descriptor, buffer->offset, buffer->head.size, &file->events);
-  /* A program that is still running may have started the buffer afresh. */
+  /* A program that is still running may have emptied the buffer and begun to refill it. */
   struct instr_trace_extent now = {0};
   if (!problem)
     problem = fb_file_read(file->descriptor, buffer->offset - sizeof now, &now, sizeof now);

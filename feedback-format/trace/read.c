@@ -1,7 +1,7 @@
 /* Turns recorded events into those that users see, with a return for every call.
  *
- * A call or return comes with the address of its frame. Stacks grow downwards, so the frames below
- * one that is seen again have been left, by longjmp or an exception. */
+ * Each call or return carries the address of its stack frame. Stacks grow downwards, so when a
+ * frame is seen again, the frames below it must have been left by longjmp or an exception. */
 #include "abi/trace_select.h"
 #include "trace/file.h"
 #include "trace/terms.h"
@@ -13,14 +13,15 @@
 enum {
   /* Frames further apart than this are taken to be on different stacks. */
   LARGEST_STACK = 8 << 20,
-  /* How many calls on another stack a return may pass over. */
+  /* The search for the call that a return belongs to skips at most this many calls on other
+   * stacks. */
   LONGEST_SEARCH = 256
 };
 
 typedef struct {
   const fb_trace_site *site;
   uint64_t frame;
-  bool made_tail_call; /* It returns when its callee does. */
+  bool made_tail_call; /* If so, it returns when its callee does. */
 } open_call;
 
 struct fb_trace {
@@ -32,19 +33,20 @@ struct fb_trace {
   fb_term_list terms;
   bool gave_event;
 
-  const char *path; /* Of the open file, else NULL. */
+  const char *path; /* The path of the open file, or NULL if none is open. */
   fb_trace_file file;
   bool in_thread;
   bool lost_events;
   size_t next_event;
-  uint64_t size;  /* Of the next access, if its site has none. */
-  uint64_t clock; /* The last exact reading, or 0. */
+  uint64_t size;  /* The size of the next access, if its site does not give one. */
+  uint64_t clock; /* The last exact reading of the clock, or 0. */
 
   fb_buffer calls;
-  /* What is to be handed out: returns until only `kept` calls are open, and then `waiting`, or
-   * else the accesses from `next_access` to just before `accesses_end`. */
+  /* These describe the events that are still to be handed out. First come returns, until only
+   * `kept` calls are open. Then comes `waiting`, or else the accesses from `next_access` to just
+   * before `accesses_end`. */
   size_t kept;
-  size_t made; /* The returns from below this depth were really made. */
+  size_t made; /* The returns from below this depth really happened; the others are implied. */
   open_call waiting;
   const fb_trace_site *next_access, *accesses_end;
   fb_event event;
@@ -60,7 +62,7 @@ static open_call *call_at(const fb_trace *trace, size_t depth) {
   return (open_call *)trace->calls.bytes + depth - 1;
 }
 
-/* The depth that is left without the frames below `frame`. */
+/* Returns the depth of the call stack without the frames below `frame`. */
 static size_t depth_above(const fb_trace *trace, uint64_t frame) {
   size_t depth = depth_of(trace);
   while (depth && call_at(trace, depth)->frame < frame &&
@@ -123,7 +125,7 @@ static void set_time(fb_trace *trace) {
   if (!trace->clock && file->last_tick > file->first_tick)
     ticks += (double)(file->last_tick - file->first_tick) *
              (double)(trace->next_event * sizeof(struct instr_event)) / (double)file->events.size;
-  /* A process that was killed at once has no second reading, and is taken to run at 3 GHz. */
+  /* A process that was killed early has no second clock reading, and is assumed to run at 3 GHz. */
   double rate = last->ticks > first->ticks ? (double)(last->nanoseconds - first->nanoseconds) /
                                                  (double)(last->ticks - first->ticks)
                                            : 1.0 / 3;
@@ -152,7 +154,7 @@ static fb_problem take_event(fb_trace *trace, struct instr_event event) {
   } else if (site->kind != INSTR_SITE_READ && site->kind != INSTR_SITE_WRITE) {
     take_exit(trace, site, event.value);
   } else {
-    /* A tail call to code that is not traced has come back. */
+    /* A tail call to untraced code has returned. */
     return_to(trace, depth_of(trace), depth_of(trace));
     trace->accesses_end = site + 1;
     while (site->base)
@@ -163,7 +165,7 @@ static fb_problem take_event(fb_trace *trace, struct instr_event event) {
   return NULL;
 }
 
-/* Returns whether the event is one to hand out. */
+/* Fills in the event, and returns whether the caller should hand it out. */
 static bool describe(fb_trace *trace, fb_event_kind kind, const fb_trace_site *site) {
   fb_event *event = &trace->event;
   *event = (fb_event){.kind = kind,
@@ -231,7 +233,8 @@ static fb_problem open_file(fb_trace *trace, const fb_run *run) {
                             (const char *)trace->selection.bytes);
 }
 
-/* Runs after the last event. It forgets the terms, so as to warn only once. */
+/* Warns of the terms that matched nothing. It runs after the last event, and then forgets the terms
+ * so as to warn only once. */
 static void warn_of_selections(fb_trace *trace) {
   if (!fb_warn_of_unmatched_terms(&trace->terms, &trace->options) && trace->terms.terms.size &&
       !trace->gave_event)

@@ -31,14 +31,15 @@ void fb_warn_of_run(const fb_run_options *options, const char *subject, const ch
 
 /* ---- Builds ---- */
 
-/* Hashes that describe a module. Those of an image are the sums over its modules, except `path`. */
+/* Hashes that describe a module. For an image they are summed over its modules, except for
+ * `path`. */
 typedef struct {
-  uint64_t path; /* Of the image; 0 if it is not known. */
+  uint64_t path; /* The hash of the image's path, or 0 if that is not known. */
   uint64_t code;
   uint64_t source;
 } run_module;
 
-/* Says that a run which is kept used this build of the image that `name` stands for. */
+/* Records that a run which is kept used this build of the image that `name` identifies. */
 typedef struct {
   uint64_t name; /* The hash of the image's path, or that of its source files. */
   uint64_t code;
@@ -90,7 +91,8 @@ static comparison compare_with_kept(const fb_buffer *kept, kept_build build) {
   return result;
 }
 
-/* Marks the run as outdated, or else adds its builds to `kept`. */
+/* Marks the run as outdated if a kept run used another build of one of its images. Otherwise it
+ * adds the run's builds to `kept`. */
 static void judge_run(fb_run *run, fb_buffer *kept) {
   fb_buffer own = {0};
   list_builds(run, &own);

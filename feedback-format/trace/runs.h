@@ -11,8 +11,9 @@
 typedef struct {
   const char *path;
   struct instr_run_header header;
-  uint64_t start_time;  /* In milliseconds. */
-  uint64_t change_time; /* Of the file, in nanoseconds. It decides between equal start times. */
+  uint64_t start_time; /* In milliseconds. */
+  /* The file's change time, in nanoseconds. It decides between equal start times. */
+  uint64_t change_time;
   fb_buffer modules;
   bool is_outdated;
 } fb_run;
@@ -28,7 +29,8 @@ typedef struct {
 
 /* A zeroed list is empty. */
 typedef struct {
-  fb_buffer runs; /* Of fb_run, in the order of the paths and then of names. */
+  /* An array of fb_run, in the order of the given paths and then of file names. */
+  fb_buffer runs;
   fb_string_pool paths;
 } fb_run_list;
 
@@ -46,13 +48,14 @@ static inline fb_run *fb_run_at(const fb_run_list *list, size_t index) {
   return (fb_run *)list->runs.bytes + index;
 }
 
-/* `table` has been checked. `image` is the path of the file that held it, or "" if not known. */
+/* `table` must have been checked. `image` is the path of the executable or library that held it, or
+ * "" if that is not known. */
 void fb_run_add_module(fb_run *run, const struct instr_site_table *table, const char *image);
 
 /* Returns a copy with every field set. `options` may be NULL, or from another release. */
 fb_run_options fb_complete_options(const fb_run_options *options);
 
-/* Each gives the text "subject: message". `error` may be NULL. */
+/* Each of these produces the text "subject: message". `error` may be NULL. */
 void fb_describe(fb_error *error, const char *subject, const char *message);
 void fb_warn_of_run(const fb_run_options *options, const char *subject, const char *message);
 

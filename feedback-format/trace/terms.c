@@ -26,7 +26,7 @@ static term *find_or_add(fb_term_list *list, const char *text) {
 
 void fb_try_terms(fb_term_list *list, const char *selection, const struct instr_site_table *table,
                   const char *image) {
-  fb_buffer alone = {0}; /* A selection of one term. */
+  fb_buffer alone = {0}; /* A selection that holds only this term. */
   for (const char *text = selection; *text; text = instr_next_term(text)) {
     term *entry = find_or_add(list, text);
     alone.size = 0;

@@ -1,4 +1,5 @@
-/* Notes which terms of a trace's selections match some code, to tell the user of the others. */
+/* Keeps track of which terms of a trace's selections match some code, so that the user can be
+ * warned of those that match nothing. */
 #ifndef FB_TRACE_TERMS_H
 #define FB_TRACE_TERMS_H
 
@@ -10,7 +11,8 @@ typedef struct {
   fb_string_pool texts;
 } fb_term_list;
 
-/* Adds the terms of `selection`, which is as in trace_select.h, and tries them on a module. */
+/* Adds the terms of `selection`, which has the form that trace_select.h describes, and notes which
+ * of them match a module. */
 void fb_try_terms(fb_term_list *list, const char *selection, const struct instr_site_table *table,
                   const char *image);
 

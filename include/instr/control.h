@@ -1,9 +1,10 @@
-/* Lets an instrumented program steer its own feedback. Link with -linstr.
+/* Lets an instrumented program control its own feedback. Link with -linstr.
  *
- * Each call covers every instrumented image of the calling process, and no other process. Other
- * threads may keep running. A function that is running during a call can be off by one, as after a
- * crash. Each call returns 0 or an errno value, and leaves errno itself alone. After a failure,
- * some images may have been dealt with and others not. Do not call them from a signal handler. */
+ * Each call covers every instrumented image (executable or shared library) of the calling process,
+ * and no other process. Other threads may keep running. The counts of a function that is running
+ * during a call can be off by one, as after a crash. Each call returns 0 or an errno value, and
+ * leaves errno itself unchanged. After a failure, some images may have been dealt with and others
+ * not. Do not call these functions from a signal handler. */
 #ifndef INSTR_CONTROL_H
 #define INSTR_CONTROL_H
 

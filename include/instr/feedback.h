@@ -22,7 +22,7 @@ typedef struct fb_function fb_function;
 typedef enum { FB_OK, FB_ERR_IO, FB_ERR_FORMAT, FB_ERR_VERSION, FB_ERR_NOMEM } fb_status;
 
 typedef struct {
-  char message[4608]; /* The file's path, then the cause. */
+  char message[4608]; /* The file's path, followed by the cause. */
 } fb_error;
 
 /* ---- Records ---- */
@@ -35,23 +35,30 @@ typedef enum {
   FB_SWITCH = 4,   /* Counts: the default. Entries: the cases, in source order. */
   FB_COMPGOTO = 5, /* Entries: the labels, by line. Counts: none; if foreign, the default. */
   FB_CALL = 6,     /* `name` is the callee, or "" for an indirect call. */
-  FB_ICALL = 7,   /* Counts: the total. Entries: the targets, by `name` and `file`. A foreign target
-                     whose name is not known has its address as its `value`. */
-  FB_VALUE = 8,   /* Counts: the total. Entries: the values. `name` is "divisor" or "size". */
-  FB_BLOCK = 9,   /* Counts: executions. Entries: out edges; `value` is the target block. */
-  FB_STRIDE = 10, /* Counts: the total. Entries: steps in bytes between one access's addresses. */
+  FB_ICALL = 7, /* Counts: the total. Entries: the targets, by `name` and `file`. A foreign target
+                   whose name is not known has its address as its `value`. */
+  FB_VALUE = 8, /* Counts: the total. Entries: the values. `name` is "divisor" or "size". */
+  FB_BLOCK = 9, /* Counts: executions. Entries: out edges; `value` is the target block. */
+  /* Counts: the total. Entries: the differences in bytes between an access's successive
+   * addresses. */
+  FB_STRIDE = 10,
   /* The rest are sampled in bursts, so only their ratios mean anything. */
-  FB_PREDICTION = 11, /* A condition, or an operand of `&&` or `||`, in a model of a predictor. */
-  FB_TRIPS = 12,      /* One per FB_LOOP record. Entries: arrivals that made `value` trips or more,
-                         but fewer than the next entry's `value`. */
-  FB_SAMPLE = 13,     /* Counts: the samples. Entries: the values. `name` says of what; if it starts
-                         with "float", each value is the bits of a double. */
-  FB_FP_BIN = 14,     /* The operands of a floating-point multiplication. */
-  /* Only foreign functions have these, and they are not sampled. */
+  /* How a model of a branch predictor fared on a condition, or on an operand of `&&` or `||`. */
+  FB_PREDICTION = 11,
+  /* A histogram of trip counts for each FB_LOOP record. An entry counts the times that the loop ran
+   * at least `value` trips, but fewer than the next entry's `value`. */
+  FB_TRIPS = 12,
+  /* Counts: the number of samples. Entries: the values. `name` says what was sampled. If it starts
+   * with "float", each value is the bits of a double. */
+  FB_SAMPLE = 13,
+  FB_FP_BIN = 14, /* The operands of a floating-point multiplication. */
+  /* Only foreign functions (see FB_FUNCTION_FOREIGN) have these kinds, and they are not sampled. */
   FB_EDGE = 15,   /* Counts: executions of an edge whose ends are not known. */
   FB_INVOKE = 16, /* One per entry point. Counts: invocations. */
   FB_UNIT =
-      17, /* One record. `size` is Open64's PU size, and `fingerprint` an address that it had. */
+      /* A single record that describes the PU. `size` is Open64's PU size, and `fingerprint` is an
+       * address that the PU had. */
+  17,
   FB_REPEATS = 18 /* One per FB_STRIDE record. Counts: strides that equalled the one before. */
 } fb_kind;
 
@@ -59,19 +66,22 @@ typedef enum {
 enum { FB_TAKEN, FB_NOT_TAKEN, FB_BRANCH_COUNTS };
 enum { FB_ZERO, FB_POSITIVE, FB_BACK, FB_ITERATE, FB_OUT, FB_LOOP_EXIT, FB_LOOP_COUNTS };
 enum { FB_LEFT, FB_RIGHT, FB_NEITHER, FB_SHORT_CIRCUIT_COUNTS };
-/* FB_ASSUMED is the part of FB_EXIT that was not seen: tail calls, taken to have returned. */
+/* FB_ASSUMED is the part of FB_EXIT that was not observed. It counts tail calls, which are assumed
+ * to have returned. */
 enum { FB_ENTRY, FB_EXIT, FB_ASSUMED, FB_CALL_COUNTS };
 enum { FB_SAMPLES, FB_MISSES, FB_PREDICTION_COUNTS };
 enum { FB_FP_TOTAL, FB_LEFT_ZERO, FB_RIGHT_ZERO, FB_LEFT_ONE, FB_RIGHT_ONE, FB_FP_BIN_COUNTS };
 
 enum {
   FB_RECORD_UNSIGNED = 1, /* Entry values are unsigned. */
-  FB_RECORD_OPEN = 2, /* Entries are found at run time: they merge by identity, hottest first. */
-  FB_RECORD_OR = 4,   /* A short circuit is `||`, not `&&`. */
-  FB_RECORD_ESTIMATED = 8,        /* Some outcomes were not seen, so as to keep a tail call. */
+  /* The entries are found at run time. Merging sums equal ones, and the hottest comes first. */
+  FB_RECORD_OPEN = 2,
+  FB_RECORD_OR = 4, /* A short circuit is `||`, not `&&`. */
+  /* Some outcomes were guessed, because counting them would have broken a tail call. */
+  FB_RECORD_ESTIMATED = 8,
   FB_RECORD_UNLABELLED = 16,      /* The cases' values or the labels' lines are not known. */
   FB_RECORD_UNKNOWN_ENTRIES = 32, /* The entries' counts are not known. */
-  FB_RECORD_UNKNOWN = 1 << 16     /* Shifted left by i: count i is not known. */
+  FB_RECORD_UNKNOWN = 1 << 16     /* This bit, shifted left by i, says that count i is not known. */
 };
 
 /* No string in a profile is NULL; an absent one is "". Line 0 means unknown. */
@@ -91,17 +101,19 @@ typedef struct {
 } fb_entry;
 
 typedef struct {
-  uint64_t fingerprint; /* Of what the site is, not where. Equal sites share one. */
+  /* A hash of the site's code, but not of its position. Sites with equal code have the same
+   * fingerprint. */
+  uint64_t fingerprint;
   fb_position position;
   const char *name;
   uint32_t flags;
-  uint32_t size; /* Of a block, in IR instructions. */
+  uint32_t size; /* For a block, its number of IR instructions. */
   uint32_t count_count;
   uint32_t entry_count;
   uint32_t line_count;
   const uint64_t *counts;
   const fb_entry *entries;
-  const fb_position *lines; /* Of a block: each source line that it has code for. */
+  const fb_position *lines; /* For a block, each source line that it has code for. */
 } fb_record;
 
 /* Only foreign functions have unknown counts. A sum that includes one is unknown too. */
@@ -109,8 +121,8 @@ static inline bool fb_count_is_known(const fb_record *record, uint32_t index) {
   return index >= 16 || !(record->flags >> index & FB_RECORD_UNKNOWN);
 }
 
-/* The sites of one kind; a record's index is its id. A function has several tables of a kind only
- * if their shapes differ, as blocks do between -O0 and -O2. */
+/* A table holds the records of one kind, and a record's index is its id. A function has several
+ * tables of a kind only if their shapes differ, as its blocks do between -O0 and -O2. */
 typedef struct {
   uint32_t kind;
   uint32_t record_count;
@@ -120,25 +132,30 @@ typedef struct {
 
 /* ---- Functions ---- */
 
-/* Where the probes stood, in Open64's numbers. Phases 1 to 3 occur only in foreign functions. */
+/* A phase is the stage of compilation at which the probes were inserted, numbered as in Open64.
+ * Phases 1 to 3 occur only in foreign functions. */
 enum { FB_PHASE_SOURCE = 0, FB_PHASE_LATE = 4, FB_PHASES };
 
 enum {
   FB_FUNCTION_LOCAL = 1, /* It has internal linkage. */
-  /* From a version 2 file or from hand-written probes: no fingerprints, positions or blocks. */
+  /* It comes from one of Open64's version 2 files or from hand-written probes, and so has no
+   * fingerprints, positions or blocks. */
   FB_FUNCTION_FOREIGN = 2,
-  FB_FUNCTION_LATE = 4,      /* The blocks of optimised code, from the plugin's second round. */
+  /* It holds the blocks of optimised code, from the plugin's second round. */
+  FB_FUNCTION_LATE = 4,
   FB_FUNCTION_UNCOUNTED = 8, /* Its number of invocations is not known. */
   FB_FUNCTION_PHASE = 0x700  /* Holds a foreign function's phase; see fb_function_phase. */
 };
 
-/* Functions that agree in name, file, checksum, unit, phase and being foreign are one function, and
- * are summed. */
+/* Functions that agree in name, file, checksum, `unit`, phase and FB_FUNCTION_FOREIGN are the same
+ * function, and their counts are summed. */
 typedef struct {
   const char *name; /* The linkage name. */
   fb_position position;
-  uint64_t checksum; /* Of its source sites; the same at every -O level. */
-  uint64_t unit;     /* Tells apart the statics of one file that is compiled twice; else 0. */
+  uint64_t checksum; /* A hash of its source sites, which is the same at every -O level. */
+  /* Tells apart the static functions of a file that is compiled twice with different flags. It is 0
+   * for other functions. */
+  uint64_t unit;
   uint32_t flags;
 } fb_identity;
 
@@ -155,28 +172,31 @@ FB_API int fb_function_phase(const fb_function *function);
 FB_API size_t fb_function_table_count(const fb_function *function);
 FB_API const fb_table *fb_function_table(const fb_function *function, size_t index);
 
-/* The table of this kind with the highest counts. If there is none, an empty one; never NULL. */
+/* Returns the table of this kind with the highest counts, or an empty table if there is none. The
+ * result is never NULL. */
 FB_API const fb_table *fb_function_find_table(const fb_function *function, fb_kind kind);
 
-/* The inlined copies of a function that ran, each a function of its own with the same tables.
- * The function's counts include theirs. There are none unless fb_options.copies was set. */
+/* These give the function's inlined copies that ran. Each is an fb_function with the same tables,
+ * and the function's own counts include theirs. There are none unless fb_options.copies was set. */
 FB_API size_t fb_function_copy_count(const fb_function *function);
 FB_API const fb_function *fb_function_copy(const fb_function *function, size_t index);
 
-/* A copy's inline stack, innermost call first. Any other function has depth 0. */
+/* Returns an inlined copy's inline stack, innermost call first. Any other function has depth 0. */
 FB_API const fb_frame *fb_function_stack(const fb_function *function, size_t *depth);
 
 /* ---- Profiles ---- */
 
 typedef struct {
-  size_t size; /* sizeof(fb_options) */
+  size_t size; /* Set this to sizeof(fb_options). */
   bool copies; /* Keep the counts of inlined copies. */
-  /* Told of each damaged file within a folder, which is then left out. May be NULL. */
+  /* This is called for each damaged file within a folder, which is then left out. It may be
+   * NULL. */
   void (*warn)(void *context, const char *message);
-  void *context; /* For `warn` and `progress`. */
-  /* One per path, or NULL: the counts of that path's files are multiplied by it, saturating. */
+  void *context; /* This is passed to `warn` and `progress`. */
+  /* A weight for each path, or NULL. The counts in that path's files are multiplied by it, with
+   * saturation. */
   const uint64_t *weights;
-  /* Told after each file that is summed at open, good or not. May be NULL. */
+  /* This is called after each file that fb_profile_open sums, damaged or not. It may be NULL. */
   void (*progress)(void *context, size_t files_done, size_t file_count);
 } fb_options;
 
@@ -189,24 +209,25 @@ FB_API fb_status fb_profile_open(const char *const *paths, size_t path_count,
 /* Accepts NULL. */
 FB_API void fb_profile_close(fb_profile *profile);
 
-/* Finds the functions with this linkage name, late ones too; *count may be 0. From a single merged
- * file, only the parts that hold them are read. */
+/* Finds the functions with this linkage name, including those with FB_FUNCTION_LATE. *count may be
+ * 0. If the profile is a single merged file, only the parts that hold them are read. */
 FB_API fb_status fb_profile_find(fb_profile *profile, const char *name,
                                  const fb_function *const **functions, size_t *count,
                                  fb_error *error);
 
-/* Likewise for the functions that ran and have this checksum. Each one found costs a look-up, and
- * functions with few sites share their checksums widely. */
+/* Finds the functions that ran and have this checksum. Each one found costs a look-up, and many
+ * functions with few sites have the same checksum. */
 FB_API fb_status fb_profile_find_checksum(fb_profile *profile, uint64_t checksum,
                                           const fb_function *const **functions, size_t *count,
                                           fb_error *error);
 
-/* Lists every function without FB_FUNCTION_LATE, those that never ran too, ordered by identity. */
+/* Lists every function without FB_FUNCTION_LATE, sorted by identity. That includes those that never
+ * ran. */
 FB_API fb_status fb_profile_functions(fb_profile *profile, const fb_function *const **functions,
                                       size_t *count, fb_error *error);
 
-/* Likewise for those with FB_FUNCTION_LATE. They count the same runs again, so add them to no
- * total. */
+/* Lists the functions with FB_FUNCTION_LATE in the same way. They count the same runs again, so do
+ * not add them to any total. */
 FB_API fb_status fb_profile_late_functions(fb_profile *profile,
                                            const fb_function *const **functions, size_t *count,
                                            fb_error *error);
@@ -216,13 +237,14 @@ FB_API fb_status fb_profile_late_functions(fb_profile *profile,
 FB_API fb_status fb_profile_first_runs(fb_profile *profile, const fb_function *const **functions,
                                        size_t *count, fb_error *error);
 
-/* Has bit p set if the profile holds a function of phase p. */
+/* Returns a mask that has bit p set if the profile holds a function of phase p. */
 FB_API uint32_t fb_profile_phases(const fb_profile *profile);
 
 /* The main source files of the instrumented modules, sorted. */
 FB_API const char *const *fb_profile_sources(const fb_profile *profile, size_t *count);
 
-/* Whether one of those has this name after its last slash. It does not read the whole list. */
+/* Returns whether one of those paths has this name after its last slash. It does not read the whole
+ * list. */
 FB_API bool fb_profile_has_source(fb_profile *profile, const char *base_name);
 
 /* The feedback files that were summed. */
@@ -243,16 +265,16 @@ typedef struct {
   uint64_t max_block_count;
   uint64_t max_invocations;
   size_t cutoff_count;
-  const fb_cutoff *cutoffs; /* By rising share. */
+  const fb_cutoff *cutoffs; /* These are sorted by increasing share. */
 } fb_summary;
 
-/* Leaves out late functions. */
+/* The summary leaves out functions with FB_FUNCTION_LATE. */
 FB_API const fb_summary *fb_profile_summary(const fb_profile *profile);
 
 /* Writes one merged file. `path` is replaced only by a complete file. */
 FB_API fb_status fb_profile_write(fb_profile *profile, const char *path, fb_error *error);
 
-/* Gives that file's bytes, which the caller frees. On failure *bytes is NULL. */
+/* Returns the bytes of that merged file, which the caller frees. On failure *bytes is NULL. */
 FB_API fb_status fb_profile_encode(fb_profile *profile, void **bytes, size_t *size,
                                    fb_error *error);
 

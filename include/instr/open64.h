@@ -1,9 +1,10 @@
-/* Open64's feedback reader, by its own names. Link with -lfeedback.
+/* Open64's feedback reader, under Open64's names. Link with -lfeedback.
  *
- * These calls take any feedback file or folder and show it as Open64's records. No call prints,
- * exits or aborts. A NULL handle has no records, and a record that does not exist is NULL. All that
- * is handed out is read-only and lives until Close_Feedback_Files. Threads may read together, but
- * not while one opens or closes. */
+ * These calls take any feedback file or folder and present it as Open64's records. A PU, or program
+ * unit, is a function. No call prints, exits or aborts. A NULL handle has no records, and a record
+ * that does not exist is returned as NULL. All results are read-only and stay valid until
+ * Close_Feedback_Files. Threads may read concurrently, but not while one of them opens or closes
+ * files. */
 #ifndef INSTR_OPEN64_H
 #define INSTR_OPEN64_H
 
@@ -70,7 +71,8 @@ typedef enum {
   FB_FREQ_TYPE_EXACT
 } FB_FREQ_TYPE;
 
-/* Unlike Open64's float, the value is exact up to 2^53. With a negative type it is that type. */
+/* The value is a double rather than Open64's float, and so is exact up to 2^53. If the type is
+ * negative, the value equals the type. */
 typedef struct {
   FB_FREQ_TYPE _type;
   double _value;
@@ -151,34 +153,35 @@ FB_API extern bool Feedback_Enabled[PROFILE_PHASE_LAST];
 FB_API fb_status Process_Feedback_File(const char *path, fb_error *error);
 FB_API void Close_Feedback_Files(void);
 
-/* For anything but a version 2 file, these are what its export would have. */
+/* For anything but a version 2 file, these return what its export to version 2 would contain. */
 FB_API const Fb_Hdr *Get_File_Header(const Fb_File_Info *file);
 FB_API const Pu_Hdr *Get_Pu_Hdr_Table(const Fb_File_Info *file);
 FB_API const char *Get_Str_Table(const Fb_File_Info *file);
 FB_API PROFILE_PHASE Get_Phase_Num(const Fb_File_Info *file);
 
-/* ---- Program units ---- */
+/* ---- PUs ---- */
 
-/* Each gives a handle for every file that has the PU, in load order. It returns their number, and
- * stores the first `capacity`. A full name is "<source file>/<function>". */
+/* Each of these finds a handle for every file that has the PU, in load order. It returns their
+ * number, and stores the first `capacity` of them. A full name is "<source file>/<function>". */
 FB_API size_t Get_PU_Profile(const char *pu_name, const char *source_file,
                              Fb_File_Info_Vector files, PU_PROFILE_HANDLE *handles,
                              size_t capacity);
 
-/* Skips PUs without edges. */
+/* This one skips PUs without edges. */
 FB_API size_t Get_CG_PU_Profile(const char *full_name, Fb_File_Info_Vector files,
                                 PU_PROFILE_HANDLE *handles, size_t capacity);
 
-/* Skips PUs with neither strides nor CG values. */
+/* This one skips PUs that have neither strides nor values from the code generator (CG). */
 FB_API size_t Get_CG_PU_Value_Profile(const char *full_name, Fb_File_Info_Vector files,
                                       PU_PROFILE_HANDLE *handles, size_t capacity);
 
-/* The full name. */
+/* Returns the PU's full name. */
 FB_API const char *Get_PU_Name(PU_PROFILE_HANDLE pu);
 FB_API int32_t Get_PU_Checksum(PU_PROFILE_HANDLE pu);
 
-/* The full name and size of the PU at `address`, a target of one of `pu`'s indirect calls; or NULL
- * and -1. Addresses differ between runs, so only `pu`'s own file is searched. */
+/* These return the full name and the size of the PU at `address`, which is a target of one of
+ * `pu`'s indirect calls. If there is none, they return NULL and -1. Addresses differ between runs,
+ * so only `pu`'s own file is searched. */
 FB_API const char *PU_Addr_Name_Map(PU_PROFILE_HANDLE pu, uint64_t address);
 FB_API int32_t PU_Addr_Pusize_Map(PU_PROFILE_HANDLE pu, uint64_t address);
 
@@ -196,7 +199,7 @@ FB_API size_t Get_Edge_Table_Size(PU_PROFILE_HANDLE pu);
 FB_API size_t Get_CG_Value_Table_Size(PU_PROFILE_HANDLE pu);
 FB_API size_t Get_Stride_Table_Size(PU_PROFILE_HANDLE pu);
 
-/* Ids count from 0, for strides too. */
+/* Ids start at 0, for strides too. */
 FB_API const FB_Info_Invoke *Get_Invoke_Profile(PU_PROFILE_HANDLE pu, size_t id);
 FB_API const FB_Info_Branch *Get_Branch_Profile(PU_PROFILE_HANDLE pu, size_t id);
 FB_API const FB_Info_Switch *Get_Switch_Profile(PU_PROFILE_HANDLE pu, size_t id);

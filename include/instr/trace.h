@@ -1,4 +1,4 @@
-/* Switches a program's trace, and reads traces and dead writes. */
+/* Switches a program's trace on and off, and reads traces and dead writes. */
 #ifndef INSTR_TRACE_H
 #define INSTR_TRACE_H
 
@@ -31,8 +31,8 @@ typedef struct fb_call_frame {
 } fb_call_frame;
 
 typedef struct {
-  size_t size; /* Of this struct. */
-  /* Told of skipped files, and of results that are incomplete. May be NULL. */
+  size_t size; /* Set this to the size of the struct. */
+  /* This is called for skipped files, and for results that are incomplete. It may be NULL. */
   void (*warn)(void *context, const char *message);
   void *context;
   /* For a trace: terms such as "function=parse*", "file=lexer.c" and "image=libz.so". An event is
@@ -55,15 +55,18 @@ typedef enum { FB_EVENT_READ, FB_EVENT_WRITE, FB_EVENT_CALL, FB_EVENT_RETURN } f
 typedef struct {
   fb_event_kind kind;
   uint32_t process;
-  uint32_t thread; /* The kernel's id. */
-  /* For a call or return, the callee's definition. The callers are those it was inlined into. */
+  uint32_t thread; /* The kernel's thread id. */
+  /* For a call or return, this is the position of the callee's definition. Its `caller` chain lists
+   * the functions that the code was inlined into. */
   const fb_call_frame *position;
   const char *image;
-  uint64_t address; /* Of a read or write. */
+  uint64_t address; /* The address of a read or write. */
   uint64_t size;
-  uint64_t nanoseconds; /* On CLOCK_MONOTONIC. Estimated, unless INSTR_TRACE_CLOCK was exact. */
-  /* A return that was not made: the function was left by longjmp or an exception, or the trace was
-   * switched off, or the program exited. A crash leaves its calls open. */
+  /* The time on CLOCK_MONOTONIC. It is an estimate unless INSTR_TRACE_CLOCK was exact. */
+  uint64_t nanoseconds;
+  /* This marks a return that did not really happen: the function was left by longjmp or an
+   * exception, or the trace was switched off, or the program exited. After a crash, the open calls
+   * get no returns. */
   bool implied;
 } fb_event;
 
@@ -71,8 +74,9 @@ typedef struct {
 FB_API fb_status fb_trace_open(const char *const *paths, size_t path_count,
                                const fb_run_options *options, fb_trace **out, fb_error *error);
 
-/* Gives the events of one thread after another, and then NULL. An event lasts until the next call,
- * but its position and image until the trace is closed. Fails if the events are damaged. */
+/* Returns the next event, or NULL after the last. All of one thread's events come before the next
+ * thread's. An event is valid until the next call, but its position and image are valid until the
+ * trace is closed. Fails if the events are damaged. */
 FB_API fb_status fb_trace_next(fb_trace *trace, const fb_event **event, fb_error *error);
 
 /* Accepts NULL. */
@@ -87,14 +91,15 @@ typedef enum {
   FB_OBJECT_HEAP
 } fb_object_kind;
 
-/* Equal call paths have one address. */
+/* A dead write and the write that killed it. Equal call paths have the same address. */
 typedef struct {
   uint64_t bytes;
   const fb_call_frame *dead;
   const fb_call_frame *killing;
   fb_object_kind object_kind;
-  const char *object;              /* A variable's name, or "". */
-  const fb_call_frame *allocation; /* Of a heap block, else NULL. */
+  const char *object; /* A variable's name, or "". */
+  /* Where a heap object was allocated, or NULL for other objects. */
+  const fb_call_frame *allocation;
 } fb_dead_pair;
 
 enum { FB_WRITE_SIZES = 6 };
@@ -102,8 +107,8 @@ enum { FB_WRITE_SIZES = 6 };
 typedef struct {
   uint32_t process;
   uint32_t thread;
-  uint64_t writes[FB_WRITE_SIZES]; /* Of 1, 2, 4, 8, 10 and 16 bytes. */
-  uint64_t large_writes;           /* Of any other size. */
+  uint64_t writes[FB_WRITE_SIZES]; /* The numbers of writes of 1, 2, 4, 8, 10 and 16 bytes. */
+  uint64_t large_writes;           /* The number of writes of any other size. */
   uint64_t large_bytes;
   uint64_t bytes_written;
 } fb_thread_writes;
@@ -113,7 +118,7 @@ typedef struct {
   uint64_t dead_bytes;
   const fb_thread_writes *threads;
   size_t thread_count;
-  const fb_dead_pair *pairs; /* The largest first. */
+  const fb_dead_pair *pairs; /* The pair with the most dead bytes comes first. */
   size_t pair_count;
 } fb_dead_writes;
 

@@ -15,7 +15,7 @@ enum {
 #define PIECE_SEPARATOR "\xf5NEXT"
 
 /* The pieces of a tally file. Without a table, its module is a declared one. */
-enum { PIECE_TABLE, PIECE_BLOCK, PIECE_NAMES };
+enum { PIECE_TABLE, PIECE_SHARD, PIECE_NAMES };
 
 typedef struct {
   void (*reseal)(fb_buffer *file);

@@ -8,10 +8,10 @@ static fb_buffer assemble(const fb_buffer pieces[PIECES]) {
   fb_buffer file = forge_tally(&table, 1);
   fb_buffer_free(&table);
 
-  forged_block block = {0};
-  const fb_buffer *words = &pieces[PIECE_BLOCK];
-  memcpy(&block, words->bytes, words->size < sizeof block ? words->size : sizeof block);
-  append_extent(&file, INSTR_EXTENT_BLOCK, &block, sizeof block);
+  forged_shard shard = {0};
+  const fb_buffer *words = &pieces[PIECE_SHARD];
+  memcpy(&shard, words->bytes, words->size < sizeof shard ? words->size : sizeof shard);
+  append_extent(&file, INSTR_EXTENT_BLOCK, &shard, sizeof shard);
   append_extent(&file, INSTR_EXTENT_NAMES, pieces[PIECE_NAMES].bytes, pieces[PIECE_NAMES].size);
   return file;
 }

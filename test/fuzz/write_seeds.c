@@ -55,14 +55,14 @@ static void write_merged_seeds(uint32_t number, const fb_buffer *tally) {
   fb_buffer_free(&file);
 }
 
-static void write_seeds(uint32_t number, const fb_module *module, forged_block block) {
+static void write_seeds(uint32_t number, const fb_module *module, forged_shard shard) {
   static const char labels[] = "puts\0";
-  fb_buffer tally = tally_of(module, &block, 1);
+  fb_buffer tally = tally_of(module, &shard, 1);
   append_extent(&tally, INSTR_EXTENT_NAMES, labels, sizeof labels);
   fb_buffer table = encode_module(module);
   fb_buffer pieces[PIECES] = {0};
   REQUIRE(!fb_unpack(table.bytes, table.size, &pieces[PIECE_TABLE]));
-  fb_put_bytes(&pieces[PIECE_BLOCK], &block, sizeof block);
+  fb_put_bytes(&pieces[PIECE_SHARD], &shard, sizeof shard);
   fb_put_bytes(&pieces[PIECE_NAMES], labels, sizeof labels);
   write_modes("tally", number, &tally, pieces);
   write_merged_seeds(number, &tally);
@@ -72,10 +72,10 @@ static void write_seeds(uint32_t number, const fb_module *module, forged_block b
 }
 
 static void write_declared_seeds(uint32_t number) {
-  forged_block block = sample_block();
-  fb_buffer tally = declared_tally(block, sample_declarations, sample_declarations_size);
+  forged_shard shard = sample_shard();
+  fb_buffer tally = declared_tally(shard, sample_declarations, sample_declarations_size);
   fb_buffer pieces[PIECES] = {0};
-  fb_put_bytes(&pieces[PIECE_BLOCK], &block, sizeof block);
+  fb_put_bytes(&pieces[PIECE_SHARD], &shard, sizeof shard);
   fb_put_bytes(&pieces[PIECE_NAMES], sample_declarations, sample_declarations_size);
   write_modes("tally", number, &tally, pieces);
   write_merged_seeds(number, &tally);
@@ -87,12 +87,12 @@ int main(int argc, char **argv) {
   REQUIRE(argc == 2 && chdir(argv[1]) == 0);
   sample made;
   make_sample(&made);
-  write_seeds(0, &made.module, sample_block());
+  write_seeds(0, &made.module, sample_shard());
   write_declared_seeds(RANDOM_SEEDS + 1);
   for (uint32_t seed = 1; seed <= RANDOM_SEEDS; seed++) {
     generator random = {.state = seed};
     fb_module module = random_module(&random, seed, seed);
-    write_seeds(seed, &module, random_block(&random, &module));
+    write_seeds(seed, &module, random_shard(&random, &module));
     fb_arena_free(&random.arena);
   }
   return 0;

@@ -25,7 +25,7 @@ static void end_tally(fb_buffer *tally) {
 }
 
 fb_buffer forge_tally(const fb_buffer *tables, uint32_t module_count) {
-  const uint64_t words = sizeof(forged_block) / sizeof(uint64_t);
+  const uint64_t words = sizeof(forged_shard) / sizeof(uint64_t);
   struct instr_tally_header header = {.ident = INSTR_FILE_IDENT,
                                       .version = INSTR_FILE_VERSION,
                                       .form = INSTR_FORM_TALLY,
@@ -60,11 +60,11 @@ void append_extent(fb_buffer *tally, enum instr_extent_kind kind, const void *by
   end_tally(tally);
 }
 
-fb_buffer tally_of(const fb_module *module, const forged_block *blocks, size_t block_count) {
+fb_buffer tally_of(const fb_module *module, const forged_shard *shards, size_t shard_count) {
   fb_buffer table = encode_module(module);
   fb_buffer tally = forge_tally(&table, 1);
-  for (size_t i = 0; i < block_count; i++)
-    append_extent(&tally, INSTR_EXTENT_BLOCK, &blocks[i], sizeof *blocks);
+  for (size_t i = 0; i < shard_count; i++)
+    append_extent(&tally, INSTR_EXTENT_BLOCK, &shards[i], sizeof *shards);
   fb_buffer_free(&table);
   return tally;
 }
@@ -143,7 +143,7 @@ static uint64_t hash_range(const fb_buffer *file, uint64_t offset, uint64_t size
   return fb_fits(offset, size, file->size) ? fb_hash(file->bytes + offset, size) : 0;
 }
 
-/* Returns the file's `build`. */
+/* Recomputes the checksums in the index, and returns the value for the header's `build`. */
 static uint64_t reseal_index(fb_buffer *file, fb_section index, uint64_t chunks) {
   fb_buffer checksums = {0};
   size_t count =
@@ -199,9 +199,9 @@ fb_buffer read_file(const char *path) {
   return bytes;
 }
 
-fb_buffer declared_tally(forged_block block, const void *labels, size_t size) {
+fb_buffer declared_tally(forged_shard shard, const void *labels, size_t size) {
   fb_buffer file = forge_tally(&(fb_buffer){0}, 1);
-  append_extent(&file, INSTR_EXTENT_BLOCK, &block, sizeof block);
+  append_extent(&file, INSTR_EXTENT_BLOCK, &shard, sizeof shard);
   append_extent(&file, INSTR_EXTENT_NAMES, labels, size);
   return file;
 }

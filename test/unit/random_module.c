@@ -8,7 +8,7 @@
 
 enum { UNKNOWN_KIND = FB_REPEATS + 1, LAST_KIND, BODY_COUNTERS = 4, NAME_SIZE = 16 };
 
-/* SplitMix64. */
+/* The generator is SplitMix64. */
 uint64_t random_below(generator *random, uint64_t limit) {
   uint64_t bits = random->state += UINT64_C(0x9e3779b97f4a7c15);
   bits = (bits ^ bits >> 30) * UINT64_C(0xbf58476d1ce4e5b9);
@@ -58,7 +58,7 @@ static fb_sums random_sums(generator *random, uint32_t input_count) {
   return sums;
 }
 
-/* `shared` decides what the modules of a family agree on. */
+/* `shared` generates the fields that all modules of a family have in common. */
 static fb_record random_record(generator *random, generator *shared, const fb_table *table,
                                uint32_t terms) {
   static const uint32_t count_counts[LAST_KIND + 1] = {0, 2, 6, 3, 1, 0, 3, 1, 1, 1, 1,
@@ -180,17 +180,17 @@ fb_module random_module(generator *random, uint64_t family, uint32_t function_co
   return module;
 }
 
-forged_block random_block(generator *random, const fb_module *module) {
-  forged_block block = {0};
+forged_shard random_shard(generator *random, const fb_module *module) {
+  forged_shard shard = {0};
   for (size_t i = 0; i < FORGED_COUNTERS; i++)
-    block.counters[i] = pick(random, 2) ? random_below(random, UINT64_C(1) << pick(random, 48)) : 0;
+    shard.counters[i] = pick(random, 2) ? random_below(random, UINT64_C(1) << pick(random, 48)) : 0;
   for (size_t i = 0; i < FORGED_TABLES; i++) {
     for (size_t cell = pick(random, 4); cell < INSTR_TABLE_SIZE; cell += 1 + pick(random, 8)) {
       int64_t value = (int64_t)pick(random, 40) - 4;
-      block.values[i].cells[cell] = value_cell(value, pick(random, 50));
+      shard.values[i].cells[cell] = value_cell(value, pick(random, 50));
       const char *name = module->functions[pick(random, module->function_count)].identity.name;
-      set_target(&block.targets[i], cell, name, "a.c", pick(random, 50));
+      set_target(&shard.targets[i], cell, name, "a.c", pick(random, 50));
     }
   }
-  return block;
+  return shard;
 }

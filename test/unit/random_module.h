@@ -1,12 +1,12 @@
-/* Seeded random modules and counters, with every kind of table, feed and sum. */
+/* Generates random modules and counters from a seed, with every kind of table, feed and sum. */
 #ifndef TEST_RANDOM_MODULE_H
 #define TEST_RANDOM_MODULE_H
 
 #include "forge.h"
 
 typedef struct {
-  uint64_t state; /* The seed. */
-  fb_arena arena; /* Holds the modules. */
+  uint64_t state; /* Set this to the seed. */
+  fb_arena arena; /* The modules are allocated here. */
 } generator;
 
 uint64_t random_below(generator *random, uint64_t limit);
@@ -15,6 +15,6 @@ uint64_t random_below(generator *random, uint64_t limit);
  * sometimes in the shape of a table. */
 fb_module random_module(generator *random, uint64_t family, uint32_t function_count);
 
-forged_block random_block(generator *random, const fb_module *module);
+forged_shard random_shard(generator *random, const fb_module *module);
 
 #endif

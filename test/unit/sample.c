@@ -1,6 +1,6 @@
 #include "sample.h"
 
-/* The terms of `leaf`: its slots, then true + false. */
+/* The terms of `leaf` are its slots, and then the sum of its branch's two outcomes. */
 enum { INVOKE = 1, TAKEN, NOT_TAKEN, DIVISIONS, ICALLS, TESTS };
 static const uint64_t terms[] = {0, INVOKE, TAKEN, NOT_TAKEN, DIVISIONS, ICALLS, TESTS};
 static const uint32_t one_pair[] = {2};
@@ -87,13 +87,13 @@ void set_target(struct instr_target_table *table, size_t cell, const char *name,
   fb_buffer_free(&label);
 }
 
-forged_block sample_block(void) {
-  forged_block block = {.counters = {10, 7, 10, 4, 1, 100, 60, 0}};
-  block.values[1].cells[3] = value_cell(-5, 6);
-  block.values[1].cells[9] = value_cell(8, 4);
-  set_target(&block.targets[1], 0, "leaf", "a.c", 3);
-  set_target(&block.targets[1], 5, "main", "", 1);
-  return block;
+forged_shard sample_shard(void) {
+  forged_shard shard = {.counters = {10, 7, 10, 4, 1, 100, 60, 0}};
+  shard.values[1].cells[3] = value_cell(-5, 6);
+  shard.values[1].cells[9] = value_cell(8, 4);
+  set_target(&shard.targets[1], 0, "leaf", "a.c", 3);
+  set_target(&shard.targets[1], 5, "main", "", 1);
+  return shard;
 }
 
 const char sample_declarations[] = "\001c,0,3,400,9, leaf\0a.c\0"

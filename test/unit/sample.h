@@ -5,7 +5,8 @@
 
 #include "forge.h"
 
-/* The counters of the two bodies. In each, the false count is the calls less the true count. */
+/* The counters of the two bodies. In each, the branch's false count is the calls minus its true
+ * count. */
 enum { OWN_CALLS, OWN_TRUE, OWN_DIVISIONS, OWN_ICALLS };
 enum { MAIN_CALLS = 4, INLINED_CALLS, INLINED_TRUE, NOT_A_COUNT };
 
@@ -14,19 +15,21 @@ enum { SAMPLE_MAIN_CHECKSUM = 22 };
 typedef struct {
   fb_module module;
   fb_source_function functions[2];
-  fb_table tables[5]; /* Branch, icall, value and block of `leaf`, then the call of `main`. */
+  /* The branch, icall, value and block tables of `leaf`, then the call table of `main`. */
+  fb_table tables[5];
   fb_record branch, icall, value, call, blocks[3];
   fb_entry edges[2];
   fb_body bodies[2];
-  fb_body_copy copies[3]; /* leaf, main, and leaf in main. */
+  fb_body_copy copies[3]; /* These are `leaf`, `main`, and `leaf` inlined into `main`. */
 } sample;
 
 void make_sample(sample *out);
 
-/* Something of everything. */
-forged_block sample_block(void);
+/* Returns a shard with counts, values and call targets for the sample module. */
+forged_shard sample_shard(void);
 
-/* Labels that make sample_block() the words of a declared module, with tables of most kinds. */
+/* These labels declare sample_shard() to be the words of hand-written probes, with tables of most
+ * kinds. */
 extern const char sample_declarations[];
 extern const size_t sample_declarations_size;
 

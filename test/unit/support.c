@@ -73,14 +73,14 @@ void save(const char *path, fb_buffer bytes) {
   fb_buffer_free(&bytes);
 }
 
-void save_sample(const char *path, const sample *made, forged_block block) {
-  save(path, tally_of(&made->module, &block, 1));
+void save_sample(const char *path, const sample *made, forged_shard shard) {
+  save(path, tally_of(&made->module, &shard, 1));
 }
 
 void save_plain_sample(const char *path) {
   sample made;
   make_sample(&made);
-  save_sample(path, &made, sample_block());
+  save_sample(path, &made, sample_shard());
 }
 
 void merge(const char *output, const char *const *paths) {

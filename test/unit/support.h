@@ -1,4 +1,4 @@
-/* What every unit test needs. Each runs in an empty folder of its own. */
+/* Helpers for all unit tests. Each test runs in an empty folder of its own. */
 #ifndef TEST_SUPPORT_H
 #define TEST_SUPPORT_H
 
@@ -21,20 +21,21 @@
 int enter_folder(void **state);
 int leave_folder(void **state);
 
-/* Each warning of the latest open, as a line. */
+/* The warnings from the latest open, one per line. */
 extern char warnings[4096];
 
-/* Opens with copies, and then lists the functions, as the command does. */
+/* Opens a profile with its inlined copies, and then lists its functions, as the `instr` command
+ * does. */
 fb_status try_open(const char *const *paths, fb_profile **profile, fb_error *error);
 
-/* Lists nothing, and stays open until the test ends. */
+/* Opens a profile without listing its functions. It stays open until the test ends. */
 fb_profile *open_paths(const char *const *paths);
 
-/* Frees the buffer. */
+/* Writes the buffer to a file, and frees it. */
 void save(const char *path, fb_buffer bytes);
-void save_sample(const char *path, const sample *made, forged_block block);
+void save_sample(const char *path, const sample *made, forged_shard shard);
 
-/* Saves sample_block() of the unaltered sample. */
+/* Saves sample_shard() of the unaltered sample. */
 void save_plain_sample(const char *path);
 void merge(const char *output, const char *const *paths);
 

@@ -1,4 +1,4 @@
-/* Which files are read, and how the output is written. */
+/* Tests which files are read, and how the output is written. */
 #include "support.h"
 
 #include <signal.h>
@@ -46,9 +46,9 @@ TEST(a_damaged_file_adds_nothing) {
   sample made;
   make_sample(&made);
   made.functions[0].identity.name = made.module.source = "other";
-  save_sample("bad", &made, (forged_block){.counters[OWN_TRUE] = UINT64_C(1) << 63});
+  save_sample("bad", &made, (forged_shard){.counters[OWN_TRUE] = UINT64_C(1) << 63});
   make_sample(&made);
-  forged_block late_damage = sample_block();
+  forged_shard late_damage = sample_shard();
   late_damage.targets[1].values.cells[9].hits = UINT64_C(1) << 63;
   save_sample("of-the-same-build", &made, late_damage);
   assert_same_profiles(PATHS("."), PATHS("good"));

@@ -1,4 +1,4 @@
-/* Merging, and the merged file. */
+/* Tests merging, and the format of the merged file. */
 #include "support.h"
 
 static fb_buffer merged_sample(void) {
@@ -83,9 +83,9 @@ TEST(sums_saturate) {
   sample made;
   make_sample(&made);
   uint64_t large = (UINT64_C(1) << 62) - 1;
-  forged_block block = {.counters = {large, large, large},
+  forged_shard shard = {.counters = {large, large, large},
                         .values[1].cells[0] = value_cell(3, large)};
-  save_sample("t", &made, block);
+  save_sample("t", &made, shard);
   merge("four", PATHS("t", "t", "t", "t"));
   assert_int_equal(fb_function_invocations(only_function(open_paths(PATHS("four")), "leaf")),
                    4 * large);
@@ -101,13 +101,13 @@ TEST(sums_saturate) {
 TEST(functions_that_differ_in_identity_stay_apart) {
   sample made;
   make_sample(&made);
-  save_sample("a", &made, sample_block());
+  save_sample("a", &made, sample_shard());
   made.functions[0].identity.checksum++;
-  save_sample("b", &made, sample_block());
+  save_sample("b", &made, sample_shard());
   made.functions[0].identity.unit++;
-  save_sample("c", &made, sample_block());
+  save_sample("c", &made, sample_shard());
   made.functions[0].identity.position.file = "other/a.c";
-  save_sample("d", &made, sample_block());
+  save_sample("d", &made, sample_shard());
   merge("m", PATHS("a", "b", "c", "d"));
   fb_profile *profile = open_paths(PATHS("m"));
   const fb_function *const *found = NULL;
@@ -122,9 +122,9 @@ TEST(functions_that_differ_in_identity_stay_apart) {
 TEST(the_hottest_shape_is_found_and_summarised) {
   sample made;
   make_sample(&made);
-  save_sample("a", &made, sample_block());
+  save_sample("a", &made, sample_shard());
   made.tables[3].shape = 9;
-  save_sample("b", &made, sample_block());
+  save_sample("b", &made, sample_shard());
   fb_profile *profile = open_paths(PATHS("a", "b", "b"));
   const fb_function *leaf = only_function(profile, "leaf");
   assert_int_equal(fb_function_table_count(leaf), 5);
@@ -136,9 +136,9 @@ TEST(the_hottest_shape_is_found_and_summarised) {
 TEST(a_known_position_beats_an_unknown_one) {
   sample made;
   make_sample(&made);
-  save_sample("known", &made, sample_block());
+  save_sample("known", &made, sample_shard());
   made.branch.position.line = made.functions[0].identity.position.line = 0;
-  save_sample("unknown", &made, sample_block());
+  save_sample("unknown", &made, sample_shard());
   const fb_function *leaf = only_function(open_paths(PATHS("unknown", "known")), "leaf");
   assert_int_equal(first_record(leaf, FB_BRANCH)->position.line, 2);
   assert_int_equal(fb_function_identity(leaf)->position.line, 1);
@@ -147,7 +147,7 @@ TEST(a_known_position_beats_an_unknown_one) {
 TEST(the_summary_has_the_cutoffs_of_llvm) {
   sample made;
   make_sample(&made);
-  save_sample("t", &made, (forged_block){.counters = {[OWN_CALLS] = 1000, [OWN_TRUE] = 990}});
+  save_sample("t", &made, (forged_shard){.counters = {[OWN_CALLS] = 1000, [OWN_TRUE] = 990}});
   const fb_summary *summary = fb_profile_summary(open_paths(PATHS("t")));
   assert_int_equal(summary->function_count, 2);
   assert_int_equal(summary->block_count, 3);
@@ -168,10 +168,10 @@ TEST(a_value_that_is_never_hottest_in_a_run_can_be_so_in_the_sum) {
   sample made;
   make_sample(&made);
   for (int run = 0; run < 20; run++) {
-    forged_block block = {.counters[OWN_DIVISIONS] = 1000, .values[1].cells[0] = value_cell(-1, 1)};
+    forged_shard shard = {.counters[OWN_DIVISIONS] = 1000, .values[1].cells[0] = value_cell(-1, 1)};
     for (int i = 1; i < INSTR_TABLE_SIZE; i++)
-      block.values[1].cells[i] = value_cell(100 * run + i, 5);
-    save_sample("t", &made, block);
+      shard.values[1].cells[i] = value_cell(100 * run + i, 5);
+    save_sample("t", &made, shard);
     merge("m", run ? PATHS("m", "t") : PATHS("t"));
   }
   const fb_record *value = first_record(only_function(open_paths(PATHS("m")), "leaf"), FB_VALUE);
@@ -192,7 +192,7 @@ TEST(computed_gotos_take_little_room) {
   sample made;
   make_sample(&made);
   made.tables[4] = (fb_table){FB_COMPGOTO, LABELS, 0, gotos};
-  save_sample("t", &made, sample_block());
+  save_sample("t", &made, sample_shard());
   merge("m", PATHS("t"));
   assert_same_profiles(PATHS("m"), PATHS("t"));
   fb_buffer file = read_file("m");
@@ -235,7 +235,8 @@ TEST(a_pack_cannot_claim_more_than_deflate_can_give) {
 TEST(entries_cannot_exceed_their_total) {
   fb_buffer pieces[PIECES];
   sample_pieces(pieces);
-  /* The value table ran, has a total of 110, and has findings for one record, the first. */
+  /* These bytes say that the value table ran, has a total of 110, and has findings for its first
+   * record only. */
   uint8_t *table = memmem(pieces[PIECE_COUNTS].bytes, pieces[PIECE_COUNTS].size, "\1\156\1\0", 4);
   REQUIRE(table);
   table[1]--;
@@ -285,7 +286,7 @@ TEST(checksums_and_base_names_are_found_in_every_form) {
   sample made;
   make_sample(&made);
   made.module.source = "src/a.c";
-  save_sample("t", &made, (forged_block){.counters[OWN_CALLS] = 1});
+  save_sample("t", &made, (forged_shard){.counters[OWN_CALLS] = 1});
   merge("m", PATHS("t"));
   fb_buffer file = read_file("m");
   fb_buffer pieces[PIECES];
@@ -311,10 +312,10 @@ TEST(checksums_and_base_names_are_found_in_every_form) {
 TEST(late_functions_stay_apart) {
   sample made;
   make_sample(&made);
-  save_sample("source", &made, sample_block());
+  save_sample("source", &made, sample_shard());
   made.functions[0].identity.flags |= FB_FUNCTION_LATE;
   made.functions[1].identity.flags |= FB_FUNCTION_LATE;
-  save_sample("late", &made, sample_block());
+  save_sample("late", &made, sample_shard());
   merge("m", PATHS("source", "late"));
   assert_same_profiles(PATHS("m"), PATHS("source"));
   assert_int_equal(fb_profile_phases(open_paths(PATHS("late"))), 1 << FB_PHASE_LATE);

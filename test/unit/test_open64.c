@@ -1,4 +1,5 @@
-/* Version 2 files, declared modules and <instr/open64.h>. Open64's own files are tested by lit. */
+/* Tests version 2 files, declared modules and <instr/open64.h>. The lit tests cover files that
+ * Open64 itself wrote. */
 #include "open64/file.h"
 #include "support.h"
 
@@ -17,7 +18,7 @@ static fb_buffer exported_sample(int phase) {
   make_sample(&made);
   for (size_t i = 0; i < 2 && phase == FB_PHASE_LATE; i++)
     made.functions[i].identity.flags |= FB_FUNCTION_LATE;
-  save_sample("t", &made, sample_block());
+  save_sample("t", &made, sample_shard());
   return export_of("t", phase, &(open64_losses){0});
 }
 
@@ -52,14 +53,14 @@ TEST(the_late_phase_is_exported_as_edges) {
 TEST(an_export_counts_what_it_drops) {
   sample made;
   make_sample(&made);
-  save_sample("a", &made, (forged_block){.counters[OWN_CALLS] = 1});
+  save_sample("a", &made, (forged_shard){.counters[OWN_CALLS] = 1});
   made.functions[0].identity.checksum++;
   made.value.name = "size";
-  forged_block block = sample_block();
-  block.counters[MAIN_CALLS] = block.counters[INLINED_CALLS] = block.counters[INLINED_TRUE] = 0;
-  save_sample("b", &made, block);
+  forged_shard shard = sample_shard();
+  shard.counters[MAIN_CALLS] = shard.counters[INLINED_CALLS] = shard.counters[INLINED_TRUE] = 0;
+  save_sample("b", &made, shard);
   made.functions[0].identity.flags |= FB_FUNCTION_LATE;
-  save_sample("c", &made, block);
+  save_sample("c", &made, shard);
   open64_losses losses = {0};
   save("v2", export_of(".", FB_PHASE_SOURCE, &losses));
   open64_losses wanted = {.other_phases = 1, .namesakes = 1, .records = 4, .target_names = 1};
@@ -78,7 +79,8 @@ TEST(every_cut_is_refused) {
   }
 }
 
-/* Makes one change to an export, whose first PU's data starts with its invocations. */
+/* Makes one change to an exported file, and expects the reader to refuse it. The data of the file's
+ * first PU starts with its invocation counts. */
 #define ASSERT_EXPORT_REFUSED(change, status, message)                                             \
   do {                                                                                             \
     fb_buffer file = exported_sample(FB_PHASE_SOURCE);                                             \
@@ -122,7 +124,7 @@ TEST(a_pu_has_a_handle_for_each_file_that_holds_it) {
   save("v2", exported_sample(FB_PHASE_SOURCE));
   sample made;
   make_sample(&made);
-  save_sample("empty", &made, (forged_block){0});
+  save_sample("empty", &made, (forged_shard){0});
   for (const char *const *path = PATHS("v2", "empty", "t"); *path; path++)
     assert_int_equal(Process_Feedback_File(*path, NULL), FB_OK);
   fb_error error;
@@ -156,13 +158,13 @@ static void assert_declaration_refused(const char *declaration, const char *mess
   fb_put_bytes(&labels, sample_declarations, sample_declarations_size);
   fb_put_bytes(&labels, declaration, strlen(declaration) + 1);
   fb_put_bytes(&labels, "", 1);
-  save("bad", declared_tally(sample_block(), labels.bytes, labels.size));
+  save("bad", declared_tally(sample_shard(), labels.bytes, labels.size));
   fb_buffer_free(&labels);
   assert_refused(PATHS("bad"), FB_ERR_FORMAT, message);
 }
 
 TEST(declarations_explain_a_module_without_a_table) {
-  save("t", declared_tally(sample_block(), sample_declarations, sample_declarations_size));
+  save("t", declared_tally(sample_shard(), sample_declarations, sample_declarations_size));
   const fb_function *leaf = only_function(open_paths(PATHS("t")), "leaf");
   assert_int_equal(fb_function_invocations(leaf), 10);
   assert_int_equal(first_record(leaf, FB_SWITCH)->entries[1].value, -1);

@@ -1,10 +1,10 @@
-/* What must hold for any module, tried on seeded random ones. */
+/* Tests properties that must hold for any module, on seeded random modules. */
 #include "random_module.h"
 #include "support.h"
 
 enum { SEEDS = 16, MOST_TERMS = 16 };
 
-/* ---- module_table.h, followed to the letter, as a model for the reader ---- */
+/* ---- A literal implementation of module_table.h, which the reader is compared with ---- */
 
 static void evaluate(const fb_sums *sums, int64_t *terms) {
   const int32_t *operand = sums->operands;
@@ -13,12 +13,12 @@ static void evaluate(const fb_sums *sums, int64_t *terms) {
       terms[1 + sums->input_count + i] += *operand < 0 ? -terms[-*operand] : terms[*operand];
 }
 
-static void model_terms(const fb_module *module, const forged_block blocks[2], uint32_t function,
+static void model_terms(const fb_module *module, const forged_shard shards[2], uint32_t function,
                         int64_t *terms) {
   for (const fb_body *body = module->bodies; body < module->bodies + module->body_count; body++) {
     int64_t own[MOST_TERMS] = {0};
     for (uint32_t i = 0, counter = body->first_counter; i < body->sums.input_count; i++, counter++)
-      own[1 + i] = (int64_t)(blocks[0].counters[counter] + blocks[1].counters[counter]);
+      own[1 + i] = (int64_t)(shards[0].counters[counter] + shards[1].counters[counter]);
     evaluate(&body->sums, own);
     for (const fb_body_copy *copy = body->copies; copy < body->copies + body->copy_count; copy++)
       for (uint32_t i = 0; copy->function == function && i < copy->slot_feed_count; i++)
@@ -84,12 +84,12 @@ static void assert_function(fb_profile *profile, const fb_source_function *sourc
 }
 
 static void assert_follows_model(const char *path, const fb_module *module,
-                                 const forged_block blocks[2]) {
+                                 const forged_shard shards[2]) {
   fb_profile *profile = NULL;
   assert_int_equal(fb_profile_open(&path, 1, NULL, &profile, NULL), FB_OK);
   for (uint32_t i = 0; i < module->function_count; i++) {
     int64_t terms[MOST_TERMS] = {0};
-    model_terms(module, blocks, i, terms);
+    model_terms(module, shards, i, terms);
     assert_function(profile, &module->functions[i], terms);
   }
   fb_profile_close(profile);
@@ -99,13 +99,13 @@ TEST(both_forms_give_what_the_model_does) {
   for (uint64_t seed = 0; seed < SEEDS; seed++) {
     generator random = {.state = seed};
     fb_module module = random_module(&random, seed, 2 + 10 * (uint32_t)seed);
-    forged_block blocks[2];
-    blocks[0] = random_block(&random, &module);
-    blocks[1] = random_block(&random, &module);
-    save("t", tally_of(&module, blocks, 2));
+    forged_shard shards[2];
+    shards[0] = random_shard(&random, &module);
+    shards[1] = random_shard(&random, &module);
+    save("t", tally_of(&module, shards, 2));
     merge("m", PATHS("t"));
-    assert_follows_model("t", &module, blocks);
-    assert_follows_model("m", &module, blocks);
+    assert_follows_model("t", &module, shards);
+    assert_follows_model("m", &module, shards);
     assert_same_profiles(PATHS("t"), PATHS("m"));
     fb_arena_free(&random.arena);
   }
@@ -116,8 +116,8 @@ static void save_four_runs(uint64_t seed) {
   generator random = {.state = seed};
   for (size_t i = 0; i < 4; i++) {
     fb_module module = random_module(&random, i / 3, 1 + (uint32_t)random_below(&random, 50));
-    forged_block block = random_block(&random, &module);
-    save(PATHS("a", "b", "c", "d")[i], tally_of(&module, &block, 1));
+    forged_shard shard = random_shard(&random, &module);
+    save(PATHS("a", "b", "c", "d")[i], tally_of(&module, &shard, 1));
   }
   fb_arena_free(&random.arena);
 }
@@ -149,12 +149,12 @@ TEST(the_files_of_a_build_count_as_one_file) {
   for (uint64_t seed = 0; seed < SEEDS; seed++) {
     generator random = {.state = seed};
     fb_module module = random_module(&random, seed, 20);
-    forged_block blocks[3];
+    forged_shard shards[3];
     for (size_t i = 0; i < 3; i++) {
-      blocks[i] = random_block(&random, &module);
-      save(PATHS("a", "b", "c")[i], tally_of(&module, &blocks[i], 1));
+      shards[i] = random_shard(&random, &module);
+      save(PATHS("a", "b", "c")[i], tally_of(&module, &shards[i], 1));
     }
-    save("all", tally_of(&module, blocks, 3));
+    save("all", tally_of(&module, shards, 3));
     assert_same_profiles(PATHS("c", "a", "b"), PATHS("all"));
     fb_arena_free(&random.arena);
   }
@@ -164,8 +164,8 @@ TEST(merged_files_of_one_build_share_layouts_but_not_counts) {
   generator random = {.state = 3};
   fb_module module = random_module(&random, 1, 100);
   for (size_t i = 0; i < 2; i++) {
-    forged_block block = random_block(&random, &module);
-    save("t", tally_of(&module, &block, 1));
+    forged_shard shard = random_shard(&random, &module);
+    save("t", tally_of(&module, &shard, 1));
     merge(i ? "second" : "first", PATHS("t"));
   }
   assert_same_profiles(PATHS("first", "second"), PATHS("first", "t"));

@@ -1,4 +1,4 @@
-/* What the reader costs, counted in bytes rather than timed, and what it does without memory.
+/* Tests what the reader costs, in bytes rather than time, and what it does when memory runs out.
  * The linker sends the library's allocations and reads through the wrappers below. */
 #include "random_module.h"
 #include "support.h"
@@ -9,7 +9,7 @@
 
 static size_t bytes_read;
 static size_t bytes_allocated;
-static size_t allocations_left = SIZE_MAX; /* The one after these fails, and no other. */
+static size_t allocations_left = SIZE_MAX; /* After this many allocations, exactly one fails. */
 
 static bool may_allocate(size_t size) {
   bytes_allocated += size;
@@ -48,8 +48,8 @@ ssize_t __wrap_pread(int file, void *bytes, size_t size, off_t offset) {
 static void save_random(const char *path, uint32_t function_count) {
   generator random = {.state = function_count};
   fb_module module = random_module(&random, 1, function_count);
-  forged_block block = random_block(&random, &module);
-  save(path, tally_of(&module, &block, 1));
+  forged_shard shard = random_shard(&random, &module);
+  save(path, tally_of(&module, &shard, 1));
   fb_arena_free(&random.arena);
 }
 
@@ -75,8 +75,8 @@ TEST(a_search_by_checksum_reads_little) {
   fb_module module = random_module(&random, 1, FUNCTIONS);
   for (uint32_t i = 0; i < FUNCTIONS; i++)
     ((fb_source_function *)module.functions)[i].identity.checksum = i % (FUNCTIONS / SHARERS);
-  forged_block block = random_block(&random, &module);
-  save("t", tally_of(&module, &block, 1));
+  forged_shard shard = random_shard(&random, &module);
+  save("t", tally_of(&module, &shard, 1));
   fb_arena_free(&random.arena);
   merge("m", PATHS("t"));
   fb_profile *profiles[] = {open_paths(PATHS("t")), open_paths(PATHS("m"))};
@@ -131,7 +131,7 @@ TEST(any_failed_allocation_is_reported) {
   save_plain_sample("in/tally");
   merge("in/merged", PATHS("in/tally"));
   save("in/declared",
-       declared_tally(sample_block(), sample_declarations, sample_declarations_size));
+       declared_tally(sample_shard(), sample_declarations, sample_declarations_size));
   save("in/open64", export_open64(open_paths(PATHS("in/merged")), 0, &(open64_losses){0}));
   for (const char *const *path = PATHS("in", "in/merged"); *path; path++) {
     size_t allocations = 0;

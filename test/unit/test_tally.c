@@ -1,10 +1,10 @@
-/* From counters to records. */
+/* Tests how the counters in a tally file become records. */
 #include "support.h"
 
-static const fb_function *leaf_after(forged_block block) {
+static const fb_function *leaf_after(forged_shard shard) {
   sample made;
   make_sample(&made);
-  save_sample("t", &made, block);
+  save_sample("t", &made, shard);
   return only_function(open_paths(PATHS("t")), "leaf");
 }
 
@@ -21,7 +21,7 @@ static void assert_entry(const fb_entry *entry, fb_entry wanted) {
 }
 
 TEST(a_function_sums_its_copies) {
-  const fb_function *leaf = leaf_after(sample_block());
+  const fb_function *leaf = leaf_after(sample_shard());
   assert_int_equal(fb_function_invocations(leaf), 110);
   assert_branch(leaf, 67, 43);
   const fb_record *block = first_record(leaf, FB_BLOCK);
@@ -31,7 +31,7 @@ TEST(a_function_sums_its_copies) {
 }
 
 TEST(a_copy_has_its_own_counts_and_stack) {
-  const fb_function *leaf = leaf_after(sample_block());
+  const fb_function *leaf = leaf_after(sample_shard());
   assert_int_equal(fb_function_copy_count(leaf), 1);
   const fb_function *copy = fb_function_copy(leaf, 0);
   assert_string_equal(fb_function_identity(copy)->name, "leaf");
@@ -46,7 +46,7 @@ TEST(a_copy_has_its_own_counts_and_stack) {
 }
 
 TEST(copies_are_kept_only_on_request_and_if_they_ran) {
-  assert_int_equal(fb_function_copy_count(leaf_after((forged_block){.counters[MAIN_CALLS] = 1})),
+  assert_int_equal(fb_function_copy_count(leaf_after((forged_shard){.counters[MAIN_CALLS] = 1})),
                    0);
   save_plain_sample("t");
   fb_profile *profile = NULL;
@@ -57,12 +57,12 @@ TEST(copies_are_kept_only_on_request_and_if_they_ran) {
 }
 
 TEST(a_negative_count_becomes_zero) {
-  assert_branch(leaf_after((forged_block){.counters = {[OWN_CALLS] = 3, [OWN_TRUE] = 4}}), 4, 0);
+  assert_branch(leaf_after((forged_shard){.counters = {[OWN_CALLS] = 3, [OWN_TRUE] = 4}}), 4, 0);
 }
 
 TEST(copies_are_summed_before_clamping) {
-  forged_block block = {.counters = {[OWN_CALLS] = 3, [OWN_TRUE] = 4, [INLINED_CALLS] = 5}};
-  assert_branch(leaf_after(block), 4, 4);
+  forged_shard shard = {.counters = {[OWN_CALLS] = 3, [OWN_TRUE] = 4, [INLINED_CALLS] = 5}};
+  assert_branch(leaf_after(shard), 4, 4);
 }
 
 TEST(modules_are_summed_before_clamping) {
@@ -70,39 +70,39 @@ TEST(modules_are_summed_before_clamping) {
   make_sample(&made);
   fb_buffer table = encode_module(&made.module);
   fb_buffer tally = forge_tally((fb_buffer[]){table, table}, 2);
-  forged_block blocks[] = {{.counters = {[OWN_CALLS] = 3, [OWN_TRUE] = 4}},
+  forged_shard shards[] = {{.counters = {[OWN_CALLS] = 3, [OWN_TRUE] = 4}},
                            {.counters[OWN_CALLS] = 5}};
-  append_extent(&tally, INSTR_EXTENT_BLOCK, blocks, sizeof blocks);
+  append_extent(&tally, INSTR_EXTENT_BLOCK, shards, sizeof shards);
   save("t", tally);
   fb_buffer_free(&table);
   assert_branch(only_function(open_paths(PATHS("t")), "leaf"), 4, 4);
 }
 
-TEST(one_block_may_subtract_from_another) {
+TEST(one_shard_may_subtract_from_another) {
   sample made;
   make_sample(&made);
-  forged_block blocks[] = {{.counters[OWN_CALLS] = (uint64_t)-7}, {.counters[OWN_CALLS] = 9}};
-  save("t", tally_of(&made.module, blocks, 2));
+  forged_shard shards[] = {{.counters[OWN_CALLS] = (uint64_t)-7}, {.counters[OWN_CALLS] = 9}};
+  save("t", tally_of(&made.module, shards, 2));
   assert_branch(only_function(open_paths(PATHS("t")), "leaf"), 0, 2);
 }
 
-TEST(a_file_without_blocks_has_its_functions) {
+TEST(a_file_without_shards_has_its_functions) {
   sample made;
   make_sample(&made);
   save("empty", tally_of(&made.module, NULL, 0));
   assert_branch(only_function(open_paths(PATHS("empty")), "leaf"), 0, 0);
-  /* It is read second, when the counters of the same build are still in memory. */
+  /* This file is read second, while the counters of the same build are still in memory. */
   save_plain_sample("busy");
   assert_branch(only_function(open_paths(PATHS("busy", "empty")), "leaf"), 67, 43);
 }
 
 TEST(cells_and_constants_become_entries_hottest_first) {
-  forged_block block = sample_block();
-  block.counters[OWN_DIVISIONS] = 20;
-  block.values[1].cells[0] = value_cell(-5, 2);
-  block.values[1].cells[1] = value_cell(77, 0);
-  block.values[1].cells[2] = value_cell(INT64_MIN, 1);
-  const fb_record *value = first_record(leaf_after(block), FB_VALUE);
+  forged_shard shard = sample_shard();
+  shard.counters[OWN_DIVISIONS] = 20;
+  shard.values[1].cells[0] = value_cell(-5, 2);
+  shard.values[1].cells[1] = value_cell(77, 0);
+  shard.values[1].cells[2] = value_cell(INT64_MIN, 1);
+  const fb_record *value = first_record(leaf_after(shard), FB_VALUE);
   assert_int_equal(value->counts[0], 120);
   assert_int_equal(value->entry_count, 3);
   assert_entry(&value->entries[0], (fb_entry){8, "", "", 104});
@@ -111,20 +111,20 @@ TEST(cells_and_constants_become_entries_hottest_first) {
 }
 
 TEST(a_short_total_is_raised_to_its_entries) {
-  forged_block block = sample_block();
-  block.counters[OWN_ICALLS] = 3;
-  assert_int_equal(first_record(leaf_after(block), FB_ICALL)->counts[0], 4);
+  forged_shard shard = sample_shard();
+  shard.counters[OWN_ICALLS] = 3;
+  assert_int_equal(first_record(leaf_after(shard), FB_ICALL)->counts[0], 4);
 }
 
 TEST(targets_are_named_by_functions_and_by_extents) {
   static const char labels[] = "unused\0\0puts\0";
   sample made;
   make_sample(&made);
-  forged_block block = sample_block();
-  block.counters[OWN_ICALLS] = 15;
-  set_target(&block.targets[1], 6, "puts", "", 2);
-  set_target(&block.targets[1], 7, "nameless", "", 9);
-  fb_buffer tally = tally_of(&made.module, &block, 1);
+  forged_shard shard = sample_shard();
+  shard.counters[OWN_ICALLS] = 15;
+  set_target(&shard.targets[1], 6, "puts", "", 2);
+  set_target(&shard.targets[1], 7, "nameless", "", 9);
+  fb_buffer tally = tally_of(&made.module, &shard, 1);
   append_extent(&tally, INSTR_EXTENT_NAMES, labels, sizeof labels);
   save("t", tally);
   const fb_record *icall = first_record(only_function(open_paths(PATHS("t")), "leaf"), FB_ICALL);
@@ -136,17 +136,17 @@ TEST(targets_are_named_by_functions_and_by_extents) {
 }
 
 TEST(a_word_that_no_term_uses_may_hold_anything) {
-  forged_block block = sample_block();
-  block.counters[NOT_A_COUNT] = UINT64_C(1) << 63;
-  assert_branch(leaf_after(block), 67, 43);
+  forged_shard shard = sample_shard();
+  shard.counters[NOT_A_COUNT] = UINT64_C(1) << 63;
+  assert_branch(leaf_after(shard), 67, 43);
 }
 
 TEST(impossible_counts_are_damage) {
   sample made;
   make_sample(&made);
-  save_sample("t", &made, (forged_block){.counters[0] = UINT64_C(1) << 62});
+  save_sample("t", &made, (forged_shard){.counters[0] = UINT64_C(1) << 62});
   assert_refused(PATHS("t"), FB_ERR_FORMAT, "t: damaged: a counter is larger");
-  save_sample("t", &made, (forged_block){.values[0].cells[0].hits = UINT64_C(1) << 63});
+  save_sample("t", &made, (forged_shard){.values[0].cells[0].hits = UINT64_C(1) << 63});
   assert_refused(PATHS("t"), FB_ERR_FORMAT, "t: damaged: a counter is larger");
 }
 
@@ -193,13 +193,13 @@ TEST(bad_extents_are_refused) {
   assert_extent_refused(INSTR_EXTENT_BLOCK ^ 1, "no known kind");
 }
 
-/* Makes one change to the sample's module table. */
+/* Makes one change to the sample's module table, and expects the reader to refuse it. */
 #define ASSERT_TABLE_REFUSED(change, message)                                                      \
   do {                                                                                             \
     sample made;                                                                                   \
     make_sample(&made);                                                                            \
     (change);                                                                                      \
-    save_sample("t", &made, sample_block());                                                       \
+    save_sample("t", &made, sample_shard());                                                       \
     assert_refused(PATHS("t"), FB_ERR_FORMAT, message);                                            \
   } while (0)
 
@@ -235,8 +235,8 @@ int main(void) {
       IN_FOLDER(a_negative_count_becomes_zero),
       IN_FOLDER(copies_are_summed_before_clamping),
       IN_FOLDER(modules_are_summed_before_clamping),
-      IN_FOLDER(one_block_may_subtract_from_another),
-      IN_FOLDER(a_file_without_blocks_has_its_functions),
+      IN_FOLDER(one_shard_may_subtract_from_another),
+      IN_FOLDER(a_file_without_shards_has_its_functions),
       IN_FOLDER(cells_and_constants_become_entries_hottest_first),
       IN_FOLDER(a_short_total_is_raised_to_its_entries),
       IN_FOLDER(targets_are_named_by_functions_and_by_extents),
