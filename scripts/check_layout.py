@@ -74,7 +74,7 @@ class Checker:
 
     def resolve(self, source: Path, name: str) -> Path | None:
         """Returns the file of the checkout that `source` means by `name`, if there is one."""
-        for folder in (source.parent, source.parts[0], "feedback-format", "."):
+        for folder in (str(source.parent), source.parts[0], "feedback-format", "."):
             path = (self.checkout / folder / name).resolve()
             if path.is_file() and path.is_relative_to(self.checkout):
                 return path.relative_to(self.checkout)
