@@ -1,9 +1,12 @@
 // An interpreter does most of its work in one call, but is re-entered for each comparison of a
 // sort. The start-up code and the sort reach it through the same functions as the main script does,
-// and must not be charged for that script. RUN: %{cc} %s -o %t %runtime && %t RUN: %instr export
-// --to=callgrind -o %t.out %t.fb RUN: %python %S/Inputs/read_callgrind.py --shares %t.out |
-// FileCheck %s RUN: %instr report -o %t.html %t.fb RUN: %python %S/Inputs/report_shares.py %t.html
-// | FileCheck %s
+// and must not be charged for that script.
+//
+// RUN: %{cc} %s -o %t %runtime && %t
+// RUN: %instr export --to=callgrind -o %t.out %t.fb
+// RUN: %python %S/Inputs/read_callgrind.py --shares %t.out | FileCheck %s
+// RUN: %instr report -o %t.html %t.fb
+// RUN: %python %S/Inputs/report_shares.py %t.html | FileCheck %s
 //
 // CHECK: share call 100%
 // CHECK: share execute 100%
