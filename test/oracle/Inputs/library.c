@@ -19,6 +19,11 @@ APART static int compare_starts(const char *a, const char *b, size_t n) {
 APART static int compare_bytes(const void *a, const void *b, size_t n) {
   return memcmp(a, b, n);
 }
+// A comparison gets a shortcut only where nothing but the sign of its result is used.
+APART static int count_orders(const char *a, const char *b, size_t n) {
+  return (strcmp(a, b) < 0) + 2 * (strncmp(a + 1, b + 1, n) > 0) +
+         4 * (memcmp(a + 1, b + 1, n) < 0);
+}
 APART static void copy(void *to, const void *from, size_t size) {
   memcpy(to, from, size);
 }
@@ -52,6 +57,7 @@ static void try_texts(int unusual, uint64_t results[]) {
   // With a size of 0, these point past the end and must not be read.
   results[1] = results[1] * 31 + compare_starts(a + 1, b + 1, size);
   results[2] = results[2] * 31 + compare_bytes(a + 1, b + 1, size);
+  note(count_orders(a, b, size));
   copy(a, b + 1, size);
   move(a + 1, a, size);
   fill(b, (int)below(512), size);
