@@ -8,8 +8,8 @@ build=$root/build
 compiler_packages=(g++ make python3 "clang-$llvm_version" "llvm-$llvm_version"
   "libclang-rt-$llvm_version-dev")
 product_packages=("${compiler_packages[@]}" cmake ninja-build zlib1g-dev libxxhash-dev
-  libjansson-dev libiberty-dev libelf-dev "llvm-$llvm_version-dev" "libclang-$llvm_version-dev")
-test_packages=("llvm-$llvm_version-tools" "lld-$llvm_version" csmith libcsmith-dev libcmocka-dev jq
+  libjansson-dev libiberty-dev libelf-dev "lld-$llvm_version" "llvm-$llvm_version-dev" "libclang-$llvm_version-dev")
+test_packages=("llvm-$llvm_version-tools" csmith libcsmith-dev libcmocka-dev jq
   autoconf ccache meson pkg-config dpkg-dev file groff-base zsh
   valgrind lcov kcachegrind dbus-daemon chromium qemu-user)
 [[ $(uname -m) != x86_64 ]] || test_packages+=(g++-multilib)

@@ -30,6 +30,8 @@ elseif(INSTR_TEST_PLUGIN)
   # That is where `instr cc` looks.
   file(MAKE_DIRECTORY ${CMAKE_LIBRARY_OUTPUT_DIRECTORY})
   file(CREATE_LINK ${plugin} ${CMAKE_LIBRARY_OUTPUT_DIRECTORY}/instr.so SYMBOLIC)
+  string(REGEX REPLACE "\\.so$" "-link.so" link_plugin ${plugin})
+  file(CREATE_LINK ${link_plugin} ${CMAKE_LIBRARY_OUTPUT_DIRECTORY}/instr-link.so SYMBOLIC)
 else()
   message(STATUS "The lit tests need INSTR_PLUGIN or INSTR_TEST_PLUGIN: left out")
   return()

@@ -16,7 +16,8 @@ struct instr_ir_header {
    * and so breaks the seal. It is 0 in the temporary object of a command that also links. */
   uint64_t seal;
   uint32_t instruction_count;
-  uint16_t optimisation_level;
+  uint8_t llvm_major;
+  uint8_t optimisation_level;
   uint8_t has_constructors; /* Or destructors. */
   uint8_t has_machine_code; /* A temporary object may do without. */
 };

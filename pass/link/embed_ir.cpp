@@ -5,6 +5,7 @@
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/Analysis/ModuleSummaryAnalysis.h>
 #include <llvm/Bitcode/BitcodeWriter.h>
+#include <llvm/Config/llvm-config.h>
 #include <llvm/IR/DebugInfo.h>
 #include <llvm/IR/InlineAsm.h>
 #include <llvm/IR/InstIterator.h>
@@ -33,8 +34,8 @@ bool mayNameLocalInAssembly(const Module &module) {
   collectUsedGlobalVariables(module, used, /*CompilerUsed=*/false);
   collectUsedGlobalVariables(module, used, /*CompilerUsed=*/true);
   erase_if(used, [](const GlobalValue *value) { return !value->hasLocalLinkage(); });
-  for (const Function &function : used.empty() ? make_range(module.end(), module.end())
-                                               : module.functions())
+  for (const Function &function :
+       used.empty() ? make_range(module.end(), module.end()) : module.functions())
     for (const Instruction &instruction : instructions(function))
       if (const auto *call = dyn_cast<CallBase>(&instruction); call && call->isInlineAsm()) {
         const StringRef code = cast<InlineAsm>(call->getCalledOperand())->getAsmString();
@@ -68,7 +69,8 @@ void makeEmpty(Module &module, ModuleAnalysisManager &analyses) {
   StripDebugInfo(module);
   module.setModuleInlineAsm("");
   module.dropAllReferences();
-  for (GlobalValue *value : SmallVector<GlobalValue *>(make_pointer_range(module.global_values()))) {
+  for (GlobalValue *value :
+       SmallVector<GlobalValue *>(make_pointer_range(module.global_values()))) {
     value->replaceAllUsesWith(PoisonValue::get(value->getType()));
     value->eraseFromParent();
   }
@@ -86,10 +88,13 @@ void embedIr(Module &module, ModuleAnalysisManager &analyses, unsigned optimisat
   module.setModuleFlag(Module::Error, "UnifiedLTO", 1U);
   analyses.invalidate(module, PreservedAnalyses::none());
 
-  const instr_ir_header header{
-      0, module.getInstructionCount(), static_cast<uint16_t>(optimisationLevel),
-      hasEntries(module, "llvm.global_ctors") || hasEntries(module, "llvm.global_dtors"),
-      keepsMachineCode};
+  const instr_ir_header header{0,
+                               module.getInstructionCount(),
+                               LLVM_VERSION_MAJOR,
+                               static_cast<uint8_t>(optimisationLevel),
+                               hasEntries(module, "llvm.global_ctors") ||
+                                   hasEntries(module, "llvm.global_dtors"),
+                               keepsMachineCode};
   std::string bytes(reinterpret_cast<const char *>(&header), sizeof header);
   raw_string_ostream stream(bytes);
   WriteBitcodeToFile(module, stream, /*ShouldPreserveUseListOrder=*/false,

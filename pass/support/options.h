@@ -27,6 +27,8 @@ enum class Transform : uint8_t {
   Scans,
   Avx2,
   Alignment,
+  Plt,
+  ColdCalls,
 };
 
 // The name by which users know it.

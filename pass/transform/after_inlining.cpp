@@ -5,6 +5,7 @@
 #include "transform/avx2_clones.h"
 #include "transform/branch_or_select.h"
 #include "transform/byte_scans.h"
+#include "transform/cheap_calls.h"
 #include "transform/if_convert.h"
 #include "transform/library_calls.h"
 #include "transform/loop_hints.h"
@@ -22,12 +23,15 @@ using namespace llvm;
 namespace instr {
 namespace {
 
-// `registers` also treats basic blocks that are this many times cooler than hot ones, because they
-// compete for the same registers.
-constexpr uint64_t WarmDivisor = 8;
+// `registers` also treats basic blocks that are somewhat cooler than hot ones, because they compete
+// for the same registers. `plt` does because it costs nothing.
+uint64_t warmCountFor(uint64_t hotCount) {
+  return std::max<uint64_t>(hotCount / 8, 1);
+}
 
-constexpr std::array LastTransforms{Transform::Scans, Transform::Loops, Transform::Registers,
-                                    Transform::Branches, Transform::Branchless};
+constexpr std::array LastTransforms{
+    Transform::Scans,      Transform::Loops, Transform::Registers, Transform::Branches,
+    Transform::Branchless, Transform::Plt,   Transform::ColdCalls};
 
 void finishFunction(Function &function, FunctionAnalysisManager &analyses, uint64_t hotCount) {
   if (isPending(function, Transform::Loops))
@@ -37,7 +41,7 @@ void finishFunction(Function &function, FunctionAnalysisManager &analyses, uint6
   if (takePending(function, Transform::Loops))
     alignLoops(function, analyses, hotCount);
   if (takePending(function, Transform::Registers))
-    spareRegisters(function, analyses, std::max<uint64_t>(hotCount / WarmDivisor, 1));
+    spareRegisters(function, analyses, warmCountFor(hotCount));
   // The following change the control flow without invalidating the analyses, so they come last.
   if (takePending(function, Transform::Branches))
     restoreBranches(function);
@@ -89,6 +93,13 @@ void finishOptimising(Module &module, ModuleAnalysisManager &analyses) {
   FunctionAnalysisManager &ofFunctions = functionAnalyses(module, analyses);
   const uint64_t hotCount =
       analyses.getResult<ProfileSummaryAnalysis>(module).getOrCompHotCountThreshold();
+  // These look at the counts in other functions, and so come before any is changed.
+  for (Function &function : module) {
+    if (takePending(function, Transform::Plt) && isForSpeed(function))
+      bypassPlt(function, ofFunctions, warmCountFor(hotCount));
+    if (takePending(function, Transform::ColdCalls) && isForSpeed(function))
+      preserveRegistersIfRare(function, ofFunctions, hotCount);
+  }
   for (Function &function : module)
     if (isForSpeed(function))
       finishFunction(function, ofFunctions, hotCount);

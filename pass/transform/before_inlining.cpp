@@ -117,7 +117,8 @@ private:
 void markPending(Function &function, const Options &options) {
   for (const Transform transform :
        {Transform::Avx2, Transform::Scans, Transform::Loops, Transform::Registers,
-        Transform::Branches, Transform::Branchless, Transform::Jumps, Transform::Alignment})
+        Transform::Branches, Transform::Branchless, Transform::Jumps, Transform::Alignment,
+        Transform::Plt, Transform::ColdCalls})
     if (options.wants(transform))
       setPending(function, transform);
 }

@@ -54,6 +54,9 @@ static void add_link_step(word_list *list, const lto_plan *plan, const toolchain
     add_for_linker(list, "--instr-linker=", line->linker, "");
   if (plan->objects == IR_ONLY)
     add_for_linker(list, "--instr-retry=", plan->scratch, retry_file);
+  for (char **word = line->words + 1; *word; word++)
+    if (is_among(*word, "-fplugin-arg-instr-use=*"))
+      add_for_linker(list, "--instr-use=", strchr(*word, '=') + 1, "");
   if (plan->no_lto)
     add_for_linker(list, "--instr-no-lto", "", "");
   if (line->wants_remarks)

@@ -1,9 +1,9 @@
 #include "link/link_line.h"
 
 #include "driver/cc_arguments.h"
+#include "driver/object_files.h"
 #include "support/memory.h"
 #include "support/messages.h"
-#include "driver/object_files.h"
 
 #include <libiberty/libiberty.h>
 #include <stdlib.h>
@@ -37,6 +37,8 @@ static bool take_own_option(link_line *line, const char *word) {
     line->linker = xstrdup(value + 1);
   else if (is_among(word, "--instr-retry=*"))
     line->retry = xstrdup(value + 1);
+  else if (is_among(word, "--instr-use=*"))
+    append_path(&line->feedback, value + 1);
   line->no_lto |= is_among(word, "--instr-no-lto");
   line->remarks |= is_among(word, "--instr-remarks");
   return is_among(word, "--instr-*");
@@ -118,6 +120,7 @@ link_line read_link_line(char **argv) {
     else if (is_among(option, "-pop-state"))
       static_only >>= 1;
     line.has_own_lto |= is_among(option, "-plugin -plugin-opt=*");
+    line.has_own_order |= is_among(option, "-*-ordering-file* -bp-*");
     line.lists_dependencies |= is_among(option, "-dependency-file=*");
   }
   return line;
@@ -131,4 +134,5 @@ void free_link_line(link_line *line) {
   free(line->clang);
   free(line->linker);
   free(line->retry);
+  free_paths(&line->feedback);
 }

@@ -2,6 +2,7 @@
 #ifndef INSTR_LINK_LINK_LINE_H
 #define INSTR_LINK_LINK_LINE_H
 
+#include "support/path_list.h"
 #include "support/process.h"
 
 /* An object file or an archive on the line, whether it is named by its path or by -l. */
@@ -15,14 +16,16 @@ typedef struct {
   link_input *inputs;
   size_t input_count;
   const char *output;
-  const char *obstacle;      /* An option that could mean something else under LTO, or NULL. */
-  bool has_own_lto;          /* The build asked for LTO itself. */
-  bool lists_dependencies;   /* It has --dependency-file. */
+  const char *obstacle;    /* An option that could mean something else under LTO, or NULL. */
+  bool has_own_lto;        /* The build asked for LTO itself. */
+  bool has_own_order;      /* It says in which order the functions go. */
+  bool lists_dependencies; /* It has --dependency-file. */
 
   /* What `instr cc` tells the link step, by options that start with --instr-. */
   char *clang;
   char *linker; /* The name in the build's -fuse-ld, or NULL. */
   char *retry;  /* To be created if the link needs the machine code that some input lacks. */
+  path_list feedback;
   bool no_lto;
   bool remarks;
 } link_line;

@@ -5,10 +5,11 @@
  * as it was. So a build that works without LTO still works, and its errors are the usual ones. */
 #include "driver/cc_arguments.h"
 #include "driver/cc_toolchain.h"
+#include "link/extract.h"
+#include "link/function_order.h"
+#include "link/tool_path.h"
 #include "support/memory.h"
 #include "support/messages.h"
-#include "link/extract.h"
-#include "link/tool_path.h"
 
 #include <fcntl.h>
 #include <libiberty/libiberty.h>
@@ -16,6 +17,9 @@
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
+
+/* Before this version, a list of symbols keeps lld from ordering the others by the call graph. */
+enum { FIRST_LLD_WITH_TWO_ORDERS = 20 };
 
 typedef struct {
   link_line line;
@@ -111,6 +115,13 @@ static void add_lld_options(const link_job *job, word_list *words, bool is_full)
   ADD_WORDS(words, "--undefined-version", "-znostart-stop-gc");
   /* Hot code goes together, and functions whose addresses nobody compares may be one. */
   ADD_WORDS(words, "-zkeep-text-section-prefix", "--icf=safe");
+  char *order = concat(job->scratch, "/order", NULL);
+  if (job->found.llvm_major >= FIRST_LLD_WITH_TWO_ORDERS && !job->line.has_own_order &&
+      write_function_order(&job->line.feedback, order)) {
+    add_joined(words, "--symbol-ordering-file=", order);
+    add_word(words, "--no-warn-symbol-ordering");
+  }
+  free(order);
 }
 
 static void add_gold_plugin(const link_job *job, word_list *words, bool is_full) {
@@ -173,8 +184,9 @@ static const char *obstacle_to_lto(const link_job *job) {
   if (line->lists_dependencies && !job->found.obstacle &&
       (job->found.lacks_machine_code || link_as_asked(job, false, true) != 0))
     return "the ordinary link fails";
-  return job->found.obstacle ? job->found.obstacle
-                             : job->found.ir_count ? NULL : "no object has IR";
+  return job->found.obstacle   ? job->found.obstacle
+         : job->found.ir_count ? NULL
+                               : "no object has IR";
 }
 
 /* Whether a quiet run settled the link. If so, shows what it printed. */

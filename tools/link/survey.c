@@ -51,6 +51,7 @@ static bool measure(void *context, const object_file *object) {
     return true;
   }
   found->ir_count++;
+  found->llvm_major = ir.header.llvm_major;
   found->instruction_count += ir.header.instruction_count;
   if (ir.header.instruction_count > found->largest_instruction_count)
     found->largest_instruction_count = ir.header.instruction_count;

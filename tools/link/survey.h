@@ -2,8 +2,8 @@
 #ifndef INSTR_LINK_SURVEY_H
 #define INSTR_LINK_SURVEY_H
 
-#include "link/link_line.h"
 #include "driver/object_ir.h"
+#include "link/link_line.h"
 
 typedef struct {
   bool has_ir;
@@ -15,6 +15,7 @@ typedef struct {
   size_t ir_count;      /* The objects that are replaced. */
   uint64_t instruction_count;
   uint64_t largest_instruction_count;
+  unsigned llvm_major;
   unsigned optimisation_level;
   bool has_bitcode;        /* Some input is plain bitcode, so the build has its own LTO. */
   bool lacks_machine_code; /* Some input has only IR. */

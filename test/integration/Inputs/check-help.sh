@@ -24,7 +24,7 @@ expect() {
 }
 
 commands=$(instr --help | sed -nE 's/^  ([a-z][^ ]*) .*/\1/p')
-expect help "$commands" applied cc c++ diff dump export merge order pgo report
+expect help "$commands" applied cc c++ diff dump export merge pgo report
 expect bash "$(in_bash '')" $commands
 expect zsh "$(in_zsh '')" $commands
 expect bash "$(in_bash export --to = l)" lcov llvm-sample

@@ -1,0 +1,18 @@
+// A hot call of a library function goes through the GOT. A cold one stays lazily bound.
+// RUN: %check_transform plt %t %s -fPIE
+#include <stdio.h>
+#include <stdlib.h>
+
+int main(int count, char **arguments) {
+  char text[] = "0";
+  long sum = 0;
+  for (int i = 0; i < 100000; i++) {
+    text[0] = (char)('0' + i % (7 + count));
+    // CHECK-DAG: callq *strtol@GOTPCREL(%rip)
+    // REMARK: .c:[[#@LINE+1]]:{{.*}} plt: strtol was called
+    sum += strtol(text, NULL, 10);
+  }
+  // CHECK-DAG: callq printf@PLT
+  printf("%ld\n", sum);
+  return arguments == NULL;
+}

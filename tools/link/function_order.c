@@ -1,0 +1,50 @@
+#include "link/function_order.h"
+
+#include <instr/feedback.h>
+#include <stdio.h>
+#include <string.h>
+
+/* In millionths. LLVM calls hot the basic blocks that make up this share of all executions. */
+enum { HOT_SHARE = 990000 };
+
+static uint64_t hot_count_of(const fb_summary *summary) {
+  for (size_t i = 0; i < summary->cutoff_count; i++)
+    if (summary->cutoffs[i].share >= HOT_SHARE)
+      return summary->cutoffs[i].min_count;
+  return UINT64_MAX;
+}
+
+static bool is_hot(const fb_function *function, uint64_t hot_count) {
+  const fb_table *blocks = fb_function_find_table(function, FB_BLOCK);
+  for (uint32_t i = 0; i < blocks->record_count; i++)
+    if (blocks->records[i].counts[0] >= hot_count)
+      return true;
+  return false;
+}
+
+static bool write_names(fb_profile *profile, FILE *file) {
+  const fb_function *const *functions = NULL;
+  size_t count = 0;
+  if (fb_profile_first_runs(profile, &functions, &count, NULL) != FB_OK)
+    return false;
+  uint64_t hot_count = hot_count_of(fb_profile_summary(profile));
+  for (size_t i = 0; i < count; i++) {
+    const char *name = fb_function_identity(functions[i])->name;
+    /* The file has no way to quote a line break. */
+    if (!is_hot(functions[i], hot_count) && !strpbrk(name, "\r\n"))
+      fprintf(file, "%s\n", name);
+  }
+  return !ferror(file);
+}
+
+bool write_function_order(const path_list *feedback, const char *path) {
+  fb_profile *profile = NULL;
+  if (!feedback->count || fb_profile_open((const char *const *)feedback->paths, feedback->count,
+                                          NULL, &profile, NULL) != FB_OK)
+    return false;
+  FILE *file = fopen(path, "we");
+  bool written = file && write_names(profile, file);
+  written = file && fclose(file) == 0 && written;
+  fb_profile_close(profile);
+  return written;
+}
