@@ -1,6 +1,6 @@
-/* instr-link.so, which brings instr into a link. GNU ld and gold load it as a linker plugin, and lld
- * through LLVM's -load option. Either way it only loads instr.so, whose passes hook themselves into
- * LLVM's code generator. */
+/* instr-link.so, which brings instr into a link. GNU ld and gold load it as a linker plugin, and
+ * lld through LLVM's -load option. Either way it only loads instr.so, whose passes hook themselves
+ * into LLVM's code generator. */
 #include <dlfcn.h>
 #include <limits.h>
 #include <link.h>

@@ -308,7 +308,7 @@ struct instr_tally_header {
   /* The end of the last complete extent. A shorter file is truncated, and any further bytes are
    * ignored. */
   uint64_t end;
-  uint64_t block_words;
+  uint64_t shard_words;
   uint32_t module_count;
   uint32_t losses; /* See below. Runs change it in place, with atomic instructions. */
 };
@@ -328,7 +328,7 @@ struct instr_tally_module {
 };
 
 enum instr_extent_kind {
-  /* The extent is a shard: block_words words follow its header. */
+  /* The extent is a shard: shard_words words follow its header. */
   INSTR_EXTENT_BLOCK = 0x4b434c42,
   INSTR_EXTENT_NAMES = 0x454d414e, /* `used` bytes of labels follow, end to end. */
   INSTR_EXTENT_SPARES = 0x52415053 /* It starts with a struct instr_spares. */

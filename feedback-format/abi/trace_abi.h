@@ -183,7 +183,7 @@ struct __attribute__((aligned(8))) instr_trace_thread {
  * regions, and a table leads from an address to its region's cells. The cells are preceded by a
  * stamp for each granule of the region, which gives the epoch in which that granule's cells are
  * valid. */
-enum { INSTR_REGION_BITS_64 = 26, INSTR_REGION_BITS_32 = 20, INSTR_BLOCK_BITS = 7 };
+enum { INSTR_REGION_BITS_64 = 26, INSTR_REGION_BITS_32 = 20, INSTR_GRANULE_BITS = 7 };
 
 /* This bit marks a write to a variable whose address does not escape. Uninstrumented code cannot
  * read such a variable, so the cell stays valid when its epoch ends. */

@@ -65,8 +65,8 @@ static fb_problem check_modules(const tally *in) {
     if (!fb_fits(module->table_offset, module->table_size, in->header.first_extent) ||
         !fb_fits(table_bytes, module->table_size, in->header.first_extent))
       return "a module table lies outside its part of the file";
-    if (!fb_fits(module->first_word, words, in->header.block_words) ||
-        !fb_fits(used_words, words, in->header.block_words))
+    if (!fb_fits(module->first_word, words, in->header.shard_words) ||
+        !fb_fits(used_words, words, in->header.shard_words))
       return "a module's counters lie outside the shard";
     table_bytes += module->table_size;
     used_words += words;
@@ -196,12 +196,12 @@ static fb_problem add_words(const struct instr_tally_module *header, const uint6
 /* `offset` and `size` are those of the shard's extent. */
 static fb_problem read_shard(tally *in, uint64_t offset, uint64_t size) {
   offset += sizeof(struct instr_extent);
-  if (in->header.block_words > (size - sizeof(struct instr_extent)) / sizeof(uint64_t))
+  if (in->header.shard_words > (size - sizeof(struct instr_extent)) / sizeof(uint64_t))
     return "a shard is too small for its counters";
   fb_build *build = &in->reader->build;
   fb_buffer *bytes = &in->reader->bytes;
   fb_problem problem =
-      fb_file_read_buffer(in->file, offset, in->header.block_words * sizeof(uint64_t), bytes);
+      fb_file_read_buffer(in->file, offset, in->header.shard_words * sizeof(uint64_t), bytes);
   for (uint32_t i = 0; i < build->module_count && !problem; i++) {
     const struct instr_tally_module *header = &in->modules[i];
     /* Nothing is allocated until a shard has been read, so that the size of the file bounds the

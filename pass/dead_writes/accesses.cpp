@@ -126,7 +126,7 @@ void AccessChecker::checkInline(OwnBuilder &builder, const Access &access, Value
   Value *address = builder.toWord(access.pointer);
   Value *offset = builder.CreateAnd(address, maskTrailingOnes<uint64_t>(regionBits));
   if (!isAligned(access)) {
-    const uint64_t span = uint64_t{1} << (cell ? unsigned{INSTR_BLOCK_BITS} : regionBits);
+    const uint64_t span = uint64_t{1} << (cell ? unsigned{INSTR_GRANULE_BITS} : regionBits);
     leaveIf(builder.CreateICmpUGT(builder.CreateAnd(address, span - 1),
                                   ConstantInt::get(builder.wordType(), span - size)),
             slow);
@@ -137,8 +137,8 @@ void AccessChecker::checkInline(OwnBuilder &builder, const Access &access, Value
   leaveIf(builder.CreateIsNull(region), cell ? slow : done);
   Type *int32 = builder.getInt32Ty();
   if (cell) {
-    Value *stamp = builder.CreateGEP(int32, region, builder.CreateLShr(offset, INSTR_BLOCK_BITS));
-    const int64_t stampsSize = int64_t{CellSize} << (regionBits - INSTR_BLOCK_BITS);
+    Value *stamp = builder.CreateGEP(int32, region, builder.CreateLShr(offset, INSTR_GRANULE_BITS));
+    const int64_t stampsSize = int64_t{CellSize} << (regionBits - INSTR_GRANULE_BITS);
     leaveIf(builder.CreateICmpNE(builder.load(int32, stamp, -stampsSize),
                                  builder.load(int32, frame.epoch)),
             slow);

@@ -44,7 +44,8 @@ private:
   TargetMachine &machine;
 };
 
-void addToCodeGenerator(TargetMachine &machine, PassManagerBase &manager, TargetPassConfig *config) {
+void addToCodeGenerator(TargetMachine &machine, PassManagerBase &manager,
+                        TargetPassConfig *config) {
   manager.add(new FinishPass(machine));
   addMachinePass(machine, *config);
 }

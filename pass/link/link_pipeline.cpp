@@ -1,7 +1,7 @@
 #include "link/link_pipeline.h"
 
-#include "transform/after_inlining.h"
 #include "support/run_once_pass.h"
+#include "transform/after_inlining.h"
 
 #include <llvm/Passes/PassBuilder.h>
 #include <llvm/Transforms/IPO/ArgumentPromotion.h>
@@ -16,7 +16,8 @@ namespace instr {
 namespace {
 
 // LLVM's full LTO expects each file to be vectorised already, and after inlining runs few passes.
-// Our IR stops short of the vectoriser, so the whole program goes through ThinLTO's longer pipeline.
+// Our IR stops short of the vectoriser, so the whole program goes through ThinLTO's longer
+// pipeline.
 void addWholeProgramPasses(PassBuilder &builder, ModulePassManager &passes,
                            OptimizationLevel level) {
   passes.addPass(GlobalDCEPass(/*InLTOPostLink=*/true));

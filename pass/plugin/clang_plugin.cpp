@@ -84,10 +84,12 @@ bool canEmbedIr(const CompilerInstance &compiler) {
          compiler.getTarget().getTriple().isOSBinFormatELF() && options.OptimizationLevel >= 2 &&
          !options.PrepareForLTO && compiler.getLangOpts().Sanitize.empty() &&
          !options.hasSanitizeCoverage() && !options.hasSanitizeBinaryMetadata() &&
-         !options.EmulatedTLS && options.SplitDwarfFile.empty() && !options.XRayInstrumentFunctions &&
-         !options.StackSizeSection && !options.hasProfileIRInstr() && !options.hasProfileClangInstr() &&
+         !options.EmulatedTLS && options.SplitDwarfFile.empty() &&
+         !options.XRayInstrumentFunctions && !options.StackSizeSection &&
+         !options.hasProfileIRInstr() && !options.hasProfileClangInstr() &&
          options.CoverageDataFile.empty() && options.MemoryProfileOutput.empty() &&
-         llvm::all_of(options.PassPlugins, [](StringRef path) { return path.ends_with("instr.so"); });
+         llvm::all_of(options.PassPlugins,
+                      [](StringRef path) { return path.ends_with("instr.so"); });
 }
 
 // Drops what the arguments ask for if Clang's own options rule it out.
@@ -105,7 +107,8 @@ void configure(CodeGenOptions &options, const llvm::Triple &target, Compilation 
   compilation.optimising = options.OptimizationLevel > 0;
   compilation.optimisationLevel = options.OptimizationLevel;
   compilation.mayFeedLto = options.PrepareForLTO || compilation.options().emitsIr;
-  compilation.linkFinishes = options.PrepareForLTO && HasCodeGeneratorHook && target.isOSBinFormatELF();
+  compilation.linkFinishes =
+      options.PrepareForLTO && HasCodeGeneratorHook && target.isOSBinFormatELF();
   compilation.prefixMappings = prefixMappingsOf(options);
   // This puts source positions in the IR, but no debug sections in the object.
   compilation.ownsPositions = options.getDebugInfo() == llvm::codegenoptions::NoDebugInfo;

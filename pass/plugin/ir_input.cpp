@@ -87,7 +87,9 @@ void noteLoadedByClang() {
     warnOfSkippedInputs();
 }
 
-bool isLoadedByClang() { return loadedByClang; }
+bool isLoadedByClang() {
+  return loadedByClang;
+}
 
 void noteSourceInput() {
   hasSourceInput = true;

@@ -1,4 +1,5 @@
-// The entry point for Clang's -fpass-plugin, for lld and for `opt -load-pass-plugin`. With opt, the passes are run by name, and their arguments go in angle brackets:
+// The entry point for Clang's -fpass-plugin, for lld and for `opt -load-pass-plugin`. With opt, the
+// passes are run by name, and their arguments go in angle brackets:
 //
 //   opt -passes='instr-probes<create=fb>,instr-lower'
 //   opt -passes='instr-annotate<use=fb>,default<O2>,instr-finish'
@@ -22,7 +23,9 @@ namespace instr {
 namespace {
 
 // In a linker this may be all that runs, as only lld calls the entry point below.
-__attribute__((constructor)) void startPlugin() { hookIntoCodeGenerator(); }
+__attribute__((constructor)) void startPlugin() {
+  hookIntoCodeGenerator();
+}
 
 class PassParser {
 public:

@@ -2,9 +2,9 @@
 
 #include "annotate/call_targets.h"
 #include "annotate/second_round.h"
-#include "link/embed_ir.h"
 #include "instrument/instrument.h"
 #include "instrument/second_round.h"
+#include "link/embed_ir.h"
 #include "lower/lower.h"
 #include "lower/probe_calls.h"
 #include "plugin/trace_pipeline.h"

@@ -31,8 +31,8 @@ public:
   // The user asked for no debug information. Clang tracks source positions only for instr, which
   // strips them when it no longer needs them.
   bool ownsPositions = false;
-  bool optimising = false; // Not -O0.
-  bool mayFeedLto = true;  // The output may be bitcode for an LTO link.
+  bool optimising = false;   // Not -O0.
+  bool mayFeedLto = true;    // The output may be bitcode for an LTO link.
   bool linkFinishes = false; // The output is such bitcode, and instr's last passes run in the link.
   unsigned optimisationLevel = 2;
   std::vector<PrefixMapping> prefixMappings;

@@ -6,8 +6,8 @@
 
 namespace instr {
 
-// Call this between inlining and vectorising. It vectorises two trial copies of the function, one of
-// them for AVX2. If that one is cheaper enough, the function hands its calls on to such a clone.
+// Call this between inlining and vectorising. It vectorises two trial copies of the function, one
+// of them for AVX2. If that one is cheaper enough, the function hands its calls on to such a clone.
 void tryAvx2Clone(llvm::Function &function, llvm::FunctionAnalysisManager &analyses);
 
 } // namespace instr

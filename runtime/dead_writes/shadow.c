@@ -11,7 +11,7 @@ enum {
   REGIONS = 1 << (ADDRESS_BITS - REGION_BITS),
   REGION = 1 << REGION_BITS,
   /* The cells of this many bytes share a stamp: the epoch in which they were last written. */
-  GRANULE = 1 << INSTR_BLOCK_BITS,
+  GRANULE = 1 << INSTR_GRANULE_BITS,
   /* An object is named by the context that allocated it. The name is stored for each piece of the
    * object, but only once for each whole span in the middle of a large one. */
   PIECE = 16,

@@ -37,8 +37,8 @@ static void describe_modules(struct instr_tally_header *header, const struct ins
     entry->value_table_count = module->value_table_count;
     entry->target_table_count = module->target_table_count;
     offset += module->table_size;
-    if (entry->first_word + words > header->block_words)
-      header->block_words = entry->first_word + words;
+    if (entry->first_word + words > header->shard_words)
+      header->shard_words = entry->first_word + words;
   }
   header->build = instr_name_id((const char *)entries, header->module_count * sizeof *entries);
 }
@@ -73,7 +73,7 @@ void head_destroy(struct tally_head *head) {
 
 size_t head_shard_size(const struct tally_head *head) {
   return (size_t)round_to_pages(sizeof(struct instr_extent) +
-                                head->header->block_words * sizeof(uint64_t));
+                                head->header->shard_words * sizeof(uint64_t));
 }
 
 /* While the image is loaded, its tables are a safer source than a file, which can be cut. */

@@ -35,7 +35,7 @@ static inline size_t head_size(const struct tally_head *head) {
 }
 
 static inline size_t head_shard_words(const struct tally_head *head) {
-  return (size_t)head->header->block_words;
+  return (size_t)head->header->shard_words;
 }
 
 /* The size of a shard's extent. */

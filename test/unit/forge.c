@@ -29,7 +29,7 @@ fb_buffer forge_tally(const fb_buffer *tables, uint32_t module_count) {
   struct instr_tally_header header = {.ident = INSTR_FILE_IDENT,
                                       .version = INSTR_FILE_VERSION,
                                       .form = INSTR_FORM_TALLY,
-                                      .block_words = words * module_count,
+                                      .shard_words = words * module_count,
                                       .module_count = module_count};
   fb_buffer tally = {0};
   fb_put_bytes(&tally, &header, sizeof header);

@@ -166,12 +166,12 @@ static int run(int argc, char **argv) {
 #define ARGUMENTS "[--create DIR | --use PATH] [OPTION...] CLANG-ARGUMENT..."
 #define HELP                                                                                       \
   "Runs the Clang that the plugin was built for, with the plugin, and with the runtime when it\n"  \
-  "links. It instruments unless --use is given, and then it optimises the whole program in\n" \
-  "the link. The test programs of Autoconf, CMake and Meson are compiled without the plugin.\n" \
-  "Other arguments go to Clang.\n\n"                              \
+  "links. It instruments unless --use is given, and then it optimises the whole program in\n"      \
+  "the link. The test programs of Autoconf, CMake and Meson are compiled without the plugin.\n"    \
+  "Other arguments go to Clang.\n\n"                                                               \
   "  --create DIR     Make the program write its feedback to DIR (default: instr-feedback)\n"      \
   "  --use PATH       Optimise with this feedback file or folder; may repeat\n"                    \
-  "  --no-lto         With --use, optimise one file at a time, and link as the build asks\n" \
+  "  --no-lto         With --use, optimise one file at a time, and link as the build asks\n"       \
   "  --plain          Leave out the plugin and the runtime\n"                                      \
   "  --clang PROGRAM  Run this Clang\n"                                                            \
   "  --log FILE       Add the name of each output to FILE, as 'instr pgo' needs\n"                 \

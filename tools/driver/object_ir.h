@@ -14,7 +14,8 @@ typedef struct {
 /* Returns false if the object has no IR, or was changed after it was sealed. */
 bool read_object_ir(const object_file *object, object_ir *ir);
 
-/* Does nothing to a file without IR, or one that has a seal. On failure, prints why and returns false. */
+/* Does nothing to a file without IR, or one that has a seal. On failure, prints why and returns
+ * false. */
 bool seal_object(const char *path);
 
 #endif

@@ -163,18 +163,13 @@ static int start(const request *wanted) {
 }
 
 static int parse_and_start(int argc, char **argv, request *wanted) {
-  static const struct option options[] = {{"build", required_argument, NULL, 'b'},
-                                          {"train", required_argument, NULL, 't'},
-                                          {"time", required_argument, NULL, 'T'},
-                                          {"clean", required_argument, NULL, 'c'},
-                                          {"work", required_argument, NULL, 'w'},
-                                          {"clang", required_argument, NULL, 'C'},
-                                          {"repeat", required_argument, NULL, 'r'},
-                                          {"min", required_argument, NULL, 'm'},
-                                          {"prebuilt", required_argument, NULL, 'p'},
-                                          {"no-lto", no_argument, NULL, 'n'},
-                                          {"help", no_argument, NULL, 'h'},
-                                          {0}};
+  static const struct option options[] = {
+      {"build", required_argument, NULL, 'b'},    {"train", required_argument, NULL, 't'},
+      {"time", required_argument, NULL, 'T'},     {"clean", required_argument, NULL, 'c'},
+      {"work", required_argument, NULL, 'w'},     {"clang", required_argument, NULL, 'C'},
+      {"repeat", required_argument, NULL, 'r'},   {"min", required_argument, NULL, 'm'},
+      {"prebuilt", required_argument, NULL, 'p'}, {"no-lto", no_argument, NULL, 'n'},
+      {"help", no_argument, NULL, 'h'},           {0}};
   for (int code; (code = getopt_long(argc, argv, ":h", options, NULL)) != -1;) {
     switch (code) {
     case 'b':

@@ -161,8 +161,16 @@ void free_work_folder(work_folder *work) {
 bool write_compilers(const work_folder *work, const char *option, const char *value) {
   char *instr = concat(work->tools.prefix, "/bin/instr", NULL);
   /* The words end early in a plain build, which has no value and no LTO. */
-  const char *words[] = {instr, "cc", "--clang", work->tools.clang, "--log", work->log, option, value,
-                         work->no_lto ? "--no-lto" : NULL, NULL};
+  const char *words[] = {instr,
+                         "cc",
+                         "--clang",
+                         work->tools.clang,
+                         "--log",
+                         work->log,
+                         option,
+                         value,
+                         work->no_lto ? "--no-lto" : NULL,
+                         NULL};
   bool written = true;
   for (const char *const *name = c_names; written && *name; name++)
     written = write_script(work, *name, words);

@@ -1,8 +1,8 @@
 #include "link/extract.h"
 
+#include "link/tool_path.h"
 #include "support/memory.h"
 #include "support/messages.h"
-#include "link/tool_path.h"
 
 #include <libiberty/libiberty.h>
 #include <stdlib.h>
@@ -36,7 +36,8 @@ static bool write_object(void *context, const object_file *object) {
   object_ir ir;
   if (!is_replaced(state->found, object, number, &ir))
     ir = (object_ir){.bitcode = object->bytes, .size = object->size};
-  char *path = place_for(state->scratch, 'o', number, object->member ? object->member : object->path);
+  char *path =
+      place_for(state->scratch, 'o', number, object->member ? object->member : object->path);
   add_word(&state->files, path);
   bool written = write_bytes(path, ir.bitcode, ir.size);
   free(path);
@@ -57,7 +58,8 @@ static bool write_archive(const link_line *line, const char *path, const word_li
 
 char *extract_input(const link_line *line, const survey *found, size_t input, const char *scratch) {
   const char *source = line->inputs[input].path;
-  extraction state = {.found = found, .object_count = found->inputs[input].first_object, .scratch = scratch};
+  extraction state = {
+      .found = found, .object_count = found->inputs[input].first_object, .scratch = scratch};
   bool written = visit_objects(source, write_object, &state) && state.files.count > 0;
   char *path = NULL;
   if (written && kind_of_file(source) == ELF_FILE) {
