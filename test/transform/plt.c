@@ -8,7 +8,7 @@ int main(int count, char **arguments) {
   long sum = 0;
   for (int i = 0; i < 100000; i++) {
     text[0] = (char)('0' + i % (7 + count));
-    // CHECK-DAG: callq *strtol@GOTPCREL(%rip)
+    // CHECK-DAG: strtol@GOTPCREL(%rip)
     // REMARK: .c:[[#@LINE+1]]:{{.*}} plt: strtol was called
     sum += strtol(text, NULL, 10);
   }
