@@ -188,7 +188,7 @@ static void add_calls(builder *state, size_t caller) {
   sort_items(node->calls, node->call_count, sizeof(graph_call), by_site);
 }
 
-static uint64_t unexplained_calls(const graph_node *node) {
+uint64_t unexplained_calls(const graph_node *node) {
   bool is_run_at_start = strcmp(node->linkage_name, "main") == 0 ||
                          strncmp(node->linkage_name, "_GLOBAL__", strlen("_GLOBAL__")) == 0;
   return is_run_at_start ? 0 : node->outside_calls;

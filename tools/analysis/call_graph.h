@@ -10,6 +10,12 @@ typedef struct {
   double executions;
 } graph_cost;
 
+/* What the counts prove of an inclusive cost, in instructions. */
+typedef struct {
+  double least;
+  double most;
+} cost_range;
+
 static inline uint64_t rounded_cost(double cost) {
   return cost < 0x1p64 ? (uint64_t)(cost + 0.5) : UINT64_MAX;
 }
@@ -20,6 +26,7 @@ typedef struct {
   uint64_t count; /* Never 0. */
   bool is_indirect;
   graph_cost inclusive; /* Of all these calls together. */
+  cost_range range;
 } graph_call;
 
 typedef struct {
@@ -37,8 +44,7 @@ typedef struct {
   graph_cost self;
   graph_cost inclusive;
   graph_cost outside_inclusive;
-  /* The part of `inclusive` that does not depend on how the calls of a recursion nest. */
-  double least_instructions;
+  cost_range range;
 } graph_node;
 
 typedef struct {
@@ -53,6 +59,9 @@ typedef struct {
 call_graph build_call_graph(const fb_profile *profile, const fb_function *const *functions,
                             size_t count);
 void free_call_graph(call_graph *graph);
+
+/* The function's outside calls, unless it is one that the C library runs at the start, as main. */
+uint64_t unexplained_calls(const graph_node *node);
 
 /* The index of `file` in `files`, or `file_count` if it is not there. */
 size_t file_number(const call_graph *graph, const char *file);

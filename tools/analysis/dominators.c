@@ -14,7 +14,7 @@ typedef struct {
   size_t reached;
 } tree;
 
-static void find_roots(tree *state) {
+static void find_roots(tree *state, const bool *more_roots) {
   const call_graph *graph = state->graph;
   size_t top = graph->node_count;
   for (size_t i = 0; i <= top; i++)
@@ -23,6 +23,9 @@ static void find_roots(tree *state) {
     for (size_t j = 0; j < graph->nodes[i].call_count; j++)
       if (graph->nodes[i].calls[j].callee != i)
         state->dominators[graph->nodes[i].calls[j].callee] = SIZE_MAX;
+  for (size_t i = 0; more_roots && i < top; i++)
+    if (more_roots[i])
+      state->dominators[i] = top;
 }
 
 /* A depth-first search. It has its own stack, since a chain of calls can be of any length. */
@@ -33,7 +36,7 @@ static void order_nodes(tree *state) {
   bool *is_seen = allocate(top + 1, sizeof *is_seen);
   for (size_t root = 0; root < top; root++) {
     stack[0] = root;
-    for (size_t depth = state->dominators[root] == top; depth;) {
+    for (size_t depth = state->dominators[root] == top && !is_seen[root]; depth;) {
       size_t at = stack[depth - 1];
       const graph_node *node = &state->graph->nodes[at];
       is_seen[at] = true;
@@ -80,13 +83,13 @@ static bool refine(tree *state) {
   return has_changed;
 }
 
-size_t *find_dominators(const call_graph *graph) {
+size_t *find_dominators(const call_graph *graph, const bool *more_roots) {
   size_t top = graph->node_count;
   tree state = {.graph = graph,
                 .dominators = allocate(top + 1, sizeof(size_t)),
                 .postorder = allocate(top + 1, sizeof(size_t)),
                 .ranks = allocate(top + 1, sizeof(size_t))};
-  find_roots(&state);
+  find_roots(&state, more_roots);
   order_nodes(&state);
   while (refine(&state))
     continue;

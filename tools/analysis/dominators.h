@@ -5,7 +5,8 @@
 #include "analysis/call_graph.h"
 
 /* Returns each node's immediate dominator, or SIZE_MAX for a node that has none. The roots are the
- * functions that only uninstrumented code calls, such as main. The caller frees the array. */
-size_t *find_dominators(const call_graph *graph);
+ * functions that only uninstrumented code calls, such as main, and those that `more_roots` marks
+ * unless it is NULL. The caller frees the array. */
+size_t *find_dominators(const call_graph *graph, const bool *more_roots);
 
 #endif

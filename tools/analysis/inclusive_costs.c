@@ -16,6 +16,7 @@
  * cycle led to those, so their cost goes only to the functions that dominate the dispatcher. */
 #include "analysis/inclusive_costs.h"
 
+#include "analysis/cost_ranges.h"
 #include "analysis/dispatcher.h"
 #include "analysis/dominators.h"
 #include "analysis/random_walk.h"
@@ -153,11 +154,8 @@ static double outermost_calls_by(const cycle *group, inner_call inner, const dou
 
 static void settle_member(search *state, const cycle *group, size_t index, const double *chances) {
   graph_node *node = &state->nodes[group->nodes[index]];
-  for (size_t i = 0; i <= group->count; i++) {
+  for (size_t i = 0; i <= group->count; i++)
     add_cost(&node->inclusive, scaled(group->members[i].base, chances[i]));
-    if (chances[i] > 1 - 1e-12)
-      node->least_instructions += group->members[i].base.instructions;
-  }
 
   const member *own = &group->members[index];
   double outermost = group->walk[index].stop_weight;
@@ -183,7 +181,6 @@ static void credit_dominator(search *state, const cycle *group, size_t index, co
   }
   graph_node *node = &state->nodes[group->nodes[index]];
   add_cost(&node->inclusive, extra);
-  node->least_instructions += group->members[group->count].base.instructions;
   state->marks[group->nodes[index]].through_dominator = extra;
 }
 
@@ -298,16 +295,34 @@ static void search_from(search *state, size_t root) {
 
 /* ---- The calls that lead to a dispatcher ---- */
 
+/* A walk that ends in a long activation can make a call look outermost that never is. Such a call
+ * gives its cost back, for the callee's other calls to share. */
+static void refund_nested_calls(const search *state, size_t node_count) {
+  for (size_t i = 0; i < node_count; i++) {
+    for (size_t j = 0; j < state->nodes[i].call_count; j++) {
+      graph_call *call = &state->nodes[i].calls[j];
+      if (call->range.most > 0)
+        continue;
+      add_cost(&state->marks[call->callee].through_dominator, call->inclusive);
+      call->inclusive = (graph_cost){0};
+    }
+  }
+}
+
 /* Adds each function's `through_dominator` to the calls of it, so that they add up to its inclusive
  * cost. Its immediate dominator's calls take it all if there are any, as those come nearest to
- * being sure to lead to the long activations. Otherwise all calls share it by their counts. */
+ * being sure to lead to the long activations. Otherwise all calls that can be outermost share it by
+ * their counts. */
 static void charge_calls_of_dominators(const search *state, size_t node_count) {
   double *by_dominator = allocate(node_count, sizeof *by_dominator);
+  double *by_any = allocate(node_count, sizeof *by_any);
   for (size_t i = 0; i < node_count; i++) {
     for (size_t j = 0; j < state->nodes[i].call_count; j++) {
       const graph_call *call = &state->nodes[i].calls[j];
       if (state->dominators[call->callee] == i)
         by_dominator[call->callee] += (double)call->count;
+      if (call->range.most > 0)
+        by_any[call->callee] += (double)call->count;
     }
   }
   for (size_t i = 0; i < node_count; i++) {
@@ -315,21 +330,22 @@ static void charge_calls_of_dominators(const search *state, size_t node_count) {
       graph_call *call = &state->nodes[i].calls[j];
       const mark *callee = &state->marks[call->callee];
       double sharers = by_dominator[call->callee];
-      if (sharers == 0)
-        sharers = callee->calls - (double)state->nodes[call->callee].outside_calls;
+      if (sharers == 0 && call->range.most > 0)
+        sharers = by_any[call->callee];
       else if (state->dominators[call->callee] != i)
         continue;
       add_cost(&call->inclusive,
                scaled(callee->through_dominator, (double)call->count / fmax(sharers, 1)));
     }
   }
+  free(by_any);
   free(by_dominator);
 }
 
 void estimate_inclusive_costs(call_graph *graph) {
   search state = {.nodes = graph->nodes,
                   .marks = allocate(graph->node_count, sizeof(mark)),
-                  .dominators = find_dominators(graph),
+                  .dominators = find_dominators(graph, NULL),
                   .stack = allocate(graph->node_count, sizeof(size_t))};
   for (size_t i = 0; i < graph->node_count; i++) {
     const graph_node *node = &graph->nodes[i];
@@ -340,6 +356,12 @@ void estimate_inclusive_costs(call_graph *graph) {
   for (size_t i = 0; i < graph->node_count; i++)
     if (!state.marks[i].visit)
       search_from(&state, i);
+  size_t *cycles = allocate(graph->node_count, sizeof *cycles);
+  for (size_t i = 0; i < graph->node_count; i++)
+    cycles[i] = state.marks[i].cycle;
+  find_cost_ranges(graph, cycles);
+  free(cycles);
+  refund_nested_calls(&state, graph->node_count);
   charge_calls_of_dominators(&state, graph->node_count);
   free(state.marks);
   free(state.dominators);

@@ -4,7 +4,7 @@
 
 #include "analysis/call_graph.h"
 
-/* Fills in the inclusive costs of a graph that was just built. */
+/* Fills in the inclusive costs, and their ranges, of a graph that was just built. */
 void estimate_inclusive_costs(call_graph *graph);
 
 #endif

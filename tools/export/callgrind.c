@@ -323,7 +323,9 @@ static bool write_callgrind(FILE *out, fb_profile *profile, const fb_function *c
   estimate_inclusive_costs(&state.graph);
   state.file_named = allocate(state.graph.file_count, sizeof(bool));
   state.function_named = allocate(state.graph.node_count + 1, sizeof(bool));
-  fputs("event: Instr : Estimated instructions\n"
+  fputs("desc: Inclusive costs: estimated from counts, and far off at times under recursion; "
+        "'instr report' gives the range of each\n"
+        "event: Instr : Estimated instructions\n"
         "event: Exec : Line executions\n",
         out);
   fputs(found->dead_writes ? "event: Dead : Bytes written in vain\n"

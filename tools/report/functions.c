@@ -37,6 +37,8 @@ static void write_calls(json_writer *json, const call_graph *graph, const graph_
     write_unsigned(json, NULL, call->count);
     write_unsigned(json, NULL, rounded_cost(call->inclusive.instructions));
     write_unsigned(json, NULL, call->is_indirect);
+    write_unsigned(json, NULL, rounded_cost(call->range.least));
+    write_unsigned(json, NULL, rounded_cost(call->range.most));
     write_close(json, ']');
   }
   write_close(json, ']');
@@ -158,7 +160,8 @@ void write_report_functions(json_writer *json, const report_subject *subject) {
     write_unsigned(json, "outside", node->outside_calls);
     write_unsigned(json, "self", rounded_cost(node->self.instructions));
     write_unsigned(json, "inclusive", rounded_cost(node->inclusive.instructions));
-    write_unsigned(json, "least", rounded_cost(node->least_instructions));
+    write_unsigned(json, "least", rounded_cost(node->range.least));
+    write_unsigned(json, "most", rounded_cost(node->range.most));
     write_calls(json, graph, node);
     if (node->function)
       write_details(json, graph, node);

@@ -8,7 +8,7 @@ from collections import Counter
 from pathlib import Path
 
 GRAMMAR = re.compile(r"""
-    \#\ callgrind\ format\n (?:(?:version|creator|positions|event):\ .+\n)+ events:\ .+\n
+    \#\ callgrind\ format\n (?:(?:version|creator|positions|desc|event):\ .+\n)+ events:\ .+\n
     (?: \n fl=NAME fn=NAME
         (?: (?:fi=NAME)? (?: COST
                            | (?:cfi=NAME)? cfn=NAME calls=[1-9]\d*\ \d+\n COST

@@ -31,16 +31,24 @@ function siteLink(site, withOwner) {
   return [lineLink(site.owner, site, text), excerpt(site)];
 }
 
-// Counts do not show how the calls of a recursion nest, so part of an inclusive cost can be a guess.
-function inclusiveCaveat(item) {
-  return ratio(item.inclusive - item.least, model.total) >= 0.01 &&
-    `estimated through recursion; at least ${percent(ratio(item.least, model.total))}`;
+// Returns the range that the counts leave for the inclusive cost of a function or a call, or false
+// if they settle it to the digits that are shown.
+function inclusiveRange(item) {
+  const [least, most] = [item.least, item.most].map(cost => ratio(cost, model.total));
+  return most - least >= 0.0005 && `${percent(least)} to ${percent(most)}`;
+}
+
+function inclusiveText(item) {
+  const range = inclusiveRange(item);
+  const share = `${percent(ratio(item.inclusive, model.total))} inclusive`;
+  return range ? `≈ ${share} (${range})` : share;
 }
 
 function inclusiveColumn() {
   const column = shareColumn("Inclusive", item => ratio(item.inclusive, model.total));
-  const mark = caveat => caveat && html("span", {class: "dim", title: caveat}, "≈ ");
-  return {...column, cell: item => [mark(inclusiveCaveat(item)), ...column.cell(item)]};
+  const title = "An estimate. The counts prove only this range.";
+  const mark = range => range && html("span", {class: "dim", title}, `(${range}) ≈ `);
+  return {...column, cell: item => [mark(inclusiveRange(item)), ...column.cell(item)]};
 }
 
 function functionTable(functions, first) {
@@ -182,6 +190,6 @@ function callTable(calls, end) {
     wideColumn("Function", nameOf),
     {title: "Line", class: "number", cell: call => lineLink(call.caller, call, call.line || "")},
     countColumn("Calls", call => call.count),
-    shareColumn("Inclusive", call => ratio(call.cost, model.total)),
-  ], ranked(ranked(calls, call => call.count), call => call.cost), 6);
+    inclusiveColumn(),
+  ], ranked(ranked(calls, call => call.count), call => call.inclusive), 6);
 }
