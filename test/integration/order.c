@@ -1,8 +1,14 @@
 // The link orders the functions that are not hot as they first ran. lld 19 cannot do that as well
-// as order the hot ones. REQUIRES: clang-22 RUN: instr cc -O2 --create=%t.fb %s -o %t && %t RUN:
-// instr cc -O2 --use=%t.fb -rdynamic %s -o %t.fast && llvm-nm -n %t.fast > %t.symbols RUN: grep -E
-// ' (at_load|start|step_.*|finish)$' %t.symbols | FileCheck %s CHECK:      at_load CHECK-NEXT:
-// start CHECK-NEXT: step_one CHECK-NEXT: step_two CHECK-NEXT: finish
+// as order the hot ones.
+// REQUIRES: clang-22
+// RUN: instr cc -O2 --create=%t.fb %s -o %t && %t
+// RUN: instr cc -O2 --use=%t.fb -rdynamic %s -o %t.fast && llvm-nm -n %t.fast > %t.symbols
+// RUN: grep -E ' (at_load|start|step_.*|finish)$' %t.symbols | FileCheck %s
+// CHECK:      at_load
+// CHECK-NEXT: start
+// CHECK-NEXT: step_one
+// CHECK-NEXT: step_two
+// CHECK-NEXT: finish
 
 // A hot function lies beside its most frequent caller, though the source has another between them.
 // RUN: grep -oE '[a-z]+_(loop|leaf)$' %t.symbols | cut -d_ -f1 | uniq | count 2
