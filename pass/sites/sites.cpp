@@ -235,12 +235,13 @@ void FunctionSites::addGotos(IndirectBrInst &branch) {
 
 void FunctionSites::addCall(CallBase &call) {
   const GlobalValue *callee = calleeOf(call);
-  const StringRef name = callee ? linkageNameOf(*callee, compilation) : "";
+  const char *name = callee ? linkageNameOf(*callee, compilation) : "";
   // The fingerprint is made from the callee's name, with two exceptions. A recursive call must keep
   // its fingerprint when the function is renamed. And all destructors share one, because when
   // optimising Clang calls a base class's destructor in place of an empty one.
-  StringRef known = callee == &function ? "itself" : compilation.trainedNameOf(name.data());
-  if (name.starts_with("_Z") && (name.ends_with("D1Ev") || name.ends_with("D2Ev")))
+  StringRef known = callee == &function ? "itself" : compilation.trainedNameOf(name);
+  if (const StringRef mangled = name;
+      mangled.starts_with("_Z") && (mangled.ends_with("D1Ev") || mangled.ends_with("D2Ev")))
     known = "destructor";
   const uint64_t fingerprint = Hash().add(known).add(call.arg_size()).value();
   calls.push_back(

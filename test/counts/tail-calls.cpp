@@ -28,13 +28,13 @@ extern "C" __attribute__((noinline)) int descend(long n) {
 
 int main(int argc, char **argv) {
   const long n = std::strtol(argv[argc - 1], nullptr, 10);
-  if (descend(n) != 7)
-    return 1;
-  failing = true;
   try {
+    if (descend(n) != 7)
+      return 1;
+    failing = true;
     descend(n);
   } catch (int) {
-    return 0;
+    return failing ? 0 : 1;
   }
   return 1;
 }

@@ -78,7 +78,10 @@ static void put_extent(fb_buffer *file, uint32_t kind, uint32_t number, const vo
 
 static void write_trace_seed(void) {
   static const struct instr_trace_header header = {
-      {INSTR_TRACE_IDENT, INSTR_RUN_VERSION, 77, INSTR_RUN_ENDED, 0}, {0, 0}, {300, 100}, "file=*"};
+      {INSTR_TRACE_IDENT, INSTR_RUN_VERSION, 77, INSTR_RUN_ENDED, 0, 0},
+      {0, 0},
+      {300, 100},
+      "file=*"};
   fb_buffer file = {0};
   fb_buffer packed = packed_events();
   fb_put_bytes(&file, &header, FUZZED_HEADER_SIZE);
@@ -102,7 +105,7 @@ static void put_long_record(fb_buffer *file, uint32_t kind, const void *bytes, s
 
 static void write_dead_seed(void) {
   enum { OUTER = 1, INNER = OUTER + SITES }; /* The first contexts of two nodes. */
-  static const struct instr_run_header header = {INSTR_DEAD_IDENT, INSTR_RUN_VERSION, 77, 0, 0};
+  static const struct instr_run_header header = {INSTR_DEAD_IDENT, INSTR_RUN_VERSION, 77, 0, 0, 0};
   static const struct instr_dead_thread thread = {.writes = {1, 2, 3, 4, 5, 6, 7, 800}};
   static const record records[] = {
       {INSTR_DEAD_NODE, {0, 1}, {0}, UINT64_C(1) << 32 | OUTER},

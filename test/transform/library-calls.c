@@ -41,6 +41,7 @@ APART int precedes(const char *a, const char *b) { return wrapper(a, b) < 0; }
 // CHECK:       strcmp
 APART int distance(const char *a, const char *b) { return strcmp(a, b); }
 APART int sized_distance(const char *a, const char *b, size_t n) { return memcmp(a, b, n); }
+// NOLINTNEXTLINE(bugprone-suspicious-string-compare): a program may rely on the exact result.
 APART int is_one(const char *a, const char *b) { return strcmp(a, b) == 1; }
 
 int main(int count, char **arguments) {

@@ -39,6 +39,7 @@ UNCOUNTED static inline void expect_children_succeed(void) {
     EXPECT(status == 0);
 }
 
+/* C++ includes this header too, but C11 has no nullptr. NOLINTBEGIN(modernize-use-nullptr) */
 UNCOUNTED static inline pthread_t start_thread(void *(*body)(void *), void *argument) {
   pthread_t thread;
   EXPECT(pthread_create(&thread, NULL, body, argument) == 0);
@@ -48,5 +49,6 @@ UNCOUNTED static inline pthread_t start_thread(void *(*body)(void *), void *argu
 UNCOUNTED static inline void join_thread(pthread_t thread) {
   EXPECT(pthread_join(thread, NULL) == 0);
 }
+/* NOLINTEND(modernize-use-nullptr) */
 
 #endif
