@@ -20,6 +20,8 @@
 
 /* Before this version, a list of symbols keeps lld from ordering the others by the call graph. */
 enum { FIRST_LLD_WITH_TWO_ORDERS = 20 };
+/* This version's LLVMgold has no `unifiedlto` option, so it can give our IR only ThinLTO. */
+enum { THIN_ONLY_LLVMGOLD = 19 };
 
 typedef struct {
   link_line line;
@@ -213,7 +215,8 @@ static int link_program(const link_job *job) {
     if (is_settled(job, status))
       return exit_code_of(status);
   } else if (!has_own_lto && !obstacle) {
-    const bool is_full = suits_full_lto(&job->found);
+    const bool is_full = suits_full_lto(&job->found) &&
+                         (uses_lld(line) || job->found.llvm_major > THIN_ONLY_LLVMGOLD);
     int status = link_ir(job, is_full);
     if (status == 0)
       remark(line, is_full ? "with full LTO" : "with ThinLTO", "");
