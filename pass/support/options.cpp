@@ -36,10 +36,10 @@ Error parseCollect(StringRef argument, StringRef list, Options &options) {
 }
 
 // In the order of Transform.
-constexpr std::array<StringLiteral, 17> TransformNames{
+constexpr std::array<StringLiteral, 16> TransformNames{
     "contexts", "untrained",  "sizes",     "divisors", "arguments", "strings",
     "loops",    "branchless", "branches",  "prefetch", "registers", "jumps",
-    "scans",    "avx2",       "alignment", "plt",      "cold-calls"};
+    "scans",    "avx2",       "alignment", "plt"};
 
 // An unknown name is only a warning, as it is for Clang's -W options, so that one set of flags can
 // serve several releases.

@@ -28,7 +28,6 @@ enum class Transform : uint8_t {
   Avx2,
   Alignment,
   Plt,
-  ColdCalls,
 };
 
 // The name by which users know it.

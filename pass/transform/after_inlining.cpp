@@ -5,10 +5,10 @@
 #include "transform/avx2_clones.h"
 #include "transform/branch_or_select.h"
 #include "transform/byte_scans.h"
-#include "transform/cheap_calls.h"
 #include "transform/if_convert.h"
 #include "transform/library_calls.h"
 #include "transform/loop_hints.h"
+#include "transform/plt.h"
 #include "transform/register_pressure.h"
 #include "transform/unpredictable.h"
 
@@ -29,13 +29,15 @@ uint64_t warmCountFor(uint64_t hotCount) {
   return std::max<uint64_t>(hotCount / 8, 1);
 }
 
-constexpr std::array LastTransforms{
-    Transform::Scans,      Transform::Loops, Transform::Registers, Transform::Branches,
-    Transform::Branchless, Transform::Plt,   Transform::ColdCalls};
+constexpr std::array LastTransforms{Transform::Scans,      Transform::Loops,
+                                    Transform::Registers,  Transform::Branches,
+                                    Transform::Branchless, Transform::Plt};
 
 void finishFunction(Function &function, FunctionAnalysisManager &analyses, uint64_t hotCount) {
   if (isPending(function, Transform::Loops))
     reportLoopHints(function, analyses);
+  if (takePending(function, Transform::Plt))
+    bypassPlt(function, analyses, warmCountFor(hotCount));
   if (takePending(function, Transform::Scans))
     widenScans(function, analyses, hotCount);
   if (takePending(function, Transform::Loops))
@@ -93,13 +95,6 @@ void finishOptimising(Module &module, ModuleAnalysisManager &analyses) {
   FunctionAnalysisManager &ofFunctions = functionAnalyses(module, analyses);
   const uint64_t hotCount =
       analyses.getResult<ProfileSummaryAnalysis>(module).getOrCompHotCountThreshold();
-  // These look at the counts in other functions, and so come before any is changed.
-  for (Function &function : module) {
-    if (takePending(function, Transform::Plt) && isForSpeed(function))
-      bypassPlt(function, ofFunctions, warmCountFor(hotCount));
-    if (takePending(function, Transform::ColdCalls) && isForSpeed(function))
-      preserveRegistersIfRare(function, ofFunctions, hotCount);
-  }
   for (Function &function : module)
     if (isForSpeed(function))
       finishFunction(function, ofFunctions, hotCount);

@@ -118,7 +118,7 @@ void markPending(Function &function, const Options &options) {
   for (const Transform transform :
        {Transform::Avx2, Transform::Scans, Transform::Loops, Transform::Registers,
         Transform::Branches, Transform::Branchless, Transform::Jumps, Transform::Alignment,
-        Transform::Plt, Transform::ColdCalls})
+        Transform::Plt})
     if (options.wants(transform))
       setPending(function, transform);
 }

@@ -18,7 +18,7 @@ from .timing import median_ratio, typical_times
 from .workspace import Workspace
 
 SWITCHES = ("contexts untrained sizes divisors arguments strings loops branchless branches "
-            "prefetch registers jumps alignment scans avx2").split()
+            "prefetch registers jumps alignment scans avx2 plt").split()
 EFFECTS = [*SWITCHES, "late"]
 KERNELS = {effect: (effect,) for effect in EFFECTS} | {
     "branchless": ("filter", "merge"), "prefetch": ("prefetch", "links"), "registers": (),

@@ -2,12 +2,15 @@
 // RUN: %check_transform plt %t %s -fPIE
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 
 int main(int count, char **arguments) {
-  char text[] = "0";
+  char text[300] = "0";
   long sum = 0;
   for (int i = 0; i < 100000; i++) {
     text[0] = (char)('0' + i % (7 + count));
+    // CHECK-DAG: memset@GOTPCREL
+    memset(text + 2, 1, i % 200);
     // CHECK-DAG: strtol@GOTPCREL(%rip)
     // REMARK: .c:[[#@LINE+1]]:{{.*}} plt: strtol was called
     sum += strtol(text, NULL, 10);

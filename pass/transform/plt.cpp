@@ -1,0 +1,53 @@
+#include "transform/plt.h"
+
+#include "support/remark.h"
+
+#include <llvm/Analysis/BlockFrequencyInfo.h>
+#include <llvm/IR/InstIterator.h>
+#include <llvm/IR/IntrinsicInst.h>
+#include <llvm/IR/Module.h>
+#include <llvm/TargetParser/Triple.h>
+
+using namespace llvm;
+
+namespace instr {
+namespace {
+
+bool goesThroughPlt(const CallBase &call) {
+  const Module &module = *call.getModule();
+  // The back end turns these into library calls, and has one setting for all the calls that it
+  // makes. Only in an executable does the linker check that each of those functions exists.
+  if (const auto *memory = dyn_cast<MemIntrinsic>(&call))
+    return !isa<Constant>(memory->getLength()) && module.getPIELevel() != PIELevel::Default &&
+           !module.getRtLibUseGOT();
+  const Function *callee = call.getCalledFunction();
+  return callee && callee->isDeclaration() && !callee->isIntrinsic() && !callee->isDSOLocal() &&
+         !callee->hasExternalWeakLinkage() && !callee->hasFnAttribute(Attribute::NonLazyBind);
+}
+
+} // namespace
+
+void bypassPlt(Function &function, FunctionAnalysisManager &analyses, uint64_t minCount) {
+  const Triple target(function.getParent()->getTargetTriple());
+  if (target.getArch() != Triple::x86_64 || !target.isOSBinFormatELF())
+    return;
+  for (Instruction &instruction : instructions(function)) {
+    const auto *call = dyn_cast<CallBase>(&instruction);
+    if (!call || !goesThroughPlt(*call))
+      continue;
+    const auto &counts = analyses.getResult<BlockFrequencyAnalysis>(function);
+    const uint64_t count = counts.getBlockProfileCount(call->getParent()).value_or(0);
+    if (count < minCount)
+      continue;
+    Function &callee = *call->getCalledFunction();
+    const StringRef name = callee.getName();
+    remark(*call, "plt", "{0} was called about {1} times, and needs no PLT entry",
+           callee.isIntrinsic() ? name.split('.').second.split('.').first : name, count);
+    if (callee.isIntrinsic())
+      function.getParent()->setRtLibUseGOT();
+    else
+      callee.addFnAttr(Attribute::NonLazyBind);
+  }
+}
+
+} // namespace instr
