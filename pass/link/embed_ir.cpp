@@ -1,6 +1,7 @@
 #include "link/embed_ir.h"
 
 #include "abi/embedded_ir.h"
+#include "link/file_boundaries.h"
 
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/Analysis/ModuleSummaryAnalysis.h>
@@ -82,6 +83,7 @@ void embedIr(Module &module, ModuleAnalysisManager &analyses, unsigned optimisat
              bool keepsMachineCode) {
   if (!suitsLto(module))
     return;
+  keepBehaviourUnderLto(module);
   CanonicalizeAliasesPass().run(module, analyses);
   NameAnonGlobalPass().run(module, analyses);
   // This flag lets the link choose between full LTO and ThinLTO.

@@ -3,6 +3,7 @@
 #include "abi/link_hint.h"
 #include "lower/watched_calls.h"
 #include "lower/x86.h"
+#include "support/target_features.h"
 
 #include <llvm/IR/Module.h>
 #include <llvm/Transforms/Utils/ModuleUtils.h>
@@ -45,8 +46,7 @@ Value *loadUnchecked(IRBuilder<> &builder, Type *type, Value *address) {
 } // namespace
 
 RuntimeInterface::RuntimeInterface(Module &module)
-    : module(module), mayBeLibrary(module.getPICLevel() != PICLevel::NotPIC &&
-                                   module.getPIELevel() == PIELevel::Default) {
+    : module(module), mayBeLibrary(mayBeSharedLibrary(module)) {
   IRBuilder<> builder(module.getContext());
   PointerType *pointer = builder.getPtrTy();
   IntegerType *word = builder.getIntPtrTy(module.getDataLayout());

@@ -22,4 +22,8 @@ bool hasConditionalMoves(const Function &function) {
   return !isX86Without(function, "cmov") || !isX86Without(function, "sse");
 }
 
+bool mayBeSharedLibrary(const Module &module) {
+  return module.getPICLevel() != PICLevel::NotPIC && module.getPIELevel() == PIELevel::Default;
+}
+
 } // namespace instr

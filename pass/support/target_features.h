@@ -1,4 +1,4 @@
-// What the target processor can do, as far as that is known at compile time.
+// What is known at compile time about the processor and the kind of image that code is for.
 #ifndef INSTR_SUPPORT_TARGET_FEATURES_H
 #define INSTR_SUPPORT_TARGET_FEATURES_H
 
@@ -11,6 +11,9 @@ namespace instr {
 bool isX86Without(const llvm::Function &function, llvm::StringRef feature);
 
 bool hasConditionalMoves(const llvm::Function &function);
+
+// Whether the module is compiled with -fPIC rather than for an executable.
+bool mayBeSharedLibrary(const llvm::Module &module);
 
 } // namespace instr
 #endif

@@ -1,8 +1,10 @@
 #include "transform/plt.h"
 
 #include "support/remark.h"
+#include "support/target_features.h"
 
 #include <llvm/Analysis/BlockFrequencyInfo.h>
+#include <llvm/Analysis/TargetLibraryInfo.h>
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/IntrinsicInst.h>
 #include <llvm/IR/Module.h>
@@ -13,7 +15,7 @@ using namespace llvm;
 namespace instr {
 namespace {
 
-bool goesThroughPlt(const CallBase &call) {
+bool canBindEarly(const CallBase &call, const TargetLibraryInfo &library) {
   const Module &module = *call.getModule();
   // The back end turns these into library calls, and has one setting for all the calls that it
   // makes. Only in an executable does the linker check that each of those functions exists.
@@ -21,8 +23,12 @@ bool goesThroughPlt(const CallBase &call) {
     return !isa<Constant>(memory->getLength()) && module.getPIELevel() != PIELevel::Default &&
            !module.getRtLibUseGOT();
   const Function *callee = call.getCalledFunction();
-  return callee && callee->isDeclaration() && !callee->isIntrinsic() && !callee->isDSOLocal() &&
-         !callee->hasExternalWeakLinkage() && !callee->hasFnAttribute(Attribute::NonLazyBind);
+  if (!callee || !callee->isDeclaration() || callee->isIntrinsic() || callee->isDSOLocal() ||
+      callee->hasExternalWeakLinkage() || callee->hasFnAttribute(Attribute::NonLazyBind))
+    return false;
+  // A shared library may be opened before the one that defines its callee, unless that is libc.
+  LibFunc known{};
+  return !mayBeSharedLibrary(module) || library.getLibFunc(*callee, known);
 }
 
 } // namespace
@@ -33,7 +39,7 @@ void bypassPlt(Function &function, FunctionAnalysisManager &analyses, uint64_t m
     return;
   for (Instruction &instruction : instructions(function)) {
     const auto *call = dyn_cast<CallBase>(&instruction);
-    if (!call || !goesThroughPlt(*call))
+    if (!call || !canBindEarly(*call, analyses.getResult<TargetLibraryAnalysis>(function)))
       continue;
     const auto &counts = analyses.getResult<BlockFrequencyAnalysis>(function);
     const uint64_t count = counts.getBlockProfileCount(call->getParent()).value_or(0);

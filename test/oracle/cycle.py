@@ -36,7 +36,8 @@ class Cycle:
     def __init__(self, tools: Toolchain, source: Path, flags: Command, folder: Path,
                  runs: Sequence[Command] = ((),), lto: Optional[str] = None) -> None:
         self.tools, self.source, self.runs, self.lto = tools, source, runs, lto
-        self.flags = ["-O2", "-Wno-everything", *flags, *([f"-flto={lto}"] if lto else [])]
+        self.flags = ["-O2", "-Wno-everything", *flags,
+                      *([f"-flto={lto}"] if lto in ("thin", "full") else [])]
         self.folder = fresh_folder(folder)
         self.fired: dict[str, set[str]] = {}  # The transformations reported, by kind of feedback.
         self.objects_seen: set[bytes] = set()
@@ -118,4 +119,5 @@ class Cycle:
 
 
 def add_lto_option(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("--lto", choices=["thin", "full"], help="build with this kind of LTO")
+    parser.add_argument("--lto", choices=["thin", "full", "auto"],
+                        help="build with this kind of LTO, or leave it to instr cc")

@@ -11,7 +11,8 @@
 #include <unistd.h>
 
 /* Each list holds shell patterns, between spaces. Long options have lost their second dash. */
-static const char joins_value[] = "-[Llo] -library -library-path -output -dependency-file";
+static const char joins_value[] =
+    "-[Llo] -library -library-path -output -dependency-file -exclude-libs";
 static const char static_search[] = "-Bstatic -static -dn -non_shared";
 static const char dynamic_search[] = "-Bdynamic -dy -call_shared";
 /* Linker scripts name object files, and the others act on references between object files. */
@@ -56,8 +57,12 @@ static void read_words(link_line *line, char **argv) {
       add_word(&line->words, words[i]);
       continue;
     }
-    char *option = concat(words[i], strlen(words[i]) > 2 ? "=" : "", NULL);
-    add_joined(&line->words, option, words[++i]);
+    /* Joined to a short option, a value could spell a long one, as in -oformat. */
+    const char *name = words[i++];
+    if (is_among(name, "-[Llo]"))
+      name = name[1] == 'L' ? "--library-path" : name[1] == 'l' ? "--library" : "--output";
+    char *option = concat(name, "=", NULL);
+    add_joined(&line->words, option, words[i]);
     free(option);
   }
   if (words != argv)
@@ -121,6 +126,7 @@ link_line read_link_line(char **argv) {
       static_only >>= 1;
     line.has_own_lto |= is_among(option, "-plugin -plugin-opt=*");
     line.has_own_order |= is_among(option, "-*-ordering-file* -bp-*");
+    line.has_run_path |= is_among(option, "-rpath -rpath=* -R*");
     line.lists_dependencies |= is_among(option, "-dependency-file=*");
   }
   return line;

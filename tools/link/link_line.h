@@ -19,6 +19,7 @@ typedef struct {
   const char *obstacle;    /* An option that could mean something else under LTO, or NULL. */
   bool has_own_lto;        /* The build asked for LTO itself. */
   bool has_own_order;      /* It says in which order the functions go. */
+  bool has_run_path;       /* It has -rpath. */
   bool lists_dependencies; /* It has --dependency-file. */
 
   /* What `instr cc` tells the link step, by options that start with --instr-. */

@@ -106,6 +106,16 @@ static int link_as_asked(const link_job *job, bool prefers_lld, bool quietly) {
   return run_linker(job, &words, quietly);
 }
 
+/* Makes lld do what the build's own linker would have done. */
+static void imitate_gnu_ld(const link_job *job, word_list *words) {
+  ADD_WORDS(words, "--undefined-version", "-znostart-stop-gc", "--fortran-common");
+  const char *run_path = getenv("LD_RUN_PATH");
+  if (!job->line.has_run_path && run_path && *run_path)
+    add_joined(words, "-rpath=", run_path);
+  if (job->found.has_executable_stack)
+    add_word(words, "-zexecstack");
+}
+
 static void add_lld_options(const link_job *job, word_list *words, bool is_full) {
   unsigned level = job->found.optimisation_level;
   char *pipeline = xasprintf("--lto-newpm-passes=instr-whole-program<O%u>", level);
@@ -113,8 +123,8 @@ static void add_lld_options(const link_job *job, word_list *words, bool is_full)
   if (is_full)
     add_word(words, pipeline);
   free(pipeline);
-  /* GNU ld behaves so. */
-  ADD_WORDS(words, "--undefined-version", "-znostart-stop-gc");
+  if (!job->line.linker)
+    imitate_gnu_ld(job, words);
   /* Hot code goes together, and functions whose addresses nobody compares may be one. */
   ADD_WORDS(words, "-zkeep-text-section-prefix", "--icf=safe");
   char *order = concat(job->scratch, "/order", NULL);

@@ -1,12 +1,18 @@
 #include "link/survey.h"
 
+#include "driver/cc_arguments.h"
+#include "link/rival_archives.h"
 #include "support/memory.h"
 #include "support/messages.h"
 
+#include <libiberty/libiberty.h>
 #include <stdlib.h>
 
 /* In IR instructions. Below this, full LTO takes little more memory than the linker itself. */
 enum { SMALL_PROGRAM = 200000 };
+
+/* Shell patterns for the libraries that the compiler adds. Their constructors need no others. */
+static const char toolchain_libraries[] = "libc.a libgcc*.a libstdc++*.a libc++*.a libclang_rt.*";
 
 typedef struct {
   survey *found;
@@ -33,6 +39,8 @@ static bool look_for_ir(void *context, const object_file *object) {
     state->has_ir = true;
     state->found->lacks_machine_code |= !ir.header.has_machine_code;
   } else if (is_relocatable(object)) {
+    if (!object->member && !find_section(object, ".note.GNU-stack", NULL))
+      state->found->has_executable_stack = true;
     if (has_constructors(object))
       state->last_with_constructors = state->object_count;
     if (find_section(object, ".[cd]tors*", NULL))
@@ -62,7 +70,7 @@ static bool measure(void *context, const object_file *object) {
 
 /* Constructors run in the order of their objects, and the linker puts what LTO makes after all
  * other objects. So an object with constructors keeps its machine code if one without IR follows.
- * Only other people's libraries, such as libstdc++.a, may come to be constructed sooner. */
+ * Only the toolchain's libraries, such as libstdc++.a, may come to be constructed sooner. */
 survey survey_inputs(const link_line *line) {
   survey found = {.inputs = allocate(line->input_count, sizeof(surveyed_input))};
   walk state = {.found = &found};
@@ -74,7 +82,7 @@ survey survey_inputs(const link_line *line) {
     if (!visit_objects(path, look_for_ir, &state))
       found.obstacle = "an input cannot be read";
     found.inputs[i].has_ir = state.has_ir;
-    if (state.last_with_constructors && (state.has_ir || kind_of_file(path) == ELF_FILE))
+    if (state.last_with_constructors && !is_among(lbasename(path), toolchain_libraries))
       found.first_free_object = state.last_with_constructors;
   }
   for (size_t i = 0; i < line->input_count; i++) {
@@ -82,6 +90,8 @@ survey survey_inputs(const link_line *line) {
     if (found.inputs[i].has_ir)
       visit_objects(line->inputs[i].path, measure, &state);
   }
+  if (!line->linker && found.ir_count && has_rival_archives(line))
+    found.obstacle = "two archives define the same symbol, and lld might choose the other";
   return found;
 }
 

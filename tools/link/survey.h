@@ -17,8 +17,9 @@ typedef struct {
   uint64_t largest_instruction_count;
   unsigned llvm_major;
   unsigned optimisation_level;
-  bool has_bitcode;        /* Some input is plain bitcode, so the build has its own LTO. */
-  bool lacks_machine_code; /* Some input has only IR. */
+  bool has_executable_stack; /* An object does not say that it needs none, as GNU ld requires. */
+  bool has_bitcode;          /* Some input is plain bitcode, so the build has its own LTO. */
+  bool lacks_machine_code;   /* Some input has only IR. */
   surveyed_input *inputs;
   /* The objects before this one keep their machine code if they have constructors. */
   size_t first_free_object;
