@@ -22,7 +22,7 @@ SWITCHES = ("contexts untrained sizes divisors arguments strings loops branchles
 EFFECTS = [*SWITCHES, "late"]
 KERNELS = {effect: (effect,) for effect in EFFECTS} | {
     "branchless": ("filter", "merge"), "prefetch": ("prefetch", "links"), "registers": (),
-    "jumps": ("interpreter",), "alignment": ("interpreter",)}
+    "plt": (), "jumps": ("interpreter",), "alignment": ("interpreter",)}
 PEERS = [CONFIGS["clang-use"], CONFIGS["plain"]]
 
 ARGUMENT = "-fplugin-arg-instr-"

@@ -122,6 +122,7 @@ static int run_clang(const request *wanted, const toolchain *tools, const compil
   lto_plan lto = {0};
   if (!wanted->plain && !line->is_probe)
     lto = plan_lto(line, wanted->no_lto);
+  lto.log = wanted->log;
   signal(SIGPIPE, SIG_DFL);
   signal(SIGXFSZ, SIG_DFL);
   int status = EXIT_FAILURE;

@@ -12,7 +12,14 @@
 #include <string.h>
 #include <unistd.h>
 
-enum { LINKED = 'L', OPTIMISED = 'O', UNOPTIMISED = 'U', LINK_INPUT = 'I', FOLDER = 'F' };
+enum {
+  LINKED = 'L',
+  OPTIMISED = 'O',
+  UNOPTIMISED = 'U',
+  LINK_INPUT = 'I',
+  FOLDER = 'F',
+  NO_LTO = 'N'
+};
 
 /* ---- Writing ---- */
 
@@ -139,9 +146,18 @@ bool append_outputs_to_log(const char *path, const path_list *outputs) {
   return close_log(path, file, written);
 }
 
+bool append_no_lto_to_log(const char *path, const char *explanation) {
+  int file = open_log(path);
+  return close_log(path, file, file >= 0 && append_entry(file, NO_LTO, explanation));
+}
+
 /* ---- Reading ---- */
 
 static void read_entry(build_log *log, char kind, const char *path) {
+  if (kind == NO_LTO) {
+    append_new_path(&log->without_lto, path);
+    return;
+  }
   char *resolved = realpath(path, NULL);
   append_path(kind == FOLDER       ? &log->folders
               : kind == LINK_INPUT ? &log->link_inputs
@@ -173,4 +189,5 @@ void free_log(build_log *log) {
   free_paths(&log->outputs);
   free_paths(&log->link_inputs);
   free_paths(&log->folders);
+  free_paths(&log->without_lto);
 }

@@ -57,6 +57,8 @@ static void add_link_step(word_list *list, const lto_plan *plan, const toolchain
   for (char **word = line->words + 1; *word; word++)
     if (is_among(*word, "-fplugin-arg-instr-use=*"))
       add_for_linker(list, "--instr-use=", strchr(*word, '=') + 1, "");
+  if (plan->log)
+    add_for_linker(list, "--instr-log=", plan->log, "");
   if (plan->no_lto)
     add_for_linker(list, "--instr-no-lto", "", "");
   if (line->wants_remarks)

@@ -16,7 +16,8 @@ typedef struct {
   bool loads_plugin;  /* The build has its own linker and LTO, which only get instr's passes. */
   bool no_lto;
   bool is_retry;
-  char *scratch; /* The folder in which the link step asks for machine code, with IR_ONLY. */
+  const char *log; /* Where the link step says why it went without LTO, or NULL. */
+  char *scratch;   /* The folder in which the link step asks for machine code, with IR_ONLY. */
 } lto_plan;
 
 lto_plan plan_lto(const compiler_arguments *line, bool no_lto);

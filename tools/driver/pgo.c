@@ -100,6 +100,11 @@ static int say_what_applied(const cycle *state) {
     for (size_t i = 0; i < log.outputs.count; i++)
       if (is_compiled_file(log.outputs.paths[i]))
         report.build[report.build_count++] = log.outputs.paths[i];
+    for (size_t i = 0; i < log.without_lto.count; i++) {
+      fputs("== ", stdout);
+      print_text(stdout, log.without_lto.paths[i]);
+      putchar('\n');
+    }
     status = report_applied(&report);
     free((void *)report.build);
   }

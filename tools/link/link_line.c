@@ -38,6 +38,8 @@ static bool take_own_option(link_line *line, const char *word) {
     line->linker = xstrdup(value + 1);
   else if (is_among(word, "--instr-retry=*"))
     line->retry = xstrdup(value + 1);
+  else if (is_among(word, "--instr-log=*"))
+    line->log = xstrdup(value + 1);
   else if (is_among(word, "--instr-use=*"))
     append_path(&line->feedback, value + 1);
   line->no_lto |= is_among(word, "--instr-no-lto");
@@ -140,5 +142,6 @@ void free_link_line(link_line *line) {
   free(line->clang);
   free(line->linker);
   free(line->retry);
+  free(line->log);
   free_paths(&line->feedback);
 }

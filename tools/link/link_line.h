@@ -26,6 +26,7 @@ typedef struct {
   char *clang;
   char *linker; /* The name in the build's -fuse-ld, or NULL. */
   char *retry;  /* To be created if the link needs the machine code that some input lacks. */
+  char *log;    /* That of `instr pgo`, or NULL. */
   path_list feedback;
   bool no_lto;
   bool remarks;

@@ -4,6 +4,7 @@
  * link of the IR. If anything stands in its way or it fails, the build's own linker gets the line
  * as it was. So a build that works without LTO still works, and its errors are the usual ones. */
 #include "driver/cc_arguments.h"
+#include "driver/cc_log.h"
 #include "driver/cc_toolchain.h"
 #include "link/extract.h"
 #include "link/function_order.h"
@@ -35,9 +36,21 @@ static bool uses_lld(const link_line *line) {
 }
 
 /* Tells -Rpass=instr how the program was linked. */
-static void remark(const link_line *line, const char *what, const char *why) {
+static void remark(const link_line *line, const char *how) {
   if (line->remarks)
-    fprintf(stderr, "instr: remark: link: %s is linked %s%s\n", line->output, what, why);
+    fprintf(stderr, "instr: remark: link: %s is linked %s\n", line->output, how);
+}
+
+/* A correct build is silent, so only -Rpass=instr and `instr pgo` hear of this. */
+static void explain_lack_of_lto(const link_job *job, const char *obstacle) {
+  const link_line *line = &job->line;
+  char *how = concat("without LTO, because ", obstacle, NULL);
+  char *sentence = concat(line->output, " is linked ", how, NULL);
+  remark(line, how);
+  if (line->log && job->found.ir_count)
+    append_no_lto_to_log(line->log, sentence);
+  free(sentence);
+  free(how);
 }
 
 /* Starts a command line with the build's own linker, or else with `usual`. */
@@ -229,7 +242,7 @@ static int link_program(const link_job *job) {
                          (uses_lld(line) || job->found.llvm_major > THIN_ONLY_LLVMGOLD);
     int status = link_ir(job, is_full);
     if (status == 0)
-      remark(line, is_full ? "with full LTO" : "with ThinLTO", "");
+      remark(line, is_full ? "with full LTO" : "with ThinLTO");
     if (is_settled(job, status))
       return exit_code_of(status);
     obstacle = "the link with LTO failed";
@@ -239,7 +252,7 @@ static int link_program(const link_job *job) {
   if (job->found.lacks_machine_code)
     return ask_for_retry(line);
   if (obstacle)
-    remark(line, "without LTO, because ", obstacle);
+    explain_lack_of_lto(job, obstacle);
   return exit_code_of(link_as_asked(job, false, false));
 }
 
