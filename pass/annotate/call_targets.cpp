@@ -9,6 +9,8 @@
 
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/Analysis/TargetTransformInfo.h>
+#include <llvm/IR/InstIterator.h>
+#include <llvm/IR/Intrinsics.h>
 #include <llvm/IR/Module.h>
 #include <llvm/ProfileData/InstrProf.h>
 #include <llvm/Support/Path.h>
@@ -34,12 +36,20 @@ void setLabel(Function &function, StringRef label) {
   createPGOFuncNameMetadata(function, label);
 }
 
+// Once such a function is inlined, __builtin_constant_p can say yes where it said no.
+bool asksIfConstant(const Function &function) {
+  return any_of(instructions(function), [](const Instruction &instruction) {
+    const auto *call = dyn_cast<CallBase>(&instruction);
+    return call && call->getIntrinsicID() == Intrinsic::is_constant;
+  });
+}
+
 // An LTO link promotes without the checks in this file. It would inline an always_inline function
 // into a caller that lacks its processor features, and it would turn a call with the wrong calling
 // convention into unreachable code.
 bool suitsAnyCaller(const Function &function) {
   return !function.hasFnAttribute(Attribute::AlwaysInline) &&
-         function.getCallingConv() == CallingConv::C;
+         function.getCallingConv() == CallingConv::C && !asksIfConstant(function);
 }
 
 class TargetAnnotator {
@@ -131,6 +141,7 @@ private:
   // The inliner checks processor features and how they pass vectors, except under always_inline.
   bool canCallDirectly(const CallBase &call, Function &target) const {
     return call.getCallingConv() == target.getCallingConv() && isLegalToPromote(call, &target) &&
+           !asksIfConstant(target) &&
            (!target.hasFnAttribute(Attribute::AlwaysInline) ||
             canInline(target, *call.getCaller()));
   }

@@ -1,7 +1,6 @@
 #include "transform/plt.h"
 
 #include "support/remark.h"
-#include "support/target_features.h"
 
 #include <llvm/Analysis/BlockFrequencyInfo.h>
 #include <llvm/Analysis/TargetLibraryInfo.h>
@@ -15,6 +14,16 @@ using namespace llvm;
 namespace instr {
 namespace {
 
+// Another function may be the program's own, and is then best called directly. Or it may come from
+// a library that is opened only after the caller's.
+bool isInSystemLibrary(const Function &callee, const TargetLibraryInfo &library) {
+  LibFunc known{};
+  return library.getLibFunc(callee, known) ||
+         any_of(ArrayRef<StringRef>{"_ZSt", "_ZNSt", "_ZNKSt", "__cxa_", "__ctype_",
+                                    "__dynamic_cast", "__errno_"},
+                [&](StringRef prefix) { return callee.getName().starts_with(prefix); });
+}
+
 bool canBindEarly(const CallBase &call, const TargetLibraryInfo &library) {
   const Module &module = *call.getModule();
   // The back end turns these into library calls, and has one setting for all the calls that it
@@ -23,12 +32,9 @@ bool canBindEarly(const CallBase &call, const TargetLibraryInfo &library) {
     return !isa<Constant>(memory->getLength()) && module.getPIELevel() != PIELevel::Default &&
            !module.getRtLibUseGOT();
   const Function *callee = call.getCalledFunction();
-  if (!callee || !callee->isDeclaration() || callee->isIntrinsic() || callee->isDSOLocal() ||
-      callee->hasExternalWeakLinkage() || callee->hasFnAttribute(Attribute::NonLazyBind))
-    return false;
-  // A shared library may be opened before the one that defines its callee, unless that is libc.
-  LibFunc known{};
-  return !mayBeSharedLibrary(module) || library.getLibFunc(*callee, known);
+  return callee && callee->isDeclaration() && !callee->isDSOLocal() &&
+         !callee->hasExternalWeakLinkage() && !callee->hasFnAttribute(Attribute::NonLazyBind) &&
+         isInSystemLibrary(*callee, library);
 }
 
 } // namespace

@@ -1,5 +1,5 @@
-// The `plt` transformation: hot code reaches library functions through the GOT, which spares the
-// jump in the PLT. They are then bound when the program is loaded, which is safe for a function
+// The `plt` transformation: hot code reaches the C and C++ libraries through the GOT, which spares
+// the jump in the PLT. They are then bound when the program is loaded, which is safe for a function
 // that training has called.
 #ifndef INSTR_TRANSFORM_PLT_H
 #define INSTR_TRANSFORM_PLT_H
