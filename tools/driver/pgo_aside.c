@@ -2,12 +2,15 @@
 
 #include "driver/object_files.h"
 #include "support/folder.h"
+#include "support/memory.h"
 #include "support/messages.h"
 
+#include <fcntl.h>
 #include <libiberty/libiberty.h>
 #include <limits.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 static const char suffix[] = ".instr-old";
@@ -77,4 +80,38 @@ bool put_back(const path_list *moved, path_list *restored) {
     free(old);
   }
   return good;
+}
+
+/* Some build systems take a time of zero to mean that the file is missing. */
+static const struct timespec long_ago = {.tv_sec = 1};
+
+static bool set_date(const char *path, struct timespec time) {
+  return utimensat(AT_FDCWD, path, (struct timespec[]){{.tv_nsec = UTIME_OMIT}, time}, 0) == 0;
+}
+
+struct timespec *backdate(const path_list *files) {
+  struct timespec *times = allocate(files->count, sizeof *times);
+  for (size_t i = 0; i < files->count; i++) {
+    struct stat status;
+    bool found = stat(files->paths[i], &status) == 0;
+    times[i] = found ? status.st_mtim : long_ago;
+    set_date(files->paths[i], long_ago);
+  }
+  return times;
+}
+
+void restore_dates(const path_list *files, struct timespec *times, path_list *unchanged) {
+  for (size_t i = 0; i < files->count; i++) {
+    struct stat status;
+    if (stat(files->paths[i], &status) != 0)
+      continue;
+    /* Another user's file cannot be dated back, and then still has its own time. */
+    bool has_own_time =
+        status.st_mtim.tv_sec == times[i].tv_sec && status.st_mtim.tv_nsec == times[i].tv_nsec;
+    if (has_own_time || status.st_mtim.tv_sec == long_ago.tv_sec) {
+      set_date(files->paths[i], times[i]);
+      append_path(unchanged, files->paths[i]);
+    }
+  }
+  free(times);
 }

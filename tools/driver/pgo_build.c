@@ -12,10 +12,27 @@
 
 /* ---- Building ---- */
 
-/* Builds with `files` set aside. If that fails and `may_be_needed` is set, the cause may be that
- * the build cannot make one of them, so it gets a second try with those that were put back. The
- * caller holds signals, so that an interrupt leaves no file under the wrong name. */
-static bool build_without(project_builder *builder, const path_list *files, bool may_be_needed,
+/* Builds with `files` in place but out of date, and takes those that were made again off the list.
+ * Unless `may_be_kept` is set, all of them must be. */
+static bool build_with_old_files(const project_builder *builder, path_list *files,
+                                 bool may_be_kept) {
+  puts("== Trying again with the old files that were not made anew");
+  path_list unchanged = {0};
+  struct timespec *times = backdate(files);
+  bool built = run_shell("--build", builder->build_command);
+  restore_dates(files, times, &unchanged);
+  free_paths(files);
+  *files = unchanged;
+  if (built && !may_be_kept && files->count)
+    return fail_because(files->paths[0], "--build made it once and does not make it again; give a "
+                                         "command that removes it with --clean");
+  return built;
+}
+
+/* Builds with `files` set aside. If that fails, the cause may be that the build cannot make one of
+ * them or does not miss it, so it gets a second try with those that were put back. The caller holds
+ * signals, so that an interrupt leaves no file with the wrong name or time. */
+static bool build_without(project_builder *builder, const path_list *files, bool may_be_kept,
                           path_list *restored) {
   path_list moved = {0};
   bool ready = set_aside(files, &moved);
@@ -24,10 +41,7 @@ static bool build_without(project_builder *builder, const path_list *files, bool
   free_paths(&moved);
   if (!ready || is_asked_to_end())
     return false;
-  if (built || !may_be_needed || !restored->count)
-    return built;
-  puts("== Trying again with the old files that were not made anew");
-  return run_shell("--build", builder->build_command);
+  return built || (restored->count && build_with_old_files(builder, restored, may_be_kept));
 }
 
 /* No compiler makes an archive, but the next build must not reuse this build's. */
