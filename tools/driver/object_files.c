@@ -136,3 +136,15 @@ Elf_Scn *find_section(const object_file *object, const char *pattern, Elf_Scn *p
   }
   return NULL;
 }
+
+void visit_symbols(const object_file *object, symbol_visitor *visit, void *context) {
+  GElf_Shdr header;
+  for (Elf_Scn *section = NULL; object->elf && (section = elf_nextscn(object->elf, section));) {
+    if (!gelf_getshdr(section, &header) || header.sh_type != SHT_SYMTAB)
+      continue;
+    Elf_Data *symbols = elf_getdata(section, NULL);
+    GElf_Sym symbol;
+    for (int i = 0; gelf_getsym(symbols, i, &symbol); i++)
+      visit(context, &symbol, elf_strptr(object->elf, header.sh_link, symbol.st_name));
+  }
+}

@@ -32,4 +32,10 @@ bool visit_objects(const char *path, object_visitor *visit, void *context);
  * the shell pattern. Returns NULL if there is none. */
 Elf_Scn *find_section(const object_file *object, const char *pattern, Elf_Scn *previous);
 
+typedef void symbol_visitor(void *context, const GElf_Sym *symbol, const char *name);
+
+/* Calls `visit` for each entry of the symbol table, which bitcode and stripped files lack. `name`
+ * is NULL if it cannot be read. */
+void visit_symbols(const object_file *object, symbol_visitor *visit, void *context);
+
 #endif

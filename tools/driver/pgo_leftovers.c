@@ -86,26 +86,27 @@ static bool has_source_by_stem(const project_files *project, const char *file_na
   return found;
 }
 
+typedef struct {
+  const project_files *project;
+  bool names_sources;
+  bool found;
+} source_search;
+
+static void look_for_source(void *context, const GElf_Sym *symbol, const char *name) {
+  source_search *search = context;
+  if (search->found || GELF_ST_TYPE(symbol->st_info) != STT_FILE)
+    return;
+  search->names_sources = true;
+  search->found = name && has_source_named(search->project, lbasename(name));
+}
+
 /* An ELF file names its sources in its symbol table, unless it was stripped. */
 static bool has_source(const project_files *project, const object_file *object) {
-  bool names_sources = false;
-  GElf_Shdr header;
-  for (Elf_Scn *section = NULL; object->elf && (section = elf_nextscn(object->elf, section));) {
-    if (!gelf_getshdr(section, &header) || header.sh_type != SHT_SYMTAB)
-      continue;
-    Elf_Data *symbols = elf_getdata(section, NULL);
-    GElf_Sym symbol;
-    for (int i = 0; gelf_getsym(symbols, i, &symbol); i++) {
-      if (GELF_ST_TYPE(symbol.st_info) != STT_FILE)
-        continue;
-      const char *name = elf_strptr(object->elf, header.sh_link, symbol.st_name);
-      if (name && has_source_named(project, lbasename(name)))
-        return true;
-      names_sources = true;
-    }
-  }
-  return !names_sources &&
-         has_source_by_stem(project, object->member ? object->member : lbasename(object->path));
+  source_search search = {.project = project};
+  visit_symbols(object, look_for_source, &search);
+  if (search.names_sources)
+    return search.found;
+  return has_source_by_stem(project, object->member ? object->member : lbasename(object->path));
 }
 
 /* ---- Leftovers ---- */

@@ -3,6 +3,7 @@
 #include "link/tool_path.h"
 #include "support/memory.h"
 #include "support/messages.h"
+#include "support/text.h"
 
 #include <libiberty/libiberty.h>
 #include <stdlib.h>
@@ -17,7 +18,7 @@ typedef struct {
 
 /* Members of an archive may share a name, so each file gets a folder. The caller frees the path. */
 static char *place_for(const char *scratch, char kind, size_t number, const char *name) {
-  char *folder = xasprintf("%s/%c%zu", scratch, kind, number);
+  char *folder = formatted("%s/%c%zu", scratch, kind, number);
   mkdir(folder, S_IRWXU);
   return reconcat(folder, folder, "/", lbasename(name), NULL);
 }

@@ -11,6 +11,7 @@
 #include "link/tool_path.h"
 #include "support/memory.h"
 #include "support/messages.h"
+#include "support/text.h"
 
 #include <fcntl.h>
 #include <libiberty/libiberty.h>
@@ -131,7 +132,7 @@ static void imitate_gnu_ld(const link_job *job, word_list *words) {
 
 static void add_lld_options(const link_job *job, word_list *words, bool is_full) {
   unsigned level = job->found.optimisation_level;
-  char *pipeline = xasprintf("--lto-newpm-passes=instr-whole-program<O%u>", level);
+  char *pipeline = formatted("--lto-newpm-passes=instr-whole-program<O%u>", level);
   add_word(words, is_full ? "--lto=full" : "--lto=thin");
   if (is_full)
     add_word(words, pipeline);

@@ -27,7 +27,11 @@ static int by_name(const void *left, const void *right) {
   return strcmp(((const definition *)left)->name, ((const definition *)right)->name);
 }
 
-static void add_definition(census *state, const char *name) {
+static void add_definition(void *context, const GElf_Sym *symbol, const char *name) {
+  if (!name || GELF_ST_BIND(symbol->st_info) != STB_GLOBAL || symbol->st_shndx == SHN_UNDEF ||
+      symbol->st_shndx == SHN_COMMON || strncmp(name, "__x86.", strlen("__x86.")) == 0)
+    return;
+  census *state = context;
   definition *fresh = allocate(1, sizeof *fresh + strlen(name) + 1);
   fresh->archive = state->archive;
   memcpy(fresh->name, name, strlen(name) + 1);
@@ -38,16 +42,7 @@ static void add_definition(census *state, const char *name) {
 }
 
 static bool add_definitions(void *context, const object_file *object) {
-  Elf_Scn *table = find_section(object, ".symtab", NULL);
-  GElf_Shdr header;
-  Elf_Data *symbols = table && gelf_getshdr(table, &header) ? elf_getdata(table, NULL) : NULL;
-  GElf_Sym symbol;
-  for (int i = 0; symbols && gelf_getsym(symbols, i, &symbol); i++) {
-    const char *name = elf_strptr(object->elf, header.sh_link, symbol.st_name);
-    if (name && GELF_ST_BIND(symbol.st_info) == STB_GLOBAL && symbol.st_shndx != SHN_UNDEF &&
-        symbol.st_shndx != SHN_COMMON && strncmp(name, "__x86.", strlen("__x86.")) != 0)
-      add_definition(context, name);
-  }
+  visit_symbols(object, add_definition, context);
   return true;
 }
 
