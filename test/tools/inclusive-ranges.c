@@ -1,25 +1,24 @@
-// The report gives each inclusive cost the range that the counts prove, and the export says that
-// its inclusive costs are estimates.
+// The report and the export give each inclusive cost the range that the counts prove.
 // RUN: %{cc} %s -o %t %runtime && %t
 // RUN: %instr report -o %t.html %t.fb
-// RUN: %python %S/Inputs/report_shares.py --ranges %t.html | FileCheck %s
-// RUN: %instr export --to=callgrind %t.fb | FileCheck %s --check-prefix=HEADER
-// HEADER: desc: Inclusive costs: estimated
+// RUN: %python %S/Inputs/report_shares.py %t.html | FileCheck %s --check-prefixes=CHECK,CALL
+// RUN: %instr export --to=callgrind -o %t.out %t.fb
+// RUN: %python %S/Inputs/read_callgrind.py --shares %t.out | FileCheck %s
 //
 // Four functions do a quarter of the work each. The counts cannot tell that `shared` does its
 // quarter for `heavy`, nor that `enter` is above that of `loop`, nor who calls `compare`.
 //
 // CHECK:      range alone 25% 25%
 // CHECK:      range enter 0% 25%
-// CHECK-NEXT:   call loop 0% 25%
+// CALL-NEXT:    call loop 0% 25%
 // CHECK:      range heavy 0% 25%
-// CHECK-NEXT:   call shared 0% 25%
+// CALL-NEXT:    call shared 0% 25%
 // CHECK:      range light 0% 25%
 // CHECK:      range loop 25% 25%
 // CHECK:      range main 75% 100%
 // CHECK:      range owner 25% 25%
-// CHECK-NEXT:   call alone 25% 25%
-// CHECK-NEXT:   call owner 0% 0%
+// CALL-NEXT:    call alone 25% 25%
+// CALL-NEXT:    call owner 0% 0%
 // CHECK:      range shared 25% 25%
 // CHECK:      range sorter 0% 25%
 #include <stdlib.h>

@@ -9,21 +9,21 @@
 //
 // Half of the work is beneath an interpreter that re-enters itself through a function pointer, and
 // half is at the bottom of a deep mutual recursion. The many targets overflow the site's table.
-// CHECK: share builtin 50%
-// CHECK: share execute 50%
-// CHECK: share main 100%
-// CHECK: share ping 50%
-// CHECK: share pong 50%
-// CHECK: share work 100%
+// The counts cannot tell that `work` does as much for the one as for the other.
+// CHECK: range builtin 0% 100%
+// CHECK: range execute 0% 100%
+// CHECK: range main 100% 100%
+// CHECK: range ping 0% 100%
+// CHECK: range work 100% 100%
 //
 // In a trace, which has the real stacks, nested calls of a function are not counted again.
 // RUN: rm -r %t.fb && %{cc} -O0 -fplugin-arg-instr-collect=memory-trace,call-trace -DWORK=2000 \
 // RUN:   src/vm.c -o %t %runtime && %t
 // RUN: %instr export --to=callgrind -o %t.out %t.fb
 // RUN: %python %S/Inputs/read_callgrind.py --shares %t.out | FileCheck %s --check-prefix=TRACE
-// TRACE: share main 100%
-// TRACE: share ping {{5[0-2]}}%
-// TRACE: share pong {{5[0-2]}}%
+// TRACE: range main 100%
+// TRACE: range ping {{5[0-2]}}%
+// TRACE: range pong {{5[0-2]}}%
 #ifndef WORK
 #define WORK 100000
 #endif

@@ -2,31 +2,18 @@
 #ifndef INSTR_ANALYSIS_CALL_GRAPH_H
 #define INSTR_ANALYSIS_CALL_GRAPH_H
 
+#include "analysis/graph_cost.h"
 #include "analysis/line_costs.h"
-
-/* A cost is an estimate, so it need not be a whole number. */
-typedef struct {
-  double instructions;
-  double executions;
-} graph_cost;
-
-/* What the counts prove of an inclusive cost, in instructions. */
-typedef struct {
-  double least;
-  double most;
-} cost_range;
-
-static inline uint64_t rounded_cost(double cost) {
-  return cost < 0x1p64 ? (uint64_t)(cost + 0.5) : UINT64_MAX;
-}
 
 typedef struct {
   size_t callee; /* An index into call_graph.nodes. */
   fb_position position;
   uint64_t count; /* Never 0. */
   bool is_indirect;
-  graph_cost inclusive; /* Of all these calls together. */
-  cost_range range;
+  cost_range inclusive; /* Of all these calls together. */
+  /* Their part of the callee's two bounds, for a format that keeps those only as a sum over calls.
+   */
+  cost_range share;
 } graph_call;
 
 typedef struct {
@@ -42,9 +29,8 @@ typedef struct {
   graph_call *calls; /* By file, then line. */
   size_t call_count;
   graph_cost self;
-  graph_cost inclusive;
-  graph_cost outside_inclusive;
-  cost_range range;
+  cost_range inclusive;
+  graph_call from_outside; /* Holds the costs of `outside_calls`. */
 } graph_node;
 
 typedef struct {

@@ -1,10 +1,10 @@
-/* Estimates what each function and each call costs, callees included. */
+/* Works out the least and the most that each function and each call can cost, callees included. */
 #ifndef INSTR_ANALYSIS_INCLUSIVE_COSTS_H
 #define INSTR_ANALYSIS_INCLUSIVE_COSTS_H
 
 #include "analysis/call_graph.h"
 
-/* Fills in the inclusive costs, and their ranges, of a graph that was just built. */
-void estimate_inclusive_costs(call_graph *graph);
+/* Fills in the inclusive costs of a graph that was just built. */
+void bound_inclusive_costs(call_graph *graph);
 
 #endif

@@ -29,6 +29,7 @@ typedef struct {
   const fb_function *function;
   leak *leaks;
   size_t leak_count;
+  bool returns_twice; /* One of its calls does, as setjmp() and fork() can. */
   claim *claims;
   size_t claim_count;
 } survey;
@@ -46,6 +47,11 @@ static int by_line(const void *left_item, const void *right_item) {
   return compare_lines(left->file, left->line, right->file, right->line);
 }
 
+const line_cost *find_line(const line_costs *costs, fb_position position) {
+  line_cost key = {.file = position.file, .line = position.line};
+  return costs->count ? bsearch(&key, costs->lines, costs->count, sizeof key, by_line) : NULL;
+}
+
 static int by_line_and_entries(const void *left_item, const void *right_item) {
   const leak *left = left_item;
   const leak *right = right_item;
@@ -58,6 +64,7 @@ static void find_leaks(survey *state) {
   const fb_table *calls = fb_function_find_table(state->function, FB_CALL);
   for (uint32_t i = 0; i < calls->record_count; i++) {
     const fb_record *call = &calls->records[i];
+    state->returns_twice |= call->counts[FB_EXIT] > call->counts[FB_ENTRY];
     if (call->counts[FB_ENTRY] != call->counts[FB_EXIT])
       APPENDED(state->leaks, state->leak_count) =
           (leak){call->position, call->counts[FB_ENTRY], call->counts[FB_EXIT]};
@@ -73,12 +80,6 @@ static uint64_t count_after(const survey *state, fb_position line, uint64_t coun
                                                   by_line_and_entries)
                                         : NULL;
   return found ? found->exits : count;
-}
-
-static void add_claim(survey *state, fb_position line, uint64_t executions, uint64_t instructions,
-                      bool is_weak) {
-  APPENDED(state->claims, state->claim_count) =
-      (claim){{line.file, line.line, executions, instructions}, is_weak};
 }
 
 static uint64_t times(uint64_t count, uint64_t factor) {
@@ -104,34 +105,60 @@ static bool *find_ordinary_blocks(const fb_table *blocks) {
   return is_ordinary;
 }
 
-static void claim_lines(survey *state, const fb_record *block, bool is_ordinary) {
+/* Marks each block that may be in a loop. However the blocks are numbered, those of a loop each lie
+ * between the two ends of an edge that leads backwards. */
+static bool *find_loop_blocks(const fb_table *blocks) {
+  bool *is_in_loop = allocate(blocks->record_count, sizeof(bool));
+  int64_t earliest_target = INT64_MAX;
+  for (uint32_t i = blocks->record_count; i-- > 0;) {
+    const fb_record *block = &blocks->records[i];
+    for (uint32_t j = 0; j < block->entry_count; j++)
+      if (block->entries[j].count && block->entries[j].value < earliest_target)
+        earliest_target = block->entries[j].value;
+    is_in_loop[i] = earliest_target <= i || block->counts[0] > blocks->records[0].counts[0];
+  }
+  return is_in_loop;
+}
+
+static void claim_lines(survey *state, const fb_record *block, bool is_ordinary, bool is_in_loop) {
   uint64_t count = block->counts[0];
+  bool repeats = count && (is_in_loop || state->returns_twice);
+  fb_position start = fb_function_identity(state->function)->position;
   if (!block->line_count)
-    add_claim(state, fb_function_identity(state->function)->position, 0, times(count, block->size),
-              true);
+    APPENDED(state->claims, state->claim_count) = (claim){
+        {start.file, start.line, 0, times(count, block->size), count ? block->size : 0, repeats},
+        true};
   bool ends_in_bare_jump = block->entry_count == 1 && (block->line_count > 1 || block->size == 1);
   for (uint32_t i = 0; i < block->line_count; i++) {
+    fb_position line = block->lines[i];
     uint32_t size = block->size / block->line_count + (i < block->size % block->line_count);
-    add_claim(state, block->lines[i], count, times(count, size),
-              !is_ordinary || (ends_in_bare_jump && i + 1 == block->line_count));
-    count = count_after(state, block->lines[i], count);
+    APPENDED(state->claims, state->claim_count) =
+        (claim){{line.file, line.line, count, times(count, size), count ? size : 0, repeats},
+                !is_ordinary || (ends_in_bare_jump && i + 1 == block->line_count)};
+    count = count_after(state, line, count);
   }
+}
+
+static void add_instructions(line_cost *sum, const line_cost *part) {
+  sum->instructions = fb_add_counts(sum->instructions, part->instructions);
+  sum->size += part->size;
+  sum->repeats |= part->repeats;
 }
 
 static void settle_claims(survey *state, line_costs *costs) {
   sort_items(state->claims, state->claim_count, sizeof(claim), by_line);
   for (size_t i = 0; i < state->claim_count;) {
     claim best = state->claims[i];
-    uint64_t instructions = 0;
+    line_cost sum = {.file = best.cost.file, .line = best.cost.line};
     for (; i < state->claim_count && by_line(&state->claims[i], &best) == 0; i++) {
       const claim *next = &state->claims[i];
-      instructions = fb_add_counts(instructions, next->cost.instructions);
+      add_instructions(&sum, &next->cost);
       if (next->is_weak == best.is_weak ? next->cost.executions > best.cost.executions
                                         : best.is_weak)
         best = *next;
     }
-    best.cost.instructions = instructions;
-    APPENDED(costs->lines, costs->count) = best.cost;
+    sum.executions = best.cost.executions;
+    APPENDED(costs->lines, costs->count) = sum;
   }
   state->claim_count = 0;
 }
@@ -140,7 +167,7 @@ static void settle_claims(survey *state, line_costs *costs) {
 static line_cost cost_without_blocks(const fb_function *function) {
   fb_position start = fb_function_identity(function)->position;
   uint64_t invocations = fb_function_invocations(function);
-  line_cost cost = {start.file, start.line, invocations, invocations};
+  line_cost cost = {start.file, start.line, invocations, invocations, 0, true};
   for (size_t i = 0; i < fb_function_table_count(function); i++) {
     const fb_table *table = fb_function_table(function, i);
     for (uint32_t j = 0; j < table->record_count; j++)
@@ -161,7 +188,7 @@ static void sum_line_costs(line_costs *costs) {
     }
     line_cost *sum = &costs->lines[kept - 1];
     sum->executions = fb_add_counts(sum->executions, next->executions);
-    sum->instructions = fb_add_counts(sum->instructions, next->instructions);
+    add_instructions(sum, next);
   }
   costs->count = kept;
 }
@@ -176,11 +203,14 @@ line_costs costs_of_lines(const fb_function *function) {
     const fb_table *blocks = fb_function_table(function, i);
     if (blocks->kind != FB_BLOCK || !blocks->record_count)
       continue;
-    add_claim(&state, fb_function_identity(function)->position, blocks->records[0].counts[0], 0,
-              false);
+    fb_position start = fb_function_identity(function)->position;
+    APPENDED(state.claims, state.claim_count) =
+        (claim){{start.file, start.line, blocks->records[0].counts[0], 0, 0, false}, false};
+    bool *is_in_loop = find_loop_blocks(blocks);
     bool *is_ordinary = find_ordinary_blocks(blocks);
     for (uint32_t j = 0; j < blocks->record_count; j++)
-      claim_lines(&state, &blocks->records[j], is_ordinary[j]);
+      claim_lines(&state, &blocks->records[j], is_ordinary[j], is_in_loop[j]);
+    free(is_in_loop);
     free(is_ordinary);
     settle_claims(&state, &costs);
   }

@@ -75,11 +75,11 @@ static void start_function(writer *state, size_t number, const char *name, const
   write_name(state, "fn", number, state->function_named, name);
 }
 
-/* Ends a cost line, after the dead and killing bytes if the file has those events. */
-static void write_dead_costs(const writer *state, const uint64_t *costs) {
+/* Ends a cost line with the dead and killing bytes, if the file has those events, and `Most`. */
+static void end_costs(const writer *state, const uint64_t *dead, uint64_t most) {
   if (state->extras->dead_writes)
-    fprintf(state->out, " %" PRIu64 " %" PRIu64, costs[COST_DEAD], costs[COST_KILLING]);
-  fputc('\n', state->out);
+    fprintf(state->out, " %" PRIu64 " %" PRIu64, dead[COST_DEAD], dead[COST_KILLING]);
+  fprintf(state->out, " %" PRIu64 "\n", most);
 }
 
 static void take_dead_costs(uint64_t *sums, extra_cost *cost) {
@@ -89,7 +89,7 @@ static void take_dead_costs(uint64_t *sums, extra_cost *cost) {
 }
 
 /* A call's cost is the bytes of all the call paths that lead through it. */
-static void write_dead_bytes_of_call(writer *state, const char *caller, const graph_call *call) {
+static void end_costs_of_call(writer *state, const char *caller, const graph_call *call) {
   uint64_t sums[DEAD_COSTS] = {0};
   size_t count = 0;
   extra_cost *costs = extra_costs_of(state->extras, caller, &count);
@@ -98,7 +98,7 @@ static void write_dead_bytes_of_call(writer *state, const char *caller, const gr
         strcmp(costs[i].file, call->position.file) == 0 &&
         strcmp(costs[i].callee->function, state->graph.nodes[call->callee].linkage_name) == 0)
       take_dead_costs(sums, &costs[i]);
-  write_dead_costs(state, sums);
+  end_costs(state, sums, rounded_cost(call->share.most.instructions));
 }
 
 static bool has_code_in(const graph_node *node, const char *file) {
@@ -118,7 +118,7 @@ static void write_dead_bytes(writer *state, const graph_node *node) {
       continue;
     switch_file(state, costs[i].file);
     fprintf(state->out, "%" PRIu64 " 0 0", costs[i].line);
-    write_dead_costs(state, costs[i].costs);
+    end_costs(state, costs[i].costs, 0);
     take_dead_costs(state->dead_bytes, &costs[i]);
   }
 }
@@ -133,8 +133,8 @@ static void write_call(writer *state, const char *caller, const graph_call *call
   write_name(state, "cfn", call->callee, state->function_named, callee->name);
   fprintf(state->out, "calls=%" PRIu64 " %" PRIu32 "\n%" PRIu32 " %" PRIu64 " %" PRIu64,
           call->count, callee->position.line, call->position.line,
-          rounded_cost(call->inclusive.instructions), rounded_cost(call->inclusive.executions));
-  write_dead_bytes_of_call(state, caller, call);
+          rounded_cost(call->share.least.instructions), rounded_cost(call->share.least.executions));
+  end_costs_of_call(state, caller, call);
 }
 
 static void write_jump(writer *state, const jump *item) {
@@ -238,8 +238,9 @@ static void write_function(writer *state, size_t number) {
     if (!cost->executions && !cost->instructions)
       continue;
     switch_file(state, cost->file);
-    fprintf(state->out, "%" PRIu32 " %" PRIu64 " %" PRIu64 "\n", cost->line, cost->instructions,
+    fprintf(state->out, "%" PRIu32 " %" PRIu64 " %" PRIu64, cost->line, cost->instructions,
             cost->executions);
+    end_costs(state, (uint64_t[DEAD_COSTS]){0}, cost->instructions);
     state->instructions = fb_add_counts(state->instructions, cost->instructions);
     state->executions = fb_add_counts(state->executions, cost->executions);
   }
@@ -261,7 +262,7 @@ static void write_outside_calls(writer *state) {
                  &(graph_call){.callee = i,
                                .position = {"", 0, 0},
                                .count = node->outside_calls,
-                               .inclusive = node->outside_inclusive});
+                               .share = node->from_outside.share});
   }
 }
 
@@ -320,18 +321,18 @@ static bool write_callgrind(FILE *out, fb_profile *profile, const fb_function *c
   }
   writer state = {
       .out = out, .graph = build_call_graph(profile, functions, count), .extras = found};
-  estimate_inclusive_costs(&state.graph);
+  bound_inclusive_costs(&state.graph);
   state.file_named = allocate(state.graph.file_count, sizeof(bool));
   state.function_named = allocate(state.graph.node_count + 1, sizeof(bool));
-  fputs("desc: Inclusive costs: estimated from counts, and far off at times under recursion; "
-        "'instr report' gives the range of each\n"
-        "event: Instr : Estimated instructions\n"
-        "event: Exec : Line executions\n",
+  fputs("desc: Inclusive costs: a function's is at least Instr and at most Most\n"
+        "event: Instr : Estimated instructions (inclusive: at least)\n"
+        "event: Exec : Line executions (inclusive: at least)\n"
+        "event: Most : Estimated instructions (inclusive: at most)\n",
         out);
   fputs(found->dead_writes ? "event: Dead : Bytes written in vain\n"
                              "event: Killing : Dead bytes overwritten\n"
-                             "events: Instr Exec Dead Killing\n"
-                           : "events: Instr Exec\n",
+                             "events: Instr Exec Dead Killing Most\n"
+                           : "events: Instr Exec Most\n",
         out);
   for (size_t i = 0; i < state.graph.node_count; i++) {
     const graph_node *node = &state.graph.nodes[i];
@@ -340,7 +341,7 @@ static bool write_callgrind(FILE *out, fb_profile *profile, const fb_function *c
   }
   write_outside_calls(&state);
   fprintf(out, "\ntotals: %" PRIu64 " %" PRIu64, state.instructions, state.executions);
-  write_dead_costs(&state, state.dead_bytes);
+  end_costs(&state, state.dead_bytes, state.instructions);
   free(state.jumps);
   free(state.file_named);
   free(state.function_named);

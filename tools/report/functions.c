@@ -35,10 +35,9 @@ static void write_calls(json_writer *json, const call_graph *graph, const graph_
     write_position(json, graph, call->position.file, call->position.line);
     write_unsigned(json, NULL, call->callee);
     write_unsigned(json, NULL, call->count);
-    write_unsigned(json, NULL, rounded_cost(call->inclusive.instructions));
     write_unsigned(json, NULL, call->is_indirect);
-    write_unsigned(json, NULL, rounded_cost(call->range.least));
-    write_unsigned(json, NULL, rounded_cost(call->range.most));
+    write_unsigned(json, NULL, rounded_cost(call->inclusive.least.instructions));
+    write_unsigned(json, NULL, rounded_cost(call->inclusive.most.instructions));
     write_close(json, ']');
   }
   write_close(json, ']');
@@ -159,9 +158,8 @@ void write_report_functions(json_writer *json, const report_subject *subject) {
       write_unsigned(json, "count", node->invocations);
     write_unsigned(json, "outside", node->outside_calls);
     write_unsigned(json, "self", rounded_cost(node->self.instructions));
-    write_unsigned(json, "inclusive", rounded_cost(node->inclusive.instructions));
-    write_unsigned(json, "least", rounded_cost(node->range.least));
-    write_unsigned(json, "most", rounded_cost(node->range.most));
+    write_unsigned(json, "least", rounded_cost(node->inclusive.least.instructions));
+    write_unsigned(json, "most", rounded_cost(node->inclusive.most.instructions));
     write_calls(json, graph, node);
     if (node->function)
       write_details(json, graph, node);

@@ -41,7 +41,7 @@ static bool write_page(FILE *out, fb_profile *profile, const void *options) {
     return false;
   }
   report_subject subject = {profile, build_call_graph(profile, functions, count), options};
-  estimate_inclusive_costs(&subject.graph);
+  bound_inclusive_costs(&subject.graph);
   json_writer json = {.out = out, .for_page = true};
   fputs(report_start, out);
   write_open(&json, NULL, '{');

@@ -1,6 +1,6 @@
 """Prints the calls of a callgrind file. With --strict, holds it to docs/callgrind.md as well, and
 prints its jumps and costs. Neither KCachegrind nor callgrind_annotate checks the arithmetic.
-With --shares, prints each function's inclusive share of the total."""
+With --shares, prints each function's inclusive share of the total, by the first and last events."""
 
 import re
 import sys
@@ -23,8 +23,9 @@ class Profile:
         self.calls: Counter[tuple[str, str]] = Counter()
         self.own: Counter[str] = Counter()
         self.incoming: Counter[str] = Counter()
+        self.incoming_last: Counter[str] = Counter()
         self.jumps: list[tuple[str, str, str, str]] = []
-        self.total = 0
+        self.total = self.total_last = 0
         function = callee = ""
         lines = iter(text.split("\n"))
         for line in lines:
@@ -35,13 +36,16 @@ class Profile:
                 callee = self.name(rest)
             elif key == "calls":
                 self.calls[function, callee] += int(rest.split()[0])
-                self.incoming[callee] += int(next(lines).split()[1])
+                costs = next(lines).split()
+                self.incoming[callee] += int(costs[1])
+                self.incoming_last[callee] += int(costs[-1])
             elif key in ("jump", "jcnd"):
                 self.jumps.append((function, next(lines), rest.split()[1], rest.split()[0]))
             elif re.match(r"\d+ \d", line):
                 self.own[function] += int(line.split()[1])
             elif line.startswith("totals:"):
                 self.total = int(line.split()[1])
+                self.total_last = int(line.split()[-1])
 
     def name(self, text: str) -> str:
         number, _, name = text.partition(" ")
@@ -71,7 +75,8 @@ def main() -> None:
         profile.check_and_print_costs()
     if sys.argv[1] == "--shares":
         for function, cost in sorted(profile.incoming.items()):
-            print(f"share {function} {cost / profile.total:.0%}")
+            last = profile.incoming_last[function] / max(profile.total_last, 1)
+            print(f"range {function} {cost / profile.total:.0%} {last:.0%}")
 
 
 if __name__ == "__main__":

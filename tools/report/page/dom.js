@@ -76,8 +76,10 @@ function ranked(items, valueOf) {
   return items.map(item => [valueOf(item), item]).sort((a, b) => b[0] - a[0]).map(pair => pair[1]);
 }
 
-function bar(share) {
-  return html("span", {class: "bar"}, html("i", {style: `width:${Math.min(share, 1) * 100}%`}));
+// The part between `share` and `most` is pale.
+function bar(share, most = share) {
+  const part = (width, kind) => html("i", {class: kind, style: `width:${Math.min(width, 1) * 100}%`});
+  return html("span", {class: "bar"}, part(share, null), most > share && part(most - share, "pale"));
 }
 
 // Taking a root of the share keeps counts apart over a few orders of magnitude. Smaller ones are

@@ -95,9 +95,8 @@ function readSites(owner) {
 }
 
 function readCalls(caller) {
-  caller.calls = caller.calls.map(([file, line, callee, count, inclusive, isIndirect, least, most]) =>
-    ({caller, callee: model.functions[callee], file: model.files[file], line, count, inclusive,
-      isIndirect, least, most}));
+  caller.calls = caller.calls.map(([file, line, callee, count, isIndirect, least, most]) =>
+    ({caller, callee: model.functions[callee], file: model.files[file], line, count, isIndirect, least, most}));
   for (const call of caller.calls) call.callee.callers.push(call);
 }
 

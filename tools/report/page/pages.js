@@ -95,7 +95,7 @@ function functionPage(item, wanted) {
     item.short !== item.name && html("p", {class: "dim signature", title: item.name}, item.name),
     note(item.line > 0 && [fileLink(item.file, item.line), " · "], counted(item.count, "call"),
          ` · ${percent(ratio(item.self, model.total))} self`,
-         ` · ${inclusiveText(item)}`),
+         ` · ${inclusiveText(item)} inclusive`),
     html("nav", {}, tab("Source", !isGraph, {}), tab("Control flow", isGraph, {view: "graph"}),
          hottest?.cost > 0 && lineLink(item, hottest, "Hottest line")),
     isGraph ? graphView(item, Math.max(parseInt(wanted.get("blocks")) || 0, 0)) :

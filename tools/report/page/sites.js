@@ -31,24 +31,15 @@ function siteLink(site, withOwner) {
   return [lineLink(site.owner, site, text), excerpt(site)];
 }
 
-// Returns the range that the counts leave for the inclusive cost of a function or a call, or false
-// if they settle it to the digits that are shown.
-function inclusiveRange(item) {
-  const [least, most] = [item.least, item.most].map(cost => ratio(cost, model.total));
-  return most - least >= 0.0005 && `${percent(least)} to ${percent(most)}`;
-}
-
+// The counts may settle the inclusive cost of a function or a call only to within a range.
 function inclusiveText(item) {
-  const range = inclusiveRange(item);
-  const share = `${percent(ratio(item.inclusive, model.total))} inclusive`;
-  return range ? `≈ ${share} (${range})` : share;
+  const [least, most] = [item.least, item.most].map(cost => ratio(cost, model.total));
+  return most - least < 0.0005 ? percent(least) : `${percent(least)} to ${percent(most)}`;
 }
 
 function inclusiveColumn() {
-  const column = shareColumn("Inclusive", item => ratio(item.inclusive, model.total));
-  const title = "An estimate. The counts prove only this range.";
-  const mark = range => range && html("span", {class: "dim", title}, `(${range}) ≈ `);
-  return {...column, cell: item => [mark(inclusiveRange(item)), ...column.cell(item)]};
+  const cell = item => [inclusiveText(item), bar(ratio(item.least, model.total), ratio(item.most, model.total))];
+  return {title: "Inclusive", cell, rank: item => item.least, class: "number"};
 }
 
 function functionTable(functions, first) {
@@ -191,5 +182,5 @@ function callTable(calls, end) {
     {title: "Line", class: "number", cell: call => lineLink(call.caller, call, call.line || "")},
     countColumn("Calls", call => call.count),
     inclusiveColumn(),
-  ], ranked(ranked(calls, call => call.count), call => call.inclusive), 6);
+  ], ranked(ranked(calls, call => call.count), call => call.least), 6);
 }
