@@ -11,6 +11,7 @@ product_packages=("${compiler_packages[@]}" cmake ninja-build zlib1g-dev libxxha
   libjansson-dev libiberty-dev libelf-dev "lld-$llvm_version" "llvm-$llvm_version-dev" "libclang-$llvm_version-dev")
 test_packages=("llvm-$llvm_version-tools" csmith libcsmith-dev libcmocka-dev jq
   autoconf ccache meson pkg-config dpkg-dev file groff-base zsh
+  libcapture-tiny-perl libdatetime-perl libtimedate-perl
   valgrind lcov kcachegrind dbus-daemon chromium qemu-user)
 [[ $(uname -m) != x86_64 ]] || test_packages+=(g++-multilib)
 
@@ -32,14 +33,21 @@ install_packages() {
     apt-get install -y -qq --no-install-recommends "${missing[@]}"
 }
 
-# Debian 12's lcov is too old to check a tracefile's consistency. Without a current one, the test that
-# needs it is skipped.
-install_current_lcov() {
-  local folder=$root/build/lcov
-  [[ ! -x $folder/bin/genhtml ]] && command -v micromamba >/dev/null || return 0
-  step "Installing lcov from conda-forge"
-  micromamba create -y -q -p "$folder" --override-channels -c conda-forge 'lcov>=2.3' ||
-    echo "conda-forge offers no lcov 2.3 or later here, so one test will be skipped" >&2
+# Debian 12's lcov is too old to check a tracefile's consistency. Debian 13's is a Perl program that
+# runs on 12 too, so this unpacks it from the machine's mirror, with apt lists of its own.
+unpack_current_lcov() {
+  local folder=$root/build/lcov mirror
+  [[ ! -x $folder/usr/bin/genhtml ]] || return 0
+  step "Unpacking Debian 13's lcov"
+  mirror=$(apt-get indextargets --format '$(REPO_URI)' 'Label: Debian' | sed -n 1p)
+  mkdir -p "$folder/apt/partial"
+  echo "deb $mirror trixie main" >"$folder/apt/sources.list"
+  local apt=(apt-get -qq "-oDir::Etc::SourceList=$folder/apt/sources.list" -oDir::Etc::SourceParts=-
+    "-oDir::State::Lists=$folder/apt" "-oDir::Cache=$folder/apt" "-oAPT::Sandbox::User=$(id -un)")
+  (cd "$folder/apt" && "${apt[@]}" update && "${apt[@]}" download lcov/trixie &&
+    dpkg-deb -x lcov_*.deb "$folder") ||
+    echo "Debian 13's lcov could not be fetched, so one test will be skipped" >&2
+  rm -rf "$folder/apt"
 }
 
 # configure FOLDER [CMAKE ARGS]
