@@ -40,10 +40,11 @@ unpack_current_lcov() {
   [[ ! -x $folder/usr/bin/genhtml ]] || return 0
   step "Unpacking Debian 13's lcov"
   mirror=$(apt-get indextargets --format '$(REPO_URI)' 'Label: Debian' | sed -n 1p)
-  mkdir -p "$folder/apt/partial"
+  mkdir -p "$folder"/apt/{lists/partial,parts}
   echo "deb $mirror trixie main" >"$folder/apt/sources.list"
-  local apt=(apt-get -qq "-oDir::Etc::SourceList=$folder/apt/sources.list" -oDir::Etc::SourceParts=-
-    "-oDir::State::Lists=$folder/apt" "-oDir::Cache=$folder/apt" "-oAPT::Sandbox::User=$(id -un)")
+  local apt=(apt-get -qq "-oDir::Etc::SourceList=$folder/apt/sources.list"
+    "-oDir::Etc::SourceParts=$folder/apt/parts" "-oDir::State::Lists=$folder/apt/lists"
+    "-oDir::Cache=$folder/apt" "-oAPT::Sandbox::User=$(id -un)")
   (cd "$folder/apt" && "${apt[@]}" update && "${apt[@]}" download lcov/trixie &&
     dpkg-deb -x lcov_*.deb "$folder") ||
     echo "Debian 13's lcov could not be fetched, so one test will be skipped" >&2
