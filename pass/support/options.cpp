@@ -1,6 +1,7 @@
 #include "support/options.h"
 
 #include "abi/counters_abi.h"
+#include "abi/transform_names.h"
 
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/ADT/StringSwitch.h>
@@ -35,11 +36,7 @@ Error parseCollect(StringRef argument, StringRef list, Options &options) {
   return Error::success();
 }
 
-// In the order of Transform.
-constexpr std::array<StringLiteral, 16> TransformNames{
-    "contexts", "untrained",  "sizes",     "divisors", "arguments", "strings",
-    "loops",    "branchless", "branches",  "prefetch", "registers", "jumps",
-    "scans",    "avx2",       "alignment", "plt"};
+constexpr StringLiteral TransformNames[]{INSTR_TRANSFORM_NAMES};
 
 // An unknown name is only a warning, as it is for Clang's -W options, so that one set of flags can
 // serve several releases.
@@ -52,7 +49,7 @@ void parseSwitches(StringRef argument, StringRef list, bool on, Options &options
     if (!bits)
       options.warnings.push_back(
           toString(refuse(argument, "no transformation is called '" + item + "'; expected all, " +
-                                        join(TransformNames, ", "))));
+                                        join(ArrayRef(TransformNames), ", "))));
     options.transforms = on ? options.transforms | bits : options.transforms & ~bits;
   }
 }
