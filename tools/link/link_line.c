@@ -42,6 +42,10 @@ static bool take_own_option(link_line *line, const char *word) {
     line->log = xstrdup(value + 1);
   else if (is_among(word, "--instr-use=*"))
     append_path(&line->feedback, value + 1);
+  else if (is_among(word, "--instr-llvm=*"))
+    add_joined(&line->llvm_options, "-plugin-opt=", value + 1);
+  line->wants_full_lto |= is_among(word, "--instr-lto=full");
+  line->wants_thin_lto |= is_among(word, "--instr-lto=thin");
   line->no_lto |= is_among(word, "--instr-no-lto");
   line->remarks |= is_among(word, "--instr-remarks");
   return is_among(word, "--instr-*");
@@ -139,6 +143,7 @@ void free_link_line(link_line *line) {
     free(line->inputs[i].path);
   free(line->inputs);
   freeargv(line->words.words);
+  freeargv(line->llvm_options.words);
   free(line->clang);
   free(line->linker);
   free(line->retry);

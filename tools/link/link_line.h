@@ -28,6 +28,9 @@ typedef struct {
   char *retry;  /* To be created if the link needs the machine code that some input lacks. */
   char *log;    /* That of `instr pgo`, or NULL. */
   path_list feedback;
+  word_list llvm_options; /* For the optimiser in the link. */
+  bool wants_full_lto;
+  bool wants_thin_lto;
   bool no_lto;
   bool remarks;
 } link_line;

@@ -100,6 +100,8 @@ static void show_stream(const link_job *job, const char *name, FILE *to, size_t 
 
 static void load_link_plugin(const link_job *job, word_list *words, bool is_lld) {
   char *plugin = concat(job->tools.prefix, "/lib/instr-link.so", NULL);
+  for (size_t i = 0; i < job->line.llvm_options.count; i++)
+    add_word(words, job->line.llvm_options.words[i]);
   if (is_lld) {
     /* lld counts -mllvm options in the key of ThinLTO's cache, but not pass plugins. */
     add_joined(words, "-plugin-opt=-load=", plugin);
@@ -239,7 +241,8 @@ static int link_program(const link_job *job) {
     if (is_settled(job, status))
       return exit_code_of(status);
   } else if (!has_own_lto && !obstacle) {
-    const bool is_full = suits_full_lto(&job->found) &&
+    const bool is_full = !line->wants_thin_lto &&
+                         (line->wants_full_lto || suits_full_lto(&job->found)) &&
                          (uses_lld(line) || job->found.llvm_major > THIN_ONLY_LLVMGOLD);
     int status = link_ir(job, is_full);
     if (status == 0)
