@@ -40,9 +40,13 @@ static char **find_argument(const char *word) {
   return NULL;
 }
 
-/* Returns the path if the argument at `at` is use=, as the driver or `clang -cc1` spells it. */
+/* Returns the path if the argument at `at` is use=, as the driver or `clang -cc1` spells it, or the
+ * one by which `instr cc` names a tuning file. */
 static const char *used_path(char **at) {
   static const char driver[] = "-fplugin-arg-instr-use=";
+  static const char tuning[] = "-fdepfile-entry=";
+  if (strncmp(*at, tuning, strlen(tuning)) == 0)
+    return *at + strlen(tuning);
   if (strncmp(*at, driver, strlen(driver)) == 0)
     return *at + strlen(driver);
   if (strcmp(*at++, "-plugin-arg-instr") != 0)
@@ -96,9 +100,9 @@ static bool can_be_watched(const char *path) {
   if (strpbrk(path, "\"\\\r\n") || fb_file_open(path, &file))
     return false;
   fb_file_prefix prefix = {0};
-  bool merged = !fb_file_read_prefix(file, &prefix) && prefix.form != INSTR_FORM_TALLY;
+  bool is_tally = !fb_file_read_prefix(file, &prefix) && prefix.form == INSTR_FORM_TALLY;
   close(file);
-  return merged;
+  return !is_tally;
 }
 
 /* Output without line markers, as from -P or -dM, may not be C, so nothing is added to it. A pipe

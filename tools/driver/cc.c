@@ -1,6 +1,7 @@
 /* `instr cc` and `instr c++`. They take their mode from the command line alone, never from the
  * environment, so that a compiler cache in front of them sees all that shapes the object. */
 #include "driver/cc_arguments.h"
+#include "driver/cc_choices.h"
 #include "driver/cc_log.h"
 #include "driver/cc_lto.h"
 #include "driver/cc_toolchain.h"
@@ -19,6 +20,8 @@ static const command cxx_command;
 typedef struct {
   const char *clang;
   const char *log;
+  const char *choice_list;
+  build_choices choices;
   bool plain;
   bool no_lto;
   /* A program name, which is ignored, and then the words that are meant for Clang. */
@@ -51,6 +54,8 @@ static int read_request(const command *self, char **argv, request *wanted) {
       wanted->clang = value;
     else if ((value = value_of("--log", &at)))
       wanted->log = value;
+    else if ((value = value_of("--choices", &at)))
+      wanted->choice_list = value;
     else if (strcmp(word, "--plain") == 0)
       wanted->plain = true;
     else if (strcmp(word, "--no-lto") == 0)
@@ -95,6 +100,7 @@ static word_list make_command(const request *wanted, const toolchain *tools,
     /* Clang runs only pass plugins on LLVM IR. */
     if (line->has_ir_input)
       add_joined(&list, "-fpass-plugin=", tools->plugin);
+    add_choice_options(&list, &wanted->choices, lto->has_link_step);
     for (char **at = wanted->line.words + 1; *at && strcmp(*at, "--") != 0; at++)
       if (is_plugin_flag(*at))
         add_word(&list, *at);
@@ -105,6 +111,7 @@ static word_list make_command(const request *wanted, const toolchain *tools,
   for (; *at && strcmp(*at, "--") != 0; at++)
     if (!is_plugin_flag(*at))
       add_word(&list, *at);
+  add_chosen_level(&list, &wanted->choices, line);
   /* A build system's test program gets the runtime too, as it may link an instrumented library. The
    * exception is a verbose link: libtool and CMake read its libraries, and would add the runtime to
    * every later link. */
@@ -139,11 +146,15 @@ static int run_clang(const request *wanted, const toolchain *tools, const compil
   return status;
 }
 
-static int compile(const request *wanted, const toolchain *tools, bool cxx) {
+static int compile(request *wanted, const toolchain *tools, bool cxx) {
   compiler_arguments line = read_compiler_arguments(wanted->line.words);
-  int status = !wanted->log || line.is_probe || append_to_log(wanted->log, &line)
-                   ? run_clang(wanted, tools, &line, cxx)
-                   : EXIT_FAILURE;
+  bool optimises = line.uses_feedback && !wanted->plain && !line.is_probe;
+  /* `instr pgo`, which asks for the log, turns ccache off. */
+  bool is_ready =
+      (!optimises || find_choices(wanted->choice_list, &line, !wanted->log, &wanted->choices)) &&
+      (!wanted->log || line.is_probe || append_to_log(wanted->log, &line));
+  int status = is_ready ? run_clang(wanted, tools, &line, cxx) : EXIT_FAILURE;
+  free_paths(&wanted->choices.files);
   free_compiler_arguments(&line);
   return status;
 }
@@ -173,6 +184,8 @@ static int run(int argc, char **argv) {
   "  --create DIR     Make the program write its feedback to DIR (default: instr-feedback)\n"      \
   "  --use PATH       Optimise with this feedback file or folder; may repeat\n"                    \
   "  --no-lto         With --use, optimise one file at a time, and link as the build asks\n"       \
+  "  --choices LIST   With --use, make these choices, such as lto=thin,level=O3 or none, and\n"    \
+  "                   not those that 'instr pgo --tune' saved beside the feedback\n"               \
   "  --plain          Leave out the plugin and the runtime\n"                                      \
   "  --clang PROGRAM  Run this Clang\n"                                                            \
   "  --log FILE       Add the name of each output to FILE, as 'instr pgo' needs\n"                 \

@@ -81,7 +81,7 @@ static void read_option(compiler_arguments *line, reading *state, const char *op
   else if (is_among(option, "-x* --language"))
     state->language = value ? value : option + strlen("-x");
   else if (is_among(option, "-O*"))
-    line->optimises = strcmp(option, "-O0") != 0;
+    line->level = option;
   else if (is_among(option, "-m32 -m64"))
     line->is_32_bit = strcmp(option, "-m32") == 0;
   state->has_linker_input |= is_among(option, "-l* -Wl,* -Xlinker");
@@ -107,7 +107,8 @@ compiler_arguments read_compiler_arguments(char **argv) {
   char **words = argv;
   expandargv(&count, &words);
   compiler_arguments line = {.words = words == argv ? dupargv(argv) : words,
-                             .sources = (const char **)allocate((size_t)count, sizeof(char *))};
+                             .sources = (const char **)allocate((size_t)count, sizeof(char *)),
+                             .level = "-O0"};
   reading state = {.language = "none"};
   bool only_inputs = false;
   for (int i = 1; i < count; i++) {

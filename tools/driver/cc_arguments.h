@@ -20,13 +20,13 @@ typedef struct {
   bool is_static;
   bool is_32_bit;
   bool is_verbose;
-  bool optimises;
   bool uses_feedback;
   bool is_training;    /* It has create=, which with use= means the second round. */
   bool wants_remarks;  /* It has -Rpass=instr. */
   bool has_own_linker; /* It names a linker by its path, or a target that may have its own. */
   bool is_not_linux;
   const char *linker; /* The value of the last -fuse-ld, or NULL. */
+  const char *level;  /* The last -O option, or else -O0. */
   const char *lto;    /* The last -flto or -fno-lto option, or NULL. */
 } compiler_arguments;
 

@@ -33,7 +33,8 @@ static bool append_entry(int file, char kind, const char *output) {
 }
 
 static bool append_outputs(int file, const compiler_arguments *line) {
-  char kind = (char)(!line->source_count ? LINKED : line->optimises ? OPTIMISED : UNOPTIMISED);
+  bool optimises = strcmp(line->level, "-O0") != 0;
+  char kind = (char)(!line->source_count ? LINKED : optimises ? OPTIMISED : UNOPTIMISED);
   path_list outputs = outputs_of(line);
   bool written = true;
   for (size_t i = 0; i < outputs.count && written; i++)

@@ -123,6 +123,19 @@ bool visit_objects(const char *path, object_visitor *visit, void *context) {
   return good;
 }
 
+static bool note_if_linked(void *is_linked, const object_file *object) {
+  GElf_Ehdr header;
+  *(bool *)is_linked = object->elf && gelf_getehdr(object->elf, &header) &&
+                       (header.e_type == ET_EXEC || header.e_type == ET_DYN);
+  return true;
+}
+
+bool is_linked_file(const char *path) {
+  bool is_linked = false;
+  return kind_of_file(path) == ELF_FILE && visit_objects(path, note_if_linked, &is_linked) &&
+         is_linked;
+}
+
 Elf_Scn *find_section(const object_file *object, const char *pattern, Elf_Scn *previous) {
   size_t names = 0;
   if (!object->elf || elf_getshdrstrndx(object->elf, &names) != 0)

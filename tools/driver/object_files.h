@@ -13,6 +13,9 @@ file_kind kind_of_file(const char *path);
 /* Whether the file is ELF or bitcode. */
 bool is_compiled_file(const char *path);
 
+/* Whether the file is an executable or a shared library. */
+bool is_linked_file(const char *path);
+
 /* An object file, executable or shared library, in ELF or bitcode. */
 typedef struct {
   const char *path;   /* Of the file that holds the bytes. */

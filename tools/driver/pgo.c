@@ -1,20 +1,23 @@
 #include "driver/applied.h"
 #include "driver/cc_log.h"
+#include "driver/choices_file.h"
 #include "driver/object_files.h"
 #include "driver/pgo_build.h"
-#include "driver/pgo_shell.h"
+#include "driver/pgo_time.h"
+#include "driver/pgo_tune.h"
 #include "support/command.h"
 #include "support/memory.h"
 #include "support/messages.h"
 #include "support/text.h"
+#include "support/tuning_files.h"
 
-#include <errno.h>
 #include <getopt.h>
 #include <stdlib.h>
+#include <string.h>
 
 static const command pgo_command;
 
-enum { DEFAULT_REPEAT = 5, STEPS = 3, TIMING_STEPS = 3 };
+enum { DEFAULT_REPEAT = 8, DEFAULT_BUDGET_SECONDS = 300, STEPS = 3, TIMING_STEPS = 3 };
 
 typedef struct {
   const char *build;
@@ -25,7 +28,9 @@ typedef struct {
   const char *clang;
   path_list prebuilt;
   bool no_lto;
-  long repeat;
+  bool tunes;
+  uint64_t budget; /* In seconds, or 0 if none is given. */
+  uint64_t repeat;
   double min_percent;
 } request;
 
@@ -33,12 +38,14 @@ typedef struct {
   const request *wanted;
   work_folder work;
   project_builder builder;
+  speed_test speed;
+  choice_set choices; /* Those that were saved before this cycle. */
   int step;
 } cycle;
 
 static void announce(cycle *state, const char *action, const char *line) {
-  printf("== [%d/%d] %s: ", ++state->step, STEPS + (state->wanted->time ? TIMING_STEPS : 0),
-         action);
+  int steps = STEPS + (state->wanted->time ? TIMING_STEPS : 0) + state->wanted->tunes;
+  printf("== [%d/%d] %s: ", ++state->step, steps, action);
   print_text(stdout, line);
   putchar('\n');
 }
@@ -48,20 +55,54 @@ static bool build(cycle *state, const char *action, const char *option, const ch
   return build_project(&state->builder, option, value);
 }
 
-static bool measure(cycle *state, const char *action, timing *best) {
-  announce(state, action, state->wanted->time);
-  return time_shell("--time", state->wanted->time, state->wanted->repeat, best);
+static bool time_without_feedback(cycle *state) {
+  announce(state, "Timing without feedback", state->wanted->time);
+  return time_plain_build(&state->speed, &state->builder);
+}
+
+static bool time_with_feedback(cycle *state) {
+  announce(state, "Timing with feedback", state->wanted->time);
+  return time_optimised_build(&state->speed);
+}
+
+static bool tune_build(cycle *state) {
+  const request *wanted = state->wanted;
+  tuning_request tuning = {.option = wanted->time ? "--time" : "--train",
+                           .command = wanted->time ? wanted->time : wanted->train,
+                           .budget =
+                               wanted->budget ? (double)wanted->budget : DEFAULT_BUDGET_SECONDS,
+                           .saved = state->choices};
+  char *action = formatted("Tuning for at most %.0f s", tuning.budget);
+  announce(state, action, tuning.command);
+  free(action);
+  return tune(&state->builder, &tuning);
+}
+
+/* This comes first, so that a mistake in the file costs no build. */
+static bool read_saved_choices(cycle *state) {
+  path_list files = {0};
+  find_tuning_files(state->work.feedback, &files);
+  bool is_read = read_choice_files(&files, &state->choices);
+  free_paths(&files);
+  if (state->choices) {
+    char *list = list_choices(state->choices);
+    printf("== Using the saved choices %s: ", list);
+    print_text(stdout, state->work.tuning);
+    putchar('\n');
+    free(list);
+  }
+  return is_read;
 }
 
 /* Takes the steps up to the end of training. If it leaves `replaced_leftovers` set, then the plain
  * timing or the training ran code from another build, and the steps must be taken again. */
-static bool build_and_train(cycle *state, timing *plain) {
+static bool build_and_train(cycle *state) {
   project_builder *builder = &state->builder;
   bool timed = state->wanted->time != NULL;
   state->step = 0;
   builder->replaced_leftovers = false;
-  if (timed && !(build(state, "Building without feedback", "--plain", NULL) &&
-                 measure(state, "Timing without feedback", plain)))
+  if (timed &&
+      !(build(state, "Building without feedback", "--plain", NULL) && time_without_feedback(state)))
     return false;
   if (!build(state, "Building for training", "--create", state->work.training) ||
       !replace_linked_leftovers(builder))
@@ -113,40 +154,38 @@ static int say_what_applied(const cycle *state) {
   return status;
 }
 
-static void print_speed_up(const char *label, double plain, double optimised) {
-  if (optimised > 0)
-    printf("%s: %.2f times (%.3f s without feedback, %.3f s with)\n", label, plain / optimised,
-           plain, optimised);
-}
-
 static int run_cycle(cycle *state) {
   bool timed = state->wanted->time != NULL;
-  timing plain = {0};
-  timing optimised = {0};
+  if (!read_saved_choices(state))
+    return EXIT_FAILURE;
   do {
     if (state->builder.replaced_leftovers)
       puts("== Starting again with the new files");
-    if (!build_and_train(state, &plain))
+    if (!build_and_train(state))
       return EXIT_FAILURE;
   } while (state->builder.replaced_leftovers);
   if (!state->builder.has_feedback)
     return fail("training left no feedback; --train must run a program that --build made");
   if (!build(state, "Building with feedback", "--use", state->work.feedback) ||
-      (timed && !measure(state, "Timing with feedback", &optimised)))
+      (state->wanted->tunes && !tune_build(state)) || (timed && !time_with_feedback(state)))
     return EXIT_FAILURE;
   int status = say_what_applied(state);
-  if (timed) {
-    print_speed_up("Speed-up", plain.wall, optimised.wall);
-    print_speed_up("In CPU time", plain.cpu, optimised.cpu);
-  }
+  if (timed)
+    print_speed_up(&state->speed);
   return status;
 }
 
-static bool parse_repeat(const char *text, long *repeat) {
-  char *end = NULL;
-  errno = 0;
-  *repeat = strtol(text, &end, 10);
-  return !errno && !*end && *repeat > 0;
+static bool parse_duration(const char *text, uint64_t *seconds) {
+  static const struct {
+    const char *name;
+    uint64_t seconds;
+  } units[] = {{"", 1}, {"s", 1}, {"m", 60}, {"h", 3600}};
+  const char *unit = text + strspn(text, "0123456789");
+  for (size_t i = 0; i < sizeof units / sizeof *units; i++)
+    if (strcmp(unit, units[i].name) == 0)
+      return parse_decimal(text, *unit, seconds) && *seconds &&
+             !__builtin_mul_overflow(*seconds, units[i].seconds, seconds);
+  return false;
 }
 
 static int start(const request *wanted) {
@@ -154,7 +193,9 @@ static int start(const request *wanted) {
     return usage_error(&pgo_command, "both --build and --train are needed", NULL);
   if (!*wanted->folder)
     return usage_error(&pgo_command, "a value must follow", "--work");
-  cycle state = {.wanted = wanted};
+  if (wanted->budget && !wanted->tunes)
+    return usage_error(&pgo_command, "--budget needs --tune", NULL);
+  cycle state = {.wanted = wanted, .speed = {.command = wanted->time, .repeat = wanted->repeat}};
   state.builder = (project_builder){.work = &state.work,
                                     .build_command = wanted->build,
                                     .clean_command = wanted->clean,
@@ -162,6 +203,7 @@ static int start(const request *wanted) {
   bool is_open = open_work_folder(wanted->folder, wanted->clang, &state.work);
   state.work.no_lto = wanted->no_lto;
   int status = is_open ? run_cycle(&state) : EXIT_FAILURE;
+  free_speed_test(&state.speed);
   free_builder(&state.builder);
   free_work_folder(&state.work);
   return status;
@@ -174,6 +216,7 @@ static int parse_and_start(int argc, char **argv, request *wanted) {
       {"work", required_argument, NULL, 'w'},     {"clang", required_argument, NULL, 'C'},
       {"repeat", required_argument, NULL, 'r'},   {"min", required_argument, NULL, 'm'},
       {"prebuilt", required_argument, NULL, 'p'}, {"no-lto", no_argument, NULL, 'n'},
+      {"tune", no_argument, NULL, 'u'},           {"budget", required_argument, NULL, 'B'},
       {"help", no_argument, NULL, 'h'},           {0}};
   for (int code; (code = getopt_long(argc, argv, ":h", options, NULL)) != -1;) {
     switch (code) {
@@ -201,8 +244,16 @@ static int parse_and_start(int argc, char **argv, request *wanted) {
     case 'n':
       wanted->no_lto = true;
       break;
+    case 'u':
+      wanted->tunes = true;
+      break;
+    case 'B':
+      if (!parse_duration(optarg, &wanted->budget))
+        return usage_error(&pgo_command, "--budget takes a time such as 90s, 10m or 2h, not",
+                           optarg);
+      break;
     case 'r':
-      if (!parse_repeat(optarg, &wanted->repeat))
+      if (!parse_decimal(optarg, '\0', &wanted->repeat) || !wanted->repeat)
         return usage_error(&pgo_command, "--repeat takes a number above 0, not", optarg);
       break;
     case 'm':
@@ -228,7 +279,7 @@ static int run(int argc, char **argv) {
 static const command pgo_command = {
     .name = "pgo",
     .summary = "Build, train and rebuild a project with feedback",
-    .arguments = "--build CMD --train CMD [--time CMD] [OPTION...]",
+    .arguments = "--build CMD --train CMD [--time CMD] [--tune] [OPTION...]",
     .help = "Builds an unmodified project for training, trains it, builds it again with the\n"
             "feedback, and says what applied. Each CMD runs in the shell, with CC, CXX and PATH\n"
             "leading to 'instr cc'. Each build makes again what the last one made, and also the\n"
@@ -236,10 +287,13 @@ static const command pgo_command = {
             "  --build CMD      Configures and builds the project\n"
             "  --train CMD      Runs it on typical work\n"
             "  --time CMD       Is timed on a plain build and on the last, to give the speed-up\n"
+            "  --tune           Try other ways to build, on --time or else on --train, and save\n"
+            "                   those that measure faster beside the feedback, for later builds\n"
+            "  --budget TIME    The most that tuning may take, such as 90s or 2h (default: 5m)\n"
             "  --clean CMD      Runs before each build; needed if the project is already built\n"
             "  --prebuilt PATH  A file, folder or pattern to use as it is, without feedback\n"
             "  --no-lto         Optimise one file at a time, and link as the build asks\n"
-            "  --repeat N       Take the best of N timed runs (default: 5)\n"
+            "  --repeat N       Time each build N times for the speed-up (default: 8)\n"
             "  --min PERCENT    Exit with 1 if less than this of the feedback applied\n"
             "  --work DIR       Keep the feedback and the compilers here (default: instr-pgo)\n"
             "  --clang PROGRAM  Use this Clang\n"

@@ -13,10 +13,12 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-static const char suffix[] = ".instr-old";
+char *name_when_aside(const char *path) {
+  return concat(path, ".instr-old", NULL);
+}
 
 static bool move_aside(path_list *moved, const char *path) {
-  char *new_name = concat(path, suffix, NULL);
+  char *new_name = name_when_aside(path);
   bool good = rename(path, new_name) == 0 || fail_on(path);
   if (good)
     append_path(moved, path);
@@ -69,7 +71,7 @@ bool put_back(const path_list *moved, path_list *restored) {
   bool good = true;
   for (size_t i = 0; i < moved->count; i++) {
     const char *path = moved->paths[i];
-    char *old = concat(path, suffix, NULL);
+    char *old = name_when_aside(path);
     /* The build may have deleted the whole folder. */
     if (access(old, F_OK) == 0) {
       bool is_replaced = was_made_again(path);

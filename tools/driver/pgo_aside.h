@@ -7,6 +7,9 @@
 
 #include <time.h>
 
+/* The caller frees the result. */
+char *name_when_aside(const char *path);
+
 /* Adds the files that it renamed to `moved`, and skips what is no longer an object, archive or
  * program. put_back() must follow, even after a failure. Each prints why it failed. */
 bool set_aside(const path_list *files, path_list *moved);

@@ -12,14 +12,18 @@
 
 /* ---- Building ---- */
 
+static run_result run_step(const project_builder *builder, const char *line) {
+  return run_in_shell(line, (run_setup){.deadline = builder->deadline});
+}
+
 /* Builds with `files` in place but out of date, and takes those that were made again off the list.
  * Unless `may_be_kept` is set, all of them must be. */
 static bool build_with_old_files(const project_builder *builder, path_list *files,
                                  bool may_be_kept) {
-  puts("== Trying again with the old files that were not made anew");
+  puts("== The build may need old files that were set aside; trying again with them in place");
   path_list unchanged = {0};
   struct timespec *times = backdate(files);
-  bool built = run_shell("--build", builder->build_command);
+  bool built = check_run("--build", run_step(builder, builder->build_command));
   restore_dates(files, times, &unchanged);
   free_paths(files);
   *files = unchanged;
@@ -29,19 +33,28 @@ static bool build_with_old_files(const project_builder *builder, path_list *file
   return built;
 }
 
-/* Builds with `files` set aside. If that fails, the cause may be that the build cannot make one of
- * them or does not miss it, so it gets a second try with those that were put back. The caller holds
- * signals, so that an interrupt leaves no file with the wrong name or time. */
+/* Runs the build with `files` set aside, and adds those that it did not make again to `restored`.
+ * The caller holds signals, so that an interrupt leaves no file with the wrong name or time. */
+static run_result run_without(const project_builder *builder, const path_list *files,
+                              path_list *restored) {
+  path_list moved = {0};
+  run_result result = {.status = -1};
+  if (set_aside(files, &moved))
+    result = run_step(builder, builder->build_command);
+  if (!put_back(&moved, restored))
+    result.status = -1;
+  free_paths(&moved);
+  return result;
+}
+
+/* If the build fails without the files, the cause may be that it cannot make one of them or does
+ * not miss it. That is no error yet: it gets a second try with those that were put back. */
 static bool build_without(project_builder *builder, const path_list *files, bool may_be_kept,
                           path_list *restored) {
-  path_list moved = {0};
-  bool ready = set_aside(files, &moved);
-  bool built = ready && run_shell("--build", builder->build_command);
-  ready &= put_back(&moved, restored);
-  free_paths(&moved);
-  if (!ready || is_asked_to_end())
-    return false;
-  return built || (restored->count && build_with_old_files(builder, restored, may_be_kept));
+  run_result result = run_without(builder, files, restored);
+  if (result.status > 0 && restored->count && !result.was_stopped && !is_asked_to_end())
+    return build_with_old_files(builder, restored, may_be_kept);
+  return check_run("--build", result) && !is_asked_to_end();
 }
 
 /* No compiler makes an archive, but the next build must not reuse this build's. */
@@ -79,7 +92,7 @@ bool build_project(project_builder *builder, const char *option, const char *val
   const work_folder *work = builder->work;
   double start = seconds_now();
   if (!write_compilers(work, option, value) ||
-      (builder->clean_command && !run_shell("--clean", builder->clean_command)))
+      (builder->clean_command && !check_run("--clean", run_step(builder, builder->clean_command))))
     return false;
   build_log last;
   path_list restored = {0};
@@ -92,9 +105,28 @@ bool build_project(project_builder *builder, const char *option, const char *val
     append_outputs_to_log(work->log, &restored);
   hold_signals(false);
   builder->has_built = true;
+  builder->seconds = seconds_now() - start;
   free_paths(&restored);
   free_log(&last);
   return built;
+}
+
+/* The log goes on, since it must still list the objects. */
+bool relink_project(project_builder *builder, const char *option, const char *value) {
+  build_log log;
+  path_list programs = {0};
+  path_list restored = {0};
+  bool ready = read_log(builder->work->log, &log) && write_compilers(builder->work, option, value);
+  for (size_t i = 0; i < log.outputs.count; i++)
+    if (is_linked_file(log.outputs.paths[i]))
+      append_path(&programs, log.outputs.paths[i]);
+  hold_signals(true);
+  bool linked = ready && run_without(builder, &programs, &restored).status == 0 && !restored.count;
+  hold_signals(false);
+  free_paths(&restored);
+  free_paths(&programs);
+  free_log(&log);
+  return linked;
 }
 
 /* ---- Leftovers ---- */
@@ -197,7 +229,7 @@ bool train_and_replace_leftovers(project_builder *builder, const char *train_com
   bool good = look_at_build(builder, &build);
   program_watch watch = watch_programs(&build);
   free_finished_build(&build);
-  good = good && run_shell("--train", train_command);
+  good = good && check_run("--train", run_step(builder, train_command));
   path_list programs = finish_watch(&watch);
   /* The merge comes first, since building again may run instrumented generators. */
   builder->has_feedback = count_training_files(builder->work) != 0;

@@ -8,12 +8,14 @@
 #include <time.h>
 
 typedef struct {
-  const work_folder *work;
+  work_folder *work;
   const char *build_command;
   const char *clean_command; /* May be NULL. */
   const path_list *prebuilt;
 
   /* The rest starts zeroed. */
+  double deadline; /* For its commands, as in run_setup. */
+  double seconds;  /* How long the latest whole build took. */
   bool has_built;
   struct timespec start; /* Of the latest build, by the file system's clock. */
   path_list tried;       /* The leftovers that the build has been asked to make again. */
@@ -26,6 +28,10 @@ typedef struct {
 
 /* Builds everything that the last build made. `option` and `value` are the mode of `instr cc`. */
 bool build_project(project_builder *builder, const char *option, const char *value);
+
+/* Has the build make only its programs and shared libraries again. Returns false, and need not say
+ * why, if the build cannot do that. */
+bool relink_project(project_builder *builder, const char *option, const char *value);
 
 /* Follows a training build, and has it make again the leftovers that it linked. */
 bool replace_linked_leftovers(project_builder *builder);

@@ -172,14 +172,14 @@ void free_leftovers(leftovers *found) {
 /* ---- The programs that training runs ---- */
 
 static void warn_of_failed_watch(void) {
-  char *message = formatted("cannot check that training runs only what was just built: inotify: %s",
-                            strerror(errno));
+  char *message =
+      formatted("cannot see which programs the command runs: inotify: %s", strerror(errno));
   print_warning(message);
   free(message);
 }
 
 program_watch watch_programs(const finished_build *build) {
-  program_watch watch = {.inotify = inotify_init1(IN_NONBLOCK | IN_CLOEXEC)};
+  path_list programs = {0};
   for (size_t i = 0; i < build->project.count; i++) {
     const project_file *file = &build->project.files[i];
     if ((!file->is_executable && fnmatch("*.so", file->name, 0) != 0) ||
@@ -187,10 +187,15 @@ program_watch watch_programs(const finished_build *build) {
       continue;
     char *path = realpath(file->path, NULL);
     if (path && !has_path(&build->log.outputs, path) && !has_path(&build->log.link_inputs, path))
-      append_path(&watch.watched, path);
+      append_path(&programs, path);
     free(path);
   }
-  sort_paths(&watch.watched);
+  sort_paths(&programs);
+  return watch_files(programs);
+}
+
+program_watch watch_files(path_list files) {
+  program_watch watch = {.inotify = inotify_init1(IN_NONBLOCK | IN_CLOEXEC), .watched = files};
   watch.watches = allocate(watch.watched.count, sizeof(int));
   for (size_t i = 0; i < watch.watched.count; i++) {
     watch.watches[i] =

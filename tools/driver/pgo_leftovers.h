@@ -39,6 +39,9 @@ typedef struct {
 
 program_watch watch_programs(const finished_build *build);
 
+/* The same for any files. It takes over the list. */
+program_watch watch_files(path_list files);
+
 /* Ends the watch, and returns the files that were opened. */
 path_list finish_watch(program_watch *watch);
 

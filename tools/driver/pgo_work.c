@@ -7,6 +7,8 @@
 #include "support/folder.h"
 #include "support/memory.h"
 #include "support/messages.h"
+#include "support/process.h"
+#include "support/tuning_files.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -138,7 +140,9 @@ bool open_work_folder(const char *folder, const char *clang, work_folder *work) 
   *work = (work_folder){.bin = concat(root, "/bin", NULL),
                         .log = concat(root, "/outputs", NULL),
                         .training = concat(root, "/training", NULL),
+                        .tuning_log = concat(root, "/tuning.log", NULL),
                         .feedback = concat(root, "/feedback" INSTR_FILE_SUFFIX, NULL)};
+  work->tuning = tuning_file_for(work->feedback);
   bool fits = !strchr(root, ':');
   if (!fits)
     fail("the work folder cannot go in PATH, as its path has a colon; choose another with --work");
@@ -156,29 +160,29 @@ void free_work_folder(work_folder *work) {
   free(work->log);
   free(work->training);
   free(work->feedback);
+  free(work->tuning);
+  free(work->tuning_log);
+}
+
+static bool write_scripts(const work_folder *work, const char *subcommand, const char *const *names,
+                          const char *option, const char *value) {
+  word_list words = {0};
+  add_joined(&words, work->tools.prefix, "/bin/instr");
+  ADD_WORDS(&words, subcommand, "--clang", work->tools.clang, "--log", work->log, option, value);
+  if (work->no_lto)
+    add_word(&words, "--no-lto");
+  if (work->choices)
+    ADD_WORDS(&words, "--choices", work->choices);
+  bool written = true;
+  for (; written && *names; names++)
+    written = write_script(work, *names, (const char *const *)words.words);
+  freeargv(words.words);
+  return written;
 }
 
 bool write_compilers(const work_folder *work, const char *option, const char *value) {
-  char *instr = concat(work->tools.prefix, "/bin/instr", NULL);
-  /* The words end early in a plain build, which has no value and no LTO. */
-  const char *words[] = {instr,
-                         "cc",
-                         "--clang",
-                         work->tools.clang,
-                         "--log",
-                         work->log,
-                         option,
-                         value,
-                         work->no_lto ? "--no-lto" : NULL,
-                         NULL};
-  bool written = true;
-  for (const char *const *name = c_names; written && *name; name++)
-    written = write_script(work, *name, words);
-  words[1] = "c++";
-  for (const char *const *name = cxx_names; written && *name; name++)
-    written = write_script(work, *name, words);
-  free(instr);
-  return written;
+  return write_scripts(work, "cc", c_names, option, value) &&
+         write_scripts(work, "c++", cxx_names, option, value);
 }
 
 bool restart_log(const work_folder *work, struct timespec *now) {

@@ -1,8 +1,11 @@
 /* The work folder of `instr pgo`:
  *
- *     bin/            the tools that the project sees: scripts that run `instr cc`, llvm-ar and so
- * on outputs         the log of what the compilers made and linked in the latest build training/
- * what the training runs write feedback.instr  the sum of that
+ * - bin/: the tools that the project sees, which are scripts that run `instr cc`, llvm-ar and so on
+ * - outputs: the log of what the compilers made and linked in the latest build
+ * - training/: what the training runs write
+ * - feedback.instr: the sum of that
+ * - feedback.tuning: the choices that tuning kept
+ * - tuning.log: what its builds printed
  *
  * The scripts are rewritten for each build, so a project that recorded their paths when it was
  * configured gets each build's mode. Each function prints why it failed. */
@@ -20,7 +23,10 @@ typedef struct {
   char *log;
   char *training;
   char *feedback;
-  bool no_lto; /* Passed on to `instr cc`. */
+  char *tuning;
+  char *tuning_log;
+  const char *choices; /* A list that stands in for the tuning file, or NULL. */
+  bool no_lto;         /* Passed on to `instr cc`. */
 } work_folder;
 
 /* Makes the folder, and points this process's environment at it. The caller frees *work, even

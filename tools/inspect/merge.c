@@ -3,6 +3,7 @@
 #include "support/memory.h"
 #include "support/messages.h"
 #include "support/text.h"
+#include "support/tuning_files.h"
 
 #include <getopt.h>
 #include <libgen.h>
@@ -89,6 +90,25 @@ static void warn_of_unmerged_files(const request *job, const char *suffix, const
   }
 }
 
+static void warn_of_choices_left_behind(const request *job) {
+  path_list kept = {0};
+  path_list left = {0};
+  if (!find_tuning_files(job->output, &kept))
+    for (size_t i = 0; i < job->count && !left.count; i++)
+      find_tuning_files(job->paths[i], &left);
+  if (left.count) {
+    char *copy = tuning_file_for(job->output);
+    char *message = formatted("%s: a merged file holds only counts; to build with these choices, "
+                              "copy them to %s",
+                              left.paths[0], copy);
+    print_warning(message);
+    free(message);
+    free(copy);
+  }
+  free_paths(&left);
+  free_paths(&kept);
+}
+
 static fb_status write_to_stdout(fb_profile *profile, fb_error *error) {
   void *bytes = NULL;
   size_t size = 0;
@@ -119,8 +139,10 @@ static int merge(request *job) {
   warn_of_unmerged_files(job, INSTR_TRACE_SUFFIX, "traces");
   if (status != FB_OK)
     return fail(error.message);
-  if (!to_stdout)
+  if (!to_stdout) {
     warn_of_double_counts(job);
+    warn_of_choices_left_behind(job);
+  }
   return EXIT_SUCCESS;
 }
 

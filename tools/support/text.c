@@ -64,6 +64,14 @@ bool parse_decimal(const char *text, char end, uint64_t *number) {
   return isdigit((unsigned char)*text) && !errno && *rest == end;
 }
 
+char *trim(char *text) {
+  while (isspace((unsigned char)*text))
+    text++;
+  for (char *end = text + strlen(text); end > text && isspace((unsigned char)end[-1]);)
+    *--end = '\0';
+  return text;
+}
+
 char *formatted(const char *format, ...) {
   va_list arguments;
   va_start(arguments, format);

@@ -16,6 +16,9 @@ void print_text_without(FILE *out, const char *text, const char *reserved);
 /* Reads a number that is all digits, fits, and is followed by `end`. */
 bool parse_decimal(const char *text, char end, uint64_t *number);
 
+/* Cuts the white space off both ends, and returns the new start. */
+char *trim(char *text);
+
 /* Like sprintf. The caller frees the result. */
 __attribute__((format(printf, 1, 2))) char *formatted(const char *format, ...);
 
