@@ -68,6 +68,8 @@ def parse_arguments() -> argparse.Namespace:
                         help="print saved figures, and run only phases that are asked for")
     parser.add_argument("--branches", type=int, default=20_000,
                         help="growth compares this many with ten times as many (default: 20000)")
+    parser.add_argument("--budget", default="2m", metavar="TIME",
+                        help="how long the tune phase tunes each program (default: 2m)")
     parser.add_argument("--seed", type=int, default=1, help="chooses the edits (default: 1)")
     parser.add_argument("--variant", type=parse_variant, action="append", default=[],
                         dest="variants", metavar="[CONFIG:]NAME=FLAGS",
@@ -101,7 +103,7 @@ def main() -> int:
     programs = [p for p in PROGRAMS if args.full or {p.name, p.group} & set(args.programs)]
     space = Workspace(args.work.resolve(), toolchain_from(args), args.rebuild, args.keep_training)
     plan = Plan(space, programs, chosen_configs(args), args.repeat, args.branches, args.seed,
-                args.effects, not args.no_kernels, CONFIGS[args.profiled])
+                args.effects, not args.no_kernels, CONFIGS[args.profiled], args.budget)
     if args.core is not None:
         os.sched_setaffinity(0, {args.core})
     try:

@@ -24,6 +24,7 @@ class Plan:
     effects: list[str]
     kernels: bool  # Whether the effects phase runs the kernels.
     profiled: Config  # The build that the libraries phase profiles.
+    budget: str  # The time that the tune phase gives each program, as for `instr pgo --budget`.
 
     @property
     def small_programs(self) -> list[Program]:
