@@ -35,6 +35,7 @@ endif()
 
 add_subdirectory(feedback-format)
 add_subdirectory(runtime)
+add_subdirectory(allocator)
 add_subdirectory(tools)
 if(INSTR_PLUGIN)
   add_subdirectory(pass)

@@ -50,6 +50,8 @@ config.environment["PYTHONDONTWRITEBYTECODE"] = "1"
 
 if sanitize:
     config.available_features.add("sanitized")
+if (libdir / "instr-allocator.o").exists():
+    config.available_features.add("mimalloc")
 if shared.is_dir():
     config.available_features.add("shared")
 version = subprocess.check_output([llvm / "clang", "-dumpversion"], text=True)

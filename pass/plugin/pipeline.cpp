@@ -5,6 +5,7 @@
 #include "instrument/instrument.h"
 #include "instrument/second_round.h"
 #include "link/embed_ir.h"
+#include "link/harmless_calls.h"
 #include "lower/lower.h"
 #include "lower/probe_calls.h"
 #include "plugin/trace_pipeline.h"
@@ -129,6 +130,7 @@ void applySecondRound(Module &module, ModuleAnalysisManager & /*analyses*/,
 void followInlining(Module &module, ModuleAnalysisManager &analyses, Compilation &compilation,
                     const ProfileLookup & /*feedback*/) {
   const Options &options = compilation.options();
+  markHarmlessCalls(module);
   if (options.emitsIr || compilation.linkFinishes)
     prepareLink(module, analyses);
   if (options.emitsIr) {

@@ -23,7 +23,7 @@ typedef struct {
   const char *choice_list;
   build_choices choices;
   bool plain;
-  bool no_lto;
+  link_options link;
   /* A program name, which is ignored, and then the words that are meant for Clang. */
   word_list line;
 } request;
@@ -59,12 +59,18 @@ static int read_request(const command *self, char **argv, request *wanted) {
     else if (strcmp(word, "--plain") == 0)
       wanted->plain = true;
     else if (strcmp(word, "--no-lto") == 0)
-      wanted->no_lto = true;
+      wanted->link.no_lto = true;
+    else if (strcmp(word, "--no-huge-pages") == 0)
+      wanted->link.no_huge_pages = true;
+    else if ((value = value_of("--allocator", &at)))
+      wanted->link.allocator = value;
     else
       add_word(&wanted->line, word);
     if (value && !*value)
       return usage_error(self, "a value must follow", word);
   }
+  if (wanted->link.allocator && !is_allocator_name(wanted->link.allocator))
+    return usage_error(self, BAD_ALLOCATOR, wanted->link.allocator);
   return EXIT_SUCCESS;
 }
 
@@ -128,7 +134,7 @@ static int run_clang(const request *wanted, const toolchain *tools, const compil
                      bool cxx) {
   lto_plan lto = {0};
   if (!wanted->plain && !line->is_probe)
-    lto = plan_lto(line, wanted->no_lto);
+    lto = plan_lto(line, wanted->link);
   lto.log = wanted->log;
   signal(SIGPIPE, SIG_DFL);
   signal(SIGXFSZ, SIG_DFL);
@@ -183,7 +189,10 @@ static int run(int argc, char **argv) {
   "Other arguments go to Clang.\n\n"                                                               \
   "  --create DIR     Make the program write its feedback to DIR (default: instr-feedback)\n"      \
   "  --use PATH       Optimise with this feedback file or folder; may repeat\n"                    \
-  "  --no-lto         With --use, optimise one file at a time, and link as the build asks\n"       \
+  "  --no-lto         With --use, optimise one file at a time\n"                                   \
+  "  --allocator=NAME\n"                                                                           \
+  "                   With --use: system, mimalloc, or auto (mimalloc if allocation is hot)\n"     \
+  "  --no-huge-pages  With --use, keep the program off huge pages\n"                               \
   "  --choices LIST   With --use, make these choices, such as lto=thin,level=O3 or none, and\n"    \
   "                   not those that 'instr pgo --tune' saved beside the feedback\n"               \
   "  --plain          Leave out the plugin and the runtime\n"                                      \

@@ -18,7 +18,7 @@ enum {
   UNOPTIMISED = 'U',
   LINK_INPUT = 'I',
   FOLDER = 'F',
-  NO_LTO = 'N'
+  LINK_NOTE = 'N'
 };
 
 /* ---- Writing ---- */
@@ -147,16 +147,16 @@ bool append_outputs_to_log(const char *path, const path_list *outputs) {
   return close_log(path, file, written);
 }
 
-bool append_no_lto_to_log(const char *path, const char *explanation) {
+bool append_link_note_to_log(const char *path, const char *explanation) {
   int file = open_log(path);
-  return close_log(path, file, file >= 0 && append_entry(file, NO_LTO, explanation));
+  return close_log(path, file, file >= 0 && append_entry(file, LINK_NOTE, explanation));
 }
 
 /* ---- Reading ---- */
 
 static void read_entry(build_log *log, char kind, const char *path) {
-  if (kind == NO_LTO) {
-    append_new_path(&log->without_lto, path);
+  if (kind == LINK_NOTE) {
+    append_new_path(&log->link_notes, path);
     return;
   }
   char *resolved = realpath(path, NULL);
@@ -190,5 +190,5 @@ void free_log(build_log *log) {
   free_paths(&log->outputs);
   free_paths(&log->link_inputs);
   free_paths(&log->folders);
-  free_paths(&log->without_lto);
+  free_paths(&log->link_notes);
 }

@@ -11,7 +11,7 @@ typedef struct {
   path_list outputs;
   path_list link_inputs; /* Objects, archives and shared libraries. */
   path_list folders;     /* Where the compiler ran, and where it found its inputs. */
-  path_list without_lto; /* Sentences that name a link which went without LTO, and say why. */
+  path_list link_notes;  /* Sentences that say how a file was linked, and why. */
   size_t compiled;       /* The number of outputs that came straight from source. */
   size_t optimised;      /* The number of those that were compiled with optimisation. */
 } build_log;
@@ -19,7 +19,8 @@ typedef struct {
 /* Each prints why it failed. Many processes may append at once, and a missing log is empty. */
 bool append_to_log(const char *path, const compiler_arguments *line);
 bool append_outputs_to_log(const char *path, const path_list *outputs);
-bool append_no_lto_to_log(const char *path, const char *explanation); /* It starts with a path. */
+bool append_link_note_to_log(const char *path,
+                             const char *explanation); /* It starts with a path. */
 bool read_log(const char *path, build_log *log);
 
 void free_log(build_log *log);

@@ -19,17 +19,22 @@ static bool can_compile_again(const compiler_arguments *line) {
   return true;
 }
 
-lto_plan plan_lto(const compiler_arguments *line, bool no_lto) {
+bool is_allocator_name(const char *name) {
+  return is_among(name, "auto system mimalloc");
+}
+
+lto_plan plan_lto(const compiler_arguments *line, link_options options) {
   if (!line->uses_feedback || line->is_not_linux)
     return (lto_plan){0};
   bool has_own_lto = line->lto && strcmp(line->lto, "-fno-lto") != 0;
-  lto_plan plan = {.no_lto = no_lto || line->is_training || (line->lto && !has_own_lto)};
+  options.no_lto |= line->is_training || (line->lto && !has_own_lto);
+  lto_plan plan = {.options = options};
   if (line->has_own_linker) {
     plan.loads_plugin = line->links && has_own_lto;
     return plan;
   }
-  plan.has_link_step = line->links && (has_own_lto || !plan.no_lto);
-  if (!plan.no_lto && !has_own_lto && line->source_count && (line->links || line->makes_objects))
+  plan.has_link_step = line->links && (has_own_lto || !line->is_training);
+  if (!options.no_lto && !has_own_lto && line->source_count && (line->links || line->makes_objects))
     plan.objects = CODE_AND_IR;
   if (plan.objects && line->links && can_compile_again(line) &&
       (plan.scratch = make_scratch_folder()))
@@ -59,8 +64,13 @@ static void add_link_step(word_list *list, const lto_plan *plan, const toolchain
       add_for_linker(list, "--instr-use=", strchr(*word, '=') + 1, "");
   if (plan->log)
     add_for_linker(list, "--instr-log=", plan->log, "");
-  if (plan->no_lto)
+  if (plan->options.no_lto)
     add_for_linker(list, "--instr-no-lto", "", "");
+  if (plan->options.no_huge_pages)
+    add_for_linker(list, "--instr-no-huge-pages", "", "");
+  if (line->is_training || plan->options.allocator)
+    add_for_linker(
+        list, "--instr-allocator=", line->is_training ? "system" : plan->options.allocator, "");
   if (line->wants_remarks)
     add_for_linker(list, "--instr-remarks", "", "");
 }

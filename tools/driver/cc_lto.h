@@ -9,18 +9,29 @@
 /* What the compiled objects hold. Temporary ones need no machine code, unless the link fails. */
 typedef enum { CODE_ONLY, CODE_AND_IR, IR_ONLY } object_contents;
 
+/* The options of `instr cc` and `instr pgo` that concern the link. */
+typedef struct {
+  bool no_lto;
+  bool no_huge_pages;
+  const char *allocator; /* NULL unless it was given. */
+} link_options;
+
+#define BAD_ALLOCATOR "--allocator takes auto, system or mimalloc, not"
+
+bool is_allocator_name(const char *name);
+
 /* A zeroed plan changes nothing. */
 typedef struct {
   object_contents objects;
   bool has_link_step; /* instr-ld stands in for the linker. */
   bool loads_plugin;  /* The build has its own linker and LTO, which only get instr's passes. */
-  bool no_lto;
+  link_options options;
   bool is_retry;
-  const char *log; /* Where the link step says why it went without LTO, or NULL. */
+  const char *log; /* Where the link step says what it chose, or NULL. */
   char *scratch;   /* The folder in which the link step asks for machine code, with IR_ONLY. */
 } lto_plan;
 
-lto_plan plan_lto(const compiler_arguments *line, bool no_lto);
+lto_plan plan_lto(const compiler_arguments *line, link_options options);
 void add_lto_options(word_list *list, const lto_plan *plan, const toolchain *tools,
                      const compiler_arguments *line);
 

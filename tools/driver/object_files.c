@@ -153,7 +153,8 @@ Elf_Scn *find_section(const object_file *object, const char *pattern, Elf_Scn *p
 void visit_symbols(const object_file *object, symbol_visitor *visit, void *context) {
   GElf_Shdr header;
   for (Elf_Scn *section = NULL; object->elf && (section = elf_nextscn(object->elf, section));) {
-    if (!gelf_getshdr(section, &header) || header.sh_type != SHT_SYMTAB)
+    if (!gelf_getshdr(section, &header) ||
+        (header.sh_type != SHT_SYMTAB && header.sh_type != SHT_DYNSYM))
       continue;
     Elf_Data *symbols = elf_getdata(section, NULL);
     GElf_Sym symbol;

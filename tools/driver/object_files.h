@@ -37,8 +37,8 @@ Elf_Scn *find_section(const object_file *object, const char *pattern, Elf_Scn *p
 
 typedef void symbol_visitor(void *context, const GElf_Sym *symbol, const char *name);
 
-/* Calls `visit` for each entry of the symbol table, which bitcode and stripped files lack. `name`
- * is NULL if it cannot be read. */
+/* Calls `visit` for each entry of the symbol tables, the dynamic one included. Bitcode has none.
+ * `name` is NULL if it cannot be read. */
 void visit_symbols(const object_file *object, symbol_visitor *visit, void *context);
 
 #endif

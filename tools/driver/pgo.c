@@ -27,7 +27,7 @@ typedef struct {
   const char *folder;
   const char *clang;
   path_list prebuilt;
-  bool no_lto;
+  link_options link;
   bool tunes;
   uint64_t budget; /* In seconds, or 0 if none is given. */
   uint64_t repeat;
@@ -141,9 +141,9 @@ static int say_what_applied(const cycle *state) {
     for (size_t i = 0; i < log.outputs.count; i++)
       if (is_compiled_file(log.outputs.paths[i]))
         report.build[report.build_count++] = log.outputs.paths[i];
-    for (size_t i = 0; i < log.without_lto.count; i++) {
+    for (size_t i = 0; i < log.link_notes.count; i++) {
       fputs("== ", stdout);
-      print_text(stdout, log.without_lto.paths[i]);
+      print_text(stdout, log.link_notes.paths[i]);
       putchar('\n');
     }
     status = report_applied(&report);
@@ -201,7 +201,7 @@ static int start(const request *wanted) {
                                     .clean_command = wanted->clean,
                                     .prebuilt = &wanted->prebuilt};
   bool is_open = open_work_folder(wanted->folder, wanted->clang, &state.work);
-  state.work.no_lto = wanted->no_lto;
+  state.work.link = wanted->link;
   int status = is_open ? run_cycle(&state) : EXIT_FAILURE;
   free_speed_test(&state.speed);
   free_builder(&state.builder);
@@ -210,14 +210,22 @@ static int start(const request *wanted) {
 }
 
 static int parse_and_start(int argc, char **argv, request *wanted) {
-  static const struct option options[] = {
-      {"build", required_argument, NULL, 'b'},    {"train", required_argument, NULL, 't'},
-      {"time", required_argument, NULL, 'T'},     {"clean", required_argument, NULL, 'c'},
-      {"work", required_argument, NULL, 'w'},     {"clang", required_argument, NULL, 'C'},
-      {"repeat", required_argument, NULL, 'r'},   {"min", required_argument, NULL, 'm'},
-      {"prebuilt", required_argument, NULL, 'p'}, {"no-lto", no_argument, NULL, 'n'},
-      {"tune", no_argument, NULL, 'u'},           {"budget", required_argument, NULL, 'B'},
-      {"help", no_argument, NULL, 'h'},           {0}};
+  static const struct option options[] = {{"build", required_argument, NULL, 'b'},
+                                          {"train", required_argument, NULL, 't'},
+                                          {"time", required_argument, NULL, 'T'},
+                                          {"clean", required_argument, NULL, 'c'},
+                                          {"work", required_argument, NULL, 'w'},
+                                          {"clang", required_argument, NULL, 'C'},
+                                          {"repeat", required_argument, NULL, 'r'},
+                                          {"min", required_argument, NULL, 'm'},
+                                          {"prebuilt", required_argument, NULL, 'p'},
+                                          {"no-lto", no_argument, NULL, 'n'},
+                                          {"tune", no_argument, NULL, 'u'},
+                                          {"budget", required_argument, NULL, 'B'},
+                                          {"allocator", required_argument, NULL, 'a'},
+                                          {"no-huge-pages", no_argument, NULL, 'H'},
+                                          {"help", no_argument, NULL, 'h'},
+                                          {0}};
   for (int code; (code = getopt_long(argc, argv, ":h", options, NULL)) != -1;) {
     switch (code) {
     case 'b':
@@ -242,7 +250,15 @@ static int parse_and_start(int argc, char **argv, request *wanted) {
       append_path(&wanted->prebuilt, optarg);
       break;
     case 'n':
-      wanted->no_lto = true;
+      wanted->link.no_lto = true;
+      break;
+    case 'H':
+      wanted->link.no_huge_pages = true;
+      break;
+    case 'a':
+      wanted->link.allocator = optarg;
+      if (!is_allocator_name(optarg))
+        return usage_error(&pgo_command, BAD_ALLOCATOR, optarg);
       break;
     case 'u':
       wanted->tunes = true;
@@ -292,7 +308,10 @@ static const command pgo_command = {
             "  --budget TIME    The most that tuning may take, such as 90s or 2h (default: 5m)\n"
             "  --clean CMD      Runs before each build; needed if the project is already built\n"
             "  --prebuilt PATH  A file, folder or pattern to use as it is, without feedback\n"
-            "  --no-lto         Optimise one file at a time, and link as the build asks\n"
+            "  --no-lto         Optimise one file at a time\n"
+            "  --allocator=NAME\n"
+            "                   system, mimalloc, or auto (mimalloc if allocation is hot)\n"
+            "  --no-huge-pages  Keep the program off huge pages\n"
             "  --repeat N       Time each build N times for the speed-up (default: 8)\n"
             "  --min PERCENT    Exit with 1 if less than this of the feedback applied\n"
             "  --work DIR       Keep the feedback and the compilers here (default: instr-pgo)\n"

@@ -169,8 +169,12 @@ static bool write_scripts(const work_folder *work, const char *subcommand, const
   word_list words = {0};
   add_joined(&words, work->tools.prefix, "/bin/instr");
   ADD_WORDS(&words, subcommand, "--clang", work->tools.clang, "--log", work->log, option, value);
-  if (work->no_lto)
+  if (work->link.no_lto)
     add_word(&words, "--no-lto");
+  if (work->link.no_huge_pages)
+    add_word(&words, "--no-huge-pages");
+  if (work->link.allocator)
+    ADD_WORDS(&words, "--allocator", work->link.allocator);
   if (work->choices)
     ADD_WORDS(&words, "--choices", work->choices);
   bool written = true;

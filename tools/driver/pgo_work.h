@@ -12,6 +12,7 @@
 #ifndef INSTR_DRIVER_PGO_WORK_H
 #define INSTR_DRIVER_PGO_WORK_H
 
+#include "driver/cc_lto.h"
 #include "driver/cc_toolchain.h"
 
 #include <stddef.h>
@@ -26,7 +27,7 @@ typedef struct {
   char *tuning;
   char *tuning_log;
   const char *choices; /* A list that stands in for the tuning file, or NULL. */
-  bool no_lto;         /* Passed on to `instr cc`. */
+  link_options link;   /* Passed on to `instr cc`. */
 } work_folder;
 
 /* Makes the folder, and points this process's environment at it. The caller frees *work, even

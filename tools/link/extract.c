@@ -1,6 +1,6 @@
 #include "link/extract.h"
 
-#include "link/tool_path.h"
+#include "link/llvm_tools.h"
 #include "support/memory.h"
 #include "support/messages.h"
 #include "support/text.h"
@@ -23,7 +23,7 @@ static char *place_for(const char *scratch, char kind, size_t number, const char
   return reconcat(folder, folder, "/", lbasename(name), NULL);
 }
 
-static bool write_bytes(const char *path, const char *bytes, size_t size) {
+bool write_bytes(const char *path, const char *bytes, size_t size) {
   FILE *file = fopen(path, "we");
   if (!file)
     return false;

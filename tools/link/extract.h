@@ -8,4 +8,7 @@
  * or for an archive another with the same name and members. Returns its path, or NULL. */
 char *extract_input(const link_line *line, const survey *found, size_t input, const char *scratch);
 
+/* Makes a scratch file. Returns false, and prints nothing, if it cannot. */
+bool write_bytes(const char *path, const char *bytes, size_t size);
+
 #endif

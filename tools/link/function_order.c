@@ -1,6 +1,5 @@
 #include "link/function_order.h"
 
-#include <instr/feedback.h>
 #include <stdio.h>
 #include <string.h>
 
@@ -37,14 +36,8 @@ static bool write_names(fb_profile *profile, FILE *file) {
   return !ferror(file);
 }
 
-bool write_function_order(const path_list *feedback, const char *path) {
-  fb_profile *profile = NULL;
-  if (!feedback->count || fb_profile_open((const char *const *)feedback->paths, feedback->count,
-                                          NULL, &profile, NULL) != FB_OK)
-    return false;
+bool write_function_order(fb_profile *profile, const char *path) {
   FILE *file = fopen(path, "we");
   bool written = file && write_names(profile, file);
-  written = file && fclose(file) == 0 && written;
-  fb_profile_close(profile);
-  return written;
+  return file && fclose(file) == 0 && written;
 }

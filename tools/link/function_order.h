@@ -3,10 +3,10 @@
 #ifndef INSTR_LINK_FUNCTION_ORDER_H
 #define INSTR_LINK_FUNCTION_ORDER_H
 
-#include "support/path_list.h"
+#include <instr/feedback.h>
 
 /* Lists their names in the order in which they first ran, for lld's --symbol-ordering-file. Returns
  * false if it cannot, and then the link does without. */
-bool write_function_order(const path_list *feedback, const char *path);
+bool write_function_order(fb_profile *profile, const char *path);
 
 #endif

@@ -11,8 +11,8 @@
 #include <unistd.h>
 
 /* Each list holds shell patterns, between spaces. Long options have lost their second dash. */
-static const char joins_value[] =
-    "-[Llo] -library -library-path -output -dependency-file -exclude-libs";
+static const char joins_value[] = "-[Llo] -library -library-path -output -dependency-file "
+                                  "-dynamic-linker -version-script -exclude-libs";
 static const char static_search[] = "-Bstatic -static -dn -non_shared";
 static const char dynamic_search[] = "-Bdynamic -dy -call_shared";
 /* Linker scripts name object files, and the others act on references between object files. */
@@ -47,6 +47,11 @@ static bool take_own_option(link_line *line, const char *word) {
   line->wants_full_lto |= is_among(word, "--instr-lto=full");
   line->wants_thin_lto |= is_among(word, "--instr-lto=thin");
   line->no_lto |= is_among(word, "--instr-no-lto");
+  if (is_among(word, "--instr-allocator=*")) {
+    line->wants_system_allocator = strcmp(value, "=system") == 0;
+    line->wants_mimalloc = strcmp(value, "=mimalloc") == 0;
+  }
+  line->no_huge_pages |= is_among(word, "--instr-no-huge-pages");
   line->remarks |= is_among(word, "--instr-remarks");
   return is_among(word, "--instr-*");
 }
@@ -105,7 +110,7 @@ static void add_input(link_line *line, size_t word, char *path) {
 }
 
 link_line read_link_line(char **argv) {
-  link_line line = {.output = "a.out"};
+  link_line line = {.output = "a.out", .is_program = true};
   read_words(&line, argv);
   line.inputs = allocate(line.words.count, sizeof *line.inputs);
   /* The lowest bit says whether -l finds only archives. The others are what --push-state saved. */
@@ -114,7 +119,9 @@ link_line read_link_line(char **argv) {
     const char *word = line.words.words[i];
     const char *option = without_second_dash(word);
     const char *value = NULL;
-    if (*word != '-')
+    if (is_among(option, "-plugin"))
+      i++;
+    else if (*word != '-')
       add_input(&line, i, xstrdup(word));
     else if (is_among(option, obstacles))
       line.obstacle = word;
@@ -122,6 +129,10 @@ link_line read_link_line(char **argv) {
       add_input(&line, i, find_library(&line, value, static_only & 1));
     else if ((value = joined_value(word, "-o", "--output=")))
       line.output = value;
+    else if (is_among(option, "-dynamic-linker=*"))
+      line.loader = strchr(option, '=') + 1;
+    else if (is_among(option, "-shared -Bshareable"))
+      line.is_program = false;
     else if (is_among(option, static_search))
       static_only |= 1;
     else if (is_among(option, dynamic_search))
@@ -132,6 +143,7 @@ link_line read_link_line(char **argv) {
       static_only >>= 1;
     line.has_own_lto |= is_among(option, "-plugin -plugin-opt=*");
     line.has_own_order |= is_among(option, "-*-ordering-file* -bp-*");
+    line.has_version_script |= is_among(option, "-version-script=*");
     line.has_run_path |= is_among(option, "-rpath -rpath=* -R*");
     line.lists_dependencies |= is_among(option, "-dependency-file=*");
   }

@@ -16,7 +16,10 @@ typedef struct {
   link_input *inputs;
   size_t input_count;
   const char *output;
-  const char *obstacle;    /* An option that could mean something else under LTO, or NULL. */
+  const char *obstacle; /* An option that could mean something else under LTO, or NULL. */
+  const char *loader;   /* The dynamic linker that the output will name, or NULL. */
+  bool is_program;      /* The output is no shared library. */
+  bool has_version_script;
   bool has_own_lto;        /* The build asked for LTO itself. */
   bool has_own_order;      /* It says in which order the functions go. */
   bool has_run_path;       /* It has -rpath. */
@@ -32,6 +35,9 @@ typedef struct {
   bool wants_full_lto;
   bool wants_thin_lto;
   bool no_lto;
+  bool wants_system_allocator;
+  bool wants_mimalloc;
+  bool no_huge_pages;
   bool remarks;
 } link_line;
 

@@ -6,9 +6,10 @@
 #include "driver/cc_arguments.h"
 #include "driver/cc_log.h"
 #include "driver/cc_toolchain.h"
+#include "link/choose_allocator.h"
 #include "link/extract.h"
 #include "link/function_order.h"
-#include "link/tool_path.h"
+#include "link/llvm_tools.h"
 #include "support/memory.h"
 #include "support/messages.h"
 #include "support/text.h"
@@ -25,77 +26,56 @@ enum { FIRST_LLD_WITH_TWO_ORDERS = 20 };
 /* This version's LLVMgold has no `unifiedlto` option, so it can give our IR only ThinLTO. */
 enum { THIN_ONLY_LLVMGOLD = 19 };
 
+/* This is no exit code. */
+enum { NEEDS_MACHINE_CODE = -1 };
+
 typedef struct {
   link_line line;
   survey found;
   toolchain tools;
   char *scratch;
+  fb_profile *profile; /* NULL if it cannot be read. */
+  allocator_choice allocator;
 } link_job;
 
 static bool uses_lld(const link_line *line) {
   return !line->linker || is_among(line->linker, "lld lld-*");
 }
 
-/* Tells -Rpass=instr how the program was linked. */
-static void remark(const link_line *line, const char *how) {
+/* A correct build is silent, so only -Rpass=instr and the summary of `instr pgo` say how the
+ * program was linked. `reason` may be NULL. */
+static void explain(const link_line *line, const char *how, const char *reason, bool in_summary) {
+  char *sentence =
+      concat(line->output, " is linked ", how, reason ? ", because " : NULL, reason, NULL);
   if (line->remarks)
-    fprintf(stderr, "instr: remark: link: %s is linked %s\n", line->output, how);
-}
-
-/* A correct build is silent, so only -Rpass=instr and `instr pgo` hear of this. */
-static void explain_lack_of_lto(const link_job *job, const char *obstacle) {
-  const link_line *line = &job->line;
-  char *how = concat("without LTO, because ", obstacle, NULL);
-  char *sentence = concat(line->output, " is linked ", how, NULL);
-  remark(line, how);
-  if (line->log && job->found.ir_count)
-    append_no_lto_to_log(line->log, sentence);
+    fprintf(stderr, "instr: remark: link: %s\n", sentence);
+  if (line->log && in_summary)
+    append_link_note_to_log(line->log, sentence);
   free(sentence);
-  free(how);
 }
 
 /* Starts a command line with the build's own linker, or else with `usual`. */
-static word_list start_command(const link_line *line, const char *usual) {
+static word_list start_command(const link_job *job, const char *usual) {
+  const link_line *line = &job->line;
   char *name = line->linker ? concat("ld.", line->linker, NULL) : xstrdup(usual);
   char *linker = tool_path(line->clang, name);
   word_list words = {0};
   add_word(&words, linker);
+  add_allocator(&words, line, &job->allocator);
   free(linker);
   free(name);
   return words;
 }
 
-/* The words go in a response file, since they may have come in one. */
-static int run_linker(const link_job *job, word_list *words, bool quietly) {
-  char *list = concat("@", job->scratch, "/words", NULL);
-  char *output = concat(job->scratch, "/output", NULL);
-  char *errors = concat(job->scratch, "/errors", NULL);
-  FILE *file = fopen(list + 1, "we");
-  bool written = file && writeargv(words->words + 1, file) == 0;
-  int status = -1;
-  if (file && fclose(file) == 0 && written)
-    status = run_program((char *[]){words->words[0], list, NULL}, quietly ? output : NULL,
-                         quietly ? errors : NULL);
-  else
-    fail_on(list + 1);
-  free(errors);
-  free(output);
-  free(list);
-  freeargv(words->words);
-  return status;
-}
-
 /* Copies what a quiet run printed, or with `most_lines` its start. */
 static void show_stream(const link_job *job, const char *name, FILE *to, size_t most_lines) {
-  char *path = concat(job->scratch, "/", name, NULL);
-  FILE *file = fopen(path, "re");
+  FILE *file = open_tool_stream(job->scratch, name);
   char *text = NULL;
   for (size_t capacity = 0; file && most_lines-- && getline(&text, &capacity, file) > 0;)
     fputs(text, to);
   if (file)
     fclose(file);
   free(text);
-  free(path);
 }
 
 static void load_link_plugin(const link_job *job, word_list *words, bool is_lld) {
@@ -115,11 +95,11 @@ static void load_link_plugin(const link_job *job, word_list *words, bool is_lld)
 /* The line as it was given. */
 static int link_as_asked(const link_job *job, bool prefers_lld, bool quietly) {
   const link_line *line = &job->line;
-  word_list words = start_command(line, prefers_lld ? "ld.lld" : "ld");
+  word_list words = start_command(job, prefers_lld ? "ld.lld" : "ld");
   add_words(&words, (const char *const *)line->words.words);
   if (line->has_own_lto || job->found.has_bitcode)
     load_link_plugin(job, &words, (prefers_lld || line->linker) && uses_lld(line));
-  return run_linker(job, &words, quietly);
+  return run_tool(&words, job->scratch, quietly);
 }
 
 /* Makes lld do what the build's own linker would have done. */
@@ -145,7 +125,7 @@ static void add_lld_options(const link_job *job, word_list *words, bool is_full)
   ADD_WORDS(words, "-zkeep-text-section-prefix", "--icf=safe");
   char *order = concat(job->scratch, "/order", NULL);
   if (job->found.llvm_major >= FIRST_LLD_WITH_TWO_ORDERS && !job->line.has_own_order &&
-      write_function_order(&job->line.feedback, order)) {
+      job->profile && write_function_order(job->profile, order)) {
     add_joined(words, "--symbol-ordering-file=", order);
     add_word(words, "--no-warn-symbol-ordering");
   }
@@ -165,7 +145,7 @@ static void add_gold_plugin(const link_job *job, word_list *words, bool is_full)
 /* Our options come first, so that the build's own override them. */
 static word_list start_lto_command(const link_job *job, bool is_full) {
   const link_line *line = &job->line;
-  word_list words = start_command(line, "ld.lld");
+  word_list words = start_command(job, "ld.lld");
   if (uses_lld(line))
     add_lld_options(job, &words, is_full);
   else
@@ -196,7 +176,7 @@ static int link_ir(const link_job *job, bool is_full) {
     input += is_input;
   }
   load_link_plugin(job, &words, uses_lld(line));
-  return run_linker(job, &words, true);
+  return run_tool(&words, job->scratch, true);
 }
 
 /* Why the objects' IR cannot be linked, or NULL. */
@@ -232,7 +212,21 @@ static int ask_for_retry(const link_line *line) {
   return file >= 0 && close(file) == 0 ? EXIT_SUCCESS : fail("an input has no machine code");
 }
 
-static int link_program(const link_job *job) {
+/* The last resort. Its errors are those that the build would have had without instr. */
+static int link_plainly(link_job *job) {
+  if (job->allocator.object) {
+    int status = link_as_asked(job, false, true);
+    if (is_settled(job, status))
+      return status;
+    free(job->allocator.object);
+    job->allocator = (allocator_choice){
+        .reason = reconcat(job->allocator.reason, "the link with mimalloc failed", NULL)};
+  }
+  return link_as_asked(job, false, false);
+}
+
+/* Returns an exit code, or NEEDS_MACHINE_CODE. */
+static int link_program(link_job *job) {
   const link_line *line = &job->line;
   const bool has_own_lto = line->has_own_lto || job->found.has_bitcode;
   const char *obstacle = has_own_lto ? NULL : obstacle_to_lto(job);
@@ -246,7 +240,7 @@ static int link_program(const link_job *job) {
                          (uses_lld(line) || job->found.llvm_major > THIN_ONLY_LLVMGOLD);
     int status = link_ir(job, is_full);
     if (status == 0)
-      remark(line, is_full ? "with full LTO" : "with ThinLTO");
+      explain(line, is_full ? "with full LTO" : "with ThinLTO", NULL, false);
     if (is_settled(job, status))
       return exit_code_of(status);
     obstacle = "the link with LTO failed";
@@ -254,10 +248,24 @@ static int link_program(const link_job *job) {
       show_stream(job, "errors", stderr, 1);
   }
   if (job->found.lacks_machine_code)
-    return ask_for_retry(line);
+    return NEEDS_MACHINE_CODE;
   if (obstacle)
-    explain_lack_of_lto(job, obstacle);
-  return exit_code_of(link_as_asked(job, false, false));
+    explain(line, "without LTO", obstacle, job->found.ir_count > 0);
+  return exit_code_of(link_plainly(job));
+}
+
+static int run_job(link_job *job) {
+  const link_line *line = &job->line;
+  job->found = survey_inputs(line);
+  if (line->feedback.count)
+    fb_profile_open((const char *const *)line->feedback.paths, line->feedback.count, NULL,
+                    &job->profile, NULL);
+  job->allocator = choose_allocator(line, job->profile, job->tools.prefix, job->scratch);
+  int code = link_program(job);
+  if (code == EXIT_SUCCESS)
+    explain(line, job->allocator.object ? "with mimalloc" : "with the system's allocator",
+            job->allocator.reason, line->is_program);
+  return code == NEEDS_MACHINE_CODE ? ask_for_retry(line) : code;
 }
 
 int main(int argc, char **argv) {
@@ -266,10 +274,11 @@ int main(int argc, char **argv) {
   int status = EXIT_FAILURE;
   if (!job.line.clang || !job.line.words.count)
     fail("this is the link step of 'instr cc', which runs it");
-  else if (find_toolchain(job.line.clang, &job.tools) && (job.scratch = make_scratch_folder())) {
-    job.found = survey_inputs(&job.line);
-    status = link_program(&job);
-  }
+  else if (find_toolchain(job.line.clang, &job.tools) && (job.scratch = make_scratch_folder()))
+    status = run_job(&job);
+  fb_profile_close(job.profile);
+  free(job.allocator.object);
+  free(job.allocator.reason);
   remove_scratch_folder(job.scratch);
   free(job.found.inputs);
   free_toolchain(&job.tools);

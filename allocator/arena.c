@@ -1,0 +1,114 @@
+#include "arena.h"
+
+#include "abi/allocator_abi.h"
+#include "next_allocator.h"
+
+#include <errno.h>
+#include <mimalloc.h>
+#include <pthread.h>
+#include <sys/auxv.h>
+#include <sys/mman.h>
+#include <sys/resource.h>
+#include <sys/single_threaded.h>
+
+#define MIB ((size_t)1 << 20)
+#define HUGE_PAGE (2 * MIB)
+/* mimalloc gives memory to a thread in segments of this size and alignment. */
+#define SEGMENT (32 * MIB)
+/* Each segment takes two of the 65,530 mappings that Linux allows a process. */
+#define LARGEST_ARENA (8192 * SEGMENT)
+
+/* Memory that is used again this soon is not handed back to the kernel in between. */
+enum { RELEASE_DELAY_MS = 250 };
+
+extern const char no_huge_pages[] __asm__(INSTR_NO_HUGE_PAGES) __attribute__((weak));
+
+arena_bounds arena;
+
+bool wants_huge_pages(void) {
+  return arena.start && !no_huge_pages;
+}
+
+/* A thread that allocates little stays within the start of its segment, and so takes no huge page.
+ */
+static void choose_page_sizes(char *segment) {
+  madvise(segment, HUGE_PAGE, MADV_NOHUGEPAGE);
+  if (wants_huge_pages())
+    madvise(segment + HUGE_PAGE, SEGMENT - HUGE_PAGE, MADV_HUGEPAGE);
+}
+
+/* The arena doubles, so that a limit which the program sets on its address space still has room for
+ * other things. mimalloc makes each segment accessible when it needs it. */
+static bool extend(void) {
+  size_t size = arena.size;
+  size_t more = size ? size : SEGMENT;
+  if (size + more > LARGEST_ARENA)
+    return false;
+  char *end = (char *)(arena.start + size); /* NOLINT(performance-no-int-to-ptr) */
+  char *mapped = mmap(end, more, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+  if (mapped != end) {
+    if (mapped != MAP_FAILED)
+      munmap(mapped, more);
+    return false;
+  }
+  for (size_t offset = 0; offset < more; offset += SEGMENT)
+    choose_page_sizes(end + offset);
+  arena.size = arena.live_size = size + more;
+  return mi_manage_os_memory(end, more, /*is_committed=*/false, /*is_large=*/false,
+                             /*is_zero=*/true, /*numa_node=*/-1);
+}
+
+bool grow_arena(void) {
+  static atomic_flag is_growing = ATOMIC_FLAG_INIT;
+  if (atomic_flag_test_and_set(&is_growing))
+    return false;
+  /* A failure is final, since mimalloc searches its whole heap before it refuses a block. */
+  bool grew = extend();
+  arena.largest_block = grew ? LARGEST_ARENA_BLOCK : 0;
+  if (grew)
+    atomic_flag_clear(&is_growing);
+  return grew;
+}
+
+/* glibc lets the child of a threaded process allocate. mimalloc's state may be half changed by a
+ * thread that is gone, so the child leaves the arena's blocks as they are. */
+static void leave_arena_after_fork(void) {
+  if (!__libc_single_threaded)
+    arena.largest_block = arena.live_size = 0;
+}
+
+static bool is_limited(int resource) {
+  struct rlimit limit;
+  return getrlimit(resource, &limit) != 0 || limit.rlim_cur != RLIM_INFINITY;
+}
+
+/* Linux maps nothing between 2 and 18 TiB unless it is asked to. The place there follows from that
+ * of the stack, so it is random whenever the process's other addresses are. */
+static uintptr_t choose_start(void) {
+  enum { LOWEST = 1 << 16, PLACES = 1 << 19, PAGE = 4096 };
+  return (LOWEST + getauxval(AT_RANDOM) / PAGE % PLACES) * SEGMENT;
+}
+
+/* glibc returns the free end of its heap to the kernel, and small blocks no longer hold that end in
+ * place. Freeing a mapped block makes it keep twice that block's size. */
+static void keep_freed_memory(void) {
+  next_allocator()->free(next_allocator()->malloc(HUGE_PAGE));
+}
+
+/* Until this has run, and for good if it declines, every call goes to the next allocator. Under a
+ * limit on memory, a program must fail just where it would have. */
+__attribute__((constructor(101))) static void open_arena(void) {
+  int error = errno;
+  mi_process_init();
+  if (is_in_front_of_glibc() && !is_limited(RLIMIT_AS) && !is_limited(RLIMIT_DATA) &&
+      pthread_atfork(NULL, NULL, leave_arena_after_fork) == 0) {
+    mi_option_enable(mi_option_limit_os_alloc);
+    mi_option_set(mi_option_use_numa_nodes, 1);
+    mi_option_set(mi_option_eager_commit_delay, 0);
+    mi_option_set(mi_option_decommit_delay, RELEASE_DELAY_MS);
+    arena.start = choose_start();
+    grow_arena();
+    keep_freed_memory();
+  }
+  errno = error;
+}

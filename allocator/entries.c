@@ -1,0 +1,136 @@
+/* The allocation functions that replace the C and C++ libraries'. mimalloc serves the small blocks.
+ * Every other request goes to the next allocator, and so does one that mimalloc cannot meet. Thus
+ * failures, and the functions that are not replaced, behave as they always did. */
+
+/* mimalloc is compiled as part of this file, so that its fast paths are inlined here. */
+#include <static.c> /* NOLINT(bugprone-suspicious-include) */
+
+#include "arena.h"
+#include "large_blocks.h"
+#include "next_allocator.h"
+
+#include <malloc.h>
+
+/* glibc aligns every block to this, and mimalloc those whose size is a multiple of it. */
+enum { ALIGNMENT = 16 };
+
+static inline size_t aligned_size(size_t size) {
+  return (size + ALIGNMENT - 1) & -(size_t)ALIGNMENT;
+}
+
+static __attribute__((noinline)) void *allocate_slowly(size_t size) {
+  size_t rounded = size ? aligned_size(size) : ALIGNMENT;
+  if (suits_arena(size ? size : 1)) {
+    int error = errno;
+    void *block = mi_malloc(rounded);
+    if (!block && grow_arena())
+      block = mi_malloc(rounded);
+    errno = error;
+    if (block)
+      return block;
+  }
+  return note_new_block(next_allocator()->malloc(size), true);
+}
+
+/* Takes a small block from the thread's list for its size. Returns NULL if that is empty. */
+static inline void *take_ready_block(size_t size) {
+  if (size > MI_SMALL_SIZE_MAX || !suits_arena(size))
+    return NULL;
+  mi_heap_t *heap = mi_get_default_heap();
+  mi_page_t *page = _mi_heap_get_free_small_page(heap, aligned_size(size));
+  return page->free ? _mi_page_malloc(heap, page, size, /*zero=*/false) : NULL;
+}
+
+static inline void *allocate(size_t size) {
+  void *block = take_ready_block(size);
+  return mi_likely(block) ? block : allocate_slowly(size);
+}
+
+static __attribute__((noinline)) void release_slowly(void *block) {
+  if (is_in_arena(block))
+    return;
+  note_old_block(block);
+  next_allocator()->free(block);
+}
+
+static inline void release(void *block) {
+  if (mi_likely(can_mimalloc_free(block)))
+    mi_free(block);
+  else if (block)
+    release_slowly(block);
+}
+
+void *malloc(size_t size) {
+  return allocate(size);
+}
+
+void free(void *block) {
+  release(block);
+}
+
+/* A large table may stay mostly untouched, so it gets no huge pages. */
+void *calloc(size_t count, size_t each) {
+  size_t size = 0;
+  if (__builtin_mul_overflow(count, each, &size) || !suits_arena(size))
+    return note_new_block(next_allocator()->calloc(count, each), false);
+  void *block = allocate(size);
+  return block ? memset(block, 0, size) : NULL;
+}
+
+static void *resize_in_arena(void *block, size_t size) {
+  size_t room = mi_usable_size(block);
+  if (size <= room && size >= room / 2)
+    return block;
+  void *moved = size ? allocate(size) : NULL;
+  if (moved)
+    memcpy(moved, block, size < room ? size : room);
+  else if (size)
+    return size < room ? block : NULL;
+  release(block);
+  return moved;
+}
+
+void *realloc(void *block, size_t size) {
+  if (!block)
+    return allocate(size);
+  if (is_in_arena(block))
+    return resize_in_arena(block, size);
+  note_old_block(block);
+  return note_new_block(next_allocator()->realloc(block, size), true);
+}
+
+size_t malloc_usable_size(void *block) {
+  return is_in_arena(block) ? mi_usable_size(block) : next_allocator()->usable_size(block);
+}
+
+#ifdef INSTR_WITH_OPERATOR_NEW
+
+/* The C++ library's other forms of new and delete call these, or the functions above. */
+typedef void new_handler(void);
+new_handler *get_new_handler(void) __asm__("_ZSt15get_new_handlerv");
+_Noreturn void throw_bad_alloc(void) __asm__("_ZSt17__throw_bad_allocv");
+void *operator_new(size_t size) __asm__("_Znwm");
+void *operator_new_array(size_t size) __asm__("_Znam") __attribute__((alias("_Znwm")));
+void operator_delete(void *block) __asm__("_ZdlPv") __attribute__((alias("free")));
+void operator_delete_array(void *block) __asm__("_ZdaPv") __attribute__((alias("free")));
+void operator_delete_sized(void *block) __asm__("_ZdlPvm") __attribute__((alias("free")));
+void operator_delete_sized_array(void *block) __asm__("_ZdaPvm") __attribute__((alias("free")));
+
+static __attribute__((noinline)) void *allocate_or_throw(size_t size) {
+  for (;;) {
+    void *block = allocate_slowly(size ? size : 1);
+    if (block)
+      return block;
+    new_handler *handler = get_new_handler();
+    if (!handler)
+      throw_bad_alloc();
+    handler();
+  }
+}
+
+void *operator_new(size_t size) {
+  void *block = take_ready_block(size);
+  return mi_likely(block) ? block : allocate_or_throw(size);
+}
+
+#endif

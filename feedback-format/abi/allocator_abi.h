@@ -1,0 +1,12 @@
+/* The symbols by which the plugin, the link step and the allocator tell each other things. */
+#ifndef INSTR_ABI_ALLOCATOR_ABI_H
+#define INSTR_ABI_ALLOCATOR_ABI_H
+
+/* The link step defines this to keep the heap off huge pages. */
+#define INSTR_NO_HUGE_PAGES "__instr_no_huge_pages"
+
+/* An object has a local symbol of this name, followed by that of a library function, if the plugin
+ * has seen that none of its calls of the function can upset another allocator. */
+#define INSTR_HARMLESS_PREFIX "__instr_harmless."
+
+#endif

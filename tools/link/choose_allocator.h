@@ -1,0 +1,22 @@
+/* Decides whether a program gets mimalloc; see docs/allocator.md. */
+#ifndef INSTR_LINK_CHOOSE_ALLOCATOR_H
+#define INSTR_LINK_CHOOSE_ALLOCATOR_H
+
+#include "link/link_line.h"
+
+#include <instr/feedback.h>
+
+/* The caller frees both strings. */
+typedef struct {
+  char *object; /* The file to link, or NULL to keep the system's allocator. */
+  char *reason; /* This follows "because". */
+} allocator_choice;
+
+/* `profile` may be NULL. `prefix` is where instr is installed. */
+allocator_choice choose_allocator(const link_line *line, fb_profile *profile, const char *prefix,
+                                  const char *scratch);
+
+/* Adds the chosen object, if any, to a command that has no inputs yet. */
+void add_allocator(word_list *words, const link_line *line, const allocator_choice *choice);
+
+#endif

@@ -1,0 +1,53 @@
+#include "link/llvm_tools.h"
+
+#include "support/memory.h"
+#include "support/messages.h"
+
+#include <libiberty/libiberty.h>
+#include <stdlib.h>
+#include <string.h>
+
+char *tool_path(const char *clang, const char *name) {
+  char *option = concat("-print-prog-name=", name, NULL);
+  struct pex_obj *process = pex_init(PEX_USE_PIPES, "instr", NULL);
+  int cause = 0;
+  const char *problem = pex_run(process, PEX_SEARCH, clang, (char *[]){(char *)clang, option, NULL},
+                                NULL, NULL, &cause);
+  FILE *output = problem ? NULL : pex_read_output(process, 0);
+  char *path = NULL;
+  size_t capacity = 0;
+  if (output && getline(&path, &capacity, output) > 1)
+    path[strcspn(path, "\n")] = '\0';
+  else
+    path = reconcat(path, name, NULL);
+  pex_free(process);
+  free(option);
+  return path;
+}
+
+/* The words go in a response file, since there may be very many. */
+int run_tool(word_list *words, const char *scratch, bool quietly) {
+  char *list = concat("@", scratch, "/words", NULL);
+  char *output = concat(scratch, "/output", NULL);
+  char *errors = concat(scratch, "/errors", NULL);
+  FILE *file = fopen(list + 1, "we");
+  bool written = file && writeargv(words->words + 1, file) == 0;
+  int status = -1;
+  if (file && fclose(file) == 0 && written)
+    status = run_program((char *[]){words->words[0], list, NULL}, quietly ? output : NULL,
+                         quietly ? errors : NULL);
+  else
+    fail_on(list + 1);
+  free(errors);
+  free(output);
+  free(list);
+  freeargv(words->words);
+  return status;
+}
+
+FILE *open_tool_stream(const char *scratch, const char *name) {
+  char *path = concat(scratch, "/", name, NULL);
+  FILE *file = fopen(path, "re");
+  free(path);
+  return file;
+}

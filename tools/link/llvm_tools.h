@@ -1,0 +1,19 @@
+/* Finds and runs the linkers and the other tools that come with Clang. */
+#ifndef INSTR_LINK_LLVM_TOOLS_H
+#define INSTR_LINK_LLVM_TOOLS_H
+
+#include "support/process.h"
+
+#include <stdio.h>
+
+/* Where this Clang would find the tool: beside itself, or else in PATH. The caller frees it. */
+char *tool_path(const char *clang, const char *name);
+
+/* Runs a command as run_program does, and frees it. A quiet run leaves what it printed in the
+ * folder `scratch`. */
+int run_tool(word_list *words, const char *scratch, bool quietly);
+
+/* Opens the "output" or the "errors" of the last quiet run. Returns NULL if it cannot. */
+FILE *open_tool_stream(const char *scratch, const char *name);
+
+#endif
