@@ -66,6 +66,14 @@ SmallVector<const Value *> sourcesOf(const Instruction &instruction, const Loop 
   return stores;
 }
 
+// Whether this is a value that the diamond hands on. What an arm only reads is not: in
+// `if (most < *p) most = *p`, the branch has no say in `p`.
+bool isChosenBy(const Diamond &diamond, const Instruction &instruction) {
+  return isa<PHINode>(instruction)
+             ? instruction.getParent() == diamond.join
+             : isa<StoreInst>(instruction) && is_contained(diamond.arms, instruction.getParent());
+}
+
 } // namespace
 
 bool isOnLoadChain(const BranchInst &branch, const LoopInfo &loops, const DominatorTree &tree) {
@@ -82,11 +90,11 @@ bool isOnLoadChain(const BranchInst &branch, const LoopInfo &loops, const Domina
     const auto *instruction = dyn_cast<Instruction>(step.getPointer());
     if (!instruction || !loop->contains(instruction) || !seen.insert(step).second)
       continue;
-    if (step.getInt() && is_contained(diamond.arms, instruction->getParent()))
+    if (step.getInt() && isChosenBy(diamond, *instruction))
       return true;
     const auto *load = dyn_cast<LoadInst>(instruction);
-    const bool reads =
-        load ? !isa<AllocaInst>(load->getPointerOperand()) : isa<CallBase>(instruction);
+    const bool reads = load ? !isa<AllocaInst>(load->getPointerOperand())
+                            : isa<CallBase>(instruction) && instruction->mayReadFromMemory();
     for (const Value *source : sourcesOf(*instruction, *loop, tree, diamond))
       pending.emplace_back(source, step.getInt() || reads);
   }

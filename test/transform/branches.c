@@ -53,6 +53,18 @@ APART void remap(int n) {
   }
 }
 
+// The arm loads, but the branch has no say in any address.
+// CHECK-LABEL: {{^}}largest:
+// CHECK-NOT: #APP
+// CHECK: .cfi_endproc
+APART int largest(const int *at, const int *end) {
+  int most = 0;
+  for (; at < end; at++)
+    if (__builtin_abs(most) < *at)
+      most = *at;
+  return most;
+}
+
 int main(int count, char **arguments) {
   (void)arguments;
   for (int i = 0; i < 400; i++)
@@ -60,6 +72,7 @@ int main(int count, char **arguments) {
   for (int i = 0; i < 50000; i++) {
     const int key = count > 1 ? (int)below(12) : 5;
     note(find(nodes, key, 2 + i % 2) + hop(key, 20 + i % 2 * 2));
+    note(largest(data + i % 2, data + 16));
     if (i % 100 == 1)
       remap(512);
   }
