@@ -193,7 +193,7 @@ private:
 
 } // namespace
 
-bool canClone(Function &function) {
+bool canDuplicate(Function &function) {
   const auto hooksEntry = [](const Attribute &attribute) {
     const StringRef name = attribute.isStringAttribute() ? attribute.getKindAsString() : "";
     return name.starts_with("instrument-function-") || name.starts_with("patchable-function") ||
@@ -204,9 +204,13 @@ bool canClone(Function &function) {
     return call && call->cannotDuplicate();
   };
   return !function.isPresplitCoroutine() && !function.hasFnAttribute(Attribute::Naked) &&
-         isInlineViable(function).isSuccess() &&
+         none_of(function, [](const BasicBlock &block) { return block.hasAddressTaken(); }) &&
          none_of(function.getAttributes().getFnAttrs(), hooksEntry) &&
          none_of(instructions(function), mustStaySingle);
+}
+
+bool canClone(Function &function) {
+  return canDuplicate(function) && isInlineViable(function).isSuccess();
 }
 
 Function *cloneLocally(Function &function, ValueToValueMapTy &clones, StringRef suffix) {

@@ -12,6 +12,9 @@ void splitContexts(MatchedFunctions &subjects, uint64_t hotCount);
 
 // Whether a clone would behave exactly as the function does. It would not if a profiler or a
 // patcher hooks each function's entry.
+bool canDuplicate(llvm::Function &function);
+
+// Whether such a clone could also be inlined.
 bool canClone(llvm::Function &function);
 
 // A private copy of `function`, not yet called.

@@ -132,7 +132,7 @@ void followInlining(Module &module, ModuleAnalysisManager &analyses, Compilation
   const Options &options = compilation.options();
   markHarmlessCalls(module);
   if (options.emitsIr || compilation.linkFinishes)
-    prepareLink(module, analyses);
+    prepareLink(module, analyses, /*linkVectorises=*/options.emitsIr);
   if (options.emitsIr) {
     relabelClones(module);
     embedIr(module, analyses, compilation.optimisationLevel, options.emitsCode);

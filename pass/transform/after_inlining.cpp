@@ -9,6 +9,7 @@
 #include "transform/library_calls.h"
 #include "transform/loop_hints.h"
 #include "transform/plt.h"
+#include "transform/real_selects.h"
 #include "transform/register_pressure.h"
 #include "transform/unpredictable.h"
 
@@ -44,6 +45,8 @@ void finishFunction(Function &function, FunctionAnalysisManager &analyses, uint6
     alignLoops(function, analyses, hotCount);
   if (takePending(function, Transform::Registers))
     spareRegisters(function, analyses, warmCountFor(hotCount));
+  if (isPending(function, Transform::Branchless))
+    selectRealsAsBits(function, analyses, warmCountFor(hotCount));
   // The following change the control flow without invalidating the analyses, so they come last.
   if (takePending(function, Transform::Branches))
     restoreBranches(function);
@@ -61,27 +64,34 @@ bool callsOtherFile(const Function &function) {
   });
 }
 
-void prepareFunctions(Module &module, ModuleAnalysisManager &analyses, bool linkFollows) {
+// Applies `avx2` to the functions for which `isReady` holds, and leaves it pending for the others.
+void prepareFunctions(Module &module, ModuleAnalysisManager &analyses,
+                      function_ref<bool(const Function &)> isReady) {
   FunctionAnalysisManager &ofFunctions = functionAnalyses(module, analyses);
-  for (Function *function : SmallVector<Function *>(make_pointer_range(module))) {
-    hideUnsafeMarks(*function);
-    if (!isForSpeed(*function))
+  SmallVector<Function *> candidates;
+  for (Function &function : module) {
+    hideUnsafeMarks(function);
+    if (!isForSpeed(function))
       continue;
-    specialiseMarkedComparisons(*function);
-    ofFunctions.invalidate(*function, PreservedAnalyses::none());
-    if (!(linkFollows && callsOtherFile(*function)) && takePending(*function, Transform::Avx2))
-      tryAvx2Clone(*function, ofFunctions);
+    specialiseMarkedComparisons(function);
+    ofFunctions.invalidate(function, PreservedAnalyses::none());
+    if (isReady(function) && takePending(function, Transform::Avx2) &&
+        function.getEntryCount()->getCount() > 0)
+      candidates.push_back(&function);
   }
+  cloneForAvx2(candidates, ofFunctions);
 }
 
 } // namespace
 
 void prepareVectorising(Module &module, ModuleAnalysisManager &analyses) {
-  prepareFunctions(module, analyses, /*linkFollows=*/false);
+  prepareFunctions(module, analyses, [](const Function &) { return true; });
 }
 
-void prepareLink(Module &module, ModuleAnalysisManager &analyses) {
-  prepareFunctions(module, analyses, /*linkFollows=*/true);
+void prepareLink(Module &module, ModuleAnalysisManager &analyses, bool linkVectorises) {
+  prepareFunctions(module, analyses, [&](const Function &function) {
+    return !linkVectorises && !callsOtherFile(function);
+  });
 }
 
 bool needsFinishing(const Module &module) {

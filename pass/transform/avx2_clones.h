@@ -1,4 +1,4 @@
-// A second version of a hot function, for processors with AVX2, which is chosen at run time.
+// Second versions of hot functions, for processors with AVX2, which are chosen at run time.
 #ifndef INSTR_TRANSFORM_AVX2_CLONES_H
 #define INSTR_TRANSFORM_AVX2_CLONES_H
 
@@ -6,9 +6,10 @@
 
 namespace instr {
 
-// Call this between inlining and vectorising. It vectorises two trial copies of the function, one
-// of them for AVX2. If that one is cheaper enough, the function hands its calls on to such a clone.
-void tryAvx2Clone(llvm::Function &function, llvm::FunctionAnalysisManager &analyses);
+// Call this between inlining and vectorising. Those of `candidates` that gain enough from AVX2 get
+// two versions, and so do callers that would otherwise ask the processor too often.
+void cloneForAvx2(llvm::ArrayRef<llvm::Function *> candidates,
+                  llvm::FunctionAnalysisManager &analyses);
 
 } // namespace instr
 #endif

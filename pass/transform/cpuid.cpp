@@ -17,8 +17,11 @@ enum Answer : uint8_t { NotAsked, No, Yes };
 // CPUID's leaves, and the bits that are needed of each.
 constexpr uint32_t BasicLeaf = 1;
 constexpr uint32_t ExtendedLeaf = 7;
-constexpr uint32_t BasicEcx = 1U << 23 | 1U << 27 | 1U << 28; // POPCNT, OSXSAVE, AVX.
+constexpr uint32_t VendorLeaf = 0x80000001; // Every x86-64 processor has it.
+// MOVBE, POPCNT, OSXSAVE and AVX.
+constexpr uint32_t BasicEcx = 1U << 22 | 1U << 23 | 1U << 27 | 1U << 28;
 constexpr uint32_t ExtendedEbx = 1U << 3 | 1U << 5 | 1U << 8; // BMI1, AVX2, BMI2.
+constexpr uint32_t VendorEcx = 1U << 5;                       // LZCNT.
 constexpr uint32_t SavedState = 1U << 1 | 1U << 2;            // The kernel saves XMM and YMM.
 enum ResultRegister : uint8_t { Eax, Ebx, Ecx };
 
@@ -68,6 +71,7 @@ Function *askerIn(Module &module) {
   require(builder.CreateICmpUGE(ask(builder, "cpuid", 0, Eax), builder.getInt32(ExtendedLeaf)));
   requireAll(ask(builder, "cpuid", BasicLeaf, Ecx), BasicEcx);
   requireAll(ask(builder, "cpuid", ExtendedLeaf, Ebx), ExtendedEbx);
+  requireAll(ask(builder, "cpuid", VendorLeaf, Ecx), VendorEcx);
   requireAll(ask(builder, "xgetbv", 0, Eax), SavedState);
   answer->addIncoming(builder.getInt8(Yes), builder.GetInsertBlock());
   builder.CreateBr(end);

@@ -7,7 +7,7 @@
 namespace instr {
 
 // The features of an AVX2 clone. FMA is left out because it rounds differently.
-inline constexpr llvm::StringLiteral WideFeatures = "+avx2,+bmi,+bmi2,+popcnt";
+inline constexpr llvm::StringLiteral WideFeatures = "+avx2,+bmi,+bmi2,+lzcnt,+movbe,+popcnt";
 
 // Emits an x86-64 run-time test for WideFeatures, and leaves `builder` after it. It uses CPUID
 // itself, because the optimised program links neither our runtime nor, perhaps, libgcc.

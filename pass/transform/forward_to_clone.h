@@ -1,4 +1,4 @@
-// Sends some of a function's calls on to a clone of it.
+// Sends a function's calls on to clones of it.
 #ifndef INSTR_TRANSFORM_FORWARD_TO_CLONE_H
 #define INSTR_TRANSFORM_FORWARD_TO_CLONE_H
 
@@ -10,12 +10,18 @@ namespace instr {
 bool hasUsualConvention(const llvm::Function &function);
 bool hasUsualConvention(const llvm::CallBase &call);
 
-// Whether the function can hand a call on to its clone without the program's noticing.
+using RunTimeTest = llvm::function_ref<llvm::Value *(llvm::IRBuilder<> &)>;
+
+// Whether `dispatch`, or `forwardIf`, can be applied without the program's noticing.
+bool canDispatch(llvm::Function &function);
 bool canForward(llvm::Function &function);
 
+// Replaces the function's body with a jump to one of two clones of it.
+void dispatch(llvm::Function &function, RunTimeTest test, llvm::Function &whenTrue,
+              llvm::Function &whenFalse);
+
 // Makes the function begin with `if (test) return clone(arguments)`, and returns that call.
-llvm::CallInst *forwardIf(llvm::Function &function, llvm::Function &clone,
-                          llvm::function_ref<llvm::Value *(llvm::IRBuilder<> &)> test);
+llvm::CallInst *forwardIf(llvm::Function &function, llvm::Function &clone, RunTimeTest test);
 
 } // namespace instr
 #endif

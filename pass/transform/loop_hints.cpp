@@ -3,6 +3,7 @@
 #include "match/profile_lookup.h"
 #include "sites/loop_pragmas.h"
 #include "support/remark.h"
+#include "transform/estimated_time.h"
 
 #include <llvm/Analysis/BlockFrequencyInfo.h>
 #include <llvm/Analysis/LoopInfo.h>
@@ -54,12 +55,6 @@ Metadata *hint(LLVMContext &context, StringRef name, std::optional<uint32_t> val
 
 Metadata *evidence(LLVMContext &context, StringRef name, double part) {
   return hint(context, name, std::lround(100 * std::min(1.0, part)));
-}
-
-bool usesVectors(const Loop &loop) {
-  return any_of(loop.blocks(), [](const BasicBlock *block) {
-    return any_of(*block, [](const Instruction &each) { return each.getType()->isVectorTy(); });
-  });
 }
 
 } // namespace

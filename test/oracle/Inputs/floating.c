@@ -1,5 +1,6 @@
 // Guarded floating-point operations must neither trap nor set a flag where the guard fails.
 // Fires on x86-64 i386 address hardened: branchless
+// Fires on x86-64 hardened: avx2
 #define _GNU_SOURCE
 #include "../../support/program.h"
 
@@ -41,6 +42,19 @@ APART static size_t in_place(size_t size) {
   return size;
 }
 
+// The first loop earns these a version for AVX2, in which the rest must raise nothing new.
+#define BESIDE_VECTORS(name, statement)                                                            \
+  APART static size_t name(size_t size) {                                                          \
+    for (size_t i = 0; i < 2 * size; i++)                                                          \
+      integers[i] = (int)((unsigned)integers[i] * integers[i] * integers[i] >> (i & 7));           \
+    for (size_t i = 0; i < size / 4; i++)                                                          \
+      statement;                                                                                   \
+    return size;                                                                                   \
+  }
+
+BESIDE_VECTORS(guarded, if (valid[i] && wholes[i] != 0) doubles[i] = 8 / readings[i])
+BESIDE_VECTORS(rounded, doubles[i] = round((double)i / 4))
+
 static void fill(int unusual) {
   static const uint64_t awkward[] = {
       0x7e37e43c8800759c, 0x7ff8000000000000, 0x7ff4000000000000, 0xfff0000000000000, 1,
@@ -57,8 +71,8 @@ static void fill(int unusual) {
 }
 
 int main(int count, char **arguments) {
-  size_t (*const kernels[])(size_t) = {to_integer, to_single, from_integer, copy,
-                                       compare,    long_arm,  divide,       in_place};
+  size_t (*const kernels[])(size_t) = {to_integer, to_single, from_integer, copy,    compare,
+                                       long_arm,   divide,    in_place,     guarded, rounded};
   (void)arguments;
   for (size_t k = 0; k < sizeof kernels / sizeof *kernels; k++) {
     int raised = 0;

@@ -1,0 +1,75 @@
+#include "transform/estimated_time.h"
+
+#include "support/remark.h"
+
+#include <llvm/Analysis/BranchProbabilityInfo.h>
+#include <llvm/IR/Instructions.h>
+
+using namespace llvm;
+
+namespace instr {
+namespace {
+
+constexpr double InstructionsPerCycle = 4;
+
+using Cycles = DenseMap<const Value *, double>;
+
+// Adds when each of the block's instructions has its result, for those that depend on `ready`.
+void schedule(const BasicBlock &block, Cycles &ready, CostModel cost) {
+  for (const Instruction &instruction : make_range(block.getFirstNonPHIIt(), block.end())) {
+    double start = -1;
+    for (const Value *operand : instruction.operand_values())
+      if (const auto found = ready.find(operand); found != ready.end())
+        start = std::max(start, found->second);
+    if (start >= 0)
+      ready[&instruction] = start + cost(instruction, TargetTransformInfo::TCK_Latency);
+  }
+}
+
+// Trips overlap, except for the operations that wait for the trip before. The last trip has nothing
+// to overlap with.
+double timeOfLoop(const BasicBlock &block, double trips, double runs, double work, CostModel cost) {
+  double cyclesPerTrip = work / InstructionsPerCycle;
+  double lastTrip = 0;
+  for (const PHINode &phi : block.phis()) {
+    Cycles ready{{&phi, 0}};
+    schedule(block, ready, cost);
+    cyclesPerTrip = std::max(cyclesPerTrip, ready.lookup(phi.getIncomingValueForBlock(&block)));
+    for (const double cycles : make_second_range(ready))
+      lastTrip = std::max(lastTrip, cycles);
+  }
+  return (trips * cyclesPerTrip + runs * lastTrip) * InstructionsPerCycle;
+}
+
+} // namespace
+
+double targetCost(const Instruction &instruction, const TargetTransformInfo &target,
+                  CostKind kind) {
+  double cost = 0;
+  target.getInstructionCost(&instruction, kind).map([&](auto value) {
+    return cost = static_cast<double>(value), value;
+  });
+  return cost;
+}
+
+double estimatedTime(const BasicBlock &block, const BlockFrequencyInfo &counts, CostModel cost) {
+  const auto count = static_cast<double>(counts.getBlockProfileCount(&block).value_or(0));
+  if (count == 0)
+    return 0;
+  double work = 0;
+  for (const Instruction &instruction : block)
+    work += cost(instruction, TargetTransformInfo::TCK_RecipThroughput);
+  if (!is_contained(successors(&block), &block))
+    return count * work;
+  const BranchProbability leaves = counts.getBPI()->getEdgeProbability(&block, &block).getCompl();
+  const double runs = count * share(leaves.getNumerator(), BranchProbability::getDenominator());
+  return timeOfLoop(block, count, runs, work, cost);
+}
+
+bool usesVectors(const Loop &loop) {
+  return any_of(loop.blocks(), [](const BasicBlock *block) {
+    return any_of(*block, [](const Instruction &each) { return each.getType()->isVectorTy(); });
+  });
+}
+
+} // namespace instr
