@@ -42,12 +42,13 @@ file(GLOB_RECURSE passes CONFIGURE_DEPENDS *.cpp)
 list(REMOVE_ITEM passes ${front_end})
 add_library(instr_front_end OBJECT ${front_end})
 add_library(instr_passes OBJECT ${passes})
+add_subdirectory(library)
 
 # opt has none of Clang's symbols, and cannot load libclang-cpp, whose options clash with its own.
 # So it gets a library without the front end.
 function(add_pass_library target name)
   add_library(${target} MODULE)
-  target_link_libraries(${target} PRIVATE ${ARGN} feedback_static)
+  target_link_libraries(${target} PRIVATE ${ARGN} instr_fast_paths feedback_static)
   set_target_properties(${target} PROPERTIES
     PREFIX "" OUTPUT_NAME ${name}-${LLVM_VERSION_MAJOR}
     LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib/instr

@@ -43,6 +43,7 @@ MAY_USE = {
         "match": "support sites",
         "annotate": "support sites match",
         "codegen": "support",
+        "library": "",
         "transform": "support sites match annotate codegen",
         "link": "support annotate codegen transform",
         "trace": "support",

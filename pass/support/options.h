@@ -28,6 +28,7 @@ enum class Transform : uint8_t {
   Avx2,
   Alignment,
   Plt,
+  Library,
 };
 
 // The name by which users know it.

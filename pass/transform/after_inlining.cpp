@@ -5,6 +5,7 @@
 #include "transform/avx2_clones.h"
 #include "transform/branch_or_select.h"
 #include "transform/byte_scans.h"
+#include "transform/fast_paths.h"
 #include "transform/if_convert.h"
 #include "transform/library_calls.h"
 #include "transform/loop_hints.h"
@@ -30,9 +31,9 @@ uint64_t warmCountFor(uint64_t hotCount) {
   return std::max<uint64_t>(hotCount / 8, 1);
 }
 
-constexpr std::array LastTransforms{Transform::Scans,      Transform::Loops,
-                                    Transform::Registers,  Transform::Branches,
-                                    Transform::Branchless, Transform::Plt};
+constexpr std::array LastTransforms{
+    Transform::Scans,      Transform::Loops, Transform::Registers, Transform::Branches,
+    Transform::Branchless, Transform::Plt,   Transform::Library};
 
 void finishFunction(Function &function, FunctionAnalysisManager &analyses, uint64_t hotCount) {
   if (isPending(function, Transform::Loops))
@@ -86,6 +87,7 @@ void prepareFunctions(Module &module, ModuleAnalysisManager &analyses,
 
 void prepareVectorising(Module &module, ModuleAnalysisManager &analyses) {
   prepareFunctions(module, analyses, [](const Function &) { return true; });
+  addFastPaths(module, analyses);
 }
 
 void prepareLink(Module &module, ModuleAnalysisManager &analyses, bool linkVectorises) {
@@ -102,6 +104,7 @@ bool needsFinishing(const Module &module) {
 }
 
 void finishOptimising(Module &module, ModuleAnalysisManager &analyses) {
+  addFastPaths(module, analyses); // Not every link has a step before the vectoriser.
   FunctionAnalysisManager &ofFunctions = functionAnalyses(module, analyses);
   const uint64_t hotCount =
       analyses.getResult<ProfileSummaryAnalysis>(module).getOrCompHotCountThreshold();

@@ -9,6 +9,7 @@
 #include "transform/arguments.h"
 #include "transform/branch_or_select.h"
 #include "transform/divisors.h"
+#include "transform/fast_path_code.h"
 #include "transform/library_calls.h"
 #include "transform/loop_hints.h"
 #include "transform/prefetch.h"
@@ -121,6 +122,9 @@ void markPending(Function &function, const Options &options) {
         Transform::Plt})
     if (options.wants(transform))
       setPending(function, transform);
+  // A build that is measured would count or trace the fast paths as the program's own code.
+  if (options.wants(Transform::Library) && options.createFolder.empty())
+    setPending(function, Transform::Library);
 }
 
 } // namespace
@@ -142,6 +146,7 @@ void applyFeedback(Module &module, ModuleAnalysisManager &analyses, Compilation 
   subjects.clear(); // This removes their markers.
   transformer.finish();
   relabelClones(module);
+  announceCustomPrintf(module);
   for (Function &function : module)
     if (isForSpeed(function))
       markPending(function, options);

@@ -26,14 +26,6 @@ constexpr double MinEarlyShare = 0.3;
 // A call attribute. Its value is the number of calls that ended early, a slash, and the total.
 constexpr StringLiteral EndsEarly = "instr-ends-early";
 
-// A sanitizer checks more of a call than the shortcut reads, and has its own results.
-bool isIntercepted(const Function &function) {
-  return any_of(ArrayRef<Attribute::AttrKind>{Attribute::SanitizeAddress,
-                                              Attribute::SanitizeHWAddress,
-                                              Attribute::SanitizeMemory, Attribute::SanitizeThread},
-                [&](Attribute::AttrKind kind) { return function.hasFnAttribute(kind); });
-}
-
 // Whether `use` gives the same for all negative values, and for all positive ones.
 bool testsSign(const User &use) {
   const auto *bound =
@@ -55,9 +47,29 @@ bool testsSign(const User &use) {
          isDecided({APInt(bits, 1), APInt::getSignedMinValue(bits)});
 }
 
-// The standard fixes only the sign of a comparison's result. Its size differs between libraries,
-// processors and even lengths, so a shortcut is right only where nothing can see the size.
-bool usesOnlySign(const CallInst &call) {
+bool isComparison(const CallInst &call) {
+  return !isa<MemIntrinsic>(call) && call.getType()->isIntegerTy();
+}
+
+void compareFirstBytes(CallInst &call, uint64_t early, uint64_t total) {
+  remark(call, "strings", "the first bytes differed in {0:P0} of about {1} comparisons",
+         share(early, total), total);
+  IRBuilder<> before(&call);
+  Value *difference = firstByteDifference(before, call);
+  addShortcut(call, before.CreateIsNotNull(difference), early, total,
+              [&](IRBuilder<> &) { return difference; });
+}
+
+} // namespace
+
+bool isIntercepted(const Function &function) {
+  return any_of(ArrayRef<Attribute::AttrKind>{Attribute::SanitizeAddress,
+                                              Attribute::SanitizeHWAddress,
+                                              Attribute::SanitizeMemory, Attribute::SanitizeThread},
+                [&](Attribute::AttrKind kind) { return function.hasFnAttribute(kind); });
+}
+
+bool usesOnlySign(const CallBase &call) {
   SmallSetVector<const Value *, 8> copies;
   copies.insert(&call);
   for (size_t i = 0; i < copies.size(); i++)
@@ -76,21 +88,6 @@ bool usesOnlySign(const CallInst &call) {
     }
   return true;
 }
-
-bool isComparison(const CallInst &call) {
-  return !isa<MemIntrinsic>(call) && call.getType()->isIntegerTy();
-}
-
-void compareFirstBytes(CallInst &call, uint64_t early, uint64_t total) {
-  remark(call, "strings", "the first bytes differed in {0:P0} of about {1} comparisons",
-         share(early, total), total);
-  IRBuilder<> before(&call);
-  Value *difference = firstByteDifference(before, call);
-  addShortcut(call, before.CreateIsNotNull(difference), early, total,
-              [&](IRBuilder<> &) { return difference; });
-}
-
-} // namespace
 
 void specialiseSize(const ValueSite &site, const fb_record &record) {
   const auto *call = dyn_cast<CallInst>(site.operand->getUser());

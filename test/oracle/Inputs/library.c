@@ -1,5 +1,5 @@
 // A shortcut for a library call must give the library's own value, errno and flags.
-// Fires on x86-64 hardened: strings divisors
+// Fires on x86-64 hardened: strings divisors library
 // Fires on x86-64 i386 x87: sizes
 #include "../../support/program.h"
 

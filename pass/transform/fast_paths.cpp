@@ -1,0 +1,212 @@
+#include "transform/fast_paths.h"
+
+#include "annotate/weights.h"
+#include "support/pending.h"
+#include "support/remark.h"
+#include "support/run_once_pass.h"
+#include "support/target_features.h"
+#include "transform/fast_path_code.h"
+#include "transform/library_calls.h"
+
+#include <llvm/ADT/SetVector.h>
+#include <llvm/Analysis/BlockFrequencyInfo.h>
+#include <llvm/Analysis/ProfileSummaryInfo.h>
+#include <llvm/Analysis/ValueTracking.h>
+#include <llvm/Demangle/Demangle.h>
+#include <llvm/IR/IRBuilder.h>
+#include <llvm/IR/InstIterator.h>
+#include <llvm/IR/IntrinsicInst.h>
+#include <llvm/IR/MDBuilder.h>
+#include <llvm/TargetParser/Triple.h>
+#include <llvm/Transforms/Utils/BasicBlockUtils.h>
+#include <llvm/Transforms/Utils/Cloning.h>
+#include <llvm/Transforms/Utils/Local.h>
+
+using namespace llvm;
+
+namespace instr {
+namespace {
+
+constexpr uint64_t FewestLibraryCalls = 50;
+constexpr size_t LongestConstantText = 4;
+
+struct LibraryCall {
+  CallBase *call;
+  const FastPath *path;
+  uint64_t count;
+};
+
+bool suitsFastPaths(const Function &function) {
+  const Triple target(function.getParent()->getTargetTriple());
+  return target.getArch() == Triple::x86_64 && target.isOSLinux() &&
+         target.getEnvironment() == Triple::GNU && !isX86Without(function, "sse2") &&
+         !isIntercepted(function) && !function.hasFnAttribute(Attribute::StrictFP) &&
+         !function.hasFnAttribute("no-builtins") &&
+         !function.hasFnAttribute(Attribute::NoImplicitFloat);
+}
+
+// The name of the function that `call` will reach, if it is a plain call.
+StringRef symbolOf(const CallBase &call) {
+  if (const auto *copy = dyn_cast<MemTransferInst>(&call)) {
+    if (copy->isVolatile() || isa<Constant>(copy->getLength()))
+      return "";
+    return copy->getIntrinsicID() == Intrinsic::memcpy    ? "memcpy"
+           : copy->getIntrinsicID() == Intrinsic::memmove ? "memmove"
+                                                          : "";
+  }
+  const Function *callee = call.getCalledFunction();
+  return callee && !call.isNoBuiltin() && !call.isMustTailCall() && !call.hasOperandBundles() &&
+                 call.getCallingConv() == CallingConv::C
+             ? callee->getName()
+             : "";
+}
+
+// What is not known here is found out when the program starts; see library/startup.c.
+bool isProgramsOwn(const Module &module, StringRef symbol) {
+  const GlobalValue *value = module.getNamedValue(symbol);
+  // Without PIC, every function counts as local.
+  return value && (!value->isDeclarationForLinker() ||
+                   (value->isDSOLocal() && module.getPICLevel() != PICLevel::NotPIC));
+}
+
+bool meetsCondition(const CallBase &call, const FastPath &path) {
+  StringRef text;
+  switch (path.condition) {
+  case FastPath::SignOnly:
+    // LLVM expands a comparison of constant size by itself.
+    return usesOnlySign(call) && !(is_contained({"memcmp", "bcmp"}, path.symbol) &&
+                                   call.arg_size() == 3 && isa<Constant>(call.getArgOperand(2)));
+  case FastPath::ConstantText:
+    return call.arg_size() > 1 && call.getArgOperand(1)->getType()->isPointerTy() &&
+           getConstantStringInfo(call.getArgOperand(1), text) && text.size() <= LongestConstantText;
+  case FastPath::Always:
+    break;
+  }
+  return true;
+}
+
+void findLibraryCalls(Function &function, FunctionAnalysisManager &analyses, uint64_t hotCount,
+                      SmallVectorImpl<LibraryCall> &found) {
+  for (Instruction &instruction : instructions(function)) {
+    auto *call = dyn_cast<CallBase>(&instruction);
+    const FastPath *path = call ? fastPathOf(symbolOf(*call)) : nullptr;
+    if (!path || function.hasFnAttribute(("no-builtin-" + path->symbol).str()) ||
+        isProgramsOwn(*function.getParent(), path->symbol) || !meetsCondition(*call, *path))
+      continue;
+    const auto &counts = analyses.getResult<BlockFrequencyAnalysis>(function);
+    const uint64_t count = counts.getBlockProfileCount(call->getParent()).value_or(0);
+    if (count >= std::max(hotCount / path->saving, FewestLibraryCalls))
+      found.push_back({call, path, count});
+  }
+}
+
+// A program may declare a function of the same name in another way.
+bool hasSameType(const CallBase &call, const Function &fast) {
+  if (!isa<IntrinsicInst>(call))
+    return call.getFunctionType() == fast.getFunctionType();
+  return all_of(fast.args(), [&](const Argument &parameter) {
+    return call.getArgOperand(parameter.getArgNo())->getType() == parameter.getType();
+  });
+}
+
+// Gives `call` a basic block of its own. Returns the one in which the program goes on, which has no
+// other predecessor.
+BasicBlock *isolate(CallBase &call) {
+  BasicBlock *block = call.getParent()->splitBasicBlock(&call);
+  auto *invoke = dyn_cast<InvokeInst>(&call);
+  if (!invoke)
+    return block->splitBasicBlock(call.getNextNode());
+  BasicBlock *next = invoke->getNormalDest();
+  BasicBlock *edge = BasicBlock::Create(call.getContext(), "", call.getFunction(), next);
+  BranchInst::Create(next, edge);
+  next->replacePhiUsesWith(block, edge);
+  invoke->setNormalDest(edge);
+  return edge;
+}
+
+void addFastPath(CallBase &call, Function &fast, GlobalVariable &enabled) {
+  BasicBlock *head = call.getParent();
+  BasicBlock *tail = isolate(call);
+  BasicBlock *slow = call.getParent();
+  BasicBlock *attempt = BasicBlock::Create(call.getContext(), "", call.getFunction(), slow);
+  head->getTerminator()->eraseFromParent();
+  IRBuilder<> builder(head);
+  builder.SetCurrentDebugLocation(call.getDebugLoc());
+  MDNode *likely = MDBuilder(call.getContext()).createBranchWeights(100, 1);
+  builder.CreateCondBr(builder.CreateIsNotNull(builder.CreateLoad(builder.getInt8Ty(), &enabled)),
+                       attempt, slow, likely);
+
+  builder.SetInsertPoint(attempt);
+  SmallVector<Value *> arguments(call.args());
+  if (!fast.isVarArg())
+    arguments.truncate(fast.arg_size());
+  CallInst *result = builder.CreateCall(&fast, arguments);
+  if (fast.isVarArg()) {
+    for (unsigned i = fast.arg_size(); i < call.arg_size(); i++)
+      result->setAttributes(result->getAttributes().addParamAttributes(
+          call.getContext(), i,
+          AttrBuilder(call.getContext(), call.getAttributes().getParamAttrs(i))));
+    builder.CreateCondBr(builder.CreateIsNotNeg(result), tail, slow, likely);
+  } else {
+    builder.CreateBr(tail);
+  }
+  if (!call.use_empty()) {
+    builder.SetInsertPoint(tail, tail->begin());
+    PHINode *either = builder.CreatePHI(call.getType(), 2);
+    call.replaceAllUsesWith(either);
+    either->addIncoming(result, attempt);
+    either->addIncoming(&call, slow);
+  }
+  if (fast.isVarArg())
+    return;
+
+  InlineFunctionInfo inlined;
+  InlineFunction(*result, inlined);
+  for (CallBase *inner : inlined.InlinedCallSites)
+    if (FastPathCode::declines(*inner)) {
+      BasicBlock *block = inner->getParent();
+      changeToUnreachable(inner);
+      ReplaceInstWithInst(block->getTerminator(), BranchInst::Create(slow));
+    }
+}
+
+std::string readableName(StringRef symbol) {
+  const std::string name = demangle(symbol);
+  const StringRef function = StringRef(name).split('(').first;
+  return function.contains("basic_string") ? ("std::string::" + function.rsplit("::").second).str()
+                                           : function.str();
+}
+
+} // namespace
+
+void addFastPaths(Module &module, ModuleAnalysisManager &analyses) {
+  FunctionAnalysisManager &ofFunctions = functionAnalyses(module, analyses);
+  const uint64_t hotCount =
+      analyses.getResult<ProfileSummaryAnalysis>(module).getOrCompHotCountThreshold();
+  SmallVector<LibraryCall> calls;
+  for (Function &function : module)
+    if (isForSpeed(function) && takePending(function, Transform::Library) &&
+        suitsFastPaths(function))
+      findLibraryCalls(function, ofFunctions, hotCount, calls);
+  if (calls.empty())
+    return;
+
+  SetVector<const FastPath *> paths;
+  for (const LibraryCall &each : calls)
+    paths.insert(each.path);
+  FastPathCode code(module, paths.getArrayRef());
+  SetVector<StringRef> replaced;
+  for (const auto &[call, path, count] : calls) {
+    Function &fast = code.functionOf(*path);
+    if (!hasSameType(*call, fast))
+      continue;
+    remark(*call, "library", "{0} was called about {1} times, and gets a fast path",
+           readableName(path->symbol), count);
+    addFastPath(*call, fast, code.enabled());
+    replaced.insert(path->symbol);
+    ofFunctions.invalidate(*call->getFunction(), PreservedAnalyses::none());
+  }
+  code.finish(replaced.getArrayRef());
+}
+
+} // namespace instr

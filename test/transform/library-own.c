@@ -1,0 +1,33 @@
+// A program's own function is called, wherever it is defined and whatever training used.
+// RUN: %instr cc --create=%t.fb -O2 %s -o %t.train && %t.train | FileCheck %s --check-prefix=SYSTEM
+// DEFINE: %{use} = %instr cc --use=%t.fb -O2 -w %s -o %t
+// DEFINE: %{own} = %S/Inputs/own-library.c
+// Only a constructor that turns the fast paths on asks where the ctype tables are.
+// RUN: for flags in -flto=thin -flto -fno-lto -fuse-ld=gold '-fno-pic -no-pie'; do \
+// RUN:   %{use} $flags && %t | FileCheck %s --check-prefix=SYSTEM && \
+// RUN:   env LD_DEBUG=bindings %t 2>&1 | grep 'symbol .__ctype_b_loc' && \
+// RUN:   %{use} $flags -DOWN_GETC %{own} && %t | FileCheck %s --check-prefix=GETC && \
+// RUN:   %{use} $flags -DOWN_CONVERSION %{own} && %t | FileCheck %s --check-prefix=STARS || exit 1; done
+// RUN: %clang -O2 -fPIC -shared -DOWN_GETC %{own} -o %t.so
+// RUN: %{use} && env LD_PRELOAD=%t.so %t | FileCheck %s --check-prefix=GETC
+// RUN: %{use} -static && %t | FileCheck %s --check-prefix=SYSTEM
+//
+// The program needs no library that it did not need before.
+// RUN: %{use} && llvm-readelf -d %t | grep NEEDED | not grep -v libc.so.6
+// SYSTEM: {{^}}0 10000{{$}}
+// GETC:   {{^}}10000 10000{{$}}
+// STARS:  {{^}}0 70000{{$}}
+#include <stdio.h>
+
+int main(void) {
+  FILE *zeros = fopen("/dev/zero", "r");
+  int sum = 0;
+  int length = 0;
+  for (int i = 0; i < 10000; i++) {
+    char text[20];
+    sum += getc(zeros);
+    length += snprintf(text, sizeof text, "%x", i % 16);
+  }
+  printf("%d %d\n", sum, length);
+  return 0;
+}
