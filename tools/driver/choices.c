@@ -12,6 +12,9 @@
 /* Those that change only the link come first, as they are the quickest to try. With feedback, LLVM
  * optimises cold code for size, so the rest act on the code that ran. */
 static const choice table[] = {
+    {"allocator", "mimalloc", .link_option = "--instr-allocator=mimalloc"},
+    {"allocator", "system", .link_option = "--instr-allocator=system"},
+    {"huge-pages", "off", .link_option = "--instr-no-huge-pages"},
     {"lto", "full", .link_option = "--instr-lto=full"},
     {"lto", "thin", .link_option = "--instr-lto=thin"},
     {"lto", "none", .link_option = "--instr-no-lto"},
