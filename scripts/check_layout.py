@@ -59,7 +59,9 @@ MAY_USE = {
         "trace": "support analysis",
         "driver": "support analysis /loader/passes.h",
         "export": "support analysis trace",
-        "report": "support analysis trace",
+        "remarks": "",
+        "report": "support analysis trace remarks /tools/driver/cc_toolchain.h "
+                  "/tools/driver/object_files.h",
         "link": "support driver",
     },
 }

@@ -25,6 +25,7 @@ install(TARGETS instr_link DESTINATION lib)
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.c)
 list(REMOVE_ITEM sources ${shared_sources} ${link_sources})
+list(FILTER sources EXCLUDE REGEX "/remarks/[^/]*$")
 add_executable(instr_command ${sources})
 set_target_properties(instr_command PROPERTIES OUTPUT_NAME instr)
 target_link_libraries(instr_command PRIVATE instr_tools)

@@ -1,6 +1,7 @@
 #include "link/embed_ir.h"
 
 #include "abi/embedded_ir.h"
+#include "abi/remarks.h"
 #include "link/file_boundaries.h"
 
 #include <llvm/ADT/StringExtras.h>
@@ -8,6 +9,7 @@
 #include <llvm/Bitcode/BitcodeWriter.h>
 #include <llvm/Config/llvm-config.h>
 #include <llvm/IR/DebugInfo.h>
+#include <llvm/IR/DiagnosticInfo.h>
 #include <llvm/IR/InlineAsm.h>
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/Module.h>
@@ -65,6 +67,15 @@ bool hasEntries(const Module &module, StringRef list) {
   return variable && variable->getValueType()->getArrayNumElements() > 0;
 }
 
+// Tells the reader of a remark file that the rest of it describes code which LTO will discard.
+void remarkOnSaving(const Module &module) {
+  const auto defined = find_if(module, [](const Function &function) { return !function.empty(); });
+  if (defined != module.end() && module.getContext().getLLVMRemarkStreamer())
+    module.getContext().diagnose(
+        OptimizationRemarkAnalysis("instr", INSTR_SAVED_IR_REMARK, &*defined)
+        << "the IR is saved for the link");
+}
+
 void makeEmpty(Module &module, ModuleAnalysisManager &analyses) {
   analyses.clear();
   StripDebugInfo(module);
@@ -102,6 +113,7 @@ void embedIr(Module &module, ModuleAnalysisManager &analyses, unsigned optimisat
   WriteBitcodeToFile(module, stream, /*ShouldPreserveUseListOrder=*/false,
                      &analyses.getResult<ModuleSummaryIndexAnalysis>(module),
                      /*GenerateHash=*/true);
+  remarkOnSaving(module);
   if (!keepsMachineCode)
     makeEmpty(module, analyses);
   embedBufferInModule(module, MemoryBufferRef(bytes, ""), INSTR_IR_SECTION);

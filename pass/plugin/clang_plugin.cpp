@@ -1,4 +1,5 @@
 // The entry point: reads the arguments and hooks instr into Clang's front end and optimiser.
+#include "abi/remarks.h"
 #include "ast/consumer.h"
 #include "link/code_generator_hook.h"
 #include "match/profile_lookup.h"
@@ -15,6 +16,7 @@
 #include <clang/Lex/PreprocessorOptions.h>
 #include <llvm/Support/FileSystem.h>
 #include <llvm/Support/Path.h>
+#include <llvm/Support/Process.h>
 
 using namespace clang;
 
@@ -103,7 +105,24 @@ void reconcile(Options &options, const CompilerInstance &compiler) {
     options.turnOff(Transform::Avx2);
 }
 
+void configureRemarks(CodeGenOptions &options, const Options &own) {
+  if (!own.remarkFolder.empty() && options.OptRecordFile.empty()) {
+    options.OptRecordFile =
+        (own.remarkFolder + "/" + llvm::Twine(llvm::sys::Process::getProcessId()) + "-" +
+         llvm::Twine(llvm::sys::Process::GetRandomNumber()) + INSTR_COMPILE_REMARKS)
+            .str();
+    options.OptRecordPasses = INSTR_REMARK_PASSES;
+    options.OptRecordFormat = "yaml";
+    if (options.getDebugInfo() == llvm::codegenoptions::NoDebugInfo)
+      options.setDebugInfo(llvm::codegenoptions::LocTrackingOnly);
+  }
+  // The report weighs the remarks on a site's inlined copies by their counts.
+  if (!options.OptRecordFile.empty() && !own.usePaths.empty())
+    options.DiagnosticsWithHotness = true;
+}
+
 void configure(CodeGenOptions &options, const llvm::Triple &target, Compilation &compilation) {
+  configureRemarks(options, compilation.options());
   compilation.optimising = options.OptimizationLevel > 0;
   compilation.optimisationLevel = options.OptimizationLevel;
   compilation.mayFeedLto = options.PrepareForLTO || compilation.options().emitsIr;

@@ -41,13 +41,11 @@ static uint64_t less_or_zero(uint64_t count, uint64_t part) {
   return count > part ? count - part : 0;
 }
 
-/* Binary search: returns the index of the first function whose linkage name is `name` or sorts
- * after it. */
-static size_t first_named(const fb_function *const *functions, size_t count, const char *name) {
+size_t first_named(const call_graph *graph, const char *name) {
   size_t low = 0;
-  for (size_t high = count; low < high;) {
+  for (size_t high = graph->function_count; low < high;) {
     size_t middle = low + (high - low) / 2;
-    if (strcmp(fb_function_identity(functions[middle])->name, name) < 0)
+    if (strcmp(graph->nodes[middle].linkage_name, name) < 0)
       low = middle + 1;
     else
       high = middle;
@@ -93,7 +91,7 @@ static size_t find_callee(const builder *state, const fb_identity *caller, const
   size_t count = state->graph.function_count;
   size_t best = no_node;
   int best_rank = 0;
-  for (size_t i = first_named(state->functions, count, target->name);
+  for (size_t i = first_named(&state->graph, target->name);
        i < count && strcmp(state->graph.nodes[i].linkage_name, target->name) == 0; i++) {
     int rank = likelihood(state, caller, state->functions[i], target);
     if (rank > best_rank) {

@@ -46,6 +46,9 @@ call_graph build_call_graph(const fb_profile *profile, const fb_function *const 
                             size_t count);
 void free_call_graph(call_graph *graph);
 
+/* The index of the first function whose linkage name is `name` or sorts after it. */
+size_t first_named(const call_graph *graph, const char *name);
+
 /* The function's outside calls, unless it is one that the C library runs at the start, as main. */
 uint64_t unexplained_calls(const graph_node *node);
 

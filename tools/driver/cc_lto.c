@@ -1,5 +1,6 @@
 #include "driver/cc_lto.h"
 
+#include "driver/cc_remarks.h"
 #include "driver/object_ir.h"
 
 #include <libiberty/libiberty.h>
@@ -71,6 +72,10 @@ static void add_link_step(word_list *list, const lto_plan *plan, const toolchain
   if (line->is_training || plan->options.allocator)
     add_for_linker(
         list, "--instr-allocator=", line->is_training ? "system" : plan->options.allocator, "");
+  char *remark_file = link_remark_file(line);
+  if (remark_file)
+    add_for_linker(list, "--instr-remark-file=", remark_file, "");
+  free(remark_file);
   if (line->wants_remarks)
     add_for_linker(list, "--instr-remarks", "", "");
 }

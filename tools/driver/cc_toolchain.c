@@ -58,12 +58,19 @@ static char *find_clang(const pass_list *passes) {
   return found;
 }
 
+char *find_prefix(void) {
+  char *prefix = realpath("/proc/self/exe", NULL);
+  if (!prefix)
+    fail_on("/proc/self/exe");
+  for (int level = 0; prefix && level < 2 && *prefix; level++)
+    *strrchr(prefix, '/') = '\0';
+  return prefix;
+}
+
 bool find_toolchain(const char *clang, toolchain *tools) {
-  *tools = (toolchain){.prefix = realpath("/proc/self/exe", NULL)};
+  *tools = (toolchain){.prefix = find_prefix()};
   if (!tools->prefix)
-    return fail_on("/proc/self/exe");
-  for (int level = 0; level < 2 && *tools->prefix; level++)
-    *strrchr(tools->prefix, '/') = '\0';
+    return false;
   tools->plugin = concat(tools->prefix, "/lib/instr.so", NULL);
   pass_list passes;
   if (!list_passes(tools->plugin, &passes))

@@ -10,6 +10,10 @@ typedef struct {
   char *clang;
 } toolchain;
 
+/* Returns the folder that holds bin/ and lib/, which the caller frees, or NULL after printing why.
+ */
+char *find_prefix(void);
+
 /* `clang` is the user's choice, or NULL. On failure, prints why and returns false. Either way the
  * caller frees *tools. */
 bool find_toolchain(const char *clang, toolchain *tools);

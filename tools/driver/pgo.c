@@ -3,6 +3,7 @@
 #include "driver/choices_file.h"
 #include "driver/object_files.h"
 #include "driver/pgo_build.h"
+#include "driver/pgo_report.h"
 #include "driver/pgo_time.h"
 #include "driver/pgo_tune.h"
 #include "support/command.h"
@@ -166,12 +167,15 @@ static int run_cycle(cycle *state) {
   } while (state->builder.replaced_leftovers);
   if (!state->builder.has_feedback)
     return fail("training left no feedback; --train must run a program that --build made");
-  if (!build(state, "Building with feedback", "--use", state->work.feedback) ||
+  bool is_built = start_saving_remarks(&state->work) &&
+                  build(state, "Building with feedback", "--use", state->work.feedback);
+  if (!stop_saving_remarks(&state->work) || !is_built ||
       (state->wanted->tunes && !tune_build(state)) || (timed && !time_with_feedback(state)))
     return EXIT_FAILURE;
   int status = say_what_applied(state);
   if (timed)
     print_speed_up(&state->speed);
+  finish_with_report(&state->work);
   return status;
 }
 

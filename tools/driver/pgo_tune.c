@@ -1,6 +1,7 @@
 #include "driver/pgo_tune.h"
 
 #include "driver/choices_file.h"
+#include "driver/pgo_report.h"
 #include "driver/pgo_trial.h"
 #include "support/command.h"
 #include "support/file.h"
@@ -211,7 +212,9 @@ static verdict search(tuning *state) {
 static bool make_final_build(tuning *state, bool was_interrupted) {
   printf("== Making the final build%s\n", was_interrupted ? "; interrupt again to give up" : "");
   snprintf(state->label, sizeof state->label, "   final build");
-  bool is_built = build_into_log(state, INFINITY, false);
+  bool is_built =
+      start_saving_remarks(state->builder->work) && build_into_log(state, INFINITY, false);
+  is_built &= stop_saving_remarks(state->builder->work);
   clear_step();
   if (is_built)
     return true;

@@ -175,6 +175,8 @@ static bool write_scripts(const work_folder *work, const char *subcommand, const
     add_word(&words, "--no-huge-pages");
   if (work->link.allocator)
     ADD_WORDS(&words, "--allocator", work->link.allocator);
+  if (work->remarks_flag)
+    add_word(&words, work->remarks_flag);
   if (work->choices)
     ADD_WORDS(&words, "--choices", work->choices);
   bool written = true;

@@ -28,6 +28,7 @@ typedef struct {
   char *tuning_log;
   const char *choices; /* A list that stands in for the tuning file, or NULL. */
   link_options link;   /* Passed on to `instr cc`. */
+  char *remarks_flag;  /* Passed on to `instr cc`, unless it is NULL. */
 } work_folder;
 
 /* Makes the folder, and points this process's environment at it. The caller frees *work, even

@@ -40,6 +40,8 @@ static bool take_own_option(link_line *line, const char *word) {
     line->retry = xstrdup(value + 1);
   else if (is_among(word, "--instr-log=*"))
     line->log = xstrdup(value + 1);
+  else if (is_among(word, "--instr-remark-file=*"))
+    line->remark_file = xstrdup(value + 1);
   else if (is_among(word, "--instr-use=*"))
     append_path(&line->feedback, value + 1);
   else if (is_among(word, "--instr-llvm=*"))
@@ -160,5 +162,6 @@ void free_link_line(link_line *line) {
   free(line->linker);
   free(line->retry);
   free(line->log);
+  free(line->remark_file);
   free_paths(&line->feedback);
 }

@@ -27,9 +27,10 @@ typedef struct {
 
   /* What `instr cc` tells the link step, by options that start with --instr-. */
   char *clang;
-  char *linker; /* The name in the build's -fuse-ld, or NULL. */
-  char *retry;  /* To be created if the link needs the machine code that some input lacks. */
-  char *log;    /* That of `instr pgo`, or NULL. */
+  char *linker;      /* The name in the build's -fuse-ld, or NULL. */
+  char *retry;       /* To be created if the link needs the machine code that some input lacks. */
+  char *log;         /* That of `instr pgo`, or NULL. */
+  char *remark_file; /* Where LTO is to save its remarks, or NULL. */
   path_list feedback;
   word_list llvm_options; /* For the optimiser in the link. */
   bool wants_full_lto;

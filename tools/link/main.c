@@ -10,6 +10,7 @@
 #include "link/extract.h"
 #include "link/function_order.h"
 #include "link/llvm_tools.h"
+#include "link/remark_files.h"
 #include "support/memory.h"
 #include "support/messages.h"
 #include "support/text.h"
@@ -90,6 +91,7 @@ static void load_link_plugin(const link_job *job, word_list *words, bool is_lld)
     ADD_WORDS(words, "-plugin", plugin);
   }
   free(plugin);
+  add_remark_options(words, job->line.remark_file);
 }
 
 /* The line as it was given. */
@@ -99,6 +101,7 @@ static int link_as_asked(const link_job *job, bool prefers_lld, bool quietly) {
   add_words(&words, (const char *const *)line->words.words);
   if (line->has_own_lto || job->found.has_bitcode)
     load_link_plugin(job, &words, (prefers_lld || line->linker) && uses_lld(line));
+  remove_remark_files(line->remark_file);
   return run_tool(&words, job->scratch, quietly);
 }
 
@@ -176,6 +179,7 @@ static int link_ir(const link_job *job, bool is_full) {
     input += is_input;
   }
   load_link_plugin(job, &words, uses_lld(line));
+  remove_remark_files(line->remark_file);
   return run_tool(&words, job->scratch, true);
 }
 

@@ -6,16 +6,15 @@
 #include "report/files.h"
 
 #include "support/dynamic_array.h"
-#include "support/file.h"
 #include "support/memory.h"
 #include "support/messages.h"
 #include "support/text.h"
+#include "support/text_file.h"
 
 #include <ctype.h>
 #include <inttypes.h>
 #include <string.h>
 #include <sys/stat.h>
-#include <unistd.h>
 
 typedef struct {
   char *text; /* NULL if it could not be read. Every line ends in \n, or in the final NUL. */
@@ -72,27 +71,15 @@ static void split_lines(source *file, size_t size) {
 }
 
 static source read_source(const char *path, struct timespec feedback_time) {
-  source file = {0};
-  int descriptor = -1;
-  struct stat status;
-  fb_problem problem = fb_file_open(path, &descriptor);
-  if (!problem && fstat(descriptor, &status) != 0)
-    problem = fb_system_problem();
-  if (!problem) {
-    file.is_newer = is_later(status.st_mtim, feedback_time);
-    file.text = allocate((size_t)status.st_size + 1, 1);
-    problem = fb_file_read(descriptor, 0, file.text, (size_t)status.st_size);
-  }
-  if (descriptor >= 0)
-    close(descriptor);
-  if (!problem) {
-    split_lines(&file, (size_t)status.st_size);
-    return file;
-  }
-  free(file.text);
+  size_t size = 0;
   fb_error error;
-  fb_report(&error, path, problem);
-  return (source){.problem = formatted("%s", error.message)};
+  source file = {.text = read_text_file(path, &size, &error)};
+  if (!file.text)
+    return (source){.problem = formatted("%s", error.message)};
+  struct stat status;
+  file.is_newer = stat(path, &status) == 0 && is_later(status.st_mtim, feedback_time);
+  split_lines(&file, size);
+  return file;
 }
 
 /* Reads only the files in which some position has a line. Open64's feedback names files, but has no
@@ -219,15 +206,38 @@ static void write_file(json_writer *json, const char *path, const source *file) 
   write_close(json, '}');
 }
 
-void write_report_files(json_writer *json, const report_subject *subject) {
-  enum { MOST_WARNINGS = 10 };
+static source *check_sources(const report_subject *subject, bool reads_text) {
   const call_graph *graph = &subject->graph;
   source *sources = allocate(graph->file_count, sizeof *sources);
-  if (!subject->options->without_source)
+  if (reads_text)
     read_sources(sources, subject);
   for (size_t i = 0; i < graph->function_count; i++)
     check_function(sources, graph, &graph->nodes[i]);
+  return sources;
+}
 
+static void free_source(source *file) {
+  free(file->text);
+  free(file->line_starts);
+  free(file->problem);
+  free(file->mismatch);
+}
+
+bool *find_edited_files(const report_subject *subject) {
+  source *sources = check_sources(subject, true);
+  bool *is_edited = allocate(subject->graph.file_count, sizeof *is_edited);
+  for (size_t i = 0; i < subject->graph.file_count; i++) {
+    is_edited[i] = sources[i].mismatch != NULL;
+    free_source(&sources[i]);
+  }
+  free(sources);
+  return is_edited;
+}
+
+void write_report_files(json_writer *json, const report_subject *subject) {
+  enum { MOST_WARNINGS = 10 };
+  const call_graph *graph = &subject->graph;
+  source *sources = check_sources(subject, !subject->options->without_source);
   size_t warnings = 0;
   write_open(json, "files", '[');
   for (size_t i = 0; i < graph->file_count; i++) {
@@ -235,10 +245,7 @@ void write_report_files(json_writer *json, const report_subject *subject) {
     if ((file->problem || file->mismatch || file->is_newer) && ++warnings <= MOST_WARNINGS)
       warn_of(graph->files[i], file);
     write_file(json, graph->files[i], file);
-    free(file->text);
-    free(file->line_starts);
-    free(file->problem);
-    free(file->mismatch);
+    free_source(file);
   }
   write_close(json, ']');
   if (warnings > MOST_WARNINGS)

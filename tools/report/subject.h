@@ -5,6 +5,7 @@
 #define INSTR_REPORT_SUBJECT_H
 
 #include "analysis/call_graph.h"
+#include "report/remark_files.h"
 #include "support/json.h"
 #include "trace/costs.h"
 
@@ -12,6 +13,9 @@ typedef struct {
   bool without_source;
   char **path_maps; /* Each is OLD=NEW. */
   size_t path_map_count;
+  uint64_t decisions_to_print;
+  path_list feedback;
+  path_list remark_files;
   extras extras;
 } report_options;
 
@@ -19,6 +23,8 @@ typedef struct {
   fb_profile *profile;
   call_graph graph;
   const report_options *options;
+  place_index places;
+  decision_list decisions;
 } report_subject;
 
 #endif

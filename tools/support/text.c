@@ -118,3 +118,21 @@ char *demangle(const char *name, bool with_parameters) {
     return checked(strndup(plain.text, plain.length));
   return checked(strdup(name));
 }
+
+char *brief_name(const char *name) {
+  char *text = demangle(name, false);
+  char *end = text;
+  size_t depth = 0;
+  for (const char *at = text; *at; at++) {
+    /* An operator's angle brackets open and close nothing. */
+    size_t length = strncmp(at, "operator", 8) == 0 ? 8 + strspn(at + 8, "<=>-") : 1;
+    depth -= depth && *at == '>';
+    bool opens = *at == '<';
+    if (!depth)
+      end = (char *)memmove(end, at, length) + length;
+    depth += opens;
+    at += length - 1;
+  }
+  *end = '\0';
+  return text;
+}

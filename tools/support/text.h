@@ -28,4 +28,7 @@ char *to_utf8(const char *text);
 /* Returns the C++ name for a linkage name, or else a copy of it. The caller frees it. */
 char *demangle(const char *name, bool with_parameters);
 
+/* The same without parameters, and with `<>` for the arguments of each template. */
+char *brief_name(const char *name);
+
 #endif

@@ -130,6 +130,7 @@ function loadModel() {
   model.sources = ranked(model.files.filter(file => file.path && file.lines.size), file => file.self);
   model.total = sum(model.instrumented, item => item.self);
   model.sites = model.instrumented.flatMap(item => item.sites);
+  readDecisions();
 }
 
 // Returns the file's lines, or null if the report does not have its text.

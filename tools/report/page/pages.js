@@ -5,6 +5,7 @@ const overviewSections = [
   () => deadWritesSection(),
   () => section("Hottest functions", functionTable(model.instrumented.filter(item => item.self))),
   () => loopTable(model.sites),
+  () => decisionSections(),
   () => predictionSection(model.sites, true),
   () => leaderSection("Indirect calls", "Top target", model.sites, ["icall"]),
   () => leaderSection("Hot values", "Top value", model.sites, ["value"]),
@@ -13,6 +14,7 @@ const overviewSections = [
 
 // The same for the sections in the side bar of a function's page.
 const functionSections = [
+  item => functionDecisionSection(item),
   // Open64's feedback, which has no blocks, does not name the callee of a direct call.
   item => item.graphs > 0 && section("Callers", callTable(item.callers, "caller"),
                   item.outside > 0 && note(`${counted(item.outside, "call")} from uninstrumented code.`),

@@ -53,13 +53,14 @@ function sourceRow(number, text, {count, sites}, most, view) {
   const ratios = html("span", {class: ran.some(isUnpredictable) ? "ratios warn" : "ratios"},
                       ran.map(marginText).filter(Boolean).join(", "));
   ratios.title = ran.map(site => visible(tooltipText(site))).join("\n");
+  const [mark, decisions] = model.decisions ? lineDecisions(view.file, number) : [false, false];
   return html("div", {class: `row ${kind} ${number === view.chosen ? "chosen" : ""}`},
     html("a", {class: "line", href: address({...view.place, line: number}),
                click: event => view.choose(event, number)}, number),
     html("span", {class: "count", title: count !== null && exact(count), style: heat(0.75)},
          count !== null && brief(count)),
     ratios,
-    html("span", {class: "text", style: heat(0.22)}, text));
+    html("span", {class: "text", style: heat(0.22)}, mark, text, decisions));
 }
 
 // `owner` is the function to show, or null for the whole file. `chosen` is a line, or 0.
@@ -75,7 +76,7 @@ function sourceView(file, owner, chosen) {
   const pane = html("div", {class: "source", tabindex: 0, scroll: draw},
                     html("div", {style: `height:${height}px`}, rows));
   const place = owner ? {function: owner.id} : {file: file.path};
-  const view = {chosen, place, choose(event, number) {
+  const view = {file, chosen, place, choose(event, number) {
     if (event.ctrlKey || event.metaKey || event.shiftKey) return;
     event.preventDefault();
     history.replaceState(null, "", event.currentTarget.href);

@@ -1,0 +1,3 @@
+int scale(int value) {
+  return 3 * value;
+}

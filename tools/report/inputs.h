@@ -1,0 +1,10 @@
+/* Tells the report's operands apart: feedback, and the remark files of a build. */
+#ifndef INSTR_REPORT_INPUTS_H
+#define INSTR_REPORT_INPUTS_H
+
+#include "report/subject.h"
+
+/* Adds `path`, or what it leads to, to the lists in `options`. */
+void add_report_input(report_options *options, const char *path);
+
+#endif
