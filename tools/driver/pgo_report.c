@@ -2,6 +2,7 @@
 
 #include "support/command.h"
 #include "support/file.h"
+#include "support/folder.h"
 #include "support/messages.h"
 #include "support/process.h"
 #include "support/text.h"
@@ -18,7 +19,7 @@ static char *beside_feedback(const work_folder *work, const char *name) {
 bool start_saving_remarks(work_folder *work) {
   remove_scratch_folder(beside_feedback(work, "remarks"));
   char *folder = beside_feedback(work, "remarks");
-  bool is_made = mkdir(folder, FB_FOLDER_MODE) == 0 || fail_on(folder);
+  bool is_made = mkdir(folder, S_IRWXU) == 0 || fail_on(folder);
   work->remarks_flag = formatted("-fplugin-arg-instr-remarks=%s", folder);
   free(folder);
   return is_made;
@@ -27,6 +28,14 @@ bool start_saving_remarks(work_folder *work) {
 bool stop_saving_remarks(work_folder *work) {
   free(work->remarks_flag);
   work->remarks_flag = NULL;
+  /* LLVM goes by the umask alone. */
+  char *folder = beside_feedback(work, "remarks");
+  fb_listing files;
+  fb_list_folder(folder, ".yaml", &files);
+  for (size_t i = 0; i < files.count; i++)
+    chmod(files.paths[i], FB_FILE_MODE);
+  fb_listing_free(&files);
+  free(folder);
   return write_compilers(work, "--use", work->feedback);
 }
 
@@ -40,7 +49,11 @@ void finish_with_report(const work_folder *work) {
       instr, "report", "--top=5", "-o", report, work->feedback, has_remarks ? folder : NULL, NULL};
   fflush(stdout);
   /* Its warnings are about generated sources, and the page repeats them. */
-  if (run_program(words, NULL, log) == 0) {
+  mode_t mask = umask(S_IWGRP | S_IWOTH);
+  umask(mask | S_IWGRP | S_IWOTH);
+  int status = run_program(words, NULL, log);
+  umask(mask);
+  if (status == 0) {
     fputs("== The report is in ", stdout);
     print_text(stdout, report);
     putchar('\n');
