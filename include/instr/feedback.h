@@ -94,7 +94,8 @@ typedef struct {
 typedef struct {
   int64_t value;
   /* A call target's linkage name. For a case that `value` cannot hold, its decimal text: a number
-   * wider than 64 bits, or a range such as "100...999". */
+   * wider than 64 bits, or a range such as "100...999". For a computed goto, the label, if known.
+   */
   const char *name;
   const char *file; /* The source file of a call target with internal linkage. */
   uint64_t count;

@@ -369,6 +369,7 @@ void SiteMarker::markLabel(LabelStmt *label) {
     return;
   const uint64_t name = Hash().add(label->getName()).value();
   const SiteId id = addSite(SourceSite::Label, label->getIdentLoc(), {name, name});
+  sites[id].label = label->getName();
   label->setSubStmt(
       markStatement(context, label->getSubStmt(), sites.encode(id, MarkerRole::Label)));
 }

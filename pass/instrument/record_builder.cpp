@@ -68,7 +68,7 @@ RecordBuilder::RecordBuilder(const FunctionSites &sites, Compilation &compilatio
   for (const Site &site : sites.gotos) {
     Record &record = add(FB_COMPGOTO, site);
     for (const GotoTarget &target : sites.gotoTargets)
-      record.entries.push_back(numberEntry(target.line));
+      record.entries.push_back({target.line, target.name, "", 0});
   }
   for (const CallSite &site : sites.calls)
     add(FB_CALL, site, site.callee);

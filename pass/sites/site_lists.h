@@ -46,6 +46,7 @@ struct GotoSite : Site {
 struct GotoTarget {
   uint32_t successor; // The first index at which the indirectbr lists this label.
   uint32_t line;
+  const char *name;
 };
 
 struct CallSite : Site {

@@ -224,7 +224,8 @@ void FunctionSites::addGotos(IndirectBrInst &branch) {
       continue;
     const SourceSite *label = labels.lookup(target);
     gotoTargets.push_back(
-        {i, label ? label->line : compilation.positionOf(firstLocation(*target)).line});
+        {i, label ? label->line : compilation.positionOf(firstLocation(*target)).line,
+         label ? compilation.save(label->label) : ""});
     reach.add(label ? label->fingerprint : 0);
   }
   for (BasicBlock &block : function)

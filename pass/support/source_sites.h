@@ -17,6 +17,7 @@
 
 #include <cstdint>
 #include <map>
+#include <string>
 #include <vector>
 
 namespace instr {
@@ -54,6 +55,7 @@ struct SourceSite {
   bool behindLabel = false; // A loop whose arrival marker had to go before its label.
 
   bool isUnsigned = false; // A switch on an unsigned value.
+  std::string label;       // A Label's name.
   uint32_t wideRanges = 0; // How many of its case ranges Clang tests with separate branches.
 };
 

@@ -63,7 +63,7 @@ char *outcome_label(uint32_t kind, const fb_record *record, uint32_t outcome) {
   if (record->flags & FB_RECORD_UNLABELLED)
     return formatted("target %" PRIu32, outcome);
   char *text = entry_text(record, &record->entries[outcome]);
-  if (kind == FB_ICALL)
+  if (kind == FB_ICALL || (kind == FB_COMPGOTO && *record->entries[outcome].name))
     return text;
   char *label = formatted("%s %s", kind == FB_SWITCH ? "case" : "line", text);
   free(text);

@@ -81,6 +81,8 @@ static void write_value(json_writer *json, const fb_record *record, const fb_ent
 
 static void write_label(json_writer *json, const fb_record *record, const fb_entry *entry) {
   write_signed(json, "line", record->flags & FB_RECORD_UNLABELLED ? 0 : entry->value);
+  if (*entry->name)
+    write_string(json, "label", entry->name);
 }
 
 static void write_bucket(json_writer *json, const fb_record *record, const fb_entry *entry) {

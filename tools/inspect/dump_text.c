@@ -186,7 +186,7 @@ static void print_entry(const site *at, const fb_entry *entry) {
   if (kind == FB_SWITCH)
     fputs("case ", stdout);
   else if (kind == FB_COMPGOTO)
-    fputs(is_unlabelled ? "label " : "line ", stdout);
+    fputs(is_unlabelled || *entry->name ? "label " : "line ", stdout);
   if (is_unlabelled)
     printf("#%td", entry - at->record->entries);
   else if (kind == FB_TRIPS)
