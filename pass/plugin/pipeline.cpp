@@ -6,6 +6,7 @@
 #include "instrument/second_round.h"
 #include "link/embed_ir.h"
 #include "link/harmless_calls.h"
+#include "lower/impossible_calls.h"
 #include "lower/lower.h"
 #include "lower/probe_calls.h"
 #include "plugin/trace_pipeline.h"
@@ -84,6 +85,8 @@ void insertProbes(Module &module, ModuleAnalysisManager & /*analyses*/,
 void finishTraining(Module &module, ModuleAnalysisManager &ofModule,
                     InstrumentationState &training) {
   FunctionAnalysisManager &analyses = functionAnalyses(module, ofModule);
+  for (Function &function : module)
+    eraseImpossibleCalls(function, analyses);
   const MayNotReturn returning(module);
   const CallSet tailCalls = preserveTailCalls(module, training, returning);
   forgetMemoryEffects(module);
