@@ -1,6 +1,7 @@
 #include "trace/builder.h"
 
 #include "support/globals.h"
+#include "support/target_features.h"
 
 #include <llvm/IR/MDBuilder.h>
 #include <llvm/IR/Module.h>
@@ -57,6 +58,12 @@ GlobalVariable *defineData(Module &module, Constant *value, bool isConstant) {
 }
 
 GlobalVariable *threadPointer(Module &module, StringRef name, size_t stateSize) {
+  // A library's own initial-exec variable would force all its others into static TLS, where dlopen
+  // has little room. So it uses the runtime's.
+  if (mayBeSharedLibrary(module))
+    return new GlobalVariable(module, PointerType::getUnqual(module.getContext()), false,
+                              GlobalValue::ExternalLinkage, nullptr, name + "_common", nullptr,
+                              GlobalValue::InitialExecTLSModel);
   Type *state = ArrayType::get(Type::getInt8Ty(module.getContext()), stateSize);
   GlobalVariable *blank = defineData(module, Constant::getNullValue(state), false);
   blank->setName(name + "_blank");

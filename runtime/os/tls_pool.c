@@ -1,5 +1,7 @@
 #include "os/tls_pool.h"
 
+#include "abi/trace_abi.h"
+
 #include <stddef.h>
 
 #ifdef INSTR_SHARED_RUNTIME
@@ -25,6 +27,15 @@ intptr_t *tls_pool_lend(void) {
   return NULL;
 }
 #endif
+
+/* Traced libraries find each thread's state through these, so that no variable of their own need
+ * be in static TLS. Each copy of the runtime keeps to its own. */
+#define PROTECTED __attribute__((visibility("protected")))
+static struct instr_trace_thread blank_trace_thread;
+static struct instr_dead_thread blank_dead_thread;
+PROTECTED _Thread_local struct instr_trace_thread *__instr_trace_thread_common =
+    &blank_trace_thread;
+PROTECTED _Thread_local struct instr_dead_thread *__instr_dead_thread_common = &blank_dead_thread;
 
 intptr_t *tls_pool_arena_bias(unsigned level) {
   return &words[level];

@@ -23,11 +23,19 @@
 // RUN: %instr trace --file=other.c %t.fb | count 0
 // RUN: %{fresh} INSTR_TRACE_ONLY='function=inner,image=lib b.so' INSTR_TRACE_CLOCK=exact ./program
 // RUN: %{totals} | FileCheck %s --check-prefix=B --implicit-check-not='{{entry|main|liba}}'
+//
+// The library opens with dead writes too.
+// RUN: %{cc} -O2 %{collect}=dead-writes -DLIBRARY -fPIC -shared %s -o liba.so %runtime
+// RUN: cp liba.so 'lib b.so' && %clang %s -o program && %{fresh} ./program
+// RUN: %instr dead-writes --json %t.fb | FileCheck %s --check-prefix=DEAD
+// DEAD: "inner"
 #include "Inputs/test.h"
 
 #include <dlfcn.h>
 
 #ifdef LIBRARY
+// This is too large for static TLS.
+_Thread_local char scratch[1 << 16];
 static volatile int sink;
 
 NOINLINE static void inner(void) {
@@ -36,6 +44,7 @@ NOINLINE static void inner(void) {
 
 void entry(void) {
   inner();
+  sink = 2;
 }
 #else
 int main(void) {
