@@ -1,5 +1,7 @@
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.c)
-list(FILTER sources EXCLUDE REGEX "/tls_pool\\.c$")
+# These are compiled differently for libinstr.so and for libinstr.a.
+set(variant_sources core/interpose.c os/tls_pool.c)
+list(FILTER sources EXCLUDE REGEX "/(interpose|tls_pool)\\.c$")
 
 # The runtime goes into programs that have no sanitizer library, so its checks can only trap.
 set_directory_properties(PROPERTIES LINK_OPTIONS "")
@@ -14,12 +16,15 @@ add_compile_definitions(_FILE_OFFSET_BITS=64)
 # Instrumented code keeps its vector registers across calls to these; see abi/counters_abi.h.
 set_source_files_properties(storage/constants.c storage/sample.c storage/value_tables.c
   PROPERTIES COMPILE_OPTIONS -mgeneral-regs-only)
+# Every run has to fault in the pages that start-up touches. So code that is seldom run is kept
+# small, and libinstr.so has one segment for its code and constants.
+set_source_files_properties(core/interpose.c os/minimal_calls.c PROPERTIES COMPILE_OPTIONS -Os)
 include_directories(${CMAKE_CURRENT_SOURCE_DIR} ${PROJECT_SOURCE_DIR}/feedback-format)
 
 # Builds libinstr.so and libinstr.a into `folder`. Further arguments select the machine.
 function(add_runtime name folder)
   add_library(${name}-objects OBJECT ${sources})
-  add_library(${name}-static-objects OBJECT os/tls_pool.c)
+  add_library(${name}-static-objects OBJECT ${variant_sources})
   # GNU ld cannot relax the i386 call to ___tls_get_addr that Clang makes without a PLT.
   target_compile_options(${name}-static-objects PRIVATE -fplt)
   set(objects $<TARGET_OBJECTS:${name}-objects> $<TARGET_OBJECTS:${name}-static-objects>)
@@ -29,16 +34,26 @@ function(add_runtime name folder)
   add_custom_command(OUTPUT ${whole}
     COMMAND ${CMAKE_C_COMPILER} ${ARGN} -r -nostdlib -o ${whole} ${objects}
     COMMAND ${CMAKE_OBJCOPY} --wildcard -G "__instr_*" -G "__*profile_*" -G "instr_*" -G "__x86.*"
-            ${whole}
+            -G syscall -G prctl ${whole}
     DEPENDS ${name}-objects ${name}-static-objects ${objects}
     COMMAND_EXPAND_LISTS VERBATIM)
   add_library(${name}-static STATIC ${whole})
 
   # Lazy binding would run the loader on a thread's last bytes of stack. The library stays loaded
   # because it remembers the shards of images that were closed.
-  add_library(${name}-shared SHARED $<TARGET_OBJECTS:${name}-objects> os/tls_pool.c)
+  add_library(${name}-shared SHARED $<TARGET_OBJECTS:${name}-objects> ${variant_sources})
   target_compile_definitions(${name}-shared PRIVATE INSTR_SHARED_RUNTIME)
-  target_link_options(${name}-shared PRIVATE ${ARGN} LINKER:-z,now,-z,nodelete,-z,defs)
+  target_link_options(${name}-shared PRIVATE ${ARGN} LINKER:-z,now,-z,nodelete,-z,defs,-z,noseparate-code)
+
+  # Where libc comes first, a call that was linked without a version would get its oldest function.
+  # These are the ones in core/interpose.c for which that differs from the current one.
+  set(versions "GLIBC_2.15 { posix_spawn; posix_spawnp; };")
+  if("-m32" IN_LIST ARGN)
+    string(APPEND versions " GLIBC_2.1 { popen; };")
+  endif()
+  set(script ${CMAKE_CURRENT_BINARY_DIR}/${name}.map)
+  file(CONFIGURE OUTPUT ${script} CONTENT "${versions}\n")
+  target_link_options(${name}-shared PRIVATE LINKER:--version-script=${script})
 
   foreach(part objects static-objects shared)
     target_compile_options(${name}-${part} PRIVATE ${ARGN})

@@ -2,7 +2,7 @@
 
 #include "support/globals.h"
 
-#include "abi/counters_abi.h"
+#include "abi/watched_calls.h"
 
 #include <llvm/IR/IRBuilder.h>
 #include <llvm/IR/InlineAsm.h>
@@ -17,50 +17,20 @@ namespace {
 constexpr unsigned WatchedArguments = 4;
 
 // A program may have a function of its own with one of these names, so the parameters must fit too.
-// They are spelled `i` for an integer, `p` for a pointer and `.` for an ellipsis.
 struct WatchedFunction {
   StringLiteral name;
   StringLiteral parameters;
   instr_watched_call kind;
 };
 
-constexpr WatchedFunction WatchedFunctions[] = {
-    {"syscall", "i.", INSTR_CALL_SYSCALL},
-    {"prctl", "i.", INSTR_CALL_PRCTL},
-    {"seccomp_load", "p", INSTR_CALL_SECCOMP_LOAD},
-    {"setuid", "i", INSTR_CALL_SET_USER},
-    {"seteuid", "i", INSTR_CALL_SET_USER},
-    {"setfsuid", "i", INSTR_CALL_SET_USER},
-    {"setreuid", "ii", INSTR_CALL_SET_USER},
-    {"setresuid", "iii", INSTR_CALL_SET_USER},
-    {"capng_change_id", "iii", INSTR_CALL_SET_USER},
-    {"chroot", "p", INSTR_CALL_CONFINE},
-    {"pivot_root", "pp", INSTR_CALL_CONFINE},
-    {"sigaction", "ipp", INSTR_CALL_SIGACTION},
-    {"signal", "ip", INSTR_CALL_SIGNAL},
-    {"bsd_signal", "ip", INSTR_CALL_SIGNAL},
-    {"ssignal", "ip", INSTR_CALL_SIGNAL},
-    {"sysv_signal", "ip", INSTR_CALL_SIGNAL},
-    {"__sysv_signal", "ip", INSTR_CALL_SIGNAL},
-    {"sigset", "ip", INSTR_CALL_SIGNAL},
-    {"sigignore", "i", INSTR_CALL_SIGNAL},
-    {"siginterrupt", "ii", INSTR_CALL_SIGNAL},
-    {"sigprocmask", "ipp", INSTR_CALL_SIGNAL_MASK},
-    {"pthread_sigmask", "ipp", INSTR_CALL_SIGNAL_MASK},
-    {"execl", "pp.", INSTR_CALL_EXEC},
-    {"execle", "pp.", INSTR_CALL_EXEC},
-    {"execlp", "pp.", INSTR_CALL_EXEC},
-    {"execv", "pp", INSTR_CALL_EXEC},
-    {"execve", "ppp", INSTR_CALL_EXEC},
-    {"execveat", "ipppi", INSTR_CALL_EXEC},
-    {"execvp", "pp", INSTR_CALL_EXEC},
-    {"execvpe", "ppp", INSTR_CALL_EXEC},
-    {"fexecve", "ipp", INSTR_CALL_EXEC},
-    {"posix_spawn", "pppppp", INSTR_CALL_EXEC},
-    {"posix_spawnp", "pppppp", INSTR_CALL_EXEC},
-    {"popen", "pp", INSTR_CALL_EXEC},
-    {"system", "p", INSTR_CALL_EXEC},
-};
+#define WATCHED_ROW(name, parameters, kind) {#name, parameters, kind},
+constexpr WatchedFunction WatchedFunctions[] = {{"seccomp_load", "p", INSTR_CALL_SECCOMP_LOAD},
+                                                {"capng_change_id", "iii", INSTR_CALL_SET_USER},
+                                                {"execl", "pp.", INSTR_CALL_EXEC},
+                                                {"execle", "pp.", INSTR_CALL_EXEC},
+                                                {"execlp", "pp.", INSTR_CALL_EXEC},
+                                                INSTR_FILTER_CALLS(WATCHED_ROW)
+                                                    INSTR_OTHER_WATCHED_CALLS(WATCHED_ROW)};
 
 std::string spellParameters(const FunctionType &type) {
   std::string letters;

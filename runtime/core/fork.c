@@ -49,7 +49,7 @@ void fork_notice(void) {
 
 void fork_handle_child(void) {
   /* An earlier fork handler may have run instrumented code, and so have settled the child. */
-  if (!this_process->page_is_wiped && process_has_forked())
+  if (!this_process->page_is_wiped && (process_has_forked() || SYS(getpid) < 0))
     process_break_lock();
   fork_notice();
 }
@@ -84,6 +84,17 @@ static void note_shared_thread_pointer(void) {
   process_unlock(signals);
 }
 
+int fork_clone(clone_function *next, int (*body)(void *), void *stack, int flags, void *argument,
+               void *parent_id, void *tls, void *child_id) {
+  if (this_process && (flags & (CLONE_VM | CLONE_VFORK | CLONE_SETTLS)) == CLONE_VM)
+    note_shared_thread_pointer();
+  if (!body || flags & (CLONE_VM | CLONE_SETTLS))
+    return next(body, stack, flags, argument, parent_id, tls, child_id);
+  /* The child reads this from its copy of the parent's stack. */
+  struct child_start start = {body, argument};
+  return next(start_child, stack, flags, &start, parent_id, tls, child_id);
+}
+
 EXPORT int __instr_clone(int (*body)(void *), void *stack, int flags, void *argument, ...) {
   va_list rest;
   va_start(rest, argument);
@@ -95,12 +106,5 @@ EXPORT int __instr_clone(int (*body)(void *), void *stack, int flags, void *argu
   void *tls = has_tls ? va_arg(rest, void *) : NULL;
   void *child_id = has_child_id ? va_arg(rest, void *) : NULL;
   va_end(rest);
-
-  if (this_process && (flags & (CLONE_VM | CLONE_VFORK | CLONE_SETTLS)) == CLONE_VM)
-    note_shared_thread_pointer();
-  if (!body || flags & (CLONE_VM | CLONE_SETTLS))
-    return clone(body, stack, flags, argument, parent_id, tls, child_id);
-  /* The child reads this from its copy of the parent's stack. */
-  struct child_start start = {body, argument};
-  return clone(start_child, stack, flags, &start, parent_id, tls, child_id);
+  return fork_clone(clone, body, stack, flags, argument, parent_id, tls, child_id);
 }

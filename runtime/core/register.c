@@ -44,6 +44,11 @@ EXPORT void __instr_attach(struct instr_image *image) {
     return;
   /* Finding a library's thread-local variable can call the program's malloc. */
   intptr_t *arena_bias = image_is_arena(state) ? image->thread_bias() : NULL;
+  /* glibc has made both calls in starting this thread. */
+  if (!image_is_arena(state)) {
+    sigbus_allow_actions();
+    sigbus_allow_masks();
+  }
   uint64_t signals = runtime_lock();
   if (arena_bias)
     *arena_bias = attach(state);

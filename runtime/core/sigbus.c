@@ -27,8 +27,8 @@ static bool lacks_hidden_sigbus(uint64_t mask) {
 
 static bool can_hide_sigbus(uint64_t mask) {
   struct sigbus_state *state = &this_process->sigbus;
-  if (mask == SIGNALS_UNCHANGED || state->masks_are_unclear || !(mask & signal_bit(SIGSEGV)) ||
-      !(mask & signal_bit(SIGBUS)))
+  if (mask == SIGNALS_UNCHANGED || !state->handler || state->masks_are_unclear ||
+      !(mask & signal_bit(SIGSEGV)) || !(mask & signal_bit(SIGBUS)))
     return false;
   state->edits_masks = true;
   return true;
@@ -115,12 +115,13 @@ static void recover_from_cuts(void) {
 
 /* ---- The program's signals ---- */
 
+/* The signal must not be lost, so minimal mode makes these calls too. */
 static void send_again(siginfo_t *info, bool to_thread) {
-  long pid = SYS(getpid);
+  long pid = SYS_REAL(getpid);
   if (to_thread)
-    SYS(rt_tgsigqueueinfo, pid, SYS(gettid), SIGBUS, info);
-  else if (SYS(rt_sigqueueinfo, pid, SIGBUS, info) != 0)
-    SYS(kill, pid, SIGBUS);
+    SYS_REAL(rt_tgsigqueueinfo, pid, SYS_REAL(gettid), SIGBUS, info);
+  else if (SYS_REAL(rt_sigqueueinfo, pid, SIGBUS, info) != 0)
+    SYS_REAL(kill, pid, SIGBUS);
 }
 
 /* A signal that the program believes to be blocked becomes pending, and the thread really blocks it
@@ -190,6 +191,19 @@ void sigbus_conceal_action(void) {
   if (get_action(SIGBUS, &action) && !(state->handler && action.handler == state->handler) &&
       !process_is_borrowed())
     install(&action);
+}
+
+void sigbus_allow_actions(void) {
+  struct minimal_mode *mode = &this_process->sys.minimal;
+  if (mode->is_on && !mode->may_set_actions && !process_is_borrowed() &&
+      !atomic_exchange(&mode->may_set_actions, true))
+    sigbus_conceal_action();
+}
+
+void sigbus_allow_masks(void) {
+  struct minimal_mode *mode = &this_process->sys.minimal;
+  if (mode->is_on)
+    mode->may_set_masks = true;
 }
 
 bool sigbus_is_handled_here(void) {

@@ -30,6 +30,11 @@ void sigbus_conceal_handler_mask(int signal);
 /* Returns the mask that a thread should really have, given one that it has inherited. */
 uint64_t sigbus_edit_inherited_mask(uint64_t mask);
 
+/* Minimal mode makes no call about signals until these say that the filter must allow it. The first
+ * then installs the handler. */
+void sigbus_allow_actions(void);
+void sigbus_allow_masks(void);
+
 /* Whether the installed handler is in this copy of the runtime. */
 bool sigbus_is_handled_here(void);
 

@@ -1,6 +1,7 @@
 #include "core/start.h"
 
 #include "core/fork.h"
+#include "core/interpose.h"
 #include "core/runtime_copies.h"
 #include "core/sigbus.h"
 #include "os/symbols.h"
@@ -17,6 +18,8 @@ static void start_once(void) {
   process_use(this_copy.process);
   struct loaded_object object;
   can_be_unloaded = !runtime_is_shared && object_find(&this_copy, &object) && object.path[0];
+  if (interpose_is_in_force())
+    this_process->is_interposed = true;
   if (!other)
     sigbus_conceal_action();
   copies_publish(&this_copy);
@@ -26,6 +29,7 @@ void runtime_start(void) {
   static atomic_flag claimed = ATOMIC_FLAG_INIT;
   if (this_process)
     return;
+  sys_choose_mode();
   uint64_t signals = sys_block_signals();
   bool is_first = !atomic_flag_test_and_set(&claimed);
   if (is_first)
@@ -47,6 +51,7 @@ void runtime_resume(struct process *left_behind) {
   this_copy.process = left_behind;
   process_use(left_behind);
   sigbus_conceal_action();
+  sys_unmap(own->sys.minimal.file_lock, PAGE);
   sys_unmap(own, sizeof *own);
 }
 

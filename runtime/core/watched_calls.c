@@ -1,4 +1,5 @@
-/* What the runtime does around the program's calls that affect it; see enum instr_watched_call. */
+#include "core/watched_calls.h"
+
 #include "core/fork.h"
 #include "core/image.h"
 #include "core/sigbus.h"
@@ -8,6 +9,7 @@
 
 /* A token has one of these in its low byte, and a signal's or a filter's number above that. */
 enum follow_up {
+  CHECK_FORK, /* Instrumented code passes this after a system call in inline assembly. */
   NOTHING,
   CONCEAL_ACTION,
   CONCEAL_HANDLER_MASK,
@@ -96,6 +98,7 @@ static bool blocks_faults(const sigset_t *set) {
 }
 
 static uintptr_t before_action(int signal, bool blocks_faults) {
+  sigbus_allow_actions();
   if (signal == SIGBUS) {
     sigbus_reveal_action();
     return CONCEAL_ACTION;
@@ -132,10 +135,10 @@ static uintptr_t before_system_call(uintptr_t number, uintptr_t a, uintptr_t b, 
                           (unsigned)a == SECCOMP_SET_MODE_FILTER, pointer_to(c));
   case SYS_prctl:
     return before_prctl((int)a, b, c);
-  case SYS_rt_sigaction:
-    return before_action((int)a, false);
-  case SYS_rt_sigprocmask:
-    return before_mask(NULL);
+  case SYS_fork:
+  case SYS_clone:
+  case SYS_clone3:
+    return CHECK_FORK;
   case SYS_setuid:
   case SYS_setreuid:
   case SYS_setresuid:
@@ -151,11 +154,11 @@ static uintptr_t before_system_call(uintptr_t number, uintptr_t a, uintptr_t b, 
   }
 }
 
-EXPORT uintptr_t __instr_before_call(uintptr_t kind, uintptr_t a, uintptr_t b, uintptr_t c,
-                                     uintptr_t d) {
+uintptr_t watch_call(enum instr_watched_call kind, uintptr_t a, uintptr_t b, uintptr_t c,
+                     uintptr_t d) {
   if (!this_process)
     return NOTHING;
-  switch ((enum instr_watched_call)kind) {
+  switch (kind) {
   case INSTR_CALL_SYSCALL:
     return before_system_call((unsigned)a, b, c, d);
   case INSTR_CALL_PRCTL:
@@ -174,6 +177,7 @@ EXPORT uintptr_t __instr_before_call(uintptr_t kind, uintptr_t a, uintptr_t b, u
   case INSTR_CALL_SIGNAL:
     return before_action((int)a, false);
   case INSTR_CALL_SIGNAL_MASK:
+    sigbus_allow_masks();
     return before_mask(pointer_to(b));
   case INSTR_CALL_EXEC:
     return before_exec();
@@ -181,10 +185,27 @@ EXPORT uintptr_t __instr_before_call(uintptr_t kind, uintptr_t a, uintptr_t b, u
   return NOTHING;
 }
 
+/* A call from instrumented code may go on to a function of core/interpose.c. Preparing twice for a
+ * sandbox does no harm, but only one of the two may reveal and conceal the program's signals. */
+EXPORT uintptr_t __instr_before_call(uintptr_t kind, uintptr_t a, uintptr_t b, uintptr_t c,
+                                     uintptr_t d) {
+  bool is_about_signals = kind == INSTR_CALL_SIGACTION || kind == INSTR_CALL_SIGNAL ||
+                          kind == INSTR_CALL_SIGNAL_MASK || kind == INSTR_CALL_EXEC;
+  if (!this_process || (is_about_signals && this_process->is_interposed))
+    return NOTHING;
+  if (kind == INSTR_CALL_SYSCALL && a == SYS_rt_sigaction)
+    return before_action((int)b, false);
+  if (kind == INSTR_CALL_SYSCALL && a == SYS_rt_sigprocmask)
+    return before_mask(NULL);
+  return watch_call((enum instr_watched_call)kind, a, b, c, d);
+}
+
 EXPORT void __instr_after_call(uintptr_t token, intptr_t result) {
   uintptr_t detail = token >> DETAIL_SHIFT;
   switch ((enum follow_up)(uint8_t)token) {
   case NOTHING:
+    break;
+  case CHECK_FORK:
     fork_notice();
     break;
   case CONCEAL_ACTION:
@@ -201,7 +222,7 @@ EXPORT void __instr_after_call(uintptr_t token, intptr_t result) {
     sigbus_conceal_mask();
     break;
   case CHECK_FILTER:
-    if (result < 0)
+    if ((int)result < 0)
       seccomp_withdraw(&this_process->sys.filters, (unsigned)detail);
     break;
   }

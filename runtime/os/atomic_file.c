@@ -110,6 +110,9 @@ static int take_draft(int folder, const char *name, bool replace) {
 }
 
 int draft_open(int folder, const char *name, bool replace) {
+  /* Minimal mode cannot rename a file, so it writes in place. */
+  if (sys_is_minimal())
+    return sys_open(folder, name, O_RDWR | O_CREAT | O_NOFOLLOW | (replace ? O_TRUNC : O_EXCL));
   int fd = -EAGAIN;
   for (int i = 0; i < DRAFT_ATTEMPTS && fd == -EAGAIN; i++)
     fd = take_draft(folder, name, replace);
@@ -119,7 +122,7 @@ int draft_open(int folder, const char *name, bool replace) {
 int draft_finish(int folder, const char *name, int fd, int error) {
   char draft[FILE_NAME_SIZE];
   draft_name(draft, name);
-  if (!error)
+  if (!error && !sys_is_minimal())
     error = (int)SYS(renameat, folder, draft, folder, name);
   if (error)
     SYS(unlinkat, folder, draft, 0);

@@ -94,7 +94,8 @@ static void read_working_folder(char *result) {
 static void settle(struct process *process) {
   owner_identify(&process->self);
   /* The clock tells apart children with a reused pid, and a reloaded copy of the runtime. */
-  struct timespec now = sys_time(CLOCK_MONOTONIC);
+  struct timespec now =
+      sys_is_minimal() ? (struct timespec){0, (long)arch_ticks()} : sys_time(CLOCK_MONOTONIC);
   uint64_t moment = hash_mix(hash_mix(process->self.pid, now.tv_sec), now.tv_nsec);
   process->random = hash_mix(process->self.nonce, moment);
   process->page.settled = true;
@@ -108,14 +109,20 @@ struct process *process_create(void) {
   process->page_is_wiped = SYS(madvise, &process->page, PAGE, MADV_WIPEONFORK) == 0;
   process->secure = getauxval(AT_SECURE) != 0;
   process->self.nonce = exec_nonce();
-  process->host = hash_mix(identify_kernel(), sys_effective_user());
-  read_working_folder(process->start_folder);
   settle(process);
+  if (sys_is_minimal()) {
+    minimal_mode_start(&process->sys.minimal);
+    process->host = process->self.nonce;
+  } else {
+    process->host = hash_mix(identify_kernel(), sys_effective_user());
+    read_working_folder(process->start_folder);
+  }
   return process;
 }
 
 void process_use(struct process *process) {
   sys_state = &process->sys;
+  known_filters = &process->sys.filters;
   atomic_thread_fence(memory_order_release);
   this_process = process;
 }
@@ -186,5 +193,8 @@ int process_choose_folder(const char *compiled_in, char *result) {
     folder = compiled_in;
   if (!folder || !folder[0])
     folder = INSTR_DEFAULT_FOLDER;
+  /* Minimal mode puts this off until it is needed, since it may take a call that is forbidden. */
+  if (folder[0] != '/' && !this_process->start_folder[0] && sys_is_minimal())
+    read_working_folder(this_process->start_folder);
   return absolute_path(this_process->start_folder, folder, result);
 }

@@ -37,10 +37,11 @@ struct process {
   struct fork_page page;
   uint64_t seal; /* Lets a later copy of the runtime recognise the state. */
   bool page_is_wiped;
-  bool secure; /* Runs with privileges that its user lacks. */
+  bool secure;        /* Runs with privileges that its user lacks. */
+  bool is_interposed; /* Calls of libc reach libinstr.so first; see core/interpose.c. */
   bool warned;
   struct owner self;
-  uint64_t host; /* A hash of the kernel's boot id and the user. */
+  uint64_t host; /* A hash of the kernel's boot id and the user; in minimal mode, of the run. */
   uint64_t random;
   struct image *images;
   struct lanes *lanes;

@@ -38,6 +38,7 @@ bool object_find(const void *address, struct loaded_object *object) {
   *object = (struct loaded_object){.path = ""};
   if (_dl_find_object((void *)address, &found) != 0)
     return false;
+  object->map = found.dlfo_link_map;
   object->path = found.dlfo_link_map->l_name;
   object->dynamic = found.dlfo_link_map->l_ld;
   object->load_bias = found.dlfo_link_map->l_addr;
@@ -245,44 +246,106 @@ static void search_file(struct search *search, const struct elf *elf) {
   }
 }
 
-/* A GNU hash table does not state the number of symbols. The last symbol ends the last chain. */
-static size_t count_hashed_symbols(const uint32_t *table) {
-  uint32_t bucket_count = table[0];
-  uint32_t first_hashed = table[1];
-  const uint32_t *buckets = (const uint32_t *)((const uintptr_t *)(table + 4) + table[2]);
-  const uint32_t *chains = buckets + bucket_count;
-  uint32_t last = 0;
-  for (uint32_t i = 0; i < bucket_count; i++)
-    last = buckets[i] > last ? buckets[i] : last;
-  if (last < first_hashed)
-    return first_hashed;
-  while (!(chains[last - first_hashed] & 1))
-    last++;
-  return (size_t)last + 1;
-}
+/* ---- Exported symbols, which are in memory and so serve when the file is out of reach ---- */
 
-/* The exported symbols are in memory, so they serve when the file is out of reach. */
-static void search_exports(struct search *search, const struct loaded_object *object) {
-  struct symbol_table table = {NULL, 0, NULL, 0};
+struct gnu_hash_table {
+  uint32_t bucket_count;
+  uint32_t first_hashed;
+  uint32_t filter_words;
+  uint32_t filter_shift;
+  uintptr_t filter[]; /* The buckets follow, and then the chains. */
+};
+
+struct exports {
+  struct symbol_table table; /* Its count is 0 if only the GNU hash table tells. */
+  const struct gnu_hash_table *hashes;
+  const ElfW(Versym) * versions;
+};
+
+static struct exports exports_of(const struct loaded_object *object) {
+  struct exports exports = {{NULL, 0, NULL, 0}, NULL, NULL};
   for (const elf_dynamic *entry = object->dynamic; entry && entry->d_tag != DT_NULL; entry++) {
     /* The loader relocates the entries, unless they are read-only. */
     const void *address = pointer_to(entry->d_un.d_ptr);
     if (!object_holds(object, address))
       address = pointer_to(object->load_bias + entry->d_un.d_ptr);
     if (entry->d_tag == DT_SYMTAB)
-      table.symbols = address;
+      exports.table.symbols = address;
     else if (entry->d_tag == DT_STRTAB)
-      table.strings = address;
+      exports.table.strings = address;
     else if (entry->d_tag == DT_STRSZ)
-      table.strings_size = entry->d_un.d_val;
+      exports.table.strings_size = entry->d_un.d_val;
     else if (entry->d_tag == DT_HASH)
-      table.count = ((const uint32_t *)address)[1];
+      exports.table.count = ((const uint32_t *)address)[1];
     else if (entry->d_tag == DT_GNU_HASH)
-      table.count = count_hashed_symbols(address);
+      exports.hashes = address;
+    else if (entry->d_tag == DT_VERSYM)
+      exports.versions = address;
   }
-  if (table.symbols && table.strings)
-    search_table(search, &table);
+  return exports;
 }
+
+static const uint32_t *buckets_of(const struct gnu_hash_table *hashes) {
+  return (const uint32_t *)(hashes->filter + hashes->filter_words);
+}
+
+/* Returns the index after the last symbol of the chain that starts at `first`. */
+static size_t end_of_chain(const struct gnu_hash_table *hashes, uint32_t first) {
+  if (first < hashes->first_hashed)
+    return first;
+  const uint32_t *chains = buckets_of(hashes) + hashes->bucket_count;
+  while (!(chains[first - hashes->first_hashed] & 1))
+    first++;
+  return (size_t)first + 1;
+}
+
+/* A GNU hash table does not state the number of symbols. The last symbol ends the last chain. */
+static size_t count_hashed_symbols(const struct gnu_hash_table *hashes) {
+  uint32_t last = 0;
+  for (uint32_t i = 0; i < hashes->bucket_count; i++)
+    last = buckets_of(hashes)[i] > last ? buckets_of(hashes)[i] : last;
+  return last ? end_of_chain(hashes, last) : hashes->first_hashed;
+}
+
+static void search_exports(struct search *search, const struct loaded_object *object) {
+  struct exports exports = exports_of(object);
+  if (exports.hashes)
+    exports.table.count = count_hashed_symbols(exports.hashes);
+  if (exports.table.symbols && exports.table.strings)
+    search_table(search, &exports.table);
+}
+
+static uintptr_t find_export(const struct loaded_object *object, const char *name) {
+  enum { OLD_VERSION = 0x8000 };
+  struct exports exports = exports_of(object);
+  size_t i = 0;
+  if (exports.hashes) {
+    uint32_t hash = 5381;
+    for (const char *letter = name; *letter; letter++)
+      hash = hash * 33 + (unsigned char)*letter;
+    i = buckets_of(exports.hashes)[hash % exports.hashes->bucket_count];
+    exports.table.count = end_of_chain(exports.hashes, (uint32_t)i);
+  }
+  for (; i < exports.table.count; i++) {
+    const elf_symbol *symbol = &exports.table.symbols[i];
+    if (ELF32_ST_TYPE(symbol->st_info) == STT_FUNC && symbol->st_shndx != SHN_UNDEF &&
+        !(exports.versions && exports.versions[i] & OLD_VERSION) &&
+        string_equal(table_string(&exports.table, symbol->st_name), name))
+      return object->load_bias + symbol->st_value;
+  }
+  return 0;
+}
+
+uintptr_t objects_find_function(const struct link_map *first, const char *name) {
+  uintptr_t function = 0;
+  struct loaded_object object;
+  for (const struct link_map *map = first; map && !function; map = map->l_next)
+    if (object_find(map->l_ld, &object))
+      function = find_export(&object, name);
+  return function;
+}
+
+/* ---- Labels ---- */
 
 static bool write_symbol(const struct search *search, struct text *label) {
   if (!search->name)

@@ -6,8 +6,9 @@
 #include "os/strings.h"
 
 struct loaded_object {
-  const char *path;    /* Empty for the executable. */
-  const void *dynamic; /* Its dynamic section, or NULL. */
+  const struct link_map *map; /* The loader's record of it. */
+  const char *path;           /* Empty for the executable. */
+  const void *dynamic;        /* Its dynamic section, or NULL. */
   uintptr_t load_bias;
   uintptr_t begin;
   uintptr_t end;
@@ -26,5 +27,10 @@ const char *object_name(const struct loaded_object *object, char *buffer, size_t
 /* Writes a function's label to an empty text, whose own NUL ends it. Without a symbol, the name is
  * "object+0xoffset". */
 void object_label(const struct loaded_object *object, const void *function, struct text *label);
+
+/* Returns the first exported function of that name in `first` or an object loaded after it, or 0.
+ * Unlike dlsym, it takes no lock and leaves dlerror alone. None of the objects that it passes may
+ * be closed meanwhile. */
+uintptr_t objects_find_function(const struct link_map *first, const char *name);
 
 #endif

@@ -6,23 +6,27 @@
 #include <sys/resource.h>
 #include <time.h>
 
-enum { MAX_ERRNO = 4095, FILE_MODE = 0644, FOLDER_MODE = 0755 };
+enum { FILE_MODE = 0644, FOLDER_MODE = 0755 };
 
 struct sys_state *sys_state;
 
-static bool passes_filters(long number, long a, long b, long c, long d, long e, long f) {
-  struct seccomp_data call = {(int)number,
-                              ARCH_AUDIT,
-                              (uintptr_t)arch_system_call,
-                              {(unsigned long)a, (unsigned long)b, (unsigned long)c,
-                               (unsigned long)d, (unsigned long)e, (unsigned long)f}};
-  return seccomp_allows(&sys_state->filters, &call);
+static struct minimal_mode early_mode;
+
+static const struct minimal_mode *mode(void) {
+  return sys_state ? &sys_state->minimal : &early_mode;
+}
+
+void sys_choose_mode(void) {
+  early_mode.is_on = minimal_mode_is_needed();
+}
+
+bool sys_is_minimal(void) {
+  return mode()->is_on;
 }
 
 long sys_call(long number, long a, long b, long c, long d, long e, long f) {
-  if (sys_state && sys_state->filters.count && !passes_filters(number, a, b, c, d, e, f))
-    return -EPERM;
-  return arch_system_call(number, a, b, c, d, e, f);
+  return sys_is_minimal() ? minimal_call(mode(), number, a, b, c, d, e, f)
+                          : sys_real_call(number, a, b, c, d, e, f);
 }
 
 static void remember_mapping(const void *address, size_t size) {
@@ -32,10 +36,6 @@ static void remember_mapping(const void *address, size_t size) {
 
 static bool forget_mapping(const void *address) {
   return sys_state && mappings_remove(&sys_state->mappings, address);
-}
-
-static bool is_error(long result) {
-  return result < 0 && result >= -MAX_ERRNO;
 }
 
 /* A strict umask may withhold from the owner rights that later runs and readers need. Returns the
@@ -124,7 +124,7 @@ int sys_allocate(int fd, uint64_t offset, uint64_t size) {
 
 int sys_map_file(int fd, uint64_t offset, size_t size, int protection, int flags, void **mapping) {
   long result = SYS(mmap2, NULL, size, protection, flags, fd, ARCH_MAP_OFFSET(offset));
-  if (is_error(result))
+  if (sys_is_error(result))
     return (int)result;
   *mapping = pointer_to((uintptr_t)result);
   if (fd >= 0)
@@ -135,7 +135,7 @@ int sys_map_file(int fd, uint64_t offset, size_t size, int protection, int flags
 static void *map_anonymous(void *address, size_t size, int placement) {
   int flags = MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE | placement;
   long result = SYS(mmap2, address, size, PROT_READ | PROT_WRITE, flags, -1);
-  return is_error(result) ? NULL : pointer_to((uintptr_t)result);
+  return sys_is_error(result) ? NULL : pointer_to((uintptr_t)result);
 }
 
 void *sys_map_zeros(void *address, size_t size) {
@@ -163,7 +163,7 @@ static bool replace_file(const struct mapping *mapping) {
   if (!zeros)
     return false;
   mapping->prepare_replacement(zeros);
-  return !is_error(SYS(mremap, zeros, size, size, MREMAP_MAYMOVE | MREMAP_FIXED, address));
+  return !sys_is_error(SYS(mremap, zeros, size, size, MREMAP_MAYMOVE | MREMAP_FIXED, address));
 }
 
 bool sys_replace_file(struct mapping *mapping) {
@@ -181,7 +181,7 @@ void sys_unmap(const void *address, size_t size) {
 
 void *sys_alias(void *address, size_t size) {
   long result = SYS(mremap, address, 0, size, MREMAP_MAYMOVE);
-  if (is_error(result))
+  if (sys_is_error(result))
     return NULL;
   remember_mapping(pointer_to((uintptr_t)result), size);
   return pointer_to((uintptr_t)result);
@@ -194,7 +194,7 @@ int sys_move(void *from, void *to, size_t size) {
   if (is_file && !old)
     remember_mapping(to, size);
   long result = SYS(mremap, from, size, size, MREMAP_MAYMOVE | MREMAP_FIXED, to);
-  if (is_error(result)) {
+  if (sys_is_error(result)) {
     if (is_file && !old)
       forget_mapping(to);
     return (int)result;
@@ -216,6 +216,8 @@ static bool is_in_loaded_object(uintptr_t address) {
 static long probe_page(uintptr_t page) {
   enum { UNLIKELY_WORD = 0x5bd1e995 };
   const struct timespec no_wait = {0, 0};
+  if (sys_is_minimal())
+    return minimal_probe_page(pointer_to(page * PAGE));
   return SYS(futex, page * PAGE, FUTEX_WAIT_PRIVATE, UNLIKELY_WORD, &no_wait);
 }
 

@@ -4,8 +4,8 @@
 #define INSTR_RUNTIME_OS_SYS_H
 
 #include "os/mappings.h"
-#include "os/seccomp.h"
-#include "os/x86.h"
+#include "os/minimal_calls.h"
+#include "os/real_calls.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -20,6 +20,7 @@
 
 /* What these functions keep for the whole process. The pointer is NULL until the runtime starts. */
 struct sys_state {
+  struct minimal_mode minimal;
   struct seccomp_filters filters;
   struct mappings mappings;
 };
@@ -29,18 +30,16 @@ static inline uint64_t round_to_pages(uint64_t size) {
   return (size + PAGE - 1) & ~(uint64_t)(PAGE - 1);
 }
 
-/* Converts an address that comes from the kernel, an ELF file or a table's key. */
-static inline void *pointer_to(uintptr_t address) {
-  return (void *)address;
-}
-
-/* Fails with -EPERM, and makes no call, if a seccomp filter of the program's would refuse it. */
+/* Like sys_real_call, but in minimal mode other calls may stand in for it; see os/minimal_calls.h.
+ */
 long sys_call(long number, long a, long b, long c, long d, long e, long f);
+bool sys_is_minimal(void);
+
+/* Chooses the mode for the calls that come before there is a sys_state. */
+void sys_choose_mode(void);
 
 /* Takes the call's name and up to six arguments. */
-#define SYS(...) SYS_PADDED(__VA_ARGS__, 0, 0, 0, 0, 0, 0, 0)
-#define SYS_PADDED(name, a, b, c, d, e, f, ...)                                                    \
-  sys_call(SYS_##name, (long)(a), (long)(b), (long)(c), (long)(d), (long)(e), (long)(f))
+#define SYS(...) SYS_PADDED(sys_call, __VA_ARGS__, 0, 0, 0, 0, 0, 0, 0)
 
 /* Whatever the umask, the owner of a new file or folder can use it, and nobody else can write. */
 int sys_open(int folder, const char *name, int flags);

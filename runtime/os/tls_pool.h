@@ -1,5 +1,4 @@
-/* The runtime's own thread-local variables. This is the only file that is compiled differently for
- * libinstr.so and for libinstr.a. */
+/* The runtime's own thread-local variables. They differ between libinstr.so and libinstr.a. */
 #ifndef INSTR_RUNTIME_OS_TLS_POOL_H
 #define INSTR_RUNTIME_OS_TLS_POOL_H
 

@@ -18,7 +18,7 @@ enum { PAGE = 4096 };
 /* ---- System calls ----
  *
  * The runtime calls them by their i386 names, which say that they take 64-bit sizes and offsets or
- * 32-bit user ids. ARCH_WIDE passes a 64-bit argument. */
+ * 32-bit user ids. ARCH_WIDE passes a 64-bit argument, and ARCH_JOIN_WIDE gets it back. */
 
 #ifdef __x86_64__
 #define SYS_fcntl64 SYS_fcntl
@@ -31,11 +31,13 @@ enum { PAGE = 4096 };
 #define ARCH_MAP_OFFSET(offset) (offset)
 #define ARCH_STATFS_RESULT(result) (result)
 #define ARCH_WIDE(value) (value)
+#define ARCH_JOIN_WIDE(first, second) ((uint64_t)(first))
 #else
 #define ARCH_AUDIT AUDIT_ARCH_I386
 #define ARCH_MAP_OFFSET(offset) ((offset) / PAGE)
 #define ARCH_STATFS_RESULT(result) sizeof *(result), (result)
 #define ARCH_WIDE(value) (uint32_t)(value), (uint32_t)((value) >> 32)
+#define ARCH_JOIN_WIDE(first, second) ((uint32_t)(first) | (uint64_t)(second) << 32)
 #endif
 
 long arch_system_call(long number, long a, long b, long c, long d, long e, long f);

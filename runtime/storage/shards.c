@@ -255,18 +255,21 @@ static void share_with_parent(struct counter_store *store, struct shard *shard) 
   tally_note_sharing(&store->tally);
 }
 
-/* Returns true if the shard has a new address. A spare is used where it is, since mremap may be
- * forbidden; the parent's pages then stay mapped, for a bias that is still in a register. */
+/* Returns true if the shard has a new address. Where mremap may be forbidden, the new pages are
+ * used where they are; the parent's pages then stay mapped, for a bias that is still in a register.
+ */
 static bool replace_parents_pages(struct counter_store *store, struct shard *shard) {
   struct backing fresh;
   bool found = find_pages_in_file(store, &fresh) == 0;
   bool is_callers = shard->thread_pointer == arch_thread_pointer();
-  if (found && is_callers && (fresh.kind == IN_SPARES || shard->backing.kind == IN_SPARES)) {
+  bool involves_spare = found && (fresh.kind == IN_SPARES || shard->backing.kind == IN_SPARES);
+  if (found && is_callers &&
+      (involves_spare || (sys_is_minimal() && !store->has_fixed_addresses))) {
     baseline_free(shard->backing.baseline);
     shard->backing = fresh;
     return true;
   }
-  if (found && (fresh.kind == IN_SPARES || shard->backing.kind == IN_SPARES)) {
+  if (involves_spare) {
     drop_backing(store, &fresh);
     found = false;
   }

@@ -1,5 +1,6 @@
 /* Starts the process's trace, and follows it as modules come and go and as it forks. */
 #include "core/fork.h"
+#include "core/sigbus.h"
 #include "core/start.h"
 #include "os/strings.h"
 #include "trace/switch.h"
@@ -49,6 +50,8 @@ static void start(const struct instr_site_module *module) {
 EXPORT void __instr_trace_register(struct instr_site_module *module) {
   int saved_errno = errno;
   runtime_start();
+  /* A trace cannot do without blocking signals. */
+  sigbus_allow_masks();
   uint64_t signals = runtime_lock();
   bool first = !trace.started;
   if (first)

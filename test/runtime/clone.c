@@ -1,7 +1,9 @@
 // Children that bypass fork and its handlers get counters of their own.
 // RUN: %{cc} %s -o %t %{shared}
-// RUN: %t && %counts %t.fb 2>&1 | FileCheck %s --implicit-check-not=warning
-// RUN: %python %S/Inputs/shards.py %t.fb --at-least 4 --at-most 4
+// DEFINE: %{exact} = %counts %t.fb 2>&1 | FileCheck %s --implicit-check-not=warning \
+// DEFINE:   && %python %S/Inputs/shards.py %t.fb --at-least 5 --at-most 5 && rm -r %t.fb
+// RUN: %t && %{exact}
+// RUN: %{cc} %{pointers} %s -o %t %{shared} && %t && %{exact}
 #include "Inputs/test.h"
 
 #include <sched.h>
@@ -9,7 +11,7 @@
 #include <sys/mman.h>
 #include <sys/syscall.h>
 
-// CHECK: {{^}}work invoke=4000000{{$}}
+// CHECK: {{^}}work invoke=5000000{{$}}
 COUNTED(work);
 
 static pthread_barrier_t *all_alive;
@@ -32,12 +34,12 @@ int main(void) {
   pthread_barrierattr_t shared;
   pthread_barrierattr_init(&shared);
   pthread_barrierattr_setpshared(&shared, PTHREAD_PROCESS_SHARED);
-  pthread_barrier_init(all_alive, &shared, 4);
+  pthread_barrier_init(all_alive, &shared, 5);
 
   static _Alignas(16) char stack[1 << 16];
   pid_t id = 0;
   EXPECT(clone(serve, stack + sizeof stack, CLONE_PARENT_SETTID | SIGCHLD, NULL, &id) == id);
-  if (syscall(SYS_clone, SIGCHLD, 0, 0, 0, 0) == 0 || fork_by_assembly() == 0)
+  if (syscall(SYS_clone, SIGCHLD, 0, 0, 0, 0) == 0 || _Fork() == 0 || fork_by_assembly() == 0)
     _exit(serve(NULL));
   serve(NULL);
   expect_children_succeed();

@@ -8,6 +8,9 @@
 // RUN: %t all-blocked %{cut} %{survives}
 // RUN: %t in-handler %{cut} %{survives}
 // RUN: %t plain 'truncate -s 4096 %t.fb/*' %{survives}
+// RUN: %{plain-cc} %S/inherited_filter.c -o %t.launch && %t.launch lax %t plain %{cut} %{survives}
+// RUN: %{cc} %{pointers} %s -o %t %{shared} && %t own-handler %{cut} %{survives}
+// RUN: %t all-blocked %{cut} %{survives}
 // RUN: %{cc} %s -o %t -static %{static} && %t own-handler %{cut} %{survives}
 // RUN: %if m32 %{ %{cc} %s -o %t %{shared32} && %t own-handler %{cut} %{survives} %}
 // CHECK: warning: {{.*}}.instr

@@ -9,6 +9,8 @@
 // RUN: %{plain-cc} -fPIC -shared -DNAME=two %S/Inputs/library.c -o %t.plain2.so
 // RUN: %t 500 %t.plain1.so %t.plain2.so && %{check} --check-prefix=NAMES
 // RUN: %python %S/Inputs/shards.py %t.fb --at-most 2 && rm -r %t.fb
+// RUN: %{cc} %{pointers} %s -o %t %{shared}
+// RUN: %t 500 %t.plain1.so %t.plain2.so && %{check} --check-prefix=NAMES && rm -r %t.fb
 //
 // Reloading does not grow the file, under an uninstrumented host and with either runtime.
 // RUN: %{plain-cc} %s -o %t

@@ -5,12 +5,14 @@
 // RUN: %{cc} %s -o %t %{shared}
 // RUN: %t close-first %{exact}
 // RUN: %t drop-first %{exact}
+// RUN: %{cc} %{pointers} %s -o %t %{shared} && %t drop-first %{exact}
 //
-// If the runtime does not see the change of user, the children share their parent's counters and
-// the threads' counts wait for the exit. The reader says so.
-// RUN: %t unseen && %counts %t.fb 2>&1 | FileCheck %s --check-prefix=SHARED && rm -r %t.fb
+// The static runtime does not see that call. The children share their parent's counters and the
+// threads' counts wait for the exit. The reader says so.
+// RUN: %{cc} %{pointers} %s -o %t %{static}
+// RUN: %t exits && %counts %t.fb 2>&1 | FileCheck %s --check-prefix=SHARED && rm -r %t.fb
 // SHARED: warning: {{.*}}.instr: some counts may be too low
-// RUN: %t unseen-killed && %counts %t.fb 2>&1 | FileCheck %s --check-prefix=MISSING
+// RUN: %t drop-first && %counts %t.fb 2>&1 | FileCheck %s --check-prefix=MISSING
 // MISSING: warning: {{.*}}.instr: some counts are missing
 #include "Inputs/test.h"
 
@@ -29,10 +31,9 @@ static void *serve(void *unused) {
 
 int main(int argc, char **argv) {
   EXPECT(argc == 2);
-  int (*volatile unseen)(uid_t) = setuid;
   if (strcmp(argv[1], "close-first") == 0)
     closefrom(STDERR_FILENO + 1);
-  EXPECT((strstr(argv[1], "unseen") ? unseen(65534) : setuid(65534)) == 0);
+  EXPECT(setuid(65534) == 0);
   closefrom(STDERR_FILENO + 1);
   fork();
   fork();
@@ -40,6 +41,6 @@ int main(int argc, char **argv) {
   serve(NULL);
   join_thread(thread);
   expect_children_succeed();
-  if (strcmp(argv[1], "unseen") != 0)
+  if (strcmp(argv[1], "exits") != 0)
     _exit(0);
 }

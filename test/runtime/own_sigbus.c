@@ -1,6 +1,8 @@
 // A program's own SIGBUS has the same effects as in the plain build.
 // RUN: %{plain-cc} %s -o %t.plain && %t.plain > %t.expected && FileCheck %s < %t.expected
 // RUN: %{cc} %s -o %t %{shared} && %t | diff %t.expected -
+// RUN: %{cc} %{pointers} %s -o %t %{shared} && %t | diff %t.expected -
+// RUN: %{plain-cc} %S/inherited_filter.c -o %t.launch && %t.launch lax %t | diff %t.expected -
 // RUN: %if m32 %{ %{cc} %s -o %t %{static32} && %t | diff %t.expected - %}
 #include "Inputs/test.h"
 

@@ -10,27 +10,26 @@
 // RUN: test $size = $(stat -c %%s %t.fb/*) && rm -r %t.fb
 // RUN: %if m32 %{ %{cc} %s -o %t.32 %{static32} && %t.32 prctl %{exact} -D#RUNS=1 && rm -r %t.fb %}
 //
+// The same when plain code installs it.
+// RUN: %{cc} %{pointers} %s -o %t.pointers %{shared}
+// RUN: %t.pointers prctl %{exact} -D#RUNS=1 && rm -r %t.fb
+// RUN: %{cc} %{pointers} %s -o %t.pointers %{static}
+// RUN: %t.pointers syscall %{exact} -D#RUNS=1 && rm -r %t.fb
+// RUN: %{cc} %{pointers} %s -o %t.pointers -static %{static} && %t.pointers prctl
+// RUN: %counts %t.fb | grep -x 'work invoke=8000000' && rm -r %t.fb
+//
 // The runtime makes no system call at exit, even if it has not seen the filter being installed.
 // RUN: %t unseen && %{check} --check-prefix=UNSEEN
 // UNSEEN: {{^}}work invoke=1000000{{$}}
+#include "Inputs/filters.h"
 #include "Inputs/test.h"
 
-#include <linux/filter.h>
-#include <linux/seccomp.h>
-#include <stddef.h>
+#include <dlfcn.h>
+#include <gnu/lib-names.h>
 #include <string.h>
-#include <sys/prctl.h>
-#include <sys/syscall.h>
 
 // CHECK-DAG: {{^}}work invoke=[[#mul(RUNS,8000000)]]{{$}}
 COUNTED(work);
-
-#define LOAD_NUMBER BPF_STMT(BPF_LD | BPF_W | BPF_ABS, offsetof(struct seccomp_data, nr))
-#define ON(name, action)                                                                           \
-  BPF_JUMP(BPF_JMP | BPF_JEQ | BPF_K, SYS_##name, 0, 1), BPF_STMT(BPF_RET | BPF_K, action)
-#define ALLOW(name) ON(name, SECCOMP_RET_ALLOW)
-#define KILL BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_KILL_PROCESS)
-#define PROGRAM(rules) (&(struct sock_fprog){sizeof(rules) / sizeof *(rules), (rules)})
 
 // What glibc needs for threads on stacks that the program supplies, and for fork.
 static struct sock_filter threads_and_children[] = {LOAD_NUMBER,
@@ -72,7 +71,8 @@ int main(int argc, char **argv) {
   EXPECT(argc == 2 && prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0) == 0);
   EXPECT(prctl(PR_SET_SECCOMP, SECCOMP_MODE_FILTER, NULL) == -1);
   if (strcmp(argv[1], "unseen") == 0) {
-    int (*volatile unseen)(int, ...) = prctl;
+    void *libc = dlopen(LIBC_SO, RTLD_NOW);
+    int (*unseen)(int, ...) = (int (*)(int, ...))dlsym(libc, "prctl");
     EXPECT(unseen(PR_SET_SECCOMP, SECCOMP_MODE_FILTER, PROGRAM(only_exit)) == 0);
     repeat(work, 1000000);
     return 0;

@@ -27,6 +27,8 @@ static void fail_call(unsigned call, unsigned argument, unsigned bits, unsigned 
   struct sock_fprog filter = {sizeof code / sizeof *code, code};
   EXPECT(prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0) == 0);
   EXPECT(prctl(PR_SET_SECCOMP, SECCOMP_MODE_FILTER, &filter) == 0);
+  /* Otherwise the runtime would avoid the call. */
+  EXPECT(setenv("INSTR_TRUST_SECCOMP", "1", 1) == 0);
 }
 
 static void apply(const char *how) {
