@@ -12,7 +12,7 @@ product_packages=("${compiler_packages[@]}" cmake ninja-build zlib1g-dev libxxha
 test_packages=("llvm-$llvm_version-tools" csmith libcsmith-dev libcmocka-dev jq
   autoconf ccache meson pkg-config dpkg-dev file groff-base zsh
   libcapture-tiny-perl libdatetime-perl libtimedate-perl
-  valgrind lcov kcachegrind dbus-daemon chromium qemu-user)
+  linux-perf valgrind lcov kcachegrind dbus-daemon chromium qemu-user)
 [[ $(uname -m) != x86_64 ]] || test_packages+=(g++-multilib)
 
 step() { printf '\n== %s\n' "$*"; }

@@ -38,10 +38,6 @@ static char *mapped_path(const char *path, const report_options *options) {
   return formatted("%s", path);
 }
 
-static bool is_later(struct timespec left, struct timespec right) {
-  return left.tv_sec != right.tv_sec ? left.tv_sec > right.tv_sec : left.tv_nsec > right.tv_nsec;
-}
-
 static struct timespec time_of_feedback(const fb_profile *profile) {
   size_t count = 0;
   const char *const *inputs = fb_profile_inputs(profile, &count);

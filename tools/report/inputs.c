@@ -45,7 +45,9 @@ static bool has_feedback(const char *path) {
 }
 
 void add_report_input(report_options *options, const char *path) {
-  if (kind_of_file(path) != OTHER_FILE)
+  if (is_perf_file(path))
+    append_path(&options->perf_files, path);
+  else if (kind_of_file(path) != OTHER_FILE)
     add_compiled_file(options, path);
   else if (!find_remark_files(&options->remark_files, path) || has_feedback(path))
     append_path(&options->feedback, path);

@@ -1,4 +1,4 @@
-/* Tells the report's operands apart: feedback, and the remark files of a build. */
+/* Tells the report's operands apart: feedback, the remark files of a build, and perf's samples. */
 #ifndef INSTR_REPORT_INPUTS_H
 #define INSTR_REPORT_INPUTS_H
 

@@ -4,6 +4,7 @@
 #include "report/files.h"
 #include "report/functions.h"
 #include "report/inputs.h"
+#include "report/times.h"
 #include "support/command.h"
 #include "support/memory.h"
 #include "support/messages.h"
@@ -33,8 +34,8 @@ static void write_inputs(json_writer *json, const report_subject *subject) {
 }
 
 static void (*const members[])(json_writer *, const report_subject *) = {
-    write_inputs, write_report_functions, write_report_files, write_report_decisions,
-    write_report_extras};
+    write_inputs,           write_report_functions, write_report_files,
+    write_report_decisions, write_report_times,     write_report_extras};
 
 static void write_data(FILE *out, const report_subject *subject) {
   json_writer json = {.out = out, .for_page = true};
@@ -44,17 +45,19 @@ static void write_data(FILE *out, const report_subject *subject) {
   write_close(&json, '}');
 }
 
-static bool read_build(report_subject *subject) {
-  const path_list *files = &subject->options->remark_files;
-  if (!files->count)
+static bool read_build_and_times(report_subject *subject) {
+  const report_options *options = subject->options;
+  if (!options->remark_files.count && !options->perf_files.count)
     return true;
   bool *is_edited = find_edited_files(subject);
   subject->places = index_places(&subject->graph, is_edited);
   free(is_edited);
-  if (!read_remark_files(files, &subject->places, &subject->decisions))
+  if (!read_times(subject) ||
+      (options->remark_files.count &&
+       !read_remark_files(&options->remark_files, &subject->places, &subject->decisions)))
     return false;
   settle_decisions(&subject->decisions);
-  print_decisions(&subject->decisions, subject->options->decisions_to_print);
+  print_decisions(&subject->decisions, options->decisions_to_print);
   return true;
 }
 
@@ -68,7 +71,7 @@ static bool write_page(FILE *out, fb_profile *profile, const void *options) {
   }
   report_subject subject = {
       .profile = profile, .graph = build_call_graph(profile, functions, count), .options = options};
-  bool is_read = read_build(&subject);
+  bool is_read = read_build_and_times(&subject);
   if (is_read) {
     bound_inclusive_costs(&subject.graph);
     fputs(report_start, out);
@@ -76,6 +79,7 @@ static bool write_page(FILE *out, fb_profile *profile, const void *options) {
     fputs(report_end, out);
   }
   free_decisions(&subject.decisions);
+  free_perf_samples(&subject.samples);
   free(subject.places.lines);
   free_call_graph(&subject.graph);
   return is_read;
@@ -127,18 +131,19 @@ static int run(int argc, char **argv) {
   free((void *)wanted.path_maps);
   free_paths(&wanted.feedback);
   free_paths(&wanted.remark_files);
+  free_paths(&wanted.perf_files);
   return status;
 }
 
 static const command report_command = {
     .name = "report",
     .summary = "Write one HTML page with the counts on the source",
-    .arguments = "[OPTION...] -o FILE.html PATH... [BUILD...]",
+    .arguments = "[OPTION...] -o FILE.html PATH... [BUILD...] [PERF.data...]",
     .help =
         "Writes the sum of the feedback files and folders as one page that works offline.\n"
         "The page holds a copy of the source files. Each BUILD is a folder, or a compiled file\n"
         "in one, that was built with --use and -fsave-optimization-record. The page then\n"
-        "shows what instr and LLVM decided.\n\n"
+        "shows what instr and LLVM decided. A file from 'perf record' adds measured time.\n\n"
         "  -o, --output FILE   The file to write, or - for standard output\n"
         "  --path-map OLD=NEW  Read the sources that were in folder OLD from NEW; may be\n"
         "                      repeated, and the first that fits is used\n"

@@ -5,6 +5,7 @@
 #define INSTR_REPORT_SUBJECT_H
 
 #include "analysis/call_graph.h"
+#include "report/perf_samples.h"
 #include "report/remark_files.h"
 #include "support/json.h"
 #include "trace/costs.h"
@@ -16,6 +17,7 @@ typedef struct {
   uint64_t decisions_to_print;
   path_list feedback;
   path_list remark_files;
+  path_list perf_files;
   extras extras;
 } report_options;
 
@@ -25,6 +27,7 @@ typedef struct {
   const report_options *options;
   place_index places;
   decision_list decisions;
+  perf_samples samples;
 } report_subject;
 
 #endif

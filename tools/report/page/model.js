@@ -131,6 +131,7 @@ function loadModel() {
   model.total = sum(model.instrumented, item => item.self);
   model.sites = model.instrumented.flatMap(item => item.sites);
   readDecisions();
+  readTimes();
 }
 
 // Returns the file's lines, or null if the report does not have its text.

@@ -3,6 +3,7 @@
 // Each gives a section of the overview, or false if it has nothing to show.
 const overviewSections = [
   () => deadWritesSection(),
+  () => timeSections(),
   () => section("Hottest functions", functionTable(model.instrumented.filter(item => item.self))),
   () => loopTable(model.sites),
   () => decisionSections(),
@@ -14,6 +15,7 @@ const overviewSections = [
 
 // The same for the sections in the side bar of a function's page.
 const functionSections = [
+  item => functionTimeSections(item),
   item => functionDecisionSection(item),
   // Open64's feedback, which has no blocks, does not name the callee of a direct call.
   item => item.graphs > 0 && section("Callers", callTable(item.callers, "caller"),
@@ -62,7 +64,7 @@ function overviewPage() {
     sourceWarnings(),
     html("div", {class: "tiles"},
          html("div", {class: "tile"}, html("b", {}, brief(model.total)), "estimated instructions"),
-         coverageTiles(model.coverage)),
+         timeTile(), coverageTiles(model.coverage)),
     html("div", {class: "grid"}, overviewSections.map(build => build())),
   ];
 }
@@ -96,6 +98,7 @@ function functionPage(item, wanted) {
     html("h1", {}, item.short),
     item.short !== item.name && html("p", {class: "dim signature", title: item.name}, item.name),
     note(item.line > 0 && [fileLink(item.file, item.line), " · "], counted(item.count, "call"),
+         !!model.time && ` · ${percent(item.time)} of the time`,
          ` · ${percent(ratio(item.self, model.total))} self`,
          ` · ${inclusiveText(item)} inclusive`),
     html("nav", {}, tab("Source", !isGraph, {}), tab("Control flow", isGraph, {view: "graph"}),

@@ -45,6 +45,7 @@ function inclusiveColumn() {
 function functionTable(functions, first) {
   return table([
     wideColumn("Function", item => [functionLink(item), html("span", {class: "dim"}, " ", item.file.name)]),
+    ...model.time ? [timeColumn()] : [],
     shareColumn("Self", item => ratio(item.self, model.total)),
     inclusiveColumn(),
     countColumn("Calls", item => item.count),

@@ -59,6 +59,7 @@ function sourceRow(number, text, {count, sites}, most, view) {
                click: event => view.choose(event, number)}, number),
     html("span", {class: "count", title: count !== null && exact(count), style: heat(0.75)},
          count !== null && brief(count)),
+    !!model.time && timeCell(view.file, number),
     ratios,
     html("span", {class: "text", style: heat(0.22)}, mark, text, decisions));
 }
