@@ -49,18 +49,19 @@ function(add_allocator name)
   add_library(${name}-entries OBJECT entries.c)
   set(objects $<TARGET_OBJECTS:${name}-entries> $<TARGET_OBJECTS:allocator_parts>)
   set(whole ${PROJECT_BINARY_DIR}/lib/${name}.o)
-  # One object with its inner names made local: they must not clash with the program's.
+  # One object with its inner names made local: they must not clash with the program's. That
+  # spoils Clang's table of significant addresses, of which lld would warn.
   add_custom_command(OUTPUT ${whole}
     COMMAND ${CMAKE_C_COMPILER} -r -nostdlib -Wl,--gc-sections ${roots} -o ${whole} ${objects}
-    COMMAND ${CMAKE_OBJCOPY} ${exports} ${whole}
+    COMMAND ${CMAKE_OBJCOPY} -R .llvm_addrsig ${exports} ${whole}
     DEPENDS ${name}-entries allocator_parts ${objects}
     COMMAND_EXPAND_LISTS VERBATIM)
   add_custom_target(${name} ALL DEPENDS ${whole})
   install(FILES ${whole} DESTINATION lib)
 endfunction()
 
-set(c_functions malloc calloc realloc free malloc_usable_size)
+set(c_functions malloc calloc realloc free malloc_usable_size __instr_malloc_small)
 add_allocator(instr-allocator ${c_functions})
-add_allocator(instr-allocator-cxx ${c_functions} _Znwm _Znam _ZdlPv _ZdaPv _ZdlPvm _ZdaPvm)
+add_allocator(instr-allocator-cxx ${c_functions} _Znwm _Znam _ZdlPv _ZdaPv _ZdlPvm _ZdaPvm __instr_new_small)
 target_compile_definitions(instr-allocator-cxx-entries PRIVATE INSTR_WITH_OPERATOR_NEW)
 install(FILES ${source}/LICENSE DESTINATION share/doc/instr RENAME mimalloc-licence)

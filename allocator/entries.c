@@ -5,21 +5,22 @@
 /* mimalloc is compiled as part of this file, so that its fast paths are inlined here. */
 #include <static.c> /* NOLINT(bugprone-suspicious-include) */
 
+#include "abi/allocator_abi.h"
 #include "arena.h"
 #include "large_blocks.h"
 #include "next_allocator.h"
 
 #include <malloc.h>
 
-/* glibc aligns every block to this, and mimalloc those whose size is a multiple of it. */
-enum { ALIGNMENT = 16 };
+_Static_assert(INSTR_LARGEST_SMALL == MI_SMALL_SIZE_MAX, "a thread has a list for each small size");
 
+/* glibc aligns every block, and mimalloc those whose size is a multiple of the alignment. */
 static inline size_t aligned_size(size_t size) {
-  return (size + ALIGNMENT - 1) & -(size_t)ALIGNMENT;
+  return (size + INSTR_BLOCK_ALIGNMENT - 1) & -(size_t)INSTR_BLOCK_ALIGNMENT;
 }
 
 static __attribute__((noinline)) void *allocate_slowly(size_t size) {
-  size_t rounded = size ? aligned_size(size) : ALIGNMENT;
+  size_t rounded = size ? aligned_size(size) : INSTR_BLOCK_ALIGNMENT;
   if (suits_arena(size ? size : 1)) {
     int error = errno;
     void *block = mi_malloc(rounded);
@@ -32,13 +33,18 @@ static __attribute__((noinline)) void *allocate_slowly(size_t size) {
   return note_new_block(next_allocator()->malloc(size), true);
 }
 
-/* Takes a small block from the thread's list for its size. Returns NULL if that is empty. */
-static inline void *take_ready_block(size_t size) {
-  if (size > MI_SMALL_SIZE_MAX || !suits_arena(size))
-    return NULL;
+/* Takes a block from the thread's list for this small, aligned size. Returns NULL if the list is
+ * empty, as they all are while the arena is closed. */
+static inline void *take_small_block(size_t size) {
+  if (size % INSTR_BLOCK_ALIGNMENT)
+    __builtin_unreachable();
   mi_heap_t *heap = mi_get_default_heap();
-  mi_page_t *page = _mi_heap_get_free_small_page(heap, aligned_size(size));
+  mi_page_t *page = _mi_heap_get_free_small_page(heap, size);
   return page->free ? _mi_page_malloc(heap, page, size, /*zero=*/false) : NULL;
+}
+
+static inline void *take_ready_block(size_t size) {
+  return size - 1 < INSTR_LARGEST_SMALL ? take_small_block(aligned_size(size)) : NULL;
 }
 
 static inline void *allocate(size_t size) {
@@ -62,6 +68,12 @@ static inline void release(void *block) {
 
 void *malloc(size_t size) {
   return allocate(size);
+}
+
+void *malloc_small(size_t size) __asm__(INSTR_MALLOC_SMALL);
+void *malloc_small(size_t size) {
+  void *block = take_small_block(size);
+  return mi_likely(block) ? block : allocate_slowly(size);
 }
 
 void free(void *block) {
@@ -130,6 +142,12 @@ static __attribute__((noinline)) void *allocate_or_throw(size_t size) {
 
 void *operator_new(size_t size) {
   void *block = take_ready_block(size);
+  return mi_likely(block) ? block : allocate_or_throw(size);
+}
+
+void *new_small(size_t size) __asm__(INSTR_NEW_SMALL);
+void *new_small(size_t size) {
+  void *block = take_small_block(size);
   return mi_likely(block) ? block : allocate_or_throw(size);
 }
 

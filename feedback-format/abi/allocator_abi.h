@@ -9,4 +9,10 @@
  * has seen that none of its calls of the function can upset another allocator. */
 #define INSTR_HARMLESS_PREFIX "__instr_harmless."
 
+/* These are malloc and operator new for a size that is a multiple of the alignment, from 1 up to
+ * the largest small one. */
+#define INSTR_MALLOC_SMALL "__instr_malloc_small"
+#define INSTR_NEW_SMALL "__instr_new_small"
+enum { INSTR_BLOCK_ALIGNMENT = 16, INSTR_LARGEST_SMALL = 1024 };
+
 #endif

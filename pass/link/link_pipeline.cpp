@@ -1,5 +1,6 @@
 #include "link/link_pipeline.h"
 
+#include "link/allocation_sites.h"
 #include "support/run_once_pass.h"
 #include "transform/after_inlining.h"
 
@@ -35,6 +36,10 @@ void addWholeProgramPasses(PassBuilder &builder, ModulePassManager &passes,
 void addLinkPasses(PassBuilder &builder) {
   builder.registerPipelineParsingCallback([&builder](StringRef name, ModulePassManager &passes,
                                                      ArrayRef<PassBuilder::PipelineElement>) {
+    if (name == "instr-allocation-sites") {
+      passes.addPass(RunOncePass(useSmallBlockEntries));
+      return true;
+    }
     if (name != "instr-whole-program<O2>" && name != "instr-whole-program<O3>")
       return false;
     addWholeProgramPasses(builder, passes,

@@ -117,7 +117,8 @@ static void imitate_gnu_ld(const link_job *job, word_list *words) {
 
 static void add_lld_options(const link_job *job, word_list *words, bool is_full) {
   unsigned level = job->found.optimisation_level;
-  char *pipeline = formatted("--lto-newpm-passes=instr-whole-program<O%u>", level);
+  char *pipeline = formatted("--lto-newpm-passes=instr-whole-program<O%u>%s", level,
+                             job->allocator.object ? ",instr-allocation-sites" : "");
   add_word(words, is_full ? "--lto=full" : "--lto=thin");
   if (is_full)
     add_word(words, pipeline);
