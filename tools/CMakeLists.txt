@@ -10,7 +10,8 @@ include_directories(SYSTEM ${JANSSON_INCLUDE_DIR} ${IBERTY_INCLUDE_DIR} ${ELF_IN
 
 # What the command and the link step share.
 file(GLOB shared_sources CONFIGURE_DEPENDS support/*.c
-     driver/cc_arguments.c driver/cc_log.c driver/cc_toolchain.c driver/object_*.c)
+     driver/cc_arguments.c driver/cc_link_inputs.c driver/cc_log.c
+     driver/cc_toolchain.c driver/object_*.c)
 add_library(instr_tools STATIC ${shared_sources} ../loader/passes.c)
 set_target_properties(instr_tools PROPERTIES ARCHIVE_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
 target_link_libraries(instr_tools PUBLIC

@@ -8,6 +8,7 @@
 #include "core/tls_slot.h"
 #include "os/strings.h"
 #include "os/symbols.h"
+#include "storage/profile_file.h"
 #include "storage/shard_arithmetic.h"
 #include "storage/snapshot.h"
 
@@ -99,7 +100,9 @@ static struct image *create_image(const struct instr_image *anchor,
   store->period = process_random();
   choose_stem(image, object, prefix);
   tally_init(&store->tally, &store->head, store->stem);
-  if (process_choose_folder(anchor->modules_begin->folder, store->tally.folder)) {
+  const char *compiled_in = anchor->modules_begin->folder;
+  profile_file_pattern(compiled_in, store->tally.pattern);
+  if (process_choose_folder(profile_file_folder(compiled_in), store->tally.folder)) {
     process_warn(store->tally.folder, -ENAMETOOLONG);
     store->tally.folder[0] = '\0';
   }

@@ -2,6 +2,7 @@
 
 #include "os/atomic_file.h"
 #include "os/symbols.h"
+#include "storage/profile_file.h"
 
 /* Names can clash, since the first process of every container has the same id. Later attempts add a
  * number, and the last ones a random number. */
@@ -22,7 +23,7 @@ const char *image_path(const void *address) {
 
 void run_file_choose_folder(struct run_file *file, const struct instr_site_module *module) {
   if (!file->folder[0])
-    process_choose_folder(module->folder, file->folder);
+    process_choose_folder(profile_file_folder(module->folder), file->folder);
 }
 
 static bool choose_name(struct run_file *file, const char *suffix, unsigned attempt) {

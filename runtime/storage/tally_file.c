@@ -1,6 +1,7 @@
 #include "storage/tally_file.h"
 
 #include "os/strings.h"
+#include "storage/profile_file.h"
 
 #include <unistd.h>
 
@@ -173,8 +174,8 @@ static int find_file(struct tally_file *tally) {
   int error = -EBADMSG;
   for (unsigned number = 0; number < MAX_DAMAGED_FILES && error == -EBADMSG; number++) {
     char name[FILE_NAME_SIZE];
-    file_name(name, tally->stem, hash, number);
-    error = try_file(tally, folder, name);
+    bool fits = profile_file_name(name, tally->pattern, tally->stem, hash, number);
+    error = fits ? try_file(tally, folder, name) : -ENAMETOOLONG;
   }
   sys_close(folder);
   return error;

@@ -20,6 +20,7 @@ struct tally_file {
   uint64_t epoch;                    /* Random, and new for each file; 0 before the first. */
   uint64_t searched;                 /* Shards before this offset were in use at the last search. */
   char folder[PATH_MAX];
+  char pattern[FILE_NAME_SIZE]; /* See storage/profile_file.h. */
 };
 
 /* Prepares a zeroed tally. The caller then sets `folder`. */

@@ -4,6 +4,7 @@
 #include "driver/cc_choices.h"
 #include "driver/cc_log.h"
 #include "driver/cc_lto.h"
+#include "driver/cc_profile_flags.h"
 #include "driver/cc_toolchain.h"
 #include "support/command.h"
 #include "support/messages.h"
@@ -16,12 +17,15 @@
 
 static const command cc_command;
 static const command cxx_command;
+static const command clang_command;
+static const command clangxx_command;
 
 typedef struct {
   const char *clang;
   const char *log;
   const char *choice_list;
   build_choices choices;
+  bool acts_as_clang; /* It instruments only if the line asks for that. */
   bool plain;
   link_options link;
   /* A program name, which is ignored, and then the words that are meant for Clang. */
@@ -153,7 +157,14 @@ static int run_clang(const request *wanted, const toolchain *tools, const compil
 }
 
 static int compile(request *wanted, const toolchain *tools, bool cxx) {
+  if (!wanted->plain)
+    translate_profile_flags(&wanted->line);
   compiler_arguments line = read_compiler_arguments(wanted->line.words);
+  /* Clang needs no -fprofile-use in a link, so any link may be one of optimised objects. */
+  if (wanted->acts_as_clang && !line.is_training && !line.uses_feedback) {
+    line.uses_feedback = line.links && !line.source_count;
+    wanted->plain |= !line.uses_feedback;
+  }
   bool optimises = line.uses_feedback && !wanted->plain && !line.is_probe;
   /* `instr pgo`, which asks for the log, turns ccache off. */
   bool is_ready =
@@ -166,15 +177,17 @@ static int compile(request *wanted, const toolchain *tools, bool cxx) {
 }
 
 static int run(int argc, char **argv) {
-  const command *self = strcmp(argv[0], cxx_command.name) == 0 ? &cxx_command : &cc_command;
+  bool cxx = is_among(argv[0], "*++");
+  bool acts_as_clang = is_among(argv[0], "clang*");
+  const command *self = acts_as_clang ? (cxx ? &clangxx_command : &clang_command)
+                                      : (cxx ? &cxx_command : &cc_command);
   if (argc == 2 && (strcmp(argv[1], "--help") == 0 || strcmp(argv[1], "-h") == 0))
     return show_help(self);
-  request wanted = {0};
+  request wanted = {.acts_as_clang = acts_as_clang};
   int status = read_request(self, argv, &wanted);
   if (status == EXIT_SUCCESS) {
     toolchain tools;
-    status = find_toolchain(wanted.clang, &tools) ? compile(&wanted, &tools, self == &cxx_command)
-                                                  : EXIT_FAILURE;
+    status = find_toolchain(wanted.clang, &tools) ? compile(&wanted, &tools, cxx) : EXIT_FAILURE;
     free_toolchain(&tools);
   }
   freeargv(wanted.line.words);
@@ -182,11 +195,7 @@ static int run(int argc, char **argv) {
 }
 
 #define ARGUMENTS "[--create DIR | --use PATH] [OPTION...] CLANG-ARGUMENT..."
-#define HELP                                                                                       \
-  "Runs the Clang that the plugin was built for, with the plugin, and with the runtime when it\n"  \
-  "links. It instruments unless --use is given, and then it optimises the whole program in\n"      \
-  "the link. The test programs of Autoconf, CMake and Meson are compiled without the plugin.\n"    \
-  "Other arguments go to Clang.\n\n"                                                               \
+#define OPTIONS                                                                                    \
   "  --create DIR     Make the program write its feedback to DIR (default: instr-feedback)\n"      \
   "  --use PATH       Optimise with this feedback file or folder; may repeat\n"                    \
   "  --no-lto         With --use, optimise one file at a time\n"                                   \
@@ -199,6 +208,12 @@ static int run(int argc, char **argv) {
   "  --clang PROGRAM  Run this Clang\n"                                                            \
   "  --log FILE       Add the name of each output to FILE, as 'instr pgo' needs\n"                 \
   "  -h, --help       Show this help, if it is the only argument\n"
+#define HELP                                                                                       \
+  "Runs the Clang that the plugin was built for, with the plugin, and with the runtime when it\n"  \
+  "links. It instruments unless --use is given, and then it optimises the whole program in\n"      \
+  "the link. The test programs of Autoconf, CMake and Meson are compiled without the plugin.\n"    \
+  "Clang's -fprofile-generate and -fprofile-use, and their -instr- forms, mean instr.\n"           \
+  "Other arguments go to Clang.\n\n" OPTIONS
 
 static const command cc_command = {.name = "cc",
                                    .summary = "Compile C with the plugin; use it as CC",
@@ -213,3 +228,23 @@ static const command cxx_command = {.name = "c++",
                                     .help = HELP,
                                     .run = run};
 REGISTER_COMMAND(cxx_command)
+
+#define AS_CLANG_HELP                                                                              \
+  "The same as 'instr cc' or 'instr c++', but it instruments only if its arguments ask for "       \
+  "that.\n"                                                                                        \
+  "It suits a build that has its own PGO steps, or that looks for 'clang' in $CC.\n\n" OPTIONS
+
+static const command clang_command = {.name = "clang",
+                                      .summary = "Compile C in a build that has Clang's PGO flags",
+                                      .arguments = "[OPTION...] CLANG-ARGUMENT...",
+                                      .help = AS_CLANG_HELP,
+                                      .run = run};
+REGISTER_COMMAND(clang_command)
+
+static const command clangxx_command = {.name = "clang++",
+                                        .summary =
+                                            "Compile C++ in a build that has Clang's PGO flags",
+                                        .arguments = "[OPTION...] CLANG-ARGUMENT...",
+                                        .help = AS_CLANG_HELP,
+                                        .run = run};
+REGISTER_COMMAND(clangxx_command)

@@ -1,7 +1,7 @@
 #include "driver/cc_log.h"
 
+#include "driver/cc_link_inputs.h"
 #include "driver/cc_toolchain.h"
-#include "driver/object_files.h"
 #include "support/file.h"
 #include "support/messages.h"
 
@@ -51,65 +51,15 @@ static bool append_folder_of(int file, const char *path) {
 }
 
 /* A library that is named by an absolute path may be the system's, so its folder is not noted. */
-static bool append_link_input(int file, const char *path) {
-  return kind_of_file(path) == OTHER_FILE ||
-         (append_entry(file, LINK_INPUT, path) && (*path == '/' || append_folder_of(file, path)));
-}
-
-/* Returns the value of an option such as `-Ldir` or `-L dir` at words[at], or NULL. */
-static const char *option_value(const path_list *words, size_t at, const char *option) {
-  const char *word = words->paths[at];
-  if (strncmp(word, option, strlen(option)) != 0)
-    return NULL;
-  word += strlen(option);
-  return *word ? word : at + 1 < words->count ? words->paths[at + 1] : NULL;
-}
-
-/* Looks for -lNAME in the folders that -L names, as the linker does. */
-static bool append_library(int file, const path_list *words, const char *name, bool is_static) {
-  bool found = false;
-  bool written = true;
-  for (size_t i = 0; i < words->count && !found; i++) {
-    const char *folder = option_value(words, i, "-L");
-    for (int archive = is_static; folder && archive <= 1 && !found; archive++) {
-      char *path = *name == ':' ? concat(folder, "/", name + 1, NULL)
-                                : concat(folder, "/lib", name, archive ? ".a" : ".so", NULL);
-      found = access(path, F_OK) == 0;
-      written = append_link_input(file, path);
-      free(path);
-    }
-  }
-  return written;
-}
-
-/* The command line's words, with each -Wl, option split into those that it gives the linker. */
-static path_list linker_words(const compiler_arguments *line) {
-  path_list words = {0};
-  for (char **word = line->words + 1; *word; word++) {
-    const char *separators = strncmp(*word, "-Wl,", strlen("-Wl,")) == 0 ? "," : "";
-    char *copy = xstrdup(*word);
-    for (char *rest = copy, *part; (part = strsep(&rest, separators));)
-      append_path(&words, part);
-    free(copy);
-  }
-  return words;
-}
-
 static bool append_link_inputs(int file, const compiler_arguments *line) {
-  path_list words = linker_words(line);
-  bool is_static = line->is_static;
+  path_list inputs = link_inputs_of(line);
   bool written = true;
-  for (size_t i = 0; i < words.count && written; i++) {
-    const char *word = words.paths[i];
-    const char *library = option_value(&words, i, "-l");
-    if (library)
-      written = append_library(file, &words, library, is_static);
-    else if (strcmp(word, "-Bstatic") == 0 || strcmp(word, "-Bdynamic") == 0)
-      is_static = strcmp(word, "-Bstatic") == 0;
-    else if (*word != '-' && !(line->output && strcmp(word, line->output) == 0))
-      written = append_link_input(file, word);
+  for (size_t i = 0; i < inputs.count && written; i++) {
+    const char *path = inputs.paths[i];
+    written =
+        append_entry(file, LINK_INPUT, path) && (*path == '/' || append_folder_of(file, path));
   }
-  free_paths(&words);
+  free_paths(&inputs);
   return written;
 }
 

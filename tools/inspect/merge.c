@@ -1,7 +1,9 @@
 #include "abi/trace_abi.h"
 #include "support/command.h"
+#include "support/dynamic_array.h"
 #include "support/memory.h"
 #include "support/messages.h"
+#include "support/profile_siblings.h"
 #include "support/text.h"
 #include "support/tuning_files.h"
 
@@ -19,7 +21,7 @@ static const double progress_delay = 0.5;
 static const double progress_interval = 0.1;
 
 typedef struct {
-  const char **paths;
+  char **paths;
   uint64_t *weights;
   size_t count;
   const char *output;
@@ -129,7 +131,8 @@ static int merge(request *job) {
   bool to_stdout = strcmp(job->output, "-") == 0;
   fb_profile *profile = NULL;
   fb_error error;
-  fb_status status = fb_profile_open(job->paths, job->count, &options, &profile, &error);
+  fb_status status =
+      fb_profile_open((const char *const *)job->paths, job->count, &options, &profile, &error);
   if (status == FB_OK)
     status = to_stdout ? write_to_stdout(profile, &error)
                        : fb_profile_write(profile, job->output, &error);
@@ -147,8 +150,19 @@ static int merge(request *job) {
 }
 
 static void add_input(request *job, const char *path, uint64_t weight) {
-  job->paths[job->count] = path;
-  job->weights[job->count++] = weight;
+  job->weights = with_room(job->weights, job->count, sizeof weight);
+  job->weights[job->count] = weight;
+  APPENDED(job->paths, job->count) = checked(strdup(path));
+}
+
+static void add_siblings(request *job) {
+  for (size_t i = 0, named = job->count; i < named; i++) {
+    path_list siblings = siblings_of(job->paths[i]);
+    for (size_t j = 0; j < siblings.count; j++)
+      if (!has_path(&(path_list){job->paths, named}, siblings.paths[j]))
+        add_input(job, siblings.paths[j], job->weights[i]);
+    free_paths(&siblings);
+  }
 }
 
 static bool add_weighted_input(request *job, const char *argument) {
@@ -160,11 +174,19 @@ static bool add_weighted_input(request *job, const char *argument) {
 }
 
 static int parse_and_merge(int argc, char **argv, request *job) {
-  static const struct option options[] = {
-      {"output", required_argument, NULL, 'o'}, {"weighted-input", required_argument, NULL, 'w'},
-      {"no-copies", no_argument, NULL, 'n'},    {"progress", no_argument, NULL, 'p'},
-      {"help", no_argument, NULL, 'h'},         {0}};
-  for (int code; (code = getopt_long(argc, argv, ":o:w:h", options, NULL)) != -1;) {
+  static const struct option options[] = {{"output", required_argument, NULL, 'o'},
+                                          {"weighted-input", required_argument, NULL, 'w'},
+                                          {"no-copies", no_argument, NULL, 'n'},
+                                          {"progress", no_argument, NULL, 'p'},
+                                          {"help", no_argument, NULL, 'h'},
+                                          {"sparse", optional_argument, NULL, 'j'},
+                                          {"instr", no_argument, NULL, 'j'},
+                                          {"num-threads", required_argument, NULL, 'j'},
+                                          {0}};
+  /* So as to stand in for llvm-profdata, it takes long options with one dash, and ignores some. */
+  for (int code; (code = getopt_long_only(argc, argv, ":o:w:j:h", options, NULL)) != -1;) {
+    if (code == 'j')
+      continue;
     if (code == 'o') {
       job->output = optarg;
     } else if (code == 'n') {
@@ -185,17 +207,16 @@ static int parse_and_merge(int argc, char **argv, request *job) {
     return usage_error(&merge_command, "no output file given; name one with -o", NULL);
   if (!job->count)
     return usage_error(&merge_command, "no feedback file or folder given", NULL);
+  add_siblings(job);
   return merge(job);
 }
 
 static int run(int argc, char **argv) {
-  request job = {.paths = (const char **)allocate((size_t)argc, sizeof(char *)),
-                 .weights = allocate((size_t)argc, sizeof(uint64_t)),
-                 .copies = true,
+  request job = {.copies = true,
                  .shows_progress = isatty(STDERR_FILENO),
                  .next_update = seconds_now() + progress_delay};
   int status = parse_and_merge(argc, argv, &job);
-  free((void *)job.paths);
+  free_paths(&(path_list){job.paths, job.count});
   free(job.weights);
   return status;
 }
@@ -204,7 +225,8 @@ static const command merge_command = {
     .name = "merge",
     .summary = "Sum feedback into one compressed, checksummed file",
     .arguments = "[--no-copies] [--progress] -o FILE [-w N,PATH]... [PATH]...",
-    .help = "Sums the feedback files and folders into one compressed, checksummed file.\n\n"
+    .help = "Sums the feedback files and folders into one compressed, checksummed file. It also\n"
+            "takes the usual options of 'llvm-profdata merge', such as -output=FILE.\n\n"
             "  -o, --output FILE            The file to write, which may be one of the inputs,\n"
             "                               or - for standard output\n"
             "  -w, --weighted-input N,PATH  An input that counts N times; may be repeated\n"
