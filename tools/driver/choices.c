@@ -19,9 +19,11 @@ static const choice table[] = {
     {"lto", "thin", .link_option = "--instr-lto=thin"},
     {"lto", "none", .link_option = "--instr-no-lto"},
     {"level", "O3", .instead_of_o2 = "-O3"},
-    /* LLVM's own threshold is 3000. */
-    {"inlining", "more", .llvm_options = {"-hot-callsite-threshold=12000"}},
-    {"inlining", "less", .llvm_options = {"-hot-callsite-threshold=500"}},
+    /* LLVM inlines a hot call if its savings, times 8, outweigh its size. Only without that
+     * analysis does it go by a threshold, of 3000. */
+    {"inlining", "more", .llvm_options = {"-inline-savings-multiplier=64"}},
+    {"inlining", "less",
+     .llvm_options = {"-inline-enable-cost-benefit-analysis=false", "-hot-callsite-threshold=500"}},
     {"unrolling", "off", .clang_option = "-fno-unroll-loops"},
     {"unrolling", "more",
      .llvm_options = {"-unroll-threshold=600", "-unroll-partial-threshold=120", "-unroll-runtime"}},

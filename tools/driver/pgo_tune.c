@@ -16,7 +16,7 @@
 
 /* The time that is kept for the final build: the slowest build so far times this, and these
  * seconds, which also cover stopping a candidate. */
-static const double reserve_factor = 1.5;
+static const double reserve_factor = 2;
 static const double reserve_seconds = 1;
 
 enum { STATUS_WIDTH = 79 };
