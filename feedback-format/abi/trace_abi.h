@@ -117,13 +117,16 @@ struct instr_moment {
   uint64_t nanoseconds;
 };
 
-enum { INSTR_TRACE_HEADER_SIZE = 4096, INSTR_SELECTION_SIZE = 4000 };
+enum { INSTR_TRACE_HEADER_SIZE = 4096, INSTR_SELECTION_SIZE = 4000, INSTR_CLOCK_BATCH = 256 };
 
 struct instr_trace_header {
   struct instr_run_header run;
   struct instr_moment first, last;
   /* The selection, in the form that trace_select.h describes. */
   char selection[INSTR_SELECTION_SIZE];
+  /* With an exact clock, the ticks that it takes to record INSTR_CLOCK_BATCH events. Otherwise, and
+   * in files from release 0.2, it is 0. */
+  uint64_t clock_cost;
 };
 
 enum instr_trace_extent_kind {

@@ -38,8 +38,9 @@ struct fb_trace {
   bool in_thread;
   bool lost_events;
   size_t next_event;
-  uint64_t size;  /* The size of the next access, if its site does not give one. */
-  uint64_t clock; /* The last exact reading of the clock, or 0. */
+  uint64_t size;   /* The size of the next access, if its site does not give one. */
+  uint64_t clock;  /* The last exact reading of the clock, or 0. */
+  double overhead; /* The ticks that tracing has taken from the thread. */
 
   fb_buffer calls;
   /* These describe the events that are still to be handed out. First come returns, until only
@@ -117,6 +118,15 @@ static void take_exit(fb_trace *trace, const fb_trace_site *site, uint64_t frame
 
 /* ---- Events ---- */
 
+static uint64_t whole_nanoseconds(double time) {
+  return time > 0 && time < 1e18 ? (uint64_t)time : 0;
+}
+
+static void take_clock(fb_trace *trace, uint64_t ticks) {
+  trace->clock = ticks;
+  trace->overhead += (double)trace->file.header.clock_cost / INSTR_CLOCK_BATCH;
+}
+
 static void set_time(fb_trace *trace) {
   const fb_trace_file *file = &trace->file;
   const struct instr_moment *first = &file->header.first;
@@ -129,8 +139,8 @@ static void set_time(fb_trace *trace) {
   double rate = last->ticks > first->ticks ? (double)(last->nanoseconds - first->nanoseconds) /
                                                  (double)(last->ticks - first->ticks)
                                            : 1.0 / 3;
-  double elapsed = ticks * rate;
-  uint64_t time = first->nanoseconds + (elapsed > 0 && elapsed < 1e18 ? (uint64_t)elapsed : 0);
+  uint64_t time = first->nanoseconds + whole_nanoseconds(ticks * rate);
+  trace->event.overhead = whole_nanoseconds(trace->overhead * rate);
   trace->event.nanoseconds = time > trace->event.nanoseconds ? time : trace->event.nanoseconds + 1;
 }
 
@@ -140,7 +150,7 @@ static fb_problem take_event(fb_trace *trace, struct instr_event event) {
     if (event.site == INSTR_EVENT_SIZE)
       trace->size = event.value;
     else if (event.site == INSTR_EVENT_CLOCK)
-      trace->clock = event.value;
+      take_clock(trace, event.value);
     else if (event.site == INSTR_EVENT_GAP)
       return_to(trace, 0, 0);
     return NULL;
@@ -173,7 +183,9 @@ static bool describe(fb_trace *trace, fb_event_kind kind, const fb_trace_site *s
                       .thread = trace->file.thread_id,
                       .position = site->position,
                       .image = site->image,
-                      .nanoseconds = event->nanoseconds};
+                      .nanoseconds = event->nanoseconds,
+                      .is_time_exact = trace->clock != 0,
+                      .overhead = event->overhead};
   return site->selected;
 }
 
@@ -244,7 +256,11 @@ static void warn_of_selections(fb_trace *trace) {
 
 static fb_problem read_more(fb_trace *trace) {
   trace->next_event = 0;
+  uint64_t paused = trace->event.nanoseconds ? trace->file.last_tick : UINT64_MAX;
   fb_problem problem = fb_trace_file_read(&trace->file);
+  /* Between two chunks, the thread was packing and writing the first. */
+  if (trace->file.first_tick > paused)
+    trace->overhead += (double)(trace->file.first_tick - paused);
   trace->in_thread = trace->file.events.size != 0;
   if (!trace->in_thread && trace->file.header.run.flags & (INSTR_RUN_ENDED | INSTR_RUN_CUT))
     return_to(trace, 0, 0);
@@ -255,6 +271,7 @@ static void start_thread(fb_trace *trace) {
   trace->calls.size = 0;
   trace->kept = 0;
   trace->clock = 0;
+  trace->overhead = 0;
   trace->event.nanoseconds = 0;
   trace->in_thread = fb_trace_file_next_thread(&trace->file);
   if (trace->in_thread)

@@ -68,6 +68,10 @@ typedef struct {
    * exception, or the trace was switched off, or the program exited. After a crash, the open calls
    * get no returns. */
   bool implied;
+  bool is_time_exact;
+  /* How many nanoseconds the thread has spent so far on writing the trace and on reading an exact
+   * clock. */
+  uint64_t overhead;
 } fb_event;
 
 /* `options` and `error` may be NULL. On failure *out is NULL. */

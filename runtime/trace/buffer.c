@@ -28,12 +28,12 @@ static bool locked_with_file(int (*job)(int fd, void *subject), void *subject) {
 static bool flush(struct trace_thread *thread) {
   struct instr_trace_extent *buffer = thread->buffer;
   size_t count = (size_t)(thread->mark - events_of(thread));
-  uint8_t *end = pack_events(&thread->packer, events_of(thread), count, thread->packed);
   thread->chunk = *buffer;
+  thread->chunk.last_tick = arch_ticks();
+  uint8_t *end = pack_events(&thread->packer, events_of(thread), count, thread->packed);
   thread->chunk.kind = INSTR_TRACE_CHUNK;
   thread->chunk.size = (uint32_t)(end - thread->packed);
   thread->chunk.number = (uint32_t)count;
-  thread->chunk.last_tick = arch_ticks();
   if (!locked_with_file(trace_add_chunk, &thread->chunk))
     return false;
   bytes_clear(events_of(thread), count * sizeof(struct instr_event));

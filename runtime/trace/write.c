@@ -1,6 +1,7 @@
 #include "trace/write.h"
 
 #include "os/strings.h"
+#include "trace/clock_cost.h"
 #include "trace/switch.h"
 
 #include <sys/vfs.h>
@@ -64,6 +65,7 @@ static int start_file(int fd) {
   if (error)
     return error;
   trace.header = mapping;
+  trace.header->clock_cost = trace.settings.exact_clock ? measure_clock_cost() : 0;
   trace.header->first = trace.header->last = now();
   bytes_copy(trace.header->selection, trace.settings.selection, INSTR_SELECTION_SIZE);
   trace.file_size = INSTR_TRACE_HEADER_SIZE;

@@ -91,7 +91,7 @@ typedef struct stack {
   struct stack *caller;
   const char *function;
   const char *image;
-  uint64_t weight;
+  int64_t weight; /* Taking off the overhead can leave a time below 0. */
 } stack;
 
 typedef struct {
@@ -147,7 +147,7 @@ static void print_stacks(FILE *out, const stack_tree *tree) {
     }
     while (depth--)
       fprintf(out, "%s%c", path[depth], depth ? ';' : ' ');
-    fprintf(out, "%" PRIu64 "\n", tree->all[i]->weight);
+    fprintf(out, "%" PRId64 "\n", tree->all[i]->weight > 0 ? tree->all[i]->weight : 0);
   }
   free((void *)path);
   free_text_cache(&names);
@@ -158,9 +158,13 @@ static bool write_folded(FILE *out, fb_trace *trace, bool by_time) {
   stack_tree tree = {0};
   stack *top = NULL;
   uint64_t since = 0;
-  for (const fb_event *event; (event = next_call_event(&walk)); since = event->nanoseconds) {
+  bool is_estimated = false;
+  for (const fb_event *event; (event = next_call_event(&walk));) {
+    uint64_t now = event->nanoseconds - event->overhead;
     if (top && by_time)
-      top->weight += event->nanoseconds - since;
+      top->weight = (int64_t)((uint64_t)top->weight + now - since);
+    since = now;
+    is_estimated |= !event->is_time_exact;
     if (event->kind == FB_EVENT_CALL) {
       top = enter(&tree, top, event);
       top->weight += !by_time;
@@ -168,6 +172,10 @@ static bool write_folded(FILE *out, fb_trace *trace, bool by_time) {
       top = top->caller;
     }
   }
+  if (by_time && is_estimated)
+    print_warning(
+        "the trace spreads time evenly over its events, so short calls all weigh the same; "
+        "run with INSTR_TRACE_CLOCK=exact");
   if (!walk.failed)
     print_stacks(out, &tree);
   for (size_t i = 0; i < tree.count; i++)
