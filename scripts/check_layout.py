@@ -32,6 +32,7 @@ MAY_USE = {
         "probes": "os storage core",
         "trace": "os storage core",
         "dead_writes": "os storage core",
+        "heap": "os storage core",
     },
     "pass": {
         "*": "/feedback-format/abi",

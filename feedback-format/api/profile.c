@@ -5,6 +5,7 @@
 #include "merged/on_demand.h"
 #include "merged/write.h"
 #include "model/function_view.h"
+#include "model/heap.h"
 #include "model/summary.h"
 #include "support/count.h"
 
@@ -22,6 +23,7 @@ struct fb_profile {
   fb_function_list by_checksum; /* It holds only the functions that ran. */
   fb_function_list by_first_run;
   fb_path_list sources;
+  fb_heap heap;
 };
 
 static const char *name_for_errors(const fb_profile *profile) {
@@ -226,8 +228,8 @@ static bool is_late(const fb_function *function) {
   return function->identity.flags & FB_FUNCTION_LATE;
 }
 
-static bool is_not_late(const fb_function *function) {
-  return !is_late(function);
+static bool is_ordinary(const fb_function *function) {
+  return !(function->identity.flags & (FB_FUNCTION_LATE | FB_FUNCTION_HEAP));
 }
 
 static fb_status list_functions(fb_profile *profile, bool late,
@@ -238,7 +240,7 @@ static fb_status list_functions(fb_profile *profile, bool late,
   fb_function_list *list = &profile->by_lateness[late];
   fb_problem problem = list_all(profile);
   if (!problem && !list->functions)
-    problem = select_functions(profile, profile->all, late ? is_late : is_not_late, list);
+    problem = select_functions(profile, profile->all, late ? is_late : is_ordinary, list);
   if (!problem)
     problem = hand_out(profile, *list, functions, count);
   return fb_report(error, name_for_errors(profile), problem);
@@ -278,6 +280,17 @@ fb_status fb_profile_first_runs(fb_profile *profile, const fb_function *const **
   if (!problem)
     problem = hand_out(profile, *list, functions, count);
   return fb_report(error, name_for_errors(profile), problem);
+}
+
+fb_status fb_profile_heap(fb_profile *profile, const fb_heap **heap, fb_error *error) {
+  const fb_function *const *parts = NULL;
+  size_t count = 0;
+  *heap = &profile->heap;
+  fb_status status = fb_profile_find(profile, FB_HEAP_NAME, &parts, &count, error);
+  if (status != FB_OK || profile->heap.contexts ||
+      fb_view_heap(&profile->store.arena, parts, count, &profile->heap))
+    return status;
+  return fb_report(error, name_for_errors(profile), fb_no_memory);
 }
 
 uint32_t fb_profile_phases(const fb_profile *profile) {

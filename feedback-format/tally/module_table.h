@@ -102,6 +102,9 @@ typedef struct {
   const fb_body *bodies;
 } fb_module;
 
+/* Returns the hash by which a function is known in the number of a site; see abi/heap_abi.h. */
+uint64_t fb_site_function(const fb_identity *identity);
+
 /* Encodes and compresses a module table. The caller frees *bytes. *hash receives the XXH3-64 of the
  * bytes. */
 fb_status fb_module_encode(const fb_module *module, uint8_t **bytes, size_t *size, uint64_t *hash);

@@ -4,6 +4,7 @@
 #include "tally/solve_counts.h"
 
 #include "support/count.h"
+#include "tally/solve_heap.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -45,7 +46,7 @@ static bool bind_module(fb_build *build, fb_store *store, fb_build_module *modul
   for (uint32_t i = 0; i < table->function_count; i++)
     if (!bind_function(build, store, &table->functions[i], &module->bindings[i]))
       return false;
-  return fb_store_source(store, table->source);
+  return fb_is_heap_module(module) || fb_store_source(store, table->source);
 }
 
 bool fb_build_bind(fb_build *build, fb_store *store) {
@@ -278,7 +279,8 @@ bool fb_build_solve(fb_build *build, fb_store *store) {
   bool solved = true;
   for (uint32_t i = 0; solved && i < build->module_count; i++) {
     state.module = &build->modules[i];
-    solved = solve_module(&state);
+    solved = fb_is_heap_module(state.module) ? fb_solve_heap(build, state.module, store)
+                                             : solve_module(&state);
     empty_words(state.module, &state.module->accepted);
   }
   for (fb_function *function = state.pending; function; function = function->next_pending)
@@ -321,6 +323,8 @@ static bool make_masks(fb_build *build, fb_build_module *module) {
   module->masks = fb_arena_array(&build->arena, module->counter_count, sizeof *module->masks);
   if (module->masks && module->is_declared)
     memset(module->masks, UINT8_MAX, module->counter_count * sizeof *module->masks);
+  if (module->masks && fb_is_heap_module(module))
+    memset(module->masks, UINT8_MAX, offsetof(struct instr_heap, countdown));
   for (uint32_t i = 0; module->masks && i < module->table.body_count; i++)
     mark_counts(module, &module->table.bodies[i]);
   return module->masks != NULL;

@@ -145,7 +145,8 @@ enum {
   /* It holds the blocks of optimised code, from the plugin's second round. */
   FB_FUNCTION_LATE = 4,
   FB_FUNCTION_UNCOUNTED = 8, /* Its number of invocations is not known. */
-  FB_FUNCTION_PHASE = 0x700  /* Holds a foreign function's phase; see fb_function_phase. */
+  FB_FUNCTION_HEAP = 16,    /* It is no function, but holds a part of what fb_profile_heap gives. */
+  FB_FUNCTION_PHASE = 0x700 /* Holds a foreign function's phase; see fb_function_phase. */
 };
 
 /* Functions that agree in name, file, checksum, `unit`, phase and FB_FUNCTION_FOREIGN are the same
@@ -185,6 +186,52 @@ FB_API const fb_function *fb_function_copy(const fb_function *function, size_t i
 /* Returns an inlined copy's inline stack, innermost call first. Any other function has depth 0. */
 FB_API const fb_frame *fb_function_stack(const fb_function *function, size_t *depth);
 
+/* ---- The heap ---- */
+
+typedef struct {
+  const char *function; /* The linkage name of the function that makes the call. */
+  fb_position position;
+} fb_heap_frame;
+
+/* A class of a histogram: the blocks whose size or lifetime is from `least` to `most`. */
+typedef struct {
+  uint64_t least;
+  uint64_t most;
+  uint64_t blocks;
+} fb_heap_class;
+
+/* What was allocated in one calling context. A call of realloc ends one block and starts another.
+ */
+typedef struct {
+  const char *allocator; /* Such as "malloc", or "" for a call through a pointer. */
+  const fb_heap_frame
+      *frames; /* The first makes the allocation. There are none if it is unknown. */
+  size_t frame_count;
+  uint64_t blocks;
+  uint64_t bytes; /* A size of 65,536 or more is rounded down by up to 1/16, as is a peak. */
+  uint64_t peak;  /* The most bytes that were live at once, in any one run. */
+  const fb_heap_class *sizes; /* In rising order, as are the lifetimes. */
+  size_t size_count;
+  /* Of the blocks that ended in the thread that allocated them. A lifetime is the number of
+   * allocations that the thread made in between. */
+  const fb_heap_class *lifetimes;
+  size_t lifetime_count;
+  uint64_t resized;    /* Blocks that realloc ended. */
+  uint64_t handed_on;  /* Blocks that ended in another thread. */
+  uint64_t unfollowed; /* Blocks whose end is not known. */
+  uint64_t unfreed;    /* Blocks that instrumented code had not freed when the counts were read. */
+} fb_heap_context;
+
+typedef struct {
+  uint64_t allocations; /* This and `samples` are always exact. */
+  uint64_t samples;
+  bool is_estimated; /* Whether the other figures, those of the contexts included, are estimates. */
+  uint64_t bytes;
+  uint64_t peak;                   /* The highest of any one run and image. */
+  const fb_heap_context *contexts; /* By falling number of bytes. */
+  size_t context_count;
+} fb_heap;
+
 /* ---- Profiles ---- */
 
 typedef struct {
@@ -222,8 +269,8 @@ FB_API fb_status fb_profile_find_checksum(fb_profile *profile, uint64_t checksum
                                           const fb_function *const **functions, size_t *count,
                                           fb_error *error);
 
-/* Lists every function without FB_FUNCTION_LATE, sorted by identity. That includes those that never
- * ran. */
+/* Lists every function without FB_FUNCTION_LATE or FB_FUNCTION_HEAP, sorted by identity. That
+ * includes those that never ran. */
 FB_API fb_status fb_profile_functions(fb_profile *profile, const fb_function *const **functions,
                                       size_t *count, fb_error *error);
 
@@ -237,6 +284,9 @@ FB_API fb_status fb_profile_late_functions(fb_profile *profile,
  * entered by a call, and that are visible to other files or have their address taken. */
 FB_API fb_status fb_profile_first_runs(fb_profile *profile, const fb_function *const **functions,
                                        size_t *count, fb_error *error);
+
+/* Gives what instrumented code allocated. It is all zeros if there was nothing. */
+FB_API fb_status fb_profile_heap(fb_profile *profile, const fb_heap **heap, fb_error *error);
 
 /* Returns a mask that has bit p set if the profile holds a function of phase p. */
 FB_API uint32_t fb_profile_phases(const fb_profile *profile);

@@ -204,13 +204,25 @@ void ModuleData::finish() {
                         static_cast<uint32_t>(functions.size()),
                         static_cast<uint32_t>(bodies.size()), functions.data(), bodies.data()};
 
+  Constant *fields =
+      describeModule(module, training, table, words, {counterCount, valueTables, targetTables});
+  if (!fields)
+    return;
+  GlobalVariable *descriptor = definePrivate(module, fields, false, "__instr_module");
+  descriptor->setSection(INSTR_MODULES_SECTION);
+  descriptor->setAlignment(module.getDataLayout().getABITypeAlign(descriptor->getValueType()));
+  appendToUsed(module, descriptor);
+}
+
+Constant *describeModule(Module &module, const InstrumentationState &training,
+                         const fb_module &table, Constant *words, WordCounts counts) {
   LLVMContext &context = module.getContext();
   uint8_t *bytes = nullptr;
   size_t size = 0;
   uint64_t hash = 0;
   if (fb_module_encode(&table, &bytes, &size, &hash) != FB_OK) {
     context.emitError("instr: " + module.getSourceFileName() + " is too large to describe");
-    return;
+    return nullptr;
   }
   Constant *encoded = ConstantDataArray::get(context, ArrayRef<uint8_t>(bytes, size));
   free(bytes);
@@ -218,17 +230,11 @@ void ModuleData::finish() {
   IRBuilder<> builder(context);
   Constant *folder =
       ConstantDataArray::getString(context, training.compilation->options().createFolder);
-  GlobalVariable *descriptor = definePrivate(
-      module,
-      ConstantStruct::getAnon({builder.getInt64(hash),
-                               definePrivate(module, encoded, true, "__instr_table"), words,
-                               definePrivate(module, folder, true, "__instr_folder"),
-                               builder.getInt32(size), builder.getInt32(counterCount),
-                               builder.getInt32(valueTables), builder.getInt32(targetTables)}),
-      false, "__instr_module");
-  descriptor->setSection(INSTR_MODULES_SECTION);
-  descriptor->setAlignment(module.getDataLayout().getABITypeAlign(descriptor->getValueType()));
-  appendToUsed(module, descriptor);
+  return ConstantStruct::getAnon(
+      {builder.getInt64(hash), definePrivate(module, encoded, true, "__instr_table"), words,
+       definePrivate(module, folder, true, "__instr_folder"), builder.getInt32(size),
+       builder.getInt32(counts.counters), builder.getInt32(counts.valueTables),
+       builder.getInt32(counts.targetTables)});
 }
 
 } // namespace instr

@@ -101,5 +101,15 @@ private:
   llvm::GlobalVariable *targetPart;
 };
 
+struct WordCounts {
+  uint32_t counters;
+  uint32_t valueTables;
+  uint32_t targetTables;
+};
+
+// Returns the value of a struct instr_module, or null after reporting an error.
+llvm::Constant *describeModule(llvm::Module &module, const InstrumentationState &training,
+                               const fb_module &table, llvm::Constant *words, WordCounts counts);
+
 } // namespace instr
 #endif

@@ -6,6 +6,7 @@
 #include "instrument/second_round.h"
 #include "link/embed_ir.h"
 #include "link/harmless_calls.h"
+#include "lower/heap_calls.h"
 #include "lower/impossible_calls.h"
 #include "lower/lower.h"
 #include "lower/probe_calls.h"
@@ -102,6 +103,7 @@ void finishTraining(Module &module, ModuleAnalysisManager &ofModule,
     analyses.clear(function, function.getName());
   }
   data.finish();
+  profileHeap(module, training, image);
   image.addRuntimeHooks();
   addTargetLabels(module, *training.compilation);
   if (training.compilation->ownsPositions)

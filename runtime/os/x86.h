@@ -110,6 +110,11 @@ bool arch_can_shuffle(void);
 /* The assembly code of a function that does nothing. */
 #define ARCH_RETURN "ret"
 
+/* ---- Stack frames ---- */
+
+/* DWARF's numbers for the frame pointer and the stack pointer. */
+enum { ARCH_DWARF_FP = sizeof(void *) == 8 ? 6 : 5, ARCH_DWARF_SP = sizeof(void *) == 8 ? 7 : 4 };
+
 /* ---- Indirect functions ---- */
 
 /* Returns the GOT slot that a PLT stub jumps through, or 0 if the code is not such a stub. */

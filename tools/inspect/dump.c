@@ -1,3 +1,4 @@
+#include "inspect/dump_heap.h"
 #include "inspect/dump_json.h"
 #include "inspect/dump_text.h"
 #include "support/command.h"
@@ -48,6 +49,23 @@ static function_list choose(const request *wanted, const fb_function *const *fun
   return (function_list){chosen, chosen_count};
 }
 
+/* Keeps the contexts that pass through a wanted function. The caller frees the list. */
+static fb_heap choose_contexts(const request *wanted, const fb_heap *whole) {
+  fb_heap_context *chosen = allocate(whole->context_count, sizeof *chosen);
+  fb_heap heap = *whole;
+  heap.contexts = chosen;
+  heap.context_count = 0;
+  for (size_t i = 0; i < whole->context_count; i++) {
+    const fb_heap_context *context = &whole->contexts[i];
+    bool is_chosen = !wanted->pattern_count;
+    for (size_t j = 0; j < context->frame_count && !is_chosen; j++)
+      is_chosen = is_wanted(wanted, context->frames[j].function);
+    if (is_chosen)
+      chosen[heap.context_count++] = *context;
+  }
+  return heap;
+}
+
 static int dump(fb_profile *profile, const request *wanted) {
   const fb_function *const *functions = NULL;
   const fb_function *const *late_functions = NULL;
@@ -55,25 +73,31 @@ static int dump(fb_profile *profile, const request *wanted) {
   size_t count = 0;
   size_t late_count = 0;
   size_t stamped_count = 0;
+  const fb_heap *whole_heap = NULL;
   fb_error error;
   if (fb_profile_functions(profile, &functions, &count, &error) != FB_OK ||
       fb_profile_late_functions(profile, &late_functions, &late_count, &error) != FB_OK ||
+      fb_profile_heap(profile, &whole_heap, &error) != FB_OK ||
       (wanted->all && fb_profile_first_runs(profile, &stamped, &stamped_count, &error) != FB_OK))
     return fail(error.message);
   function_list chosen = choose(wanted, functions, count);
   function_list late = choose(wanted, late_functions, late_count);
   function_list first_runs = choose(wanted, stamped, stamped_count);
+  fb_heap heap = choose_contexts(wanted, whole_heap);
 
   int status = EXIT_SUCCESS;
   if (wanted->pattern_count && !chosen.count && !late.count)
     status = fail("no function matches --function; a pattern such as '*part*' matches part of a "
                   "name");
   else if (wanted->json)
-    dump_json(chosen, late, first_runs);
+    dump_json(chosen, late, first_runs, &heap);
   else
     dump_text(chosen, late, fb_profile_summary(profile), wanted->all);
-  if (!wanted->json)
+  if (!wanted->json) {
+    dump_heap(&heap, wanted->all);
     dump_first_runs(first_runs);
+  }
+  free((void *)heap.contexts);
   free((void *)first_runs.functions);
   free((void *)chosen.functions);
   free((void *)late.functions);
@@ -115,7 +139,8 @@ static const command dump_command = {
     .name = "dump",
     .summary = "Show the counts, for people or as JSON",
     .arguments = "[--json] [--all] [--function PATTERN] PATH...",
-    .help = "Shows the sum of the feedback files and folders, hottest function first.\n\n"
+    .help = "Shows the sum of the feedback files and folders, hottest function first, and\n"
+            "then the heap by calling context.\n\n"
             "  --json                  Print every record as JSON, in order of name\n"
             "  -a, --all               Also show blocks and edges, what never ran, and the\n"
             "                          order in which functions first ran\n"

@@ -1,5 +1,6 @@
 #include "inspect/dump_json.h"
 
+#include "analysis/heap_json.h"
 #include "analysis/records.h"
 #include "support/json.h"
 
@@ -332,7 +333,23 @@ static void write_first_runs(json_writer *json, function_list list) {
   write_close(json, ']');
 }
 
-void dump_json(function_list functions, function_list late, function_list first_runs) {
+static void write_heap(json_writer *json, const fb_heap *heap) {
+  write_break(json);
+  write_open(json, "heap", '{');
+  write_heap_totals(json, heap);
+  write_open(json, "contexts", '[');
+  for (size_t i = 0; i < heap->context_count; i++) {
+    write_break(json);
+    write_open(json, NULL, '{');
+    write_heap_context(json, &heap->contexts[i], false);
+    write_close(json, '}');
+  }
+  write_close(json, ']');
+  write_close(json, '}');
+}
+
+void dump_json(function_list functions, function_list late, function_list first_runs,
+               const fb_heap *heap) {
   json_writer json = {0};
   write_open(&json, NULL, '{');
   write_functions(&json, "functions", functions);
@@ -340,6 +357,8 @@ void dump_json(function_list functions, function_list late, function_list first_
     write_functions(&json, "late_functions", late);
   if (first_runs.count)
     write_first_runs(&json, first_runs);
+  if (heap->context_count)
+    write_heap(&json, heap);
   write_close(&json, '}');
   putchar('\n');
 }

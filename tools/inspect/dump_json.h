@@ -6,6 +6,7 @@
 
 /* `late` has the functions that were counted again after inlining. Stops early if standard output
  * fails. */
-void dump_json(function_list functions, function_list late, function_list first_runs);
+void dump_json(function_list functions, function_list late, function_list first_runs,
+               const fb_heap *heap);
 
 #endif

@@ -3,6 +3,7 @@
 #include "inspect/dump_text.h"
 
 #include "analysis/records.h"
+#include "inspect/wording.h"
 #include "model/table_layout.h"
 #include "support/count.h"
 #include "support/memory.h"
@@ -35,22 +36,8 @@ static int hottest_first(const void *left_item, const void *right_item) {
   return order ? order : fb_compare_numbers(left->index, right->index);
 }
 
-static const char *plural(uint64_t count) {
-  return count == 1 ? "" : "s";
-}
-
-static double percent(uint64_t part, uint64_t whole) {
-  return whole ? 100.0 * (double)part / (double)whole : 0;
-}
-
 static void print_share(const char *label, uint64_t count, uint64_t total) {
   printf("%s %" PRIu64 " (%.1f%%)", label, count, percent(count, total));
-}
-
-static void print_name(const char *name) {
-  char *plain = demangle(name, true);
-  print_text(stdout, plain);
-  free(plain);
 }
 
 /* Returns how often the site ran. For kinds of site that do not record that, it returns some number
@@ -100,7 +87,7 @@ static void print_short_circuit(const site *at) {
 static void print_call(const site *at) {
   const uint64_t *counts = at->record->counts;
   const char *unnamed = at->is_foreign ? "(unknown)" : "(indirect)";
-  print_name(*at->record->name ? at->record->name : unnamed);
+  print_name(*at->record->name ? at->record->name : unnamed, true);
   printf(": %" PRIu64, counts[FB_ENTRY]);
   if (counts[FB_EXIT] != counts[FB_ENTRY])
     printf(", returned %" PRIu64, counts[FB_EXIT]);
@@ -194,7 +181,7 @@ static void print_entry(const site *at, const fb_entry *entry) {
   else if (holds_floats(kind, at->record))
     print_float(entry->value);
   else if (*entry->name)
-    print_name(entry->name);
+    print_name(entry->name, true);
   else if (kind == FB_ICALL)
     printf("(no name, at %#" PRIx64 ")", (uint64_t)entry->value);
   else if (at->record->flags & FB_RECORD_UNSIGNED)
@@ -323,7 +310,7 @@ static void print_function(const fb_function *function, double share, bool all) 
   const fb_identity *identity = fb_function_identity(function);
   uint64_t invocations = fb_function_invocations(function);
   putchar('\n');
-  print_name(identity->name);
+  print_name(identity->name, true);
   fputs("  ", stdout);
   print_text(stdout, identity->position.file);
   if (identity->flags & FB_FUNCTION_FOREIGN)
@@ -387,7 +374,7 @@ void dump_first_runs(function_list first_runs) {
     puts("\nIn the order of their first runs:");
   for (size_t i = 0; i < first_runs.count; i++) {
     fputs("  ", stdout);
-    print_name(fb_function_identity(first_runs.functions[i])->name);
+    print_name(fb_function_identity(first_runs.functions[i])->name, true);
     putchar('\n');
   }
 }

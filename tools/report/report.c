@@ -3,6 +3,7 @@
 #include "report/extras.h"
 #include "report/files.h"
 #include "report/functions.h"
+#include "report/heap.h"
 #include "report/inputs.h"
 #include "report/times.h"
 #include "support/command.h"
@@ -34,8 +35,8 @@ static void write_inputs(json_writer *json, const report_subject *subject) {
 }
 
 static void (*const members[])(json_writer *, const report_subject *) = {
-    write_inputs,           write_report_functions, write_report_files,
-    write_report_decisions, write_report_times,     write_report_extras};
+    write_inputs,       write_report_functions, write_report_files, write_report_decisions,
+    write_report_times, write_report_extras,    write_report_heap};
 
 static void write_data(FILE *out, const report_subject *subject) {
   json_writer json = {.out = out, .for_page = true};

@@ -10,6 +10,7 @@ const overviewSections = [
   () => predictionSection(model.sites, true),
   () => leaderSection("Indirect calls", "Top target", model.sites, ["icall"]),
   () => leaderSection("Hot values", "Top value", model.sites, ["value"]),
+  () => heapSection(),
   () => unreachedSection(),
 ];
 
@@ -24,6 +25,7 @@ const functionSections = [
   item => !item.graphs && listSection("Indirect callers", item.callers, () => callTable(item.callers, "caller")),
   item => listSection("Callees", item.calls, () => callTable(item.calls, "callee")),
   item => functionDeadWritesSection(item),
+  item => functionHeapSection(item),
   item => loopSection(item.sites),
   item => predictionSection(item.sites, false),
   item => outcomeSection("Call targets", item.sites, ["icall"]),
