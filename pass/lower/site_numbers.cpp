@@ -19,10 +19,9 @@ namespace {
 
 // A mark is an error in a function without call frame information. Full LTO, for which alone Clang
 // sets the flag `ThinLTO`, could inline it into one.
-bool canHoldMarks(const Function &function) {
-  const Module &module = *function.getParent();
-  return function.getUWTableKind() == UWTableKind::Async && !module.getModuleFlag("ThinLTO") &&
-         !module.getModuleFlag("exception-model");
+bool canHoldMarks(const Function &function, const Compilation &compilation) {
+  return function.getUWTableKind() == UWTableKind::Async &&
+         !function.getParent()->getModuleFlag("ThinLTO") && !compilation.usesSjLj;
 }
 
 // Such code may move to another stack, after which the call frame information is wrong.
@@ -84,7 +83,8 @@ uint32_t SiteNumbers::numberOf(const CallBase &call) const {
 }
 
 void SiteNumbers::markCalls(Function &function) const {
-  if (!canHoldMarks(function) || any_of(instructions(function), isUnknownAssembly))
+  if (!canHoldMarks(function, *training.compilation) ||
+      any_of(instructions(function), isUnknownAssembly))
     return;
   for (Instruction &instruction : instructions(function))
     if (auto *call = dyn_cast<CallBase>(&instruction); call && mayBeWalked(*call, library))

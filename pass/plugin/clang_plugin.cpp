@@ -197,6 +197,11 @@ public:
     auto compilation =
         std::make_shared<Compilation>(options, file, hashMacros(compiler.getPreprocessorOpts()));
     configure(compiler.getCodeGenOpts(), compiler.getTarget().getTriple(), *compilation);
+#if LLVM_VERSION_MAJOR < 22
+    compilation->usesSjLj = compiler.getLangOpts().hasSjLjExceptions();
+#else
+    compilation->usesSjLj = compiler.getCodeGenOpts().hasSjLjExceptions();
+#endif
     silenceSideEffects(compiler.getDiagnostics(), options);
     if (feedback)
       addDependencies(compiler, file, options, *feedback);

@@ -34,6 +34,7 @@ public:
   bool optimising = false;   // Not -O0.
   bool mayFeedLto = true;    // The output may be bitcode for an LTO link.
   bool linkFinishes = false; // The output is such bitcode, and instr's last passes run in the link.
+  bool usesSjLj = false;     // For exceptions, so that there is no call frame information.
   unsigned optimisationLevel = 2;
   std::vector<PrefixMapping> prefixMappings;
 

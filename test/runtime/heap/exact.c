@@ -6,6 +6,13 @@
 // RUN: %if m32 %{ %{cc} -fno-builtin %s -o %t %{shared32} && %{runs} && rm -r %t.fb %}
 // RUN: %{cc} -fno-builtin -ffunction-sections -Wl,--gc-sections %s -o %t %{shared} && %{runs}
 //
+// Without call frame information, a context has only its first frame.
+// DEFINE: %{short} = -fno-builtin %s -o %t.short %{shared} && env INSTR_FEEDBACK=%t.short.fb %t.short
+// RUN: %{cc} -fno-asynchronous-unwind-tables %{short}
+// RUN: %{cc} -fsjlj-exceptions %{short}
+// RUN: %{heap} %t.short.fb | FileCheck %s --check-prefix=SHORT
+// SHORT: {{^}}malloc checked:[[#]] | blocks=60 bytes=2960
+//
 // Merging keeps it all. Weights multiply everything but the peaks, and the order does not matter.
 // RUN: %instr merge -o %t.one %t.fb && %{heap} %t.one | FileCheck %s
 // RUN: %instr merge -o %t.a -w 2,%t.fb %t.one && %instr merge -o %t.b %t.one -w 2,%t.one
