@@ -14,7 +14,7 @@ void add_remark_options(word_list *words, const char *file) {
     return;
   add_joined(words, "-plugin-opt=opt-remarks-filename=", file);
   ADD_WORDS(words, "-plugin-opt=opt-remarks-passes=" INSTR_REMARK_PASSES,
-            "-plugin-opt=opt-remarks-with-hotness");
+            "-plugin-opt=opt-remarks-format=yaml", "-plugin-opt=opt-remarks-with-hotness");
 }
 
 void remove_remark_files(const char *file) {

@@ -107,19 +107,33 @@ void write_report_decisions(json_writer *json, const report_subject *subject) {
   write_close(json, ']');
 }
 
-/* Inlining alone would fill a short list. So instr's changes, LLVM's and the misses each get at
- * most two fifths of it, unless that leaves it short. */
+/* A short list should not be all inlining, or all about the standard library. So each pass takes
+ * what the one before was too strict for. */
+enum { OWN_CODE, WITHIN_QUOTA, ANY, CHOOSING_PASSES };
+
+/* instr's changes, LLVM's and the misses each have a quota of two fifths, and one place per line.
+ */
 static bool *choose_decisions(const decision_list *list, uint64_t count) {
   bool *is_chosen = allocate(list->count, sizeof *is_chosen);
   uint64_t quota = count / 5 * 2 + (count % 5 != 0);
-  uint64_t taken[3] = {0};
-  for (int pass = 0; pass < 2; pass++) {
+  struct {
+    uint64_t count;
+    place last;
+  } kinds[3] = {0};
+  for (int pass = 0; pass < CHOOSING_PASSES; pass++) {
     for (size_t i = 0; i < list->count && count; i++) {
-      uint64_t *own = &taken[list->items[i].is_missed ? 2 : list->items[i].by != BY_INSTR];
-      if (is_chosen[i] || (!pass && *own == quota))
+      const decision *item = &list->items[i];
+      size_t kind = item->is_missed ? 2 : item->by != BY_INSTR;
+      bool is_repeat =
+          kinds[kind].last.owner == item->where.owner && kinds[kind].last.line == item->where.line;
+      bool is_system = strncmp(item->where.file, "/usr/", strlen("/usr/")) == 0;
+      bool is_cold = item->where.executions < list->items[0].where.executions / 100;
+      if (is_chosen[i] || (pass == OWN_CODE && is_system) ||
+          (pass != ANY && (is_cold || is_repeat || kinds[kind].count == quota)))
         continue;
       is_chosen[i] = true;
-      ++*own;
+      kinds[kind].count++;
+      kinds[kind].last = item->where;
       count--;
     }
   }

@@ -51,6 +51,14 @@ static bool names_callee(const remark_argument *argument) {
          is(argument->key, "TargetFunction");
 }
 
+static void print_demangled(FILE *out, char *text) {
+  for (char *word; (word = strsep(&text, " "));) {
+    char *name = brief_name(word);
+    fprintf(out, "%s%s", strncmp(word, "_Z", 2) == 0 ? name : word, text ? " " : "");
+    free(name);
+  }
+}
+
 static char *message_of(const remark *item) {
   char *text = NULL;
   size_t size = 0;
@@ -64,9 +72,7 @@ static char *message_of(const remark *item) {
     bool is_symbol = names_callee(argument) || is(argument->key, "Caller");
     if (is_symbol)
       value[strcspn(value, ".")] = '\0';
-    char *name = is_symbol ? brief_name(value) : NULL;
-    fputs(name ? name : value, out);
-    free(name);
+    print_demangled(out, value);
     free(value);
   }
   return checked(fclose(out) == 0 ? text : NULL);
@@ -114,7 +120,7 @@ static bool narrow_to_call(const call_graph *graph, const remark *item, decision
   uint64_t count = 0;
   for (size_t i = 0; i < own->where.owner->call_count; i++) {
     const graph_call *call = &own->where.owner->calls[i];
-    if (call->position.line == own->where.line &&
+    if (call->position.line == own->where.line && call->position.column == own->column &&
         is_symbol_of(&graph->nodes[call->callee], own->subject))
       count = fb_add_counts(count, call->count);
   }
