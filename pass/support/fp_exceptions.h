@@ -4,6 +4,7 @@
 #ifndef INSTR_SUPPORT_FP_EXCEPTIONS_H
 #define INSTR_SUPPORT_FP_EXCEPTIONS_H
 
+#include <llvm/Analysis/LoopInfo.h>
 #include <llvm/IR/IntrinsicInst.h>
 
 namespace instr {
@@ -18,6 +19,11 @@ inline bool mayRaiseFpException(const llvm::Instruction &instruction) {
   const auto isReal = [](const Value *value) { return value->getType()->isFPOrFPVectorTy(); };
   return isReal(&instruction) || any_of(instruction.operand_values(), isReal);
 }
+
+// Whether the loop could raise more floating-point exceptions if it were vectorised. Vector code
+// runs a guarded operation on every lane, and its comparisons raise an exception for a quiet NaN,
+// which scalar ones do not.
+bool mayRaiseMoreInVectors(const llvm::Loop &loop, const llvm::DominatorTree &tree);
 
 } // namespace instr
 #endif

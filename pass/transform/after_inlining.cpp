@@ -5,7 +5,9 @@
 #include "transform/avx2_clones.h"
 #include "transform/branch_or_select.h"
 #include "transform/byte_scans.h"
+#include "transform/estimated_time.h"
 #include "transform/fast_paths.h"
+#include "transform/full_unrolling.h"
 #include "transform/if_convert.h"
 #include "transform/library_calls.h"
 #include "transform/loop_hints.h"
@@ -65,10 +67,11 @@ bool callsOtherFile(const Function &function) {
   });
 }
 
-// Applies `avx2` to the functions for which `isReady` holds, and leaves it pending for the others.
+// Unrolls and clones only the functions for which `isReady` holds.
 void prepareFunctions(Module &module, ModuleAnalysisManager &analyses,
                       function_ref<bool(const Function &)> isReady) {
   FunctionAnalysisManager &ofFunctions = functionAnalyses(module, analyses);
+  const double price = priceOfInstruction(module);
   SmallVector<Function *> candidates;
   for (Function &function : module) {
     hideUnsafeMarks(function);
@@ -76,11 +79,14 @@ void prepareFunctions(Module &module, ModuleAnalysisManager &analyses,
       continue;
     specialiseMarkedComparisons(function);
     ofFunctions.invalidate(function, PreservedAnalyses::none());
-    if (isReady(function) && takePending(function, Transform::Avx2) &&
-        function.getEntryCount()->getCount() > 0)
+    if (!isReady(function) || function.getEntryCount()->getCount() == 0)
+      continue;
+    if (isPending(function, Transform::Loops))
+      unrollHotLoops(function, ofFunctions, price);
+    if (takePending(function, Transform::Avx2))
       candidates.push_back(&function);
   }
-  cloneForAvx2(candidates, ofFunctions);
+  cloneForAvx2(candidates, ofFunctions, price);
 }
 
 } // namespace

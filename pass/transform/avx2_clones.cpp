@@ -14,8 +14,6 @@
 #include <llvm/ADT/SetVector.h>
 #include <llvm/Analysis/BlockFrequencyInfo.h>
 #include <llvm/IR/InstIterator.h>
-#include <llvm/IR/Module.h>
-#include <llvm/IR/ProfileSummary.h>
 
 using namespace llvm;
 
@@ -24,24 +22,9 @@ namespace {
 
 // The work of testing the processor's answer and jumping to a version, with a margin for error.
 constexpr double DispatchCost = 12;
-// A saving of 1% of the program's work pays for this many percent of its size.
-constexpr double SizePerWork = 10;
-// A program with fewer basic blocks counts as having this many, as its growth matters little.
-constexpr uint32_t SmallestProgram = 4000;
 // The version for older processors counts as running this many times less often. It then lies apart
 // from the hottest code, but is still optimised for speed.
 constexpr uint64_t BaselineRarity = 10;
-
-// The work that one more instruction must save. The profile summary gives the program's work and
-// size, as executions and as a number of basic blocks.
-std::optional<double> priceOfInstruction(const Module &module) {
-  const std::unique_ptr<ProfileSummary> summary(
-      ProfileSummary::getFromMD(module.getProfileSummary(/*IsCS=*/false)));
-  if (!summary)
-    return std::nullopt;
-  return share(summary->getTotalCount(), std::max(summary->getNumCounts(), SmallestProgram)) /
-         SizePerWork;
-}
 
 // The function that a call is sure to reach, whatever the dynamic linker does.
 Function *certainCallee(const Instruction &instruction) {
@@ -168,12 +151,9 @@ void reportVersion(const Function &function, const Avx2Trial &trial) {
 
 } // namespace
 
-void cloneForAvx2(ArrayRef<Function *> candidates, FunctionAnalysisManager &analyses) {
-  const auto unitPrice =
-      candidates.empty() ? std::nullopt : priceOfInstruction(*candidates[0]->getParent());
-  if (!unitPrice)
-    return;
-  const Avx2Choice choice(candidates, analyses, *unitPrice);
+void cloneForAvx2(ArrayRef<Function *> candidates, FunctionAnalysisManager &analyses,
+                  double instructionPrice) {
+  const Avx2Choice choice(candidates, analyses, instructionPrice);
   Versions wide;
   Versions baseline;
   for (Function *function : choice.chosen) {

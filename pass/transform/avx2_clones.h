@@ -9,7 +9,7 @@ namespace instr {
 // Call this between inlining and vectorising. Those of `candidates` that gain enough from AVX2 get
 // two versions, and so do callers that would otherwise ask the processor too often.
 void cloneForAvx2(llvm::ArrayRef<llvm::Function *> candidates,
-                  llvm::FunctionAnalysisManager &analyses);
+                  llvm::FunctionAnalysisManager &analyses, double instructionPrice);
 
 } // namespace instr
 #endif

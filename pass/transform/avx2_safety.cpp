@@ -1,11 +1,11 @@
 #include "transform/avx2_safety.h"
 
 #include "annotate/context_clones.h"
-#include "support/fp_exceptions.h"
 #include "transform/cpuid.h"
 #include "transform/forward_to_clone.h"
 
 #include <llvm/ADT/StringExtras.h>
+#include <llvm/Analysis/LoopInfo.h>
 #include <llvm/Analysis/TargetLibraryInfo.h>
 #include <llvm/IR/Dominators.h>
 #include <llvm/IR/InstIterator.h>
@@ -91,13 +91,6 @@ bool canHaveAvx2Version(Function &function, FunctionAnalysisManager &analyses) {
          canDispatch(function) &&
          none_of(function.args(), [](const Argument &each) { return isWide(each.getType()); }) &&
          all_of(instructions(function), isSameEverywhere) && !roundsByWidth(function, analyses);
-}
-
-bool mayRaiseMoreInVectors(const Loop &loop, const DominatorTree &tree) {
-  return loop.isInnermost() && any_of(loop.blocks(), [&](const BasicBlock *block) {
-           const bool guarded = !loop.getLoopLatch() || !tree.dominates(block, loop.getLoopLatch());
-           return guarded ? any_of(*block, mayRaiseFpException) : any_of(*block, IsaPred<FCmpInst>);
-         });
 }
 
 Function &makeAvx2Version(Function &function, ArrayRef<unsigned> scalarLoops) {

@@ -1,6 +1,7 @@
 #include "transform/avx2_trial.h"
 
 #include "annotate/context_clones.h"
+#include "support/fp_exceptions.h"
 #include "transform/avx2_safety.h"
 #include "transform/estimated_time.h"
 
@@ -37,6 +38,8 @@ constexpr int OutsideLoops = -1;
 constexpr size_t StraightLineSize = 32;
 // Without BMI2, the count of a shift must be moved to CL, and many processors shift more slowly.
 constexpr double ShiftByClCost = 1;
+// Unlike AVX, SSE overwrites an operand, which must then often be copied first.
+constexpr double SseCopyCost = 0.2;
 // About what a population count or a call of floor() takes without an instruction for it.
 constexpr double EmulationCost = 12;
 
@@ -157,6 +160,20 @@ SmallVector<unsigned> loopsToKeepScalar(Function &function, const TrialCopy &nar
   return positions;
 }
 
+double copiesSaved(Function &function, FunctionAnalysisManager &analyses) {
+  const auto &counts = analyses.getResult<BlockFrequencyAnalysis>(function);
+  const auto usesSse = [](const Instruction &each) {
+    return isa<BinaryOperator, ShuffleVectorInst>(each) &&
+           (each.getType()->isVectorTy() || each.getType()->isFloatTy() ||
+            each.getType()->isDoubleTy());
+  };
+  double operations = 0;
+  for (const BasicBlock &block : function)
+    operations += static_cast<double>(counts.getBlockProfileCount(&block).value_or(0)) *
+                  static_cast<double>(count_if(block, usesSse));
+  return operations * SseCopyCost;
+}
+
 bool mayBeVectorised(const BasicBlock &block, const LoopInfo &loops, ScalarEvolution &evolution) {
   const Loop *loop = loops.getLoopFor(&block);
   return block.size() >= StraightLineSize ||
@@ -175,6 +192,8 @@ double mostSavedByAvx2(Function &function, FunctionAnalysisManager &analyses) {
     if (count == 0)
       continue;
     const bool parallel = mayBeVectorised(block, loops, evolution);
+    if (parallel)
+      saved += count * mispredictionCost(block, counts);
     for (const Instruction &each : block)
       if (hasNewScalarInstruction(each))
         saved += count * EmulationCost;
@@ -183,7 +202,7 @@ double mostSavedByAvx2(Function &function, FunctionAnalysisManager &analyses) {
       else if (parallel || each.getType()->isVectorTy())
         saved += count / 2;
   }
-  return saved;
+  return saved + copiesSaved(function, analyses);
 }
 
 std::optional<Avx2Trial> tryAvx2(Function &function, FunctionAnalysisManager &analyses) {
@@ -215,6 +234,7 @@ std::optional<Avx2Trial> tryAvx2(Function &function, FunctionAnalysisManager &an
     if (time < 0 || time >= before[loop] * MinLoopGain)
       trial.saved += time;
   }
+  trial.saved += copiesSaved(narrow.copy, analyses);
   return trial;
 }
 

@@ -4,6 +4,8 @@
 
 #include <llvm/Analysis/BranchProbabilityInfo.h>
 #include <llvm/IR/Instructions.h>
+#include <llvm/IR/Module.h>
+#include <llvm/IR/ProfileSummary.h>
 
 using namespace llvm;
 
@@ -11,8 +13,18 @@ namespace instr {
 namespace {
 
 constexpr double InstructionsPerCycle = 4;
+// A misprediction costs about twice this, but a predictor often learns when the rarer way is taken.
+constexpr double RarerWayCost = 30;
+// A saving of 1% of the program's work pays for this many percent of its size.
+constexpr double SizePerWork = 10;
+// A program with fewer basic blocks counts as having this many, as its growth matters little.
+constexpr uint32_t SmallestProgram = 4000;
 
 using Cycles = DenseMap<const Value *, double>;
+
+double asShare(BranchProbability probability) {
+  return share(probability.getNumerator(), BranchProbability::getDenominator());
+}
 
 // Adds when each of the block's instructions has its result, for those that depend on `ready`.
 void schedule(const BasicBlock &block, Cycles &ready, CostModel cost) {
@@ -52,6 +64,14 @@ double targetCost(const Instruction &instruction, const TargetTransformInfo &tar
   return cost;
 }
 
+double mispredictionCost(const BasicBlock &block, const BlockFrequencyInfo &counts) {
+  const Instruction *branch = block.getTerminator();
+  if (branch->getNumSuccessors() != 2)
+    return 0;
+  const double first = asShare(counts.getBPI()->getEdgeProbability(&block, 0U));
+  return std::min(first, 1 - first) * RarerWayCost;
+}
+
 double estimatedTime(const BasicBlock &block, const BlockFrequencyInfo &counts, CostModel cost) {
   const auto count = static_cast<double>(counts.getBlockProfileCount(&block).value_or(0));
   if (count == 0)
@@ -60,10 +80,20 @@ double estimatedTime(const BasicBlock &block, const BlockFrequencyInfo &counts, 
   for (const Instruction &instruction : block)
     work += cost(instruction, TargetTransformInfo::TCK_RecipThroughput);
   if (!is_contained(successors(&block), &block))
-    return count * work;
-  const BranchProbability leaves = counts.getBPI()->getEdgeProbability(&block, &block).getCompl();
-  const double runs = count * share(leaves.getNumerator(), BranchProbability::getDenominator());
-  return timeOfLoop(block, count, runs, work, cost);
+    return count * (work + mispredictionCost(block, counts));
+  const double again = asShare(counts.getBPI()->getEdgeProbability(&block, &block));
+  return timeOfLoop(block, count, count * (1 - again), work, cost);
+}
+
+// The profile summary gives the program's work and
+// size, as executions and as a number of basic blocks.
+double priceOfInstruction(const Module &module) {
+  const std::unique_ptr<ProfileSummary> summary(
+      ProfileSummary::getFromMD(module.getProfileSummary(/*IsCS=*/false)));
+  if (!summary)
+    return std::numeric_limits<double>::infinity();
+  return share(summary->getTotalCount(), std::max(summary->getNumCounts(), SmallestProgram)) /
+         SizePerWork;
 }
 
 bool usesVectors(const Loop &loop) {

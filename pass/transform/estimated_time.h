@@ -15,10 +15,16 @@ using CostModel = llvm::function_ref<double(const llvm::Instruction &, CostKind)
 double targetCost(const llvm::Instruction &instruction, const llvm::TargetTransformInfo &target,
                   CostKind kind);
 
+// What the block's branch is likely to lose by mispredictions, on average.
+double mispredictionCost(const llvm::BasicBlock &block, const llvm::BlockFrequencyInfo &counts);
+
 // The time of all the block's executions, in simple instructions. Latencies count only if the block
 // is a whole loop.
 double estimatedTime(const llvm::BasicBlock &block, const llvm::BlockFrequencyInfo &counts,
                      CostModel cost);
+
+// The time that one more instruction in the program must save. It is infinite without feedback.
+double priceOfInstruction(const llvm::Module &module);
 
 bool usesVectors(const llvm::Loop &loop);
 

@@ -1,0 +1,88 @@
+#include "transform/full_unrolling.h"
+
+#include "support/fp_exceptions.h"
+#include "support/remark.h"
+
+#include <llvm/Analysis/BlockFrequencyInfo.h>
+#include <llvm/Analysis/ScalarEvolution.h>
+#include <llvm/IR/Dominators.h>
+#include <llvm/IR/IntrinsicInst.h>
+#include <llvm/Transforms/InstCombine/InstCombine.h>
+#include <llvm/Transforms/Scalar/EarlyCSE.h>
+#include <llvm/Transforms/Scalar/LICM.h>
+#include <llvm/Transforms/Scalar/LoopPassManager.h>
+#include <llvm/Transforms/Scalar/LoopUnrollPass.h>
+#include <llvm/Transforms/Scalar/SROA.h>
+#include <llvm/Transforms/Scalar/SimplifyCFG.h>
+#include <llvm/Transforms/Utils/LoopUtils.h>
+
+using namespace llvm;
+
+namespace instr {
+namespace {
+
+// A longer loop is better left to the loop vectoriser, which can test for overlapping arrays.
+constexpr unsigned MaxUnrolledTrips = 16;
+constexpr size_t MaxUnrolledSize = 800; // Instructions.
+// The share of a loop's work that unrolling is taken to save.
+constexpr double UnrollingGain = 0.1;
+
+bool callsFunction(const BasicBlock *block) {
+  return any_of(*block, [](const Instruction &each) {
+    return isa<CallBase>(each) && !isa<IntrinsicInst>(each);
+  });
+}
+
+// The programmer's pragmas take precedence.
+bool mayUnroll(const Loop &loop, const DominatorTree &tree) {
+  return loop.isInnermost() && hasUnrollTransformation(&loop) == TM_Unspecified &&
+         !(hasVectorizeTransformation(&loop) & TM_Enable) &&
+         none_of(loop.blocks(), callsFunction) && !mayRaiseMoreInVectors(loop, tree);
+}
+
+// Returns whether it marked any loop.
+bool markForUnrolling(Function &function, FunctionAnalysisManager &analyses, double price) {
+  const auto &counts = analyses.getResult<BlockFrequencyAnalysis>(function);
+  bool any = false;
+  for (Loop *loop : analyses.getResult<LoopAnalysis>(function).getLoopsInPreorder()) {
+    size_t size = 0;
+    double work = 0;
+    for (const BasicBlock *block : loop->blocks()) {
+      size += block->size();
+      work += static_cast<double>(counts.getBlockProfileCount(block).value_or(0) * block->size());
+    }
+    const auto pays = [&](size_t unrolledSize) {
+      return unrolledSize <= MaxUnrolledSize &&
+             static_cast<double>(unrolledSize) * price < work * UnrollingGain;
+    };
+    if (!pays(size) || !mayUnroll(*loop, analyses.getResult<DominatorTreeAnalysis>(function)))
+      continue;
+    const unsigned trips =
+        analyses.getResult<ScalarEvolutionAnalysis>(function).getSmallConstantTripCount(loop);
+    if (trips == 0 || trips > MaxUnrolledTrips || !pays(size * trips))
+      continue;
+    remark(*loop->getHeader()->getTerminator(), "loops", "unrolled completely: it makes {0} trips",
+           trips);
+    addStringMetadataToLoop(loop, "llvm.loop.unroll.count", trips);
+    any = true;
+  }
+  return any;
+}
+
+} // namespace
+
+void unrollHotLoops(Function &function, FunctionAnalysisManager &analyses,
+                    double instructionPrice) {
+  if (!markForUnrolling(function, analyses, instructionPrice))
+    return;
+  FunctionPassManager passes;
+  passes.addPass(createFunctionToLoopPassAdaptor(LoopFullUnrollPass(2, /*OnlyWhenForced=*/true)));
+  passes.addPass(SROAPass(SROAOptions::PreserveCFG));
+  passes.addPass(EarlyCSEPass(/*UseMemorySSA=*/true));
+  passes.addPass(InstCombinePass(InstCombineOptions().setVerifyFixpoint(false)));
+  passes.addPass(SimplifyCFGPass());
+  passes.addPass(createFunctionToLoopPassAdaptor(LICMPass(LICMOptions()), /*UseMemorySSA=*/true));
+  passes.run(function, analyses);
+}
+
+} // namespace instr
