@@ -27,7 +27,8 @@ typedef struct {
   trials judge;
   int log;
   double end; /* Of the budget, by seconds_now(). */
-  double build_seconds;
+  double slowest_build;
+  double build_seconds; /* Of the latest whole build, and the latest link. */
   double link_seconds;
   choice_set best;
   choice_set built; /* What the objects in the project were compiled for. */
@@ -106,7 +107,7 @@ static void say_why_it_ended(const tuning *state, verdict ending) {
         "nothing was tuned, as the budget is too short for one candidate; raise --budget");
   if (ending != OUT_OF_TIME || is_asked_to_end() || !state->judge.run_seconds)
     return;
-  printf("== The budget leaves %zu choices untried; each takes up to about %.0f s\n",
+  printf("== The budget leaves %zu choices untried; each takes about %.0f s\n",
          count_choices() - state->tried,
          ceil(state->build_seconds + shortest_trial(&state->judge)));
 }
@@ -114,8 +115,9 @@ static void say_why_it_ended(const tuning *state, verdict ending) {
 /* ---- Building ---- */
 
 static void note_build_time(tuning *state, double seconds) {
-  state->build_seconds = fmax(state->build_seconds, seconds);
-  state->judge.deadline = state->end - reserve_factor * state->build_seconds - reserve_seconds;
+  state->build_seconds = seconds;
+  state->slowest_build = fmax(state->slowest_build, seconds);
+  state->judge.deadline = state->end - reserve_factor * state->slowest_build - reserve_seconds;
 }
 
 static bool can_relink(const tuning *state, choice_set set) {
