@@ -94,6 +94,17 @@ static void describe_summary(FILE *out, const fb_summary *summary) {
   }
 }
 
+static void describe_heap(FILE *out, fb_profile *profile) {
+  const fb_heap *heap = NULL;
+  REQUIRE(fb_profile_heap(profile, &heap, NULL) == FB_OK);
+  for (size_t i = 0; i < heap->context_count; i++) {
+    const fb_heap_context *context = &heap->contexts[i];
+    REQUIRE(i == 0 || context[-1].bytes >= context->bytes);
+    fprintf(out, "%s in %zu frames: %" PRIu64 " bytes\n", context->allocator, context->frame_count,
+            context->bytes);
+  }
+}
+
 char *describe_profile(fb_profile *profile) {
   char *text = NULL;
   size_t size = 0;
@@ -115,6 +126,7 @@ char *describe_profile(fb_profile *profile) {
     REQUIRE(i == 0 || strcmp(sources[i - 1], sources[i]) < 0);
     fprintf(out, "source %s\n", sources[i]);
   }
+  describe_heap(out, profile);
   describe_summary(out, fb_profile_summary(profile));
   REQUIRE(fclose(out) == 0);
   return text;
