@@ -54,6 +54,10 @@ RuntimeInterface::RuntimeInterface(Module &module)
                         GlobalValue::ProtectedVisibility);
   bias->setThreadLocalMode(mayBeLibrary ? GlobalValue::GeneralDynamicTLSModel
                                         : GlobalValue::InitialExecTLSModel);
+  // Under ThinLTO, another file may be left with a reference that has no type, which GNU ld and
+  // gold take for an ordinary variable.
+  if (mayBeLibrary)
+    module.appendModuleInlineAsm(".type __instr_bias,@tls_object");
 
   Function *locate = define("__instr_thread_bias", FunctionType::get(pointer, false));
   Type *byte = builder.getInt8Ty();
