@@ -1,6 +1,7 @@
 #include "annotate/annotate.h"
 
 #include "annotate/cold_functions.h"
+#include "annotate/unseen_exits.h"
 #include "annotate/weights.h"
 
 #include <llvm/Analysis/ProfileSummaryInfo.h>
@@ -44,11 +45,14 @@ ProfileSummaryInfo &annotateSummary(Module &module, ModuleAnalysisManager &analy
   return summary;
 }
 
-void annotateCounts(const MatchedFunctions &subjects, const Options &options,
+void annotateCounts(MatchedFunctions &subjects, const Options &options,
                     const ProfileSummaryInfo &summary) {
-  for (const MatchedFunction &subject : subjects) {
+  for (MatchedFunction &subject : subjects) {
     subject.function().setEntryCount(subject.match.invocations);
+    const bool isEndless = routeUnseenExits(*subject.sites, subject.match);
     setWeights(*subject.sites, subject.match);
+    if (isEndless)
+      fitEntryCount(*subject.sites, subject.match);
   }
   const FunctionSet cold =
       findColdFunctions(subjects, summary, options.wants(Transform::Untrained));

@@ -14,7 +14,7 @@ llvm::ProfileSummaryInfo &annotateSummary(llvm::Module &module,
                                           const ProfileLookup &feedback);
 
 // Sets each function's entry count and branch weights, and marks it if it is hot or cold.
-void annotateCounts(const MatchedFunctions &subjects, const Options &options,
+void annotateCounts(MatchedFunctions &subjects, const Options &options,
                     const llvm::ProfileSummaryInfo &summary);
 
 } // namespace instr
