@@ -14,6 +14,7 @@
 #include <llvm/IR/IRBuilder.h>
 #include <llvm/IR/MDBuilder.h>
 #include <llvm/IR/Module.h>
+#include <llvm/IR/ProfDataUtils.h>
 #include <llvm/TargetParser/Triple.h>
 #include <llvm/Transforms/Utils/BasicBlockUtils.h>
 
@@ -278,6 +279,21 @@ BasicBlock *skippingEdge(const Scan &scan) {
   return pays ? scan.path.back() : nullptr;
 }
 
+// The loop will now take its usual path about once before each stop, not `length` times.
+void shortenUsualPath(const Scan &scan) {
+  for (const auto [step, block] : enumerate(scan.path)) {
+    const BasicBlock *usual = scan.path[(step + 1) % scan.path.size()];
+    SmallVector<uint32_t> weights;
+    if (!extractBranchWeights(*block->getTerminator(), weights))
+      continue;
+    SmallVector<uint64_t> counts;
+    for (const auto [weight, next] : zip(weights, successors(block)))
+      counts.push_back(next == usual ? static_cast<uint64_t>(std::ceil(weight / scan.length))
+                                     : weight);
+    setCounts(*block->getTerminator(), counts);
+  }
+}
+
 bool widen(Loop &loop, const BranchProbabilityInfo &probabilities) {
   const std::optional<Scan> scan = findScan(loop, probabilities);
   BasicBlock *from = scan ? skippingEdge(*scan) : nullptr;
@@ -287,6 +303,7 @@ bool widen(Loop &loop, const BranchProbabilityInfo &probabilities) {
   remark(*scan->bytes[0], "scans",
          "looks at {0} bytes at once, as it passed {1:F0} in a row on average", Lanes,
          scan->length);
+  shortenUsualPath(*scan);
   Skipper(*scan, SplitBlockPredecessors(loop.getHeader(), from, "")).run();
   return true;
 }
