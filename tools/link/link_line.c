@@ -143,7 +143,7 @@ link_line read_link_line(char **argv) {
       static_only = static_only << 1 | (static_only & 1);
     else if (is_among(option, "-pop-state"))
       static_only >>= 1;
-    line.has_own_lto |= is_among(option, "-plugin -plugin-opt=*");
+    line.has_lto_options |= is_among(option, "-plugin -plugin-opt=*");
     line.has_own_order |= is_among(option, "-*-ordering-file* -bp-*");
     line.has_version_script |= is_among(option, "-version-script=*");
     line.has_run_path |= is_among(option, "-rpath -rpath=* -R*");

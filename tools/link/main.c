@@ -43,6 +43,11 @@ static bool uses_lld(const link_line *line) {
   return !line->linker || is_among(line->linker, "lld lld-*");
 }
 
+/* Options for LTO do not count if all the IR is ours, as when only LDFLAGS has -flto. */
+static bool has_own_lto(const link_job *job) {
+  return job->found.has_bitcode || (job->line.has_lto_options && !job->found.ir_count);
+}
+
 /* A correct build is silent, so only -Rpass=instr and the summary of `instr pgo` say how the
  * program was linked. `reason` may be NULL. */
 static void explain(const link_line *line, const char *how, const char *reason, bool in_summary) {
@@ -99,7 +104,7 @@ static int link_as_asked(const link_job *job, bool prefers_lld, bool quietly) {
   const link_line *line = &job->line;
   word_list words = start_command(job, prefers_lld ? "ld.lld" : "ld");
   add_words(&words, (const char *const *)line->words.words);
-  if (line->has_own_lto || job->found.has_bitcode)
+  if (has_own_lto(job))
     load_link_plugin(job, &words, (prefers_lld || line->linker) && uses_lld(line));
   remove_remark_files(line->remark_file);
   return run_tool(&words, job->scratch, quietly);
@@ -233,13 +238,12 @@ static int link_plainly(link_job *job) {
 /* Returns an exit code, or NEEDS_MACHINE_CODE. */
 static int link_program(link_job *job) {
   const link_line *line = &job->line;
-  const bool has_own_lto = line->has_own_lto || job->found.has_bitcode;
-  const char *obstacle = has_own_lto ? NULL : obstacle_to_lto(job);
-  if (has_own_lto && !line->linker && !line->obstacle && !job->found.lacks_machine_code) {
+  const char *obstacle = has_own_lto(job) ? NULL : obstacle_to_lto(job);
+  if (has_own_lto(job) && !line->linker && !line->obstacle && !job->found.lacks_machine_code) {
     int status = link_as_asked(job, true, true);
     if (is_settled(job, status))
       return exit_code_of(status);
-  } else if (!has_own_lto && !obstacle) {
+  } else if (!has_own_lto(job) && !obstacle) {
     const bool is_full = !line->wants_thin_lto &&
                          (line->wants_full_lto || suits_full_lto(&job->found)) &&
                          (uses_lld(line) || job->found.llvm_major > THIN_ONLY_LLVMGOLD);
