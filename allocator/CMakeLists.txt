@@ -40,7 +40,7 @@ include_directories(${PROJECT_SOURCE_DIR}/feedback-format)
 include_directories(SYSTEM ${source}/include ${source}/src)
 set(CMAKE_POSITION_INDEPENDENT_CODE OFF)
 
-add_library(allocator_parts OBJECT arena.c large_blocks.c next_allocator.c)
+add_library(allocator_parts OBJECT arena.c large_blocks.c next_allocator.c trimming.c)
 
 # Builds lib/`name`.o, which exports the functions that follow.
 function(add_allocator name)

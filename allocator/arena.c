@@ -2,6 +2,7 @@
 
 #include "abi/allocator_abi.h"
 #include "next_allocator.h"
+#include "trimming.h"
 
 #include <errno.h>
 #include <mimalloc.h>
@@ -89,12 +90,6 @@ static uintptr_t choose_start(void) {
   return (LOWEST + getauxval(AT_RANDOM) / PAGE % PLACES) * SEGMENT;
 }
 
-/* glibc returns the free end of its heap to the kernel, and small blocks no longer hold that end in
- * place. Freeing a mapped block makes it keep twice that block's size. */
-static void keep_freed_memory(void) {
-  next_allocator()->free(next_allocator()->malloc(HUGE_PAGE));
-}
-
 /* Until this has run, and for good if it declines, every call goes to the next allocator. Under a
  * limit on memory, a program must fail just where it would have. */
 __attribute__((constructor(101))) static void open_arena(void) {
@@ -108,7 +103,7 @@ __attribute__((constructor(101))) static void open_arena(void) {
     mi_option_set(mi_option_decommit_delay, RELEASE_DELAY_MS);
     arena.start = choose_start();
     grow_arena();
-    keep_freed_memory();
+    keep_some_freed_memory();
   }
   errno = error;
 }

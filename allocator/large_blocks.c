@@ -2,6 +2,7 @@
 
 #include "arena.h"
 #include "next_allocator.h"
+#include "trimming.h"
 
 #include <errno.h>
 #include <mimalloc.h>
@@ -50,6 +51,7 @@ void *note_new_block(void *block, bool may_have_huge_pages) {
   int error = errno;
   size_t size = next_allocator()->usable_size(block);
   make_room(size);
+  watch_end_of_heap();
   if (size >= LARGE_BLOCK && can_afford_huge_pages(++large_count) && may_have_huge_pages &&
       wants_huge_pages())
     ask_for_huge_pages(block, size);

@@ -14,6 +14,8 @@
 /* mimalloc saves about as much time on an allocation as 20 basic blocks take. So allocation is hot
  * from the rate at which that is half a percent. */
 enum { BLOCKS_PER_ALLOCATION = 4000, FEWEST_ALLOCATIONS = 1000 };
+/* From this size up, a heap gains from huge pages. */
+enum { MIB = 1 << 20, LARGE_HEAP = 8 * MIB };
 
 /* Shell patterns. The last two are how std::string allocates inside libstdc++. */
 static const char allocating_functions[] =
@@ -37,7 +39,7 @@ static uint64_t allocations_by(const fb_function *function) {
 }
 
 /* Sets *reason either way. */
-static bool is_allocation_hot(fb_profile *profile, char **reason) {
+static bool is_allocation_hot(fb_profile *profile, bool may_have_huge_pages, char **reason) {
   const fb_function *const *functions = NULL;
   size_t count = 0;
   if (!profile || fb_profile_functions(profile, &functions, &count, NULL) != FB_OK) {
@@ -49,6 +51,12 @@ static bool is_allocation_hot(fb_profile *profile, char **reason) {
     allocations = fb_add_counts(allocations, allocations_by(functions[i]));
   uint64_t blocks = fb_profile_summary(profile)->total_count;
   bool is_hot = allocations >= FEWEST_ALLOCATIONS && blocks / BLOCKS_PER_ALLOCATION <= allocations;
+  const fb_heap *heap = NULL;
+  if (!is_hot && may_have_huge_pages && fb_profile_heap(profile, &heap, NULL) == FB_OK &&
+      heap->peak >= LARGE_HEAP) {
+    *reason = formatted("the heap reached about %" PRIu64 " MiB in training", heap->peak / MIB);
+    return true;
+  }
   *reason = formatted("training made %s%" PRIu64 " allocations in %" PRIu64 " basic blocks",
                       is_hot ? "" : "only ", allocations, blocks);
   return is_hot;
@@ -78,7 +86,7 @@ allocator_choice choose_allocator(const link_line *line, fb_profile *profile, co
   char *reason = NULL;
   if (line->wants_mimalloc)
     reason = xstrdup("that was asked for");
-  else if (!is_allocation_hot(profile, &reason))
+  else if (!is_allocation_hot(profile, !line->no_huge_pages, &reason))
     return (allocator_choice){.reason = reason};
 
   char *object = concat(prefix, "/lib/instr-allocator.o", NULL);
