@@ -1,35 +1,12 @@
-/* Short runs of bytes, handled with few branches. */
+/* Copying a few bytes with few branches. */
 #ifndef INSTR_LIBRARY_BYTES_H
 #define INSTR_LIBRARY_BYTES_H
 
 #include "fast_path.h"
 
-enum { LANES = 16, SMALLEST_PAGE = 4096, SHORT_COPY = 32 };
+enum { LANES = 16, SHORT_COPY = 32 };
 
 typedef char lanes __attribute__((vector_size(LANES), aligned(1)));
-
-/* Whether peek() stays in the page of the first byte. */
-INLINE bool can_peek(const void *at) {
-  return (uintptr_t)at % SMALLEST_PAGE <= SMALLEST_PAGE - LANES;
-}
-
-/* Reads 16 bytes, which may reach past the object. LLVM would conclude that they are not those of
- * a smaller object, so barriers keep the stores to such an object on their side of the load. */
-INLINE lanes peek(const void *at) {
-  __asm__ volatile("" ::: "memory");
-  const lanes bytes = *(const volatile lanes *)at;
-  __asm__ volatile("" ::: "memory");
-  return bytes;
-}
-
-/* One bit for each lane in which a comparison held. */
-INLINE unsigned bits_of(lanes held) {
-  return __builtin_ia32_pmovmskb128(held);
-}
-
-INLINE size_t first_of(unsigned bits) {
-  return (unsigned)__builtin_ctz(bits);
-}
 
 /* As memmove, for at most SHORT_COPY bytes. The pieces overlap, and all are read before any is
  * written. */

@@ -12,6 +12,8 @@
 #include <stdint.h>
 
 #define INLINE static inline __attribute__((always_inline, unused))
+/* For a fast path that another one uses. */
+#define ALSO_INLINE __attribute__((always_inline))
 #define OUT_OF_LINE __attribute__((noinline))
 
 /* The plugin turns this into a jump to the program's own call. So it cannot be used in a function

@@ -19,7 +19,7 @@ INLINE const char *add_digits(const char *at, uint64_t *value) {
 }
 
 /* strtoul gives the same bits. */
-uint64_t fast_strtol(const char *text, const char **end, int base) {
+ALSO_INLINE uint64_t fast_strtol(const char *text, const char **end, int base) {
   require(base == 10);
   bool is_negative = false;
   uint64_t value = 0;
@@ -110,7 +110,7 @@ static OUT_OF_LINE parsed_real parse_real(const char *text) {
   return (parsed_real){(uint64_t)is_negative << 63 | size, at};
 }
 
-double fast_strtod(const char *text, const char **end) {
+ALSO_INLINE double fast_strtod(const char *text, const char **end) {
   const parsed_real parsed = parse_real(text);
   require(parsed.end);
   if (end)

@@ -20,7 +20,7 @@ typedef struct {
 
 enum { LOADED_SEGMENT = 1 };
 
-int dl_iterate_phdr(int (*visit)(const image *, size_t, void *), void *data);
+__attribute__((weak)) int dl_iterate_phdr(int (*visit)(const image *, size_t, void *), void *data);
 char *errno_location(void) __asm__("__errno_location");
 char *classes_location(void) __asm__("__ctype_b_loc");
 char *to_lower_location(void) __asm__("__ctype_tolower_loc");
@@ -45,16 +45,16 @@ static int is_in_system_library(const image *image, size_t size, void *address) 
     if (each->type == LOADED_SEGMENT &&
         (uintptr_t)address - image->base - each->address < each->memory_size)
       return has_name(image, "libc.so.6") || has_name(image, "libm.so.6") ||
-             has_name(image, "libstdc++.so.6");
+             has_name(image, "libstdc++.so.6") || has_name(image, "libc++abi.so.1");
   return false;
 }
 
-/* `functions` are all that the image's fast paths replace or call. A null pointer ends them. */
-void start(void *const *functions) {
-  if (!&single_threaded)
+/* `functions` are all that the image's fast paths replace or call. */
+void start(void *const *functions, size_t count) {
+  if (!&single_threaded || !&dl_iterate_phdr)
     return;
-  for (; *functions; functions++)
-    if (!dl_iterate_phdr(is_in_system_library, *functions))
+  for (size_t i = 0; i < count; i++)
+    if (!dl_iterate_phdr(is_in_system_library, functions[i]))
       return;
   const char *thread = thread_local_address(ERRNO);
   thread_local_offsets[ERRNO] = errno_location() - thread;

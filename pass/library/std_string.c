@@ -67,8 +67,8 @@ string *fast_string_append(string *text, const char *bytes, size_t count) {
 }
 
 /* The whole of the string is replaced when it is assigned to. */
-string *fast_string_replace(string *text, size_t start, size_t removed, const char *bytes,
-                            size_t count) {
+ALSO_INLINE string *fast_string_replace(string *text, size_t start, size_t removed,
+                                        const char *bytes, size_t count) {
   require(start + removed == text->size && count <= capacity_of(text) - start);
   move_bytes(text->bytes + start, bytes, count);
   return set_size(text, start + count);

@@ -1,42 +1,25 @@
 /* <string.h>, where the first few bytes settle the call. */
 #include "bytes.h"
 
+enum { SMALLEST_PAGE = 4096 };
+
 void fast_memmove(char *to, const char *from, size_t size) {
   require(size <= SHORT_COPY);
   move_short(to, from, size);
 }
 
-size_t fast_strlen(const char *text) {
-  require(can_peek(text));
-  const unsigned ends = bits_of(peek(text) == 0);
-  require(ends);
-  return first_of(ends);
+/* Whether peek() stays in the page of the first byte. */
+INLINE bool can_peek(const void *at) {
+  return (uintptr_t)at % SMALLEST_PAGE <= SMALLEST_PAGE - LANES;
 }
 
-const char *fast_strchr(const char *text, int wanted) {
-  require(can_peek(text));
-  const lanes bytes = peek(text);
-  const unsigned stops = bits_of((bytes == 0) | (bytes == (char)wanted));
-  require(stops);
-  text += first_of(stops);
-  return *text == (char)wanted ? text : NULL;
-}
-
-const char *fast_memchr(const char *text, int wanted, size_t size) {
-  require(size && can_peek(text));
-  const size_t found = first_of(bits_of(peek(text) == (char)wanted) | 1U << least(size, LANES));
-  require(found < LANES);
-  return found < size ? text + found : NULL;
-}
-
-size_t fast_strcspn(const char *text, const char *set) {
-  require(can_peek(text));
-  const lanes bytes = peek(text);
-  lanes found = bytes == 0;
-  for (; *set; set++)
-    found |= bytes == *set;
-  require(bits_of(found));
-  return first_of(bits_of(found));
+/* Reads 16 bytes, which may reach past the object. LLVM would conclude that they are not those of
+ * a smaller object, so barriers keep the stores to such an object on their side of the load. */
+INLINE lanes peek(const void *at) {
+  __asm__ volatile("" ::: "memory");
+  const lanes bytes = *(const volatile lanes *)at;
+  __asm__ volatile("" ::: "memory");
+  return bytes;
 }
 
 /* `size` is not 0. */
@@ -46,7 +29,8 @@ INLINE int compare(const unsigned char *a, const unsigned char *b, size_t size, 
   lanes same = left == peek(b);
   if (ends_at_zero)
     same &= left != 0;
-  const size_t stop = first_of(~bits_of(same) | 1U << least(size - 1, LANES));
+  const unsigned stops = ~__builtin_ia32_pmovmskb128(same) | 1U << least(size - 1, LANES);
+  const unsigned stop = __builtin_ctz(stops);
   require(stop < LANES);
   return a[stop] - b[stop];
 }

@@ -26,6 +26,15 @@ std::string linkedName(const Twine &name) {
   return (LibraryPrefix + name).str();
 }
 
+// If the program has its own `strnlen`, say, LTO may have removed that before a fast path comes to
+// need one. A weak reference still links, and turns the fast paths off. LTO keeps the functions
+// that the code generator calls.
+bool mayHaveBeenDropped(const GlobalObject &object) {
+  return isa<Function>(object) &&
+         none_of(ArrayRef<StringRef>{"llvm.", "__", "mem", "bcmp"},
+                 [&](StringRef prefix) { return object.getName().starts_with(prefix); });
+}
+
 // Reads the bitcode as a module that `module` can take in. Only the `roots` are linked for their
 // own sake.
 std::unique_ptr<Module> readFastPaths(Module &module, ArrayRef<std::string> roots) {
@@ -38,8 +47,11 @@ std::unique_ptr<Module> readFastPaths(Module &module, ArrayRef<std::string> root
   code->setTargetTriple(module.getTargetTriple());
   code->setDataLayout(module.getDataLayout());
   for (GlobalObject &object : code->global_objects()) {
-    if (object.isDeclaration() && object.getName() != "decline")
+    if (object.isDeclaration() && object.getName() != "decline") {
+      if (mayHaveBeenDropped(object))
+        object.setLinkage(GlobalValue::ExternalWeakLinkage);
       continue;
+    }
     object.setName(linkedName(object.getName()));
     if (!object.isDeclaration() && !is_contained(roots, object.getName()))
       object.setLinkage(GlobalValue::InternalLinkage);
@@ -93,7 +105,6 @@ void FastPathCode::finish(ArrayRef<StringRef> replaced) {
     callees.emplace_back(name);
   for (const std::string &name : callees)
     functions.insert(cast<Constant>(module.getOrInsertFunction(name, plain).getCallee()));
-  functions.insert(ConstantPointerNull::get(builder.getPtrTy()));
   // In writable data the loader fills in the real addresses, even where code would get a PLT entry.
   ArrayType *type = ArrayType::get(builder.getPtrTy(), functions.size());
   auto *list = new GlobalVariable(module, type, /*isConstant=*/false, GlobalValue::InternalLinkage,
@@ -104,7 +115,8 @@ void FastPathCode::finish(ArrayRef<StringRef> replaced) {
   Function *constructor = Function::createWithDefaultAttr(plain, GlobalValue::InternalLinkage, 0,
                                                           linkedName("constructor"), &module);
   builder.SetInsertPoint(BasicBlock::Create(module.getContext(), "", constructor));
-  builder.CreateCall(module.getFunction(linkedName("start")), list);
+  builder.CreateCall(module.getFunction(linkedName("start")),
+                     {list, builder.getInt64(functions.size())});
   builder.CreateRetVoid();
   appendToGlobalCtors(module, constructor, EarliestConstructor);
 

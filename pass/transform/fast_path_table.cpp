@@ -30,10 +30,6 @@ constexpr FastPath FastPaths[] = {
 
     {"memcpy", "memmove", 2},
     {"memmove", "memmove", 2},
-    {"strlen", "strlen", 2},
-    {"strchr", "strchr", 2},
-    {"memchr", "memchr", 2},
-    {"strcspn", "strcspn", 8, FastPath::ConstantText},
     {"strcmp", "strcmp", 2, FastPath::SignOnly},
     {"strncmp", "strncmp", 2, FastPath::SignOnly},
     {"memcmp", "memcmp", 2, FastPath::SignOnly},
@@ -68,6 +64,15 @@ constexpr FastPath FastPaths[] = {
     {"strtod", "strtod", 128},
     {"atof", "atof", 128},
 
+    {"lrint", "lrint", 4},
+    {"lrintf", "lrintf", 4},
+    {"llrint", "lrint", 4},
+    {"llrintf", "lrintf", 4},
+
+    {"pthread_rwlock_rdlock", "rwlock_rdlock", 16},
+    {"pthread_rwlock_unlock", "rwlock_unlock", 16},
+
+    {"__dynamic_cast", "dynamic_cast", 64},
     {"_ZNK" STD_STRING "7compareERKS4_", "string_compare", 16, FastPath::SignOnly},
     {"_ZNK" STD_STRING "7compareEPKc", "string_compare_text", 16, FastPath::SignOnly},
     {"_ZNK" STD_STRING "7compareEmmRKS4_", "string_compare_part", 16, FastPath::SignOnly},
@@ -78,6 +83,10 @@ constexpr FastPath FastPaths[] = {
     {"_ZN" STD_STRING "9_M_assignERKS4_", "string_assign", 8},
     {"_ZN" STD_STRING "10_M_replaceEmmPKcm", "string_replace", 8},
     {"_ZN" STD_STRING "14_M_replace_auxEmmmc", "string_fill", 8},
+    {"_ZNSi4peekEv", "istream_peek", 16},
+    {"_ZNSi3getEv", "istream_get", 16},
+    {"_ZNSi3getERc", "istream_get_into", 16},
+    {"_ZNSo3putEc", "ostream_put", 16},
     {"_ZSt18_Rb_tree_incrementPSt18_Rb_tree_node_base", "tree_increment", 4},
     {"_ZSt18_Rb_tree_incrementPKSt18_Rb_tree_node_base", "tree_increment", 4},
 };

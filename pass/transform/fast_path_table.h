@@ -12,6 +12,8 @@ struct FastPath {
     SignOnly,     // It gives only the sign of the library's result.
     ConstantText, // The second argument must be a short string literal.
   };
+  // A fast path that saves this much is a function, which all its calls share.
+  static constexpr unsigned SharedSaving = 128;
 
   llvm::StringRef symbol;
   llvm::StringRef name; // That of the C function, after "fast_".

@@ -1,6 +1,5 @@
 #include "transform/fast_paths.h"
 
-#include "annotate/weights.h"
 #include "support/pending.h"
 #include "support/remark.h"
 #include "support/run_once_pass.h"
@@ -10,6 +9,7 @@
 
 #include <llvm/ADT/SetVector.h>
 #include <llvm/Analysis/BlockFrequencyInfo.h>
+#include <llvm/Analysis/LoopInfo.h>
 #include <llvm/Analysis/ProfileSummaryInfo.h>
 #include <llvm/Analysis/ValueTracking.h>
 #include <llvm/Demangle/Demangle.h>
@@ -34,6 +34,7 @@ struct LibraryCall {
   CallBase *call;
   const FastPath *path;
   uint64_t count;
+  bool isHot;
 };
 
 bool suitsFastPaths(const Function &function) {
@@ -47,12 +48,12 @@ bool suitsFastPaths(const Function &function) {
 
 // The name of the function that `call` will reach, if it is a plain call.
 StringRef symbolOf(const CallBase &call) {
-  if (const auto *copy = dyn_cast<MemTransferInst>(&call)) {
-    if (copy->isVolatile() || isa<Constant>(copy->getLength()))
-      return "";
-    return copy->getIntrinsicID() == Intrinsic::memcpy    ? "memcpy"
-           : copy->getIntrinsicID() == Intrinsic::memmove ? "memmove"
-                                                          : "";
+  if (const auto *copy = dyn_cast<MemTransferInst>(&call);
+      copy && !copy->isVolatile() && !isa<Constant>(copy->getLength())) {
+    if (copy->getIntrinsicID() == Intrinsic::memcpy)
+      return "memcpy";
+    if (copy->getIntrinsicID() == Intrinsic::memmove)
+      return "memmove";
   }
   const Function *callee = call.getCalledFunction();
   return callee && !call.isNoBuiltin() && !call.isMustTailCall() && !call.hasOperandBundles() &&
@@ -95,8 +96,11 @@ void findLibraryCalls(Function &function, FunctionAnalysisManager &analyses, uin
       continue;
     const auto &counts = analyses.getResult<BlockFrequencyAnalysis>(function);
     const uint64_t count = counts.getBlockProfileCount(call->getParent()).value_or(0);
-    if (count >= std::max(hotCount / path->saving, FewestLibraryCalls))
-      found.push_back({call, path, count});
+    const bool isHot = count >= std::max(hotCount / path->saving, FewestLibraryCalls);
+    // Another input may make any loop hot, and a fast path that is shared costs a call few bytes.
+    if (isHot || (path->saving >= FastPath::SharedSaving &&
+                  analyses.getResult<LoopAnalysis>(function).getLoopFor(call->getParent())))
+      found.push_back({call, path, count, isHot});
   }
 }
 
@@ -173,8 +177,9 @@ void addFastPath(CallBase &call, Function &fast, GlobalVariable &enabled) {
 std::string readableName(StringRef symbol) {
   const std::string name = demangle(symbol);
   const StringRef function = StringRef(name).split('(').first;
-  return function.contains("basic_string") ? ("std::string::" + function.rsplit("::").second).str()
-                                           : function.str();
+  if (!function.contains("basic_string"))
+    return function.str();
+  return ("std::string::" + function.rsplit("::").second).str();
 }
 
 } // namespace
@@ -188,20 +193,26 @@ void addFastPaths(Module &module, ModuleAnalysisManager &analyses) {
     if (isForSpeed(function) && takePending(function, Transform::Library) &&
         suitsFastPaths(function))
       findLibraryCalls(function, ofFunctions, hotCount, calls);
+  SetVector<const FastPath *> paths;
+  for (const LibraryCall &each : calls)
+    if (each.isHot)
+      paths.insert(each.path);
+  erase_if(calls, [&](const LibraryCall &each) { return !paths.contains(each.path); });
   if (calls.empty())
     return;
 
-  SetVector<const FastPath *> paths;
-  for (const LibraryCall &each : calls)
-    paths.insert(each.path);
   FastPathCode code(module, paths.getArrayRef());
   SetVector<StringRef> replaced;
-  for (const auto &[call, path, count] : calls) {
+  for (const auto &[call, path, count, isHot] : calls) {
     Function &fast = code.functionOf(*path);
     if (!hasSameType(*call, fast))
       continue;
-    remark(*call, "library", "{0} was called about {1} times, and gets a fast path",
-           readableName(path->symbol), count);
+    if (isHot)
+      remark(*call, "library", "{0} was called about {1} times, and gets a fast path",
+             readableName(path->symbol), count);
+    else
+      remark(*call, "library", "{0} is in a loop, and shares the fast path of a hot call",
+             readableName(path->symbol));
     addFastPath(*call, fast, code.enabled());
     replaced.insert(path->symbol);
     ofFunctions.invalidate(*call->getFunction(), PreservedAnalyses::none());

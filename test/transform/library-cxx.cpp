@@ -1,8 +1,10 @@
 // The fast paths of libstdc++'s functions give its results, and its exceptions still arrive.
 // RUN: %check_transform library %t %s -std=c++17
+// RUN: cat %t.s %S/Inputs/require-enabled.s | %clangxx -x assembler - -o %t.on -lm && %t.on > /dev/null
 #include "../support/program.h"
 
 #include <set>
+#include <sstream>
 #include <stdexcept>
 #include <string>
 
@@ -74,9 +76,78 @@ APART void walk(const std::set<unsigned> &numbers) {
     note(number);
 }
 
+// A buffer that shows when it is flushed.
+struct Watched : std::stringbuf {
+  int sync() override {
+    note(in_avail());
+    return 0;
+  }
+};
+
+// REMARK-DAG: library: std::istream::peek
+// REMARK-DAG: library: std::istream::get
+// REMARK-DAG: library: std::ostream::put
+APART void useStream(std::iostream &stream, std::ostream &other) {
+  char c = 0;
+  if (!below(20)) {
+    stream.tie(below(4) ? nullptr : &other);
+    stream.flags(below(4) ? std::ios::skipws : std::ios::unitbuf);
+    stream.clear(below(8) ? std::ios::goodbit : std::ios::eofbit);
+  }
+  for (unsigned count = below(7); count; count--)
+    stream.put(static_cast<char>(below(256)));
+  note(stream.get());
+  note(stream.gcount());
+  note(stream.peek());
+  note(stream.gcount());
+  note(stream.get(c).rdstate());
+  note(c);
+}
+
+struct Root {
+  virtual ~Root() = default;
+};
+struct Side {
+  virtual ~Side() = default;
+  long data = 0;
+};
+void cast(Root *root, const Side *side);
+struct Left : virtual Root {
+  Left() { cast(this, nullptr); }
+};
+struct Right : virtual Root, Side {
+  Right() { cast(this, this); }
+};
+struct Both : Left, Right {};
+struct Hidden : Left, private Side {
+  Side *side() { return this; }
+};
+template <int N> struct Numbered : Numbered<N - 1> {
+  Numbered() { cast(this, this); }
+};
+template <> struct Numbered<0> : Both {};
+
+template <class To, class From> static void noteCast(From *from) {
+  const auto *to = reinterpret_cast<const char *>(dynamic_cast<const To *>(from));
+  note(to ? to - reinterpret_cast<const char *>(from) : 1);
+}
+
+// REMARK-DAG: library: __dynamic_cast
+APART void cast(Root *root, const Side *side) {
+  noteCast<Left>(root);
+  noteCast<Side>(root);
+  noteCast<Both>(root);
+  noteCast<Numbered<20>>(root);
+  noteCast<Root>(side);
+  noteCast<Hidden>(side);
+}
+
 int main(int count, char **) {
   random_state = count;
   std::set<unsigned> numbers;
+  Watched buffers[2];
+  std::iostream stream(&buffers[0]);
+  std::ostream tied(&buffers[1]);
   for (int round = 0; round < 40000; round++) {
     std::string text = anyText();
     const std::string other = anyText();
@@ -87,6 +158,12 @@ int main(int count, char **) {
       numbers.clear();
     numbers.insert(below(100));
     walk(numbers);
+    useStream(stream, tied);
+    Hidden hidden;
+    cast(&hidden, hidden.side());
+    // So many types make entries of the cache collide.
+    if (round % 20 == 0)
+      const Numbered<40> numbered;
   }
   report("libstdc++");
 }

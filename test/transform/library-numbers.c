@@ -4,12 +4,14 @@
 // RUN: mkdir %t.locales && not localedef --quiet -c -i %S/Inputs/comma.locale -f %S/Inputs/ascii.charmap %t.locales/comma
 // RUN: export LOCPATH=%t.locales
 // RUN: %check_transform library %t %s
+// RUN: cat %t.s %S/Inputs/require-enabled.s | %clang -x assembler - -o %t.on -lm && %t.on > /dev/null
 #include "../support/program.h"
 
 #include <ctype.h>
 #include <errno.h>
 #include <fenv.h>
 #include <locale.h>
+#include <math.h>
 #include <stdarg.h>
 #include <stdlib.h>
 
@@ -174,10 +176,23 @@ APART static void classify(int c) {
     note(classes[i]);
 }
 
+// CHECK-DAG: cvtsd2si
+// REMARK-DAG: library: lrint was
+// REMARK-DAG: library: llrintf was
+APART static void round_off(void) {
+  const volatile double real = below(50) ? any_real() : NAN;
+  const volatile float single = (float)real;
+  start_call();
+  end_call(lrint(real));
+  start_call();
+  end_call(llrintf(single));
+}
+
 static void try_all(const char *label, int rounds) {
   for (int round = 0; round < rounds; round++) {
     print();
     parse();
+    round_off();
     classify((int)below(384) - 128);
   }
   report(label);

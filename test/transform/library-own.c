@@ -8,6 +8,8 @@
 // RUN:   env LD_DEBUG=bindings %t 2>&1 | grep 'symbol .__ctype_b_loc' && \
 // RUN:   %{use} $flags -DOWN_GETC %{own} && %t | FileCheck %s --check-prefix=GETC && \
 // RUN:   %{use} $flags -DOWN_CONVERSION %{own} && %t | FileCheck %s --check-prefix=STARS || exit 1; done
+// RUN: for flags in -flto=thin -flto; do \
+// RUN:   %{use} $flags -DOWN_STRNLEN %{own} && %t | FileCheck %s --check-prefix=SYSTEM || exit 1; done
 // RUN: %clang -O2 -fPIC -shared -DOWN_GETC %{own} -o %t.so
 // RUN: %{use} && env LD_PRELOAD=%t.so %t | FileCheck %s --check-prefix=GETC
 // RUN: %{use} -static && %t | FileCheck %s --check-prefix=SYSTEM

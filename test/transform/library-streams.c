@@ -1,6 +1,7 @@
 // The fast paths of <stdio.h> leave a stream as the library would, whatever its buffering or
 // orientation, and leave locking to the library once there is a second thread.
 // RUN: %check_transform library %t %s
+// RUN: cat %t.s %S/Inputs/require-enabled.s | %clang -x assembler - -o %t.on -lm && %t.on > /dev/null
 // RUN: %clang -O2 -D_FORTIFY_SOURCE=2 %use=%t.fb -Rpass=instr %s -o %t.fortified 2> %t.remarks
 // RUN: grep 'library: __fprintf_chk' %t.remarks
 // RUN: (%t.fortified && %t.fortified other) | cmp - %t.plain.txt
@@ -118,6 +119,9 @@ int main(int count, char **arguments) {
   FILE *shared = tmpfile();
   pthread_t thread = 0;
   if (count > 1) {
+    // REMARK-DAG: .c:[[#@LINE+2]]:{{.*}} library: printf is in a loop
+    for (int step = 0; step < count * STEPS; step++)
+      printf("%x\n", step);
     pthread_create(&thread, NULL, write_shared, shared);
     write_shared(shared);
     pthread_join(thread, NULL);

@@ -1,9 +1,10 @@
 // The fast paths of <string.h> give the library's results, on texts that end where memory does.
 // RUN: %check_transform library %t %s -fplugin-arg-instr-disable=strings,sizes -Wno-unused-command-line-argument
+// RUN: cat %t.s %S/Inputs/require-enabled.s | %clang -x assembler - -o %t.on -lm && %t.on > /dev/null
 // RUN: for flag in -fno-builtin -ffreestanding -fsanitize=address -m32 -mgeneral-regs-only; do \
 // RUN:   %clang -O2 $flag %use=%t.fb -S %s -o %t.s && not grep instr.enabled %t.s || exit 1; done
-// RUN: %clang -O2 -fno-builtin-strlen %use=%t.fb -Rpass=instr -S %s -o %t.s 2> %t.remarks
-// RUN: grep 'library: strchr' %t.remarks && not grep 'library: strlen' %t.remarks
+// RUN: %clang -O2 -fno-builtin-strcmp %use=%t.fb -Rpass=instr -S %s -o %t.s 2> %t.remarks
+// RUN: grep 'library: strncmp' %t.remarks && not grep 'library: strcmp' %t.remarks
 #include "../support/program.h"
 
 #include <sys/mman.h>
@@ -14,18 +15,15 @@ static int sign(int value) {
   return (value > 0) - (value < 0);
 }
 
-// CHECK-LABEL: length_of:
-// CHECK:       pmovmskb
-// REMARK-DAG: library: strlen was called about 100000 times
-APART size_t length_of(const char *text) { return strlen(text); }
-
 // The size of the result is the library's affair.
 // CHECK-LABEL: distance:
 // CHECK-NOT:   pmovmskb
 // CHECK:       .cfi_endproc
 APART int distance(const char *a, const char *b, size_t size) { return memcmp(a, b, size); }
 
-// REMARK-DAG: library: strcmp
+// CHECK-LABEL: compare:
+// CHECK:       pmovmskb
+// REMARK-DAG: library: strcmp was called about 100000 times
 // REMARK-DAG: library: strncmp
 // REMARK-DAG: library: memcmp
 // REMARK-DAG: library: bcmp
@@ -34,20 +32,6 @@ APART void compare(const char *a, const char *b, size_t size) {
   note(sign(strncmp(a, b, below(8) ? below(LONGEST) : SIZE_MAX)));
   note(sign(memcmp(a + 1, b + 1, size)));
   note(memcmp(a, b, below(size + 2)) == 0);
-}
-
-static void note_place(const char *found, const char *text) {
-  note(found ? found - text : -1);
-}
-
-// REMARK-DAG: library: strchr
-// REMARK-DAG: library: memchr
-// REMARK-DAG: library: strcspn
-APART void search(const char *text, size_t size, int wanted) {
-  note_place(strchr(text, wanted), text);
-  note_place(memchr(text + 1, wanted, size), text);
-  note_place(memchr(text, 0, SIZE_MAX / 2), text);
-  note(strcspn(text, "b\xe9"));
 }
 
 // REMARK-DAG: library: memcpy
@@ -81,10 +65,8 @@ int main(int count, char **arguments) {
     const size_t size = below(LONGEST);
     char *a = new_text(pages[0], size);
     char *b = new_text(pages[1], size);
-    note(length_of(a));
     note(distance(a, b, size));
     compare(a, b, size);
-    search(a, size, "ab\xe9"[below(4)] + 256 * (int)below(2));
     copy(a, b, size);
     note_bytes(a, size + 1);
     note_bytes(b, size + 1);

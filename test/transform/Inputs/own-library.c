@@ -8,6 +8,13 @@ int getc(FILE *file) {
 }
 #endif
 
+// The program has no use for it, but the fast path of snprintf has.
+#ifdef OWN_STRNLEN
+size_t strnlen(const char *text, size_t most) {
+  return text[most];
+}
+#endif
+
 #ifdef OWN_CONVERSION
 static int print_stars(FILE *file, const struct printf_info *how, const void *const *arguments) {
   (void)how, (void)arguments;
