@@ -1,8 +1,10 @@
 /* <ctype.h> and errno. glibc's tables for the thread's locale are read as its own macros do. */
 #include "fast_path.h"
 
+typedef void *address;
+
 #define LOCATION(function, variable)                                                               \
-  void *fast_##function(void) {                                                                    \
+  address fast_##function(void) {                                                                    \
     return thread_local_address(variable);                                                         \
   }
 

@@ -145,7 +145,9 @@ INLINE bool add_conversion(text *out, layout form, char letter, va_list argument
 INLINE bool add_format(text *out, const char *format, va_list arguments) {
   const char *at = format;
   for (; *at; at++) {
-    if (*at != '%' || *++at == '%') {
+    const bool is_marked = *at == '%';
+    at += is_marked;
+    if (!is_marked || *at == '%') {
       if (out->length == TEXT_ROOM - 1)
         return false;
       out->bytes[out->length++] = *at;

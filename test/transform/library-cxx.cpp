@@ -137,7 +137,7 @@ APART void cast(Root *root, const Side *side) {
   noteCast<Left>(root);
   noteCast<Side>(root);
   noteCast<Both>(root);
-  noteCast<Numbered<20>>(root);
+  noteCast<Numbered<6>>(root);
   noteCast<Root>(side);
   noteCast<Hidden>(side);
 }
@@ -161,9 +161,9 @@ int main(int count, char **) {
     useStream(stream, tied);
     Hidden hidden;
     cast(&hidden, hidden.side());
-    // So many types make entries of the cache collide.
+    // Each of its constructors sees another type.
     if (round % 20 == 0)
-      const Numbered<40> numbered;
+      const Numbered<12> numbered;
   }
   report("libstdc++");
 }

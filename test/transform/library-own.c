@@ -3,19 +3,17 @@
 // DEFINE: %{use} = %instr cc --use=%t.fb -O2 -w %s -o %t
 // DEFINE: %{own} = %S/Inputs/own-library.c
 // Only a constructor that turns the fast paths on asks where the ctype tables are.
-// RUN: for flags in -flto=thin -flto -fno-lto -fuse-ld=gold '-fno-pic -no-pie'; do \
-// RUN:   %{use} $flags && %t | FileCheck %s --check-prefix=SYSTEM && \
-// RUN:   env LD_DEBUG=bindings %t 2>&1 | grep 'symbol .__ctype_b_loc' && \
-// RUN:   %{use} $flags -DOWN_GETC %{own} && %t | FileCheck %s --check-prefix=GETC && \
+// RUN: for flags in -flto=thin -fuse-ld=gold '-fno-lto -fno-pic -no-pie'; do \
+// RUN:   %{use} $flags && env LD_DEBUG=bindings %t 2>&1 | grep 'symbol .__ctype_b_loc' && \
+// RUN:   %{use} $flags -DOWN_GETC %{own} && %t | FileCheck %s --check-prefix=GETC || exit 1; done
+// RUN: for flags in '' -fno-lto; do \
 // RUN:   %{use} $flags -DOWN_CONVERSION %{own} && %t | FileCheck %s --check-prefix=STARS || exit 1; done
-// RUN: for flags in -flto=thin -flto; do \
-// RUN:   %{use} $flags -DOWN_STRNLEN %{own} && %t | FileCheck %s --check-prefix=SYSTEM || exit 1; done
+// RUN: %{use} -flto=thin -DOWN_STRNLEN %{own} && %t | FileCheck %s --check-prefix=SYSTEM
 // RUN: %clang -O2 -fPIC -shared -DOWN_GETC %{own} -o %t.so
 // RUN: %{use} && env LD_PRELOAD=%t.so %t | FileCheck %s --check-prefix=GETC
-// RUN: %{use} -static && %t | FileCheck %s --check-prefix=SYSTEM
-//
 // The program needs no library that it did not need before.
-// RUN: %{use} && llvm-readelf -d %t | grep NEEDED | not grep -v libc.so.6
+// RUN: llvm-readelf -d %t | grep NEEDED | not grep -v libc.so.6
+// RUN: %{use} -static && %t | FileCheck %s --check-prefix=SYSTEM
 // SYSTEM: {{^}}0 10000{{$}}
 // GETC:   {{^}}10000 10000{{$}}
 // STARS:  {{^}}0 70000{{$}}

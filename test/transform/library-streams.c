@@ -80,7 +80,8 @@ static void exercise(FILE *file, int buffering) {
     if (step == STEPS / 2 && below(2))
       setvbuf(file, NULL, _IOLBF, 0);
   }
-  rewind(file);
+  note(fseek(file, 0, SEEK_SET));
+  clearerr(file);
   for (int step = 0; step < STEPS; step++)
     read_something(file);
   note_state(file);
