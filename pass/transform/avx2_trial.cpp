@@ -114,6 +114,19 @@ public:
     return times;
   }
 
+  // Those that load a vector one lane at a time. The wider it is, the longer its users wait, which
+  // the estimate hardly shows. So a small gain there is more likely a loss.
+  DenseSet<int> loopsThatGather() const {
+    const LoopInfo &loops = analyses.getResult<LoopAnalysis>(copy);
+    DenseSet<int> numbers;
+    for (const Instruction &each : instructions(copy))
+      if (const Loop *loop = loops.getLoopFor(each.getParent());
+          loop && isa<InsertElementInst>(each) && isa<LoadInst>(each.getOperand(1)) &&
+          each.getType()->getPrimitiveSizeInBits() >= 128)
+        numbers.insert(getIntLoopAttribute(loop, TrialNumber, OutsideLoops));
+    return numbers;
+  }
+
   DenseSet<const MDNode *> scalarComparisons() const {
     DenseSet<const MDNode *> numbers;
     for (const Instruction &each : instructions(copy))
@@ -229,10 +242,13 @@ std::optional<Avx2Trial> tryAvx2(Function &function, FunctionAnalysisManager &an
          return targetCost(each, newCosts, kind);
        }))
     saved[loop] -= time;
+  const DenseSet<int> gathering = wide.loopsThatGather();
   for (const auto &[loop, time] : saved) {
     trial.before += before[loop];
     if (time < 0 || time >= before[loop] * MinLoopGain)
       trial.saved += time;
+    else if (gathering.contains(loop))
+      trial.saved -= time;
   }
   trial.saved += copiesSaved(narrow.copy, analyses);
   return trial;
