@@ -6,9 +6,9 @@ enum { TAPS = 14 };
 int32_t samples[4 * TAPS], weights[4 * TAPS];
 
 #define PRODUCT(i) (int32_t)((int64_t)samples[i] * weights[i] >> 32)
-#define FILTER(name, pragma)                                                                       \
+#define FILTER(name, ...)                                                                       \
   APART uint32_t name(uint32_t sum) {                                                              \
-    pragma for (int i = 0; i < 4 * TAPS; i += 4) sum =                                             \
+    __VA_ARGS__ for (int i = 0; i < 4 * TAPS; i += 4) sum =                                             \
         sum * 3 + PRODUCT(i) + PRODUCT(i + 1) + PRODUCT(i + 2) + PRODUCT(i + 3);                   \
     return sum;                                                                                    \
   }

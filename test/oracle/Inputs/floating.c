@@ -43,12 +43,12 @@ APART static size_t in_place(size_t size) {
 }
 
 // The first loop earns these a version for AVX2, in which the rest must raise nothing new.
-#define BESIDE_VECTORS(name, statement)                                                            \
+#define BESIDE_VECTORS(name, ...)                                                                  \
   APART static size_t name(size_t size) {                                                          \
     for (size_t i = 0; i < 2 * size; i++)                                                          \
       integers[i] = (int)((unsigned)integers[i] * integers[i] * integers[i] >> (i & 7));           \
     for (size_t i = 0; i < size / 4; i++)                                                          \
-      statement;                                                                                   \
+      __VA_ARGS__;                                                                                 \
     return size;                                                                                   \
   }
 
