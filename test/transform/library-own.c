@@ -2,9 +2,9 @@
 // RUN: %instr cc --create=%t.fb -O2 %s -o %t.train && %t.train | FileCheck %s --check-prefix=SYSTEM
 // DEFINE: %{use} = %instr cc --use=%t.fb -O2 -w %s -o %t
 // DEFINE: %{own} = %S/Inputs/own-library.c
-// Only a constructor that turns the fast paths on asks where the ctype tables are.
-// RUN: for flags in -flto=thin -fuse-ld=gold '-fno-lto -fno-pic -no-pie'; do \
-// RUN:   %{use} $flags && env LD_DEBUG=bindings %t 2>&1 | grep 'symbol .__ctype_b_loc' && \
+// __ctype_b_loc is bound for the constructor's check, and again if that turns the fast paths on.
+// RUN: for flags in -flto=thin %if clang-22 %{ -fuse-ld=gold %} '-fno-lto -fno-pic -no-pie'; do \
+// RUN:   %{use} $flags && env LD_DEBUG=bindings %t 2>&1 | grep 'symbol .__ctype_b_loc' | count 2 && \
 // RUN:   %{use} $flags -DOWN_GETC %{own} && %t | FileCheck %s --check-prefix=GETC || exit 1; done
 // RUN: for flags in '' -fno-lto; do \
 // RUN:   %{use} $flags -DOWN_CONVERSION %{own} && %t | FileCheck %s --check-prefix=STARS || exit 1; done
