@@ -145,8 +145,9 @@ CONFIGS = {config.name: config for config in [
     Config("gcc-gen", "gcc", training=True),
     Config("gcc-lto", "gcc", extra_flags=("-flto",), whole_program=True),
     Config("instr-gen", "instr", training=True), Config("instr-use", "instr"), BEST,
+    relinked(BEST, "instr-system", "--allocator=system"),
     with_bolt(relinked(BEST, "instr-bolt-input", KEEP_RELOCATIONS), "instr-bolt"),
 ]}
-OFF_BY_DEFAULT = ("clang-mimalloc", "instr-bolt")
+OFF_BY_DEFAULT = ("instr-bolt",)
 # The headline compares instr with whichever of these is fastest on each program.
 CLANG_PIPELINES = ("clang-use", "clang-thin", "clang-cs", "clang-bolt", "clang-cs-bolt")

@@ -44,7 +44,8 @@ def optimised_per_file(config: Config) -> bool:
 
 
 RUN_TIME = Metric("Optimised run time, s", "", optimised, (
-    Target("instr-best", "clang-bolt", mean=0.94, worst=1.02, large_mean=0.97),
+    Target("instr-best", "clang-bolt", mean=0.86, worst=1.02),
+    Target("instr-system", "clang-bolt", mean=0.94, worst=1.02, large_mean=0.97),
     Target("instr-best", "clang-mimalloc", mean=0.92),
     Target("instr-use", "clang-use", mean=0.95, worst=1.02),
     Target("instr-best", "plain", worst=1.0)))
