@@ -4,7 +4,7 @@
 typedef void *address;
 
 #define LOCATION(function, variable)                                                               \
-  address fast_##function(void) {                                                                    \
+  address fast_##function(void) {                                                                  \
     return thread_local_address(variable);                                                         \
   }
 
