@@ -84,6 +84,18 @@ private:
     return from.getSuccProbability(find(from.successors(), to)).scale(counts[&from]);
   }
 
+  // Each copy of a branch that goes both ways has to be learnt by the predictor. That pays only on
+  // the way to an indirect jump.
+  static bool splitsEvenBranch(const BlockRun &run) {
+    const auto goesBothWays = [](const MachineBasicBlock *block) {
+      const BranchProbability rare(1, 5);
+      return block->succ_size() == 2 && block->getSuccProbability(block->succ_begin()) > rare &&
+             block->getSuccProbability(block->succ_begin()) < rare.getCompl();
+    };
+    const MachineBasicBlock &last = *run.blocks.back();
+    return (last.empty() || !last.back().isIndirectBranch()) && any_of(run.blocks, goesBothWays);
+  }
+
   std::optional<Ending> betterEnding(MachineBasicBlock &block) {
     MachineBasicBlock *taken = nullptr;
     MachineBasicBlock *second = nullptr;
@@ -110,7 +122,8 @@ private:
     const std::optional<Ending> ending = counts[&block] ? betterEnding(block) : std::nullopt;
     const std::optional<BlockRun> run =
         ending && ending->saved ? runFrom(ending->to, block) : std::nullopt;
-    if (!run || share(ending->saved, hotCount) < share(run->length, HotRunLength))
+    if (!run || splitsEvenBranch(*run) ||
+        share(ending->saved, hotCount) < share(run->length, HotRunLength))
       return nullptr;
     const DebugLoc location = block.findBranchDebugLoc();
     target.removeBranch(block);
