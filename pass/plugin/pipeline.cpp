@@ -137,7 +137,7 @@ void followInlining(Module &module, ModuleAnalysisManager &analyses, Compilation
   const Options &options = compilation.options();
   markHarmlessCalls(module);
   if (options.emitsIr || compilation.linkFinishes)
-    prepareLink(module, analyses, /*linkVectorises=*/options.emitsIr);
+    prepareLink(module, analyses, /*linkVectorises=*/options.emitsIr && options.linksWithLld);
   if (options.emitsIr) {
     relabelClones(module);
     embedIr(module, analyses, compilation.optimisationLevel, options.emitsCode);

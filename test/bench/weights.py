@@ -45,7 +45,7 @@ def expected_blocks(space: Workspace, binary: Path) -> dict[int, float]:
     """LLVM's count for each block, by address."""
     listing = run([space.tools.llvm / "llvm-readobj", "--bb-addr-map", "--elf-output-style=JSON",
                    binary]).output
-    expected = {}
+    expected: dict[int, float] = {}
     for function in (item["Function"] for item in json.loads(listing)[0]["BBAddrMap"]):
         analyses = function["PGO analyses"]
         frequencies = [entry["Frequency"] for entry in analyses["PGO BB entries"]]

@@ -13,6 +13,7 @@
 // CHECK: .cfi_endproc
 // RUN: %t.plain > %t.expected
 // RUN: qemu-x86_64 -cpu Nehalem %t.fast | diff %t.expected -
+// RUN: %instr cc -O2 --use=%t.fb -fuse-ld=gold %s -o %t.gold && llvm-objdump -d %t.gold | grep vpmulld
 // RUN: for flag in -mno-avx -mavx2 -ffast-math -DSIMD -fpatchable-function-entry=2; do \
 // RUN:   %clang -O2 %use=%t.fb -S %s -o %t.other.s $flag || exit 1; \
 // RUN:   not grep 'blend\.avx2' %t.other.s || exit 1; \
