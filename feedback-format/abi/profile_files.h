@@ -8,4 +8,8 @@
 /* A file holds the counts of one image. If NAME.EXT is taken, others use NAME.instr-HASH.EXT. */
 #define INSTR_SIBLING_MARK ".instr-"
 
+/* Such builds name the files of training with the first suffix, and their sum with the second. */
+#define INSTR_RAW_SUFFIX ".profraw"
+#define INSTR_SUM_SUFFIX ".profdata"
+
 #endif

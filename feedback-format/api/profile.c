@@ -6,6 +6,7 @@
 #include "merged/write.h"
 #include "model/function_view.h"
 #include "model/heap.h"
+#include "model/lean.h"
 #include "model/summary.h"
 #include "support/count.h"
 
@@ -47,7 +48,7 @@ static fb_problem open_on_demand(fb_profile *profile, const char *path, int file
 static fb_status open_inputs(fb_profile *profile, const char *const *paths, size_t path_count,
                              fb_error *error) {
   const uint64_t *weights = profile->options.weights;
-  int file = path_count == 1 && (!weights || *weights == 1)
+  int file = path_count == 1 && !profile->options.lean && (!weights || *weights == 1)
                  ? fb_file_open_form(paths[0], INSTR_FORM_MERGED)
                  : -1;
   if (file >= 0)
@@ -56,6 +57,7 @@ static fb_status open_inputs(fb_profile *profile, const char *const *paths, size
       fb_sum_inputs(paths, path_count, &profile->options, &profile->store, &profile->inputs, error);
   if (status != FB_OK)
     return status;
+  fb_make_lean(&profile->store, profile->options.lean);
   return fb_report(error, name_for_errors(profile),
                    fb_summarise(&profile->store, &profile->summary));
 }
@@ -353,7 +355,7 @@ const fb_summary *fb_profile_summary(const fb_profile *profile) {
 }
 
 static fb_problem encode(fb_profile *profile, fb_buffer *file) {
-  fb_contents contents = {.summary = &profile->summary};
+  fb_contents contents = {.summary = &profile->summary, .threads = profile->options.threads};
   fb_problem problem = list_all(profile);
   if (!problem)
     problem = hand_out(profile, profile->all, &contents.functions, &contents.function_count);

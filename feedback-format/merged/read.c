@@ -29,14 +29,11 @@ static void add_first_runs(const fb_merged_reader *reader, const uint64_t *stamp
   }
 }
 
-fb_problem fb_read_merged(fb_merged_reader *reader, int file, fb_store *store, uint64_t weight) {
+fb_problem fb_stage_merged(fb_merged_reader *reader, int file, fb_store *store) {
   fb_merged_file *merged = &reader->merged;
   fb_arena_reset(&merged->scratch);
   fb_summary summary;
-  const char **sources = NULL;
-  uint32_t source_count = 0;
-  fb_staged *staged = NULL;
-  const uint64_t *stamps = NULL;
+  reader->staged = NULL;
 
   fb_problem problem = fb_merged_open(merged, file, store);
   if (!problem)
@@ -44,23 +41,25 @@ fb_problem fb_read_merged(fb_merged_reader *reader, int file, fb_store *store, u
   if (!problem)
     problem = fb_merged_summary(merged, false, &summary);
   if (!problem)
-    problem = fb_merged_sources(merged, &sources, &source_count);
+    problem = fb_merged_sources(merged, &reader->sources, &reader->source_count);
   if (!problem)
     problem = choose_build(reader);
   for (uint32_t i = 0; !problem && i < merged->chunk_count; i++)
-    problem = fb_merged_stage(merged, i, &reader->arena, &reader->chunks[i], &staged);
+    problem = fb_merged_stage(merged, i, &reader->arena, &reader->chunks[i], &reader->staged);
   if (!problem)
-    problem = fb_merged_first_runs(merged, count_functions(reader), &stamps);
-  if (problem)
-    return problem;
+    problem = fb_merged_first_runs(merged, count_functions(reader), &reader->stamps);
+  return problem;
+}
 
-  for (uint32_t i = 0; i < source_count; i++)
-    if (!fb_store_source(store, sources[i]))
+fb_problem fb_add_merged(const fb_merged_reader *reader, uint64_t weight) {
+  fb_store *store = reader->merged.store;
+  for (uint32_t i = 0; i < reader->source_count; i++)
+    if (!fb_store_source(store, reader->sources[i]))
       return fb_no_memory;
-  if (!fb_add_staged(store, staged, weight))
+  if (!fb_add_staged(store, reader->staged, weight))
     return fb_no_memory;
-  if (stamps && weight)
-    add_first_runs(reader, stamps);
+  if (reader->stamps && weight)
+    add_first_runs(reader, reader->stamps);
   return NULL;
 }
 

@@ -12,10 +12,18 @@ typedef struct {
   uint64_t build;
   uint32_t chunk_count;
   fb_chunk *chunks;
+  /* These hold the file that was staged last. */
+  const char **sources;
+  uint32_t source_count;
+  fb_staged *staged;
+  const uint64_t *stamps;
 } fb_merged_reader;
 
-/* Adds the file to the store. A damaged file adds nothing. */
-fb_problem fb_read_merged(fb_merged_reader *reader, int file, fb_store *store, uint64_t weight);
+/* Checks and decodes a whole file. Of the store it changes only the pool of strings. */
+fb_problem fb_stage_merged(fb_merged_reader *reader, int file, fb_store *store);
+
+/* Adds to the store the file that was just staged without a problem. */
+fb_problem fb_add_merged(const fb_merged_reader *reader, uint64_t weight);
 void fb_merged_reader_free(fb_merged_reader *reader);
 
 #endif

@@ -5,6 +5,7 @@
 #include "merged/key_list.h"
 #include "model/summary.h"
 #include "support/compress.h"
+#include "support/parallel.h"
 
 #include <stdlib.h>
 
@@ -30,17 +31,30 @@ static uint32_t count_chunks(const fb_contents *contents) {
   return (uint32_t)(count < contents->function_count ? count + 1 : contents->function_count + 1);
 }
 
-static void put_chunk(output *out, uint32_t number, const fb_function *const *functions,
-                      size_t count) {
+typedef struct {
+  const fb_function *const *functions;
+  size_t count;
+  fb_buffer packs[FB_PARTS];
+} chunk;
+
+static void pack_chunk(void *chunks, size_t number, unsigned thread) {
+  (void)thread;
+  chunk *own = (chunk *)chunks + number;
   fb_encoder parts[FB_PARTS] = {0};
-  fb_encode_chunk(functions, count, parts);
+  fb_encode_chunk(own->functions, own->count, parts);
+  for (size_t i = 0; i < FB_PARTS; i++)
+    fb_pack_encoder(&own->packs[i], &parts[i], FB_PACK_SMALL);
+}
+
+/* Moves a chunk's packs to the output. */
+static void put_chunk(output *out, uint32_t number, fb_buffer packs[FB_PARTS]) {
   fb_buffer *chunks = &out->sections[FB_SECTION_CHUNKS];
   fb_index_entry entry = {.offset = chunks->size, .number = number};
   for (size_t i = 0; i < FB_PARTS; i++) {
-    size_t start = chunks->size;
-    fb_pack_encoder(chunks, &parts[i], FB_PACK_SMALL);
-    entry.sizes[i] = (uint32_t)(chunks->size - start);
-    entry.checksums[i] = chunks->failed ? 0 : fb_hash(chunks->bytes + start, entry.sizes[i]);
+    entry.sizes[i] = (uint32_t)packs[i].size;
+    entry.checksums[i] = fb_hash(packs[i].bytes, packs[i].size);
+    fb_put_buffer(chunks, &packs[i]);
+    fb_buffer_free(&packs[i]);
   }
   entry.checksum = fb_index_entry_checksum(&entry);
   fb_put_bytes(&out->sections[FB_SECTION_INDEX], &entry, sizeof entry);
@@ -72,11 +86,13 @@ static void put_first_runs(fb_buffer *section, const fb_function *const *functio
 static void put_chunks(output *out, const fb_contents *contents) {
   size_t count = contents->function_count;
   const fb_function **functions = (const fb_function **)calloc(count + 1, sizeof(void *));
-  if (!functions) {
+  uint32_t chunk_count = count_chunks(contents);
+  chunk *chunks = functions ? calloc(chunk_count, sizeof *chunks) : NULL;
+  if (!chunks) {
     out->head.failed = true;
+    free((void *)functions);
     return;
   }
-  uint32_t chunk_count = count_chunks(contents);
   memcpy((void *)functions, (const void *)contents->functions, count * sizeof(void *));
   qsort_r((void *)functions, count, sizeof(void *), by_chunk, &chunk_count);
   size_t end = 0;
@@ -84,8 +100,12 @@ static void put_chunks(output *out, const fb_contents *contents) {
     size_t start = end;
     while (end < count && fb_chunk_of(functions[end]->identity.name, chunk_count) == number)
       end++;
-    put_chunk(out, number, functions + start, end - start);
+    chunks[number] = (chunk){.functions = functions + start, .count = end - start};
   }
+  fb_run_tasks(pack_chunk, chunks, chunk_count, contents->threads);
+  for (uint32_t number = 0; number < chunk_count; number++)
+    put_chunk(out, number, chunks[number].packs);
+  free(chunks);
   put_first_runs(&out->sections[FB_SECTION_FIRST_RUNS], functions, count);
   free((void *)functions);
 }

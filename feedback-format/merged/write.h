@@ -10,6 +10,7 @@ typedef struct {
   size_t source_count;
   const fb_summary *summary;
   uint32_t phases;
+  unsigned threads;
 } fb_contents;
 
 /* Appends a whole file to an empty buffer. */

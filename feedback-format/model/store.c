@@ -212,15 +212,30 @@ bool fb_function_ran(const fb_function *function) {
   return function->invocations != 0;
 }
 
+static void free_sheet(fb_sheet *sheet) {
+  for (uint32_t i = 0; sheet->findings && i < sheet->layout->table.record_count; i++)
+    fb_entry_list_free(&sheet->findings[i].entries);
+  if (sheet->original == sheet)
+    free((void *)sheet->layout->table.records);
+}
+
+void fb_drop_sheet(fb_function *function, const fb_sheet *original) {
+  for (; function; function = function->next_copy) {
+    fb_sheet **link = &function->sheets;
+    while (*link && (*link)->original != original)
+      link = &(*link)->next;
+    if (*link) {
+      free_sheet(*link);
+      *link = (*link)->next;
+    }
+  }
+}
+
 static void free_sheets(fb_set *functions) {
   for (size_t i = 0; i < functions->capacity; i++) {
     const fb_function *function = functions->slots[i].item;
-    for (fb_sheet *sheet = function ? function->sheets : NULL; sheet; sheet = sheet->next) {
-      for (uint32_t j = 0; sheet->findings && j < sheet->layout->table.record_count; j++)
-        fb_entry_list_free(&sheet->findings[j].entries);
-      if (sheet->original == sheet)
-        free((void *)sheet->layout->table.records);
-    }
+    for (fb_sheet *sheet = function ? function->sheets : NULL; sheet; sheet = sheet->next)
+      free_sheet(sheet);
   }
   fb_set_free(functions);
 }

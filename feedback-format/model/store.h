@@ -83,6 +83,9 @@ fb_sheet *fb_store_sheet_like(fb_store *store, fb_function *function, fb_sheet *
 /* Returns a new sheet of zeros that belongs to no function. */
 fb_sheet *fb_store_new_sheet(fb_store *store, fb_sheet *original);
 
+/* Removes a sheet from its function, and its counterparts from the inlined copies. */
+void fb_drop_sheet(fb_function *function, const fb_sheet *original);
+
 /* The sum of a sheet's cells. */
 uint64_t fb_sheet_heat(const fb_sheet *sheet);
 

@@ -99,8 +99,9 @@ int fb_compare_positions(const fb_position *left, const fb_position *right) {
 
 static int compare_records(const fb_record *left, const fb_record *right) {
   int order = fb_compare_positions(&left->position, &right->position);
+  /* A fingerprint of 0 sorts last too, since a lean function has that for one that it dropped. */
   if (!order)
-    order = fb_compare_numbers(left->fingerprint, right->fingerprint);
+    order = fb_compare_numbers(left->fingerprint - 1, right->fingerprint - 1);
   if (!order)
     order = fb_compare_text(left->name, right->name);
   if (!order)

@@ -19,6 +19,8 @@ const char fb_counts_missing[] =
     "this file, and has not saved them elsewhere";
 const char fb_counters_shared[] =
     "some counts may be too low: threads or processes had to share their counters";
+const char fb_sum_beside_parts[] =
+    "left out as the sum of the .profraw files beside it; name it to have it read";
 
 static const char system_problem[] = "system error";
 static _Thread_local int system_error;
@@ -39,7 +41,8 @@ static fb_status status_of(fb_problem problem) {
       problem == fb_other_byte_order || problem == fb_other_pu_header || problem == fb_too_large)
     return FB_ERR_VERSION;
   if (problem == system_problem || problem == fb_not_a_file || problem == fb_no_feedback ||
-      problem == fb_counts_missing || problem == fb_counters_shared)
+      problem == fb_counts_missing || problem == fb_counters_shared ||
+      problem == fb_sum_beside_parts)
     return FB_ERR_IO;
   return FB_ERR_FORMAT;
 }

@@ -20,6 +20,7 @@ extern const char fb_not_a_file[];
 extern const char fb_no_feedback[];
 extern const char fb_counts_missing[];
 extern const char fb_counters_shared[];
+extern const char fb_sum_beside_parts[];
 
 /* Returns the problem for the current errno, and saves errno so that cleaning up cannot change the
  * cause that is reported. */

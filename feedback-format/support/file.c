@@ -100,6 +100,16 @@ int fb_file_open_form(const char *path, uint32_t form) {
   return -1;
 }
 
+bool fb_is_feedback(const char *path) {
+  int file = -1;
+  fb_file_prefix prefix;
+  if (fb_file_open(path, &file))
+    return false;
+  fb_problem problem = fb_file_read_prefix(file, &prefix);
+  close(file);
+  return !problem;
+}
+
 static fb_problem write_buffer(int file, const fb_buffer *buffer) {
   for (size_t done = 0; done < buffer->size;) {
     ssize_t put = write(file, buffer->bytes + done, buffer->size - done);

@@ -34,6 +34,9 @@ fb_problem fb_file_read_prefix(int file, fb_file_prefix *prefix);
 /* Returns a descriptor if `path` is a file of this form, else -1. */
 int fb_file_open_form(const char *path, uint32_t form);
 
+/* Returns whether `path` is a feedback file of any form that this release reads. */
+bool fb_is_feedback(const char *path);
+
 /* Replaces the file with the concatenated buffers, in such a way that `path` never names a partial
  * file. */
 fb_problem fb_file_replace(const char *path, const fb_buffer *buffers, size_t count);

@@ -11,8 +11,12 @@ bool fb_has_suffix(const char *name, const char *suffix) {
   return length >= strlen(suffix) && strcmp(name + length - strlen(suffix), suffix) == 0;
 }
 
+bool fb_is_listed(const char *name) {
+  return name[0] != '.' && !fb_has_suffix(name, ".tmp");
+}
+
 static int is_visible(const struct dirent *member) {
-  return member->d_name[0] != '.' && !fb_has_suffix(member->d_name, ".tmp");
+  return fb_is_listed(member->d_name);
 }
 
 static bool add_path(fb_listing *listing, const char *folder, const char *name) {

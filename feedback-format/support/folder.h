@@ -16,6 +16,9 @@ typedef struct {
 fb_problem fb_list_folder(const char *path, const char *suffix, fb_listing *listing);
 void fb_listing_free(fb_listing *listing);
 
+/* Returns whether a member of this name would be listed. */
+bool fb_is_listed(const char *name);
+
 bool fb_has_suffix(const char *name, const char *suffix);
 
 #endif

@@ -89,8 +89,13 @@ static const char *get_text(fb_cursor *cursor, fb_string_pool *pool) {
 fb_cursor fb_start_decoding(const fb_buffer *bytes, fb_arena *arena, fb_string_pool *pool) {
   fb_cursor cursor = {.next = bytes->bytes, .end = bytes->bytes + bytes->size, .arena = arena};
   cursor.strings = (const char **)fb_get_items(&cursor, &cursor.string_count, sizeof(char *));
+  pthread_mutex_t *lock = cursor.string_count ? pool->lock : NULL;
+  if (lock)
+    pthread_mutex_lock(lock);
   for (uint32_t i = 0; i < cursor.string_count; i++)
     cursor.strings[i] = get_text(&cursor, pool);
+  if (lock)
+    pthread_mutex_unlock(lock);
   return cursor;
 }
 

@@ -6,10 +6,13 @@
 #include "support/bytes.h"
 #include "support/set.h"
 
+#include <pthread.h>
+
 /* A zeroed pool is empty. */
 typedef struct {
   fb_arena arena;
   fb_set strings;
+  pthread_mutex_t *lock; /* If it is set, several threads may call fb_start_decoding. */
 } fb_string_pool;
 
 /* The interned "". */

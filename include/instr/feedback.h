@@ -145,7 +145,10 @@ enum {
   /* It holds the blocks of optimised code, from the plugin's second round. */
   FB_FUNCTION_LATE = 4,
   FB_FUNCTION_UNCOUNTED = 8, /* Its number of invocations is not known. */
-  FB_FUNCTION_HEAP = 16,    /* It is no function, but holds a part of what fb_profile_heap gives. */
+  FB_FUNCTION_HEAP = 16, /* It is no function, but holds a part of what fb_profile_heap gives. */
+  /* It holds only what optimisation needs. Its records have no positions, and some or all of its
+   * tables are missing. */
+  FB_FUNCTION_LEAN = 32,
   FB_FUNCTION_PHASE = 0x700 /* Holds a foreign function's phase; see fb_function_phase. */
 };
 
@@ -246,6 +249,10 @@ typedef struct {
   const uint64_t *weights;
   /* This is called after each file that fb_profile_open sums, damaged or not. It may be NULL. */
   void (*progress)(void *context, size_t files_done, size_t file_count);
+  /* The most threads that may read merged files and compress the output; 0 means 1. With more,
+   * `warn` and `progress` may be called on any of them, but never on two at once. */
+  unsigned threads;
+  bool lean; /* Keep only what optimisation needs; see FB_FUNCTION_LEAN. */
 } fb_options;
 
 /* Opens the sum of `paths`, each a feedback file or a folder of them. `options` may be NULL.

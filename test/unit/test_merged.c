@@ -262,7 +262,11 @@ static void count_files(void *seen, size_t done, size_t count) {
 
 static void merge_weighted(const char *const *paths, const uint64_t *weights, size_t count) {
   size_t seen = 0;
-  fb_options options = {sizeof options, true, NULL, &seen, weights, count_files};
+  fb_options options = {.size = sizeof options,
+                        .copies = true,
+                        .context = &seen,
+                        .weights = weights,
+                        .progress = count_files};
   fb_profile *profile = NULL;
   assert_int_equal(fb_profile_open(paths, count, &options, &profile, NULL), FB_OK);
   assert_int_equal(fb_profile_write(profile, "weighted", NULL), FB_OK);

@@ -58,10 +58,17 @@ static bool write_format(FILE *out, fb_profile *profile, const void *context) {
   size_t count = 0;
   const fb_function *const *functions = NULL;
   fb_error error;
-  if (fb_profile_functions(profile, &functions, &count, &error) == FB_OK)
-    return format->write(out, profile, functions, count);
-  fail(error.message);
-  return false;
+  if (fb_profile_functions(profile, &functions, &count, &error) != FB_OK) {
+    fail(error.message);
+    return false;
+  }
+  for (size_t i = 0; i < count; i++)
+    if (fb_function_identity(functions[i])->flags & FB_FUNCTION_LEAN) {
+      fail("the feedback was merged with --lean, so it has no source lines; export the files that "
+           "it was made from");
+      return false;
+    }
+  return format->write(out, profile, functions, count);
 }
 
 static int run(int argc, char **argv) {

@@ -1,6 +1,10 @@
+#include "abi/counters_abi.h"
+#include "abi/profile_files.h"
 #include "abi/trace_abi.h"
 #include "support/command.h"
 #include "support/dynamic_array.h"
+#include "support/file.h"
+#include "support/folder.h"
 #include "support/memory.h"
 #include "support/messages.h"
 #include "support/profile_siblings.h"
@@ -9,6 +13,8 @@
 
 #include <getopt.h>
 #include <libgen.h>
+#include <limits.h>
+#include <sched.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
@@ -26,6 +32,8 @@ typedef struct {
   size_t count;
   const char *output;
   bool copies;
+  bool lean;
+  unsigned threads;
   bool shows_progress;
   double next_update;
   int shown_width; /* Of the progress line, which is 0 while there is none. */
@@ -54,6 +62,11 @@ static void warn(void *context, const char *message) {
   print_warning(message);
 }
 
+static const char *name_of(const char *path) {
+  const char *slash = strrchr(path, '/');
+  return slash ? slash + 1 : path;
+}
+
 static bool lies_in(const char *file, const char *folder) {
   char *copy = checked(strdup(file));
   struct stat parent;
@@ -64,19 +77,36 @@ static bool lies_in(const char *file, const char *folder) {
   return found;
 }
 
-/* Warns if the output is in one of the input folders. The inputs are not deleted, so whoever reads
- * that folder next would count everything twice. */
-static void warn_of_double_counts(const request *job) {
+/* Returns whether a later reader of an input folder would take both the output and its parts. */
+static bool would_count_twice(const char *output, const char *folder) {
+  const char *name = name_of(output);
+  if (!lies_in(output, folder) || !fb_is_listed(name) ||
+      (fb_has_suffix(name, INSTR_SUM_SUFFIX) && count_files(folder, INSTR_RAW_SUFFIX)))
+    return false;
+  fb_listing listing;
+  fb_list_folder(folder, "", &listing);
+  bool has_parts = false;
+  for (size_t i = 0; i < listing.count && !has_parts; i++)
+    has_parts = strcmp(name_of(listing.paths[i]), name) != 0 && fb_is_feedback(listing.paths[i]);
+  fb_listing_free(&listing);
+  return has_parts;
+}
+
+static bool check_output(const request *job) {
+  char *target = realpath(job->output, NULL); /* A symbolic link is written through. */
   size_t at = 0;
-  while (at < job->count && !lies_in(job->output, job->paths[at]))
+  while (at < job->count && !would_count_twice(job->output, job->paths[at]) &&
+         !(target && would_count_twice(target, job->paths[at])))
     at++;
+  free(target);
   if (at == job->count)
-    return;
-  char *message = formatted("%s: the folder now holds both the sum and its parts, and counts them "
-                            "twice; remove the parts, or move the sum",
-                            job->paths[at]);
-  print_warning(message);
+    return true;
+  char *message = formatted("%s: it would lie beside its parts in %s, and whatever read that "
+                            "folder would count them twice; write it to another folder",
+                            job->output, job->paths[at]);
+  fail(message);
   free(message);
+  return false;
 }
 
 static void warn_of_unmerged_files(const request *job, const char *suffix, const char *contents) {
@@ -127,8 +157,12 @@ static int merge(request *job) {
                         .warn = warn,
                         .context = job,
                         .weights = job->weights,
-                        .progress = show_progress};
+                        .progress = show_progress,
+                        .threads = job->threads,
+                        .lean = job->lean};
   bool to_stdout = strcmp(job->output, "-") == 0;
+  if (!to_stdout && !check_output(job))
+    return EXIT_FAILURE;
   fb_profile *profile = NULL;
   fb_error error;
   fb_status status =
@@ -142,10 +176,8 @@ static int merge(request *job) {
   warn_of_unmerged_files(job, INSTR_TRACE_SUFFIX, "traces");
   if (status != FB_OK)
     return fail(error.message);
-  if (!to_stdout) {
-    warn_of_double_counts(job);
+  if (!to_stdout)
     warn_of_choices_left_behind(job);
-  }
   return EXIT_SUCCESS;
 }
 
@@ -155,8 +187,35 @@ static void add_input(request *job, const char *path, uint64_t weight) {
   APPENDED(job->paths, job->count) = checked(strdup(path));
 }
 
+static bool have_same_folder(const char *left, const char *right) {
+  size_t length = (size_t)(name_of(left) - left);
+  return (size_t)(name_of(right) - right) == length && strncmp(left, right, length) == 0;
+}
+
+static bool folder_has_siblings(const char *file) {
+  char *folder = formatted("%.*s.", (int)(name_of(file) - file), file);
+  fb_listing listing;
+  fb_list_folder(folder, "", &listing);
+  bool found = false;
+  for (size_t i = 0; i < listing.count && !found; i++)
+    found = strstr(name_of(listing.paths[i]), INSTR_SIBLING_MARK) != NULL;
+  fb_listing_free(&listing);
+  free(folder);
+  return found;
+}
+
+/* Looking for a file's siblings lists its folder, which is too slow to do for each of thousands. */
 static void add_siblings(request *job) {
+  const char *last = NULL;
+  bool may_have_siblings = false;
   for (size_t i = 0, named = job->count; i < named; i++) {
+    if (fb_has_suffix(job->paths[i], INSTR_FILE_SUFFIX))
+      continue;
+    if (!last || !have_same_folder(last, job->paths[i]))
+      may_have_siblings = folder_has_siblings(job->paths[i]);
+    last = job->paths[i];
+    if (!may_have_siblings)
+      continue;
     path_list siblings = siblings_of(job->paths[i]);
     for (size_t j = 0; j < siblings.count; j++)
       if (!has_path(&(path_list){job->paths, named}, siblings.paths[j]))
@@ -173,24 +232,44 @@ static bool add_weighted_input(request *job, const char *argument) {
   return true;
 }
 
+static unsigned core_count(void) {
+  cpu_set_t cores;
+  return sched_getaffinity(0, sizeof cores, &cores) == 0 ? (unsigned)CPU_COUNT(&cores) : 1;
+}
+
+static bool set_threads(request *job, const char *argument) {
+  uint64_t count = 0;
+  if (!parse_decimal(argument, '\0', &count) || count > UINT_MAX)
+    return false;
+  job->threads = count ? (unsigned)count : core_count();
+  return true;
+}
+
 static int parse_and_merge(int argc, char **argv, request *job) {
   static const struct option options[] = {{"output", required_argument, NULL, 'o'},
                                           {"weighted-input", required_argument, NULL, 'w'},
                                           {"no-copies", no_argument, NULL, 'n'},
+                                          {"lean", no_argument, NULL, 'l'},
                                           {"progress", no_argument, NULL, 'p'},
                                           {"help", no_argument, NULL, 'h'},
-                                          {"sparse", optional_argument, NULL, 'j'},
-                                          {"instr", no_argument, NULL, 'j'},
+                                          {"sparse", optional_argument, NULL, 'i'},
+                                          {"instr", no_argument, NULL, 'i'},
                                           {"num-threads", required_argument, NULL, 'j'},
                                           {0}};
   /* So as to stand in for llvm-profdata, it takes long options with one dash, and ignores some. */
   for (int code; (code = getopt_long_only(argc, argv, ":o:w:j:h", options, NULL)) != -1;) {
-    if (code == 'j')
+    if (code == 'i')
       continue;
     if (code == 'o') {
       job->output = optarg;
     } else if (code == 'n') {
       job->copies = false;
+    } else if (code == 'l') {
+      job->lean = true;
+    } else if (code == 'j') {
+      /* getopt leaves the equals sign of -j=N in the argument. */
+      if (!set_threads(job, optarg + (*optarg == '=')))
+        return usage_error(&merge_command, "the number of threads is a whole number, not", optarg);
     } else if (code == 'p') {
       job->shows_progress = true;
       job->next_update = 0;
@@ -213,6 +292,7 @@ static int parse_and_merge(int argc, char **argv, request *job) {
 
 static int run(int argc, char **argv) {
   request job = {.copies = true,
+                 .threads = core_count(),
                  .shows_progress = isatty(STDERR_FILENO),
                  .next_update = seconds_now() + progress_delay};
   int status = parse_and_merge(argc, argv, &job);
@@ -224,12 +304,14 @@ static int run(int argc, char **argv) {
 static const command merge_command = {
     .name = "merge",
     .summary = "Sum feedback into one compressed, checksummed file",
-    .arguments = "[--no-copies] [--progress] -o FILE [-w N,PATH]... [PATH]...",
+    .arguments = "[--lean] [--no-copies] [--progress] [-j N] -o FILE [-w N,PATH]... [PATH]...",
     .help = "Sums the feedback files and folders into one compressed, checksummed file. It also\n"
             "takes the usual options of 'llvm-profdata merge', such as -output=FILE.\n\n"
             "  -o, --output FILE            The file to write, which may be one of the inputs,\n"
             "                               or - for standard output\n"
             "  -w, --weighted-input N,PATH  An input that counts N times; may be repeated\n"
+            "  -j, --num-threads N          Use at most N threads; the default is one per core\n"
+            "  --lean                       Keep only what optimisation needs\n"
             "  --no-copies                  Leave out the separate counts of inlined copies\n"
             "  --progress                   Show progress at once, even without a terminal\n"
             "  -h, --help                   Show this help\n",

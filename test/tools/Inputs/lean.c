@@ -1,0 +1,29 @@
+static volatile int sink;
+
+/* Training never calls this. Its loop has a condition that is threaded only if it has counts. */
+int unused(const int *items, int count) {
+  int at = 0;
+  while (at < count && items[at] != sink)
+    at++;
+  return at;
+}
+
+static int pick(int x, int limit) {
+  return x < limit ? 3 : 8;
+}
+
+int main(int argc, char **argv) {
+  for (int i = 0; i < 100000; i++) {
+#ifdef EDITED
+    if (sink == 77)
+      return 1;
+#endif
+    if (i % 16 == 0 || i < argc)
+      sink = pick(i, 10);
+    else
+      sink = pick(i, 99990) / (argc + 6);
+  }
+  if (argc > 1)
+    sink = unused(&argc, 1);
+  return 0;
+}
