@@ -56,7 +56,7 @@ MAY_USE = {
         "support": "",
         ".": "support",
         "analysis": "support",
-        "inspect": "support analysis",
+        "inspect": "support analysis trace",
         "trace": "support analysis",
         "driver": "support analysis /loader/passes.h",
         "export": "support analysis trace",

@@ -12,7 +12,7 @@ static int show_commands(void) {
        "A PATH is a feedback file or a folder of them.\n\n"
        "Commands:");
   for (size_t i = 0; command_at(i); i++)
-    printf("  %-13s%s\n", command_at(i)->name, command_at(i)->summary);
+    printf("  %-17s%s\n", command_at(i)->name, command_at(i)->summary);
   puts("\nOptions:\n"
        "  -h, --help  Show this help, or after a command, that command's\n"
        "  --version   Show the version\n\n"

@@ -39,6 +39,9 @@ struct instr_site {
    * the variable that is written. In a trace, it is a preceding access, and this site's address is
    * that one's plus `offset`. */
   uint32_t base;
+  /* For dead writes, the first site of a table has the module's analyses here, a bit for each. An
+   * access has the index of a frame whose `name` is its field, and whose `line` holds its column
+   * and, above that, its occurrence. Both are 0 in files from release 0.2. */
   int32_t offset;
 };
 
@@ -52,6 +55,11 @@ struct instr_site_frame {
   /* The index plus 1 of the earlier frame at which this one was inlined, or 0. */
   uint32_t caller;
 };
+
+/* This bit of a frame's line marks the call by which an allocation wrapper gets its block. */
+#define INSTR_WRAPPED_CALL UINT32_C(0x80000000)
+
+enum { INSTR_COLUMN_BITS = 16 };
 
 static inline const struct instr_site *instr_sites(const struct instr_site_table *table) {
   return (const struct instr_site *)(table + 1);
@@ -179,7 +187,16 @@ struct __attribute__((aligned(8))) instr_trace_thread {
   uint64_t attached;
 };
 
-/* ---- Dead writes ---- */
+/* ---- Dead writes, silent stores and redundant loads ---- */
+
+/* The three share contexts, objects and a file. The first two look for repeats. */
+enum instr_analysis { INSTR_SILENT_STORES, INSTR_REDUNDANT_LOADS, INSTR_DEAD_WRITES };
+enum { INSTR_REPEAT_ANALYSES = 2 };
+
+static inline uint32_t instr_analyses_of(const struct instr_site_table *table) {
+  uint32_t analyses = table->site_count ? (uint32_t)instr_sites(table)->offset : 0;
+  return analyses ? analyses : 1U << INSTR_DEAD_WRITES;
+}
 
 /* Each byte of memory has a 32-bit shadow cell, which holds the context of the byte's unread write,
  * or 0. A context is a site within a node of the calling-context tree. Memory is divided into
@@ -217,6 +234,12 @@ static inline unsigned instr_write_counter(uint64_t size) {
   }
 }
 
+struct instr_repeat_state {
+  uint64_t bytes; /* All that were stored, or loaded. */
+  uint64_t regions;
+  uint64_t cache; /* The address of an instr_step_cache. */
+};
+
 /* A thread's state. A handle has a context in its lower half, and the record number of that
  * context's node in its upper half. */
 struct instr_dead_thread {
@@ -233,6 +256,9 @@ struct instr_dead_thread {
   uint64_t epoch; /* The address of the current epoch's number. */
   uint64_t lane;  /* Threads in different lanes count in different records. */
   uint64_t attached;
+  /* Files from release 0.2 end before these. */
+  uint64_t analyses; /* Those whose shadows the thread has been told of. */
+  struct instr_repeat_state repeats[INSTR_REPEAT_ANALYSES];
 };
 
 /* These say what a library function did to memory, in terms of three operands x, y and z. */
@@ -248,6 +274,7 @@ enum instr_effect {
   INSTR_EFFECT_ALLOCATE, /* It allocated y bytes at x. */
   /* It allocated y bytes and stored their address at x, unless z is an error. */
   INSTR_EFFECT_ALLOCATE_AT,
+  INSTR_EFFECT_MAP,       /* It mapped y bytes at x, with the flags z. */
   INSTR_EFFECT_DUPLICATE, /* It allocated and wrote the string x. */
   INSTR_EFFECT_FREE,      /* It is about to free x. */
   INSTR_EFFECT_LEND,      /* It gave x to a stream as its buffer. */
@@ -273,16 +300,41 @@ enum instr_record_kind {
   INSTR_DEAD_MODULE,
   /* The key is the thread's id and its thread pointer. The value is the number of records after
    * this one, which hold an instr_dead_thread. */
-  INSTR_DEAD_THREAD
+  INSTR_DEAD_THREAD,
+  /* The key is the context of an access, and that of the object. */
+  INSTR_ACCESSOR,
+  /* The key is the first cell of a run, the context of an access to it, and the first cell that the
+   * access leaves. The value is how many times the run's bytes were repeated so. */
+  INSTR_STORE_STEP,
+  INSTR_LOAD_STEP
 };
 
 enum { INSTR_LANE_SHIFT = 8, INSTR_KIND_MASK = 0xff };
 
 struct __attribute__((aligned(8))) instr_dead_record {
-  uint32_t tag; /* This holds the record's kind and, for a pair, its lane. */
+  uint32_t tag; /* This holds the record's kind and, for a pair or a step, its lane. */
   uint32_t key[3];
   uint32_t children[2]; /* The runtime keeps records in a search tree. Readers ignore these. */
   uint64_t value;
+};
+
+/* Each analysis of repeats has regions of its own. There the bytes of one access form a run, or
+ * several if it is long. A run's first cell holds the number of an INSTR_ACCESSOR record and, below
+ * that, the run's size. Its other cells hold their distance from the first. So an access that
+ * covers the same bytes as the last one needs only one cell. For loads, the cells are preceded by
+ * the value that each byte last gave. */
+enum { INSTR_LONGEST_RUN = 16, INSTR_RUN_BITS = 5, INSTR_CACHE_BITS = 16 };
+#define INSTR_RUN_MASK ((UINT32_C(1) << INSTR_RUN_BITS) - 1)
+
+/* A step's place in the cache is the top bits of the sum of its cell and context, times these. */
+#define INSTR_CELL_FACTOR UINT32_C(0x9e3779b1)
+#define INSTR_CONTEXT_FACTOR UINT32_C(0x85ebca6b)
+
+/* Holds steps whose run and access have the same size, each as its distance from the cache. So an
+ * empty slot leads to `none`, which matches no access. */
+struct instr_step_cache {
+  struct instr_dead_record none;
+  uintptr_t distances[1 << INSTR_CACHE_BITS];
 };
 
 #endif

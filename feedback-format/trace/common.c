@@ -53,14 +53,17 @@ static bool is_same_frame(const void *left_item, const void *right_item) {
   const fb_call_frame *left = left_item;
   const fb_call_frame *right = right_item;
   return left->function == right->function && left->file == right->file &&
-         left->line == right->line && left->caller == right->caller;
+         left->line == right->line && left->caller == right->caller &&
+         left->field == right->field && left->column == right->column &&
+         left->occurrence == right->occurrence;
 }
 
-static const fb_call_frame *intern_frame(fb_path_pool *pool, fb_call_frame frame) {
-  if (!frame.function || !frame.file)
+static fb_call_frame *intern_frame(fb_path_pool *pool, fb_call_frame frame) {
+  if (!frame.function || !frame.file || !frame.field)
     return NULL;
-  uint64_t words[] = {(uintptr_t)frame.function, (uintptr_t)frame.file, frame.line,
-                      (uintptr_t)frame.caller};
+  uint64_t words[] = {(uintptr_t)frame.function, (uintptr_t)frame.file,  frame.line,
+                      (uintptr_t)frame.caller,   (uintptr_t)frame.field, frame.column,
+                      frame.occurrence};
   uint64_t hash = fb_hash(words, sizeof words);
   fb_call_frame *known = fb_set_find(&pool->frames, hash, is_same_frame, &frame);
   if (known)
@@ -84,14 +87,36 @@ const fb_call_frame *fb_intern_path(fb_path_pool *pool, const struct instr_site_
     stack[depth] = &instr_frames(table)[next - 1];
   const char *text = instr_site_text(table);
   while (depth--) {
-    caller =
-        intern_frame(pool, (fb_call_frame){fb_intern(&pool->strings, text + stack[depth]->name),
-                                           fb_intern(&pool->strings, text + stack[depth]->file),
-                                           stack[depth]->line, caller});
+    const struct instr_site_frame *source = stack[depth];
+    fb_call_frame *known = intern_frame(
+        pool, (fb_call_frame){.function = fb_intern(&pool->strings, text + source->name),
+                              .file = fb_intern(&pool->strings, text + source->file),
+                              .line = source->line & ~INSTR_WRAPPED_CALL,
+                              .caller = caller,
+                              .field = fb_no_text});
+    if (known && source->line & INSTR_WRAPPED_CALL)
+      known->is_wrapper = true;
+    caller = known;
     if (!caller)
       return NULL;
   }
   return caller;
+}
+
+const fb_call_frame *fb_intern_access(fb_path_pool *pool, const struct instr_site_table *table,
+                                      const struct instr_site *site, const fb_call_frame *path) {
+  fb_call_frame frame = *path;
+  if (site->offset > 0 && (uint32_t)site->offset < table->frame_count) {
+    const struct instr_site_frame *details = &instr_frames(table)[site->offset];
+    frame.field = fb_intern(&pool->strings, instr_site_text(table) + details->name);
+    frame.column = details->line % (1U << INSTR_COLUMN_BITS);
+    frame.occurrence = details->line >> INSTR_COLUMN_BITS;
+  }
+  frame.size = site->size;
+  fb_call_frame *known = intern_frame(pool, frame);
+  if (known && known->size < site->size)
+    known->size = site->size;
+  return known;
 }
 
 void fb_path_pool_free(fb_path_pool *pool) {

@@ -26,6 +26,10 @@ typedef struct {
  * inlined at, to `caller`. Returns NULL if memory ran out. */
 const fb_call_frame *fb_intern_path(fb_path_pool *pool, const struct instr_site_table *table,
                                     uint32_t frame, const fb_call_frame *caller);
+
+/* Returns `path` with the column, field and size of the access at `site`, or NULL. */
+const fb_call_frame *fb_intern_access(fb_path_pool *pool, const struct instr_site_table *table,
+                                      const struct instr_site *site, const fb_call_frame *path);
 void fb_path_pool_free(fb_path_pool *pool);
 
 #endif

@@ -1,4 +1,5 @@
-/* Reads dead writes, and sums them by call paths and object over all threads and runs. */
+/* Reads dead writes or repeats, and sums them by call paths and object over all threads and runs.
+ */
 #include "support/count.h"
 #include "trace/runs.h"
 
@@ -10,6 +11,7 @@ typedef struct instr_dead_record record;
 
 typedef struct {
   fb_dead_writes results; /* It comes first, so that its address is that of the whole struct. */
+  enum instr_analysis analysis;
   fb_run_options options;
   fb_path_pool paths;
   fb_buffer threads;
@@ -69,9 +71,12 @@ static fb_problem add_module(run *file, const record *head) {
 
 static fb_problem add_thread(run *file, const record *head) {
   static const uint64_t sizes[FB_WRITE_SIZES] = {1, 2, 4, 8, 10, 16};
-  if (head->value * sizeof *head < sizeof(struct instr_dead_thread))
+  if (head->value * sizeof *head < offsetof(struct instr_dead_thread, analyses))
     return "a thread's counts are cut short";
-  const uint64_t *counts = ((const struct instr_dead_thread *)(head + 1))->writes;
+  struct instr_dead_thread state = {0};
+  size_t size = head->value * sizeof *head;
+  memcpy(&state, head + 1, size < sizeof state ? size : sizeof state);
+  const uint64_t *counts = state.writes;
   fb_thread_writes thread = {.process = file->process,
                              .thread = head->key[0],
                              .large_writes = counts[INSTR_LARGE_WRITES],
@@ -81,14 +86,36 @@ static fb_problem add_thread(run *file, const record *head) {
     thread.writes[i] = counts[i];
     thread.bytes_written += counts[i] * sizes[i];
   }
+  if (file->all && file->all->analysis != INSTR_DEAD_WRITES)
+    thread = (fb_thread_writes){.process = thread.process,
+                                .thread = thread.thread,
+                                .bytes_written = state.repeats[file->all->analysis].bytes};
   if (thread.bytes_written && file->all)
     fb_put_bytes(&file->all->threads, &thread, sizeof thread);
+  return NULL;
+}
+
+/* Adds a step of a repeat in the form of a pair. */
+static fb_problem add_step(run *file, const record *step) {
+  const record *records = (const record *)file->bytes.bytes;
+  uint32_t before = step->key[0] >> INSTR_RUN_BITS;
+  uint32_t after = step->key[2] >> INSTR_RUN_BITS;
+  size_t count = file->bytes.size / sizeof *records;
+  if (before >= count || after >= count)
+    return fb_cut_short;
+  record pair = {.key = {records[before].key[0], step->key[1], records[after].key[1]},
+                 .value = step->value * (step->key[0] & INSTR_RUN_MASK)};
+  if (pair.value)
+    fb_put_bytes(&file->pairs, &pair, sizeof pair);
   return NULL;
 }
 
 static fb_problem list_records(run *file) {
   const record *records = (const record *)file->bytes.bytes;
   size_t count = file->bytes.size / sizeof *records;
+  static const uint32_t pair_kinds[] = {[INSTR_SILENT_STORES] = INSTR_STORE_STEP,
+                                        [INSTR_REDUNDANT_LOADS] = INSTR_LOAD_STEP,
+                                        [INSTR_DEAD_WRITES] = INSTR_DEAD_PAIR};
   fb_problem problem = file->bytes.size % sizeof *records ? fb_cut_short : NULL;
   for (size_t i = 1; i < count && !problem; i++) {
     const record *next = &records[i];
@@ -101,9 +128,12 @@ static fb_problem list_records(run *file) {
     } else if (kind == INSTR_DEAD_NODE && next->value >> 32 == i) {
       fb_put_bytes(&file->nodes, &(node){(uint32_t)next->value, next->key[0], next->key[1], 0, 0},
                    sizeof(node));
-    } else if (kind == INSTR_DEAD_PAIR && next->value) {
-      fb_put_bytes(&file->pairs, next, sizeof *next);
-    } else if (kind > INSTR_DEAD_THREAD) {
+    } else if (file->all && kind == pair_kinds[file->all->analysis] && next->value) {
+      if (kind == INSTR_DEAD_PAIR)
+        fb_put_bytes(&file->pairs, next, sizeof *next);
+      else
+        problem = add_step(file, next);
+    } else if (kind > INSTR_LOAD_STEP) {
       problem = "a record is of no known kind";
     }
   }
@@ -129,6 +159,8 @@ static const fb_call_frame *path_of(run *file, context place) {
     return NULL;
   const fb_call_frame *path =
       fb_intern_path(&file->all->paths, place.table, place.site->frame, place.callers);
+  if (path && place.site->kind <= INSTR_SITE_WRITE)
+    path = fb_intern_access(&file->all->paths, place.table, place.site, path);
   file->exhausted |= !path;
   return path;
 }
@@ -237,32 +269,63 @@ static fb_problem survey_run(int descriptor, fb_run *listed) {
   run file = {0};
   fb_problem problem = load_run(&file, descriptor);
   const module *modules = (const module *)file.modules.bytes;
-  for (size_t i = 0; !problem && i < file.modules.size / sizeof *modules; i++)
+  for (size_t i = 0; !problem && i < file.modules.size / sizeof *modules; i++) {
     fb_run_add_module(listed, modules[i].table, modules[i].image);
+    listed->analyses |= instr_analyses_of(modules[i].table);
+  }
+  /* A run that ended before it had registered a module is empty for every analysis. */
+  if (!problem && !listed->analyses)
+    listed->analyses = UINT32_MAX;
   free_run(&file);
   return problem;
 }
 
-static const fb_run_kind dead_kind = {
-    INSTR_DEAD_IDENT, INSTR_DEAD_SUFFIX, "not a file of dead writes",
-    "the folder holds no dead writes; build with collect=dead-writes", survey_run};
+#define RUN_KIND(analysis, findings, option)                                                       \
+  [analysis] = {INSTR_DEAD_IDENT,                                                                  \
+                INSTR_DEAD_SUFFIX,                                                                 \
+                "not a file of " findings,                                                         \
+                "the folder holds no " findings "; build with collect=" option,                    \
+                survey_run,                                                                        \
+                1U << (analysis)}
 
-static fb_problem read_run(reader *all, const fb_run *listed) {
+static const fb_run_kind run_kinds[] = {
+    RUN_KIND(INSTR_SILENT_STORES, "silent stores", "silent-stores"),
+    RUN_KIND(INSTR_REDUNDANT_LOADS, "redundant loads", "redundant-loads"),
+    RUN_KIND(INSTR_DEAD_WRITES, "dead writes", "dead-writes")};
+
+/* Code that looks only for repeats passes for instrumented, yet does not tell of its reads. */
+static bool hides_reads(const run *file) {
+  const module *modules = (const module *)file->modules.bytes;
+  for (size_t i = 0; i < file->modules.size / sizeof *modules; i++)
+    if (!(instr_analyses_of(modules[i].table) & 1U << INSTR_DEAD_WRITES))
+      return true;
+  return false;
+}
+
+static fb_status read_run(reader *all, const fb_run *listed, fb_error *error) {
   int descriptor = -1;
   fb_problem problem = fb_file_open(listed->path, &descriptor);
   if (problem)
-    return problem;
+    return fb_report(error, listed->path, problem);
   run file = {.all = all, .process = listed->header.process};
   problem = load_run(&file, descriptor);
   close(descriptor);
+  if (!problem && all->analysis == INSTR_DEAD_WRITES && hides_reads(&file)) {
+    free_run(&file);
+    fb_describe(error, listed->path,
+                "part of the program collects silent-stores or redundant-loads without "
+                "dead-writes; build all of it with the same collect=");
+    return FB_ERR_FORMAT;
+  }
   if (!problem) {
     resolve_nodes(&file);
     problem = add_pairs(&file);
   }
   if (!problem && listed->header.flags & INSTR_RUN_CUT)
-    fb_warn_of_run(&all->options, listed->path, "the run lacked the space to note all dead writes");
+    fb_warn_of_run(&all->options, listed->path,
+                   "the run lacked the space to note all that it found");
   free_run(&file);
-  return problem;
+  return fb_report(error, listed->path, problem);
 }
 
 /* ---- Results ---- */
@@ -272,6 +335,12 @@ static int compare_paths(const fb_call_frame *left, const fb_call_frame *right) 
     int order = fb_compare_text(left->file, right->file);
     if (!order)
       order = fb_compare_numbers(left->line, right->line);
+    if (!order)
+      order = fb_compare_numbers(left->column, right->column);
+    if (!order)
+      order = fb_compare_text(left->field, right->field);
+    if (!order)
+      order = fb_compare_numbers(left->occurrence, right->occurrence);
     if (order || (order = fb_compare_text(left->function, right->function)))
       return order;
   }
@@ -307,18 +376,20 @@ static void finish(reader *all) {
     results->dead_bytes = fb_add_counts(results->dead_bytes, results->pairs[i].bytes);
 }
 
-fb_status fb_dead_writes_open(const char *const *paths, size_t path_count,
-                              const fb_run_options *options, const fb_dead_writes **out,
-                              fb_error *error) {
+static fb_status open_results(enum instr_analysis analysis, const char *const *paths,
+                              size_t path_count, const fb_run_options *options,
+                              const fb_dead_writes **out, fb_error *error) {
   *out = NULL;
   reader *all = calloc(1, sizeof *all);
   if (!all)
     return fb_report(error, path_count ? paths[0] : "", fb_no_memory);
+  all->analysis = analysis;
   all->options = fb_complete_options(options);
   fb_run_list list = {0};
-  fb_status status = fb_list_runs(&dead_kind, paths, path_count, &all->options, &list, error);
+  fb_status status =
+      fb_list_runs(&run_kinds[analysis], paths, path_count, &all->options, &list, error);
   for (size_t i = 0; i < fb_run_count(&list) && status == FB_OK; i++)
-    status = fb_report(error, fb_run_at(&list, i)->path, read_run(all, fb_run_at(&list, i)));
+    status = read_run(all, fb_run_at(&list, i), error);
   fb_run_list_free(&list);
   if (status != FB_OK) {
     fb_dead_writes_close(&all->results);
@@ -327,6 +398,24 @@ fb_status fb_dead_writes_open(const char *const *paths, size_t path_count,
   finish(all);
   *out = &all->results;
   return FB_OK;
+}
+
+fb_status fb_dead_writes_open(const char *const *paths, size_t path_count,
+                              const fb_run_options *options, const fb_dead_writes **out,
+                              fb_error *error) {
+  return open_results(INSTR_DEAD_WRITES, paths, path_count, options, out, error);
+}
+
+fb_status fb_silent_stores_open(const char *const *paths, size_t path_count,
+                                const fb_run_options *options, const fb_dead_writes **out,
+                                fb_error *error) {
+  return open_results(INSTR_SILENT_STORES, paths, path_count, options, out, error);
+}
+
+fb_status fb_redundant_loads_open(const char *const *paths, size_t path_count,
+                                  const fb_run_options *options, const fb_dead_writes **out,
+                                  fb_error *error) {
+  return open_results(INSTR_REDUNDANT_LOADS, paths, path_count, options, out, error);
 }
 
 void fb_dead_writes_close(const fb_dead_writes *results) {

@@ -337,8 +337,12 @@ static fb_problem survey_run(int descriptor, fb_run *run) {
 }
 
 static const fb_run_kind trace_kind = {
-    INSTR_TRACE_IDENT, INSTR_TRACE_SUFFIX, "not a trace",
-    "the folder holds no trace; build with collect=memory-trace or collect=call-trace", survey_run};
+    INSTR_TRACE_IDENT,
+    INSTR_TRACE_SUFFIX,
+    "not a trace",
+    "the folder holds no trace; build with collect=memory-trace or collect=call-trace",
+    survey_run,
+    0};
 
 static fb_status join_terms(fb_trace *trace, fb_error *error) {
   for (size_t i = 0; i < trace->options.select_count; i++) {

@@ -177,11 +177,15 @@ static fb_status survey_file(const fb_run_kind *kind, int file, fb_run *run, fb_
   run->change_time =
       (uint64_t)status.st_mtim.tv_sec * 1000000000 + (uint64_t)status.st_mtim.tv_nsec;
   problem = kind->survey(file, run);
+  if (!problem && !run->modules.failed && kind->analyses & ~run->analyses) {
+    fb_describe(error, run->path, kind->wrong_kind);
+    return FB_ERR_FORMAT;
+  }
   return fb_report(error, run->path, run->modules.failed ? fb_no_memory : problem);
 }
 
 static fb_status add_run(const fb_run_kind *kind, const char *path, fb_run_list *list,
-                         fb_error *error) {
+                         bool *has_other_analyses, fb_error *error) {
   fb_run run = {.path = fb_intern(&list->paths, path)};
   int file = -1;
   fb_problem problem = run.path ? fb_file_open(path, &file) : fb_no_memory;
@@ -189,6 +193,7 @@ static fb_status add_run(const fb_run_kind *kind, const char *path, fb_run_list 
     return fb_report(error, path, problem);
   fb_status status = survey_file(kind, file, &run, error);
   close(file);
+  *has_other_analyses = run.analyses && kind->analyses & ~run.analyses;
   if (status == FB_OK)
     fb_put_bytes(&list->runs, &run, sizeof run);
   if (status != FB_OK || list->runs.failed)
@@ -203,12 +208,14 @@ static fb_status add_path(const fb_run_kind *kind, const char *path, const fb_ru
   fb_status status = fb_report(error, path, fb_list_folder(path, kind->suffix, &listing));
   for (size_t i = 0; i < listing.count && status == FB_OK; i++) {
     fb_error problem;
-    fb_status result = add_run(kind, listing.paths[i], list, listing.is_folder ? &problem : error);
+    bool has_other_analyses = false;
+    fb_status result = add_run(kind, listing.paths[i], list, &has_other_analyses,
+                               listing.is_folder ? &problem : error);
     if (!listing.is_folder)
       status = result;
     else if (result == FB_ERR_NOMEM)
       status = fb_report(error, path, fb_no_memory);
-    else if (result != FB_OK && options->warn)
+    else if (result != FB_OK && !has_other_analyses && options->warn)
       options->warn(options->context, problem.message);
   }
   fb_listing_free(&listing);

@@ -16,6 +16,7 @@ typedef struct {
   uint64_t change_time;
   fb_buffer modules;
   bool is_outdated;
+  uint32_t analyses; /* For a file of dead writes and repeats, a bit for each that it has. */
 } fb_run;
 
 typedef struct {
@@ -25,6 +26,7 @@ typedef struct {
   const char *none_found; /* The message for a folder that has no file of this kind. */
   /* Checks the file, and calls fb_run_add_module for each of its modules. */
   fb_problem (*survey)(int descriptor, fb_run *run);
+  uint32_t analyses; /* A file that lacks any of these is of another kind. */
 } fb_run_kind;
 
 /* A zeroed list is empty. */

@@ -28,6 +28,12 @@ typedef struct fb_call_frame {
   const char *file;
   uint32_t line;
   const struct fb_call_frame *caller;
+  /* The rest is for the paths of an fb_dead_pair, and is 0 or "" where it is not known. */
+  const char *field;   /* What an access reads or writes, such as "Table.flags" or "buffer[]". */
+  uint32_t column;     /* Only an access has one. */
+  uint32_t occurrence; /* How many earlier accesses of a macro have the same field. */
+  uint32_t size;       /* The bytes of the widest access that the compiler made of it. */
+  bool is_wrapper;     /* The function passes a size on to this call, and returns the result. */
 } fb_call_frame;
 
 typedef struct {
@@ -86,7 +92,7 @@ FB_API fb_status fb_trace_next(fb_trace *trace, const fb_event **event, fb_error
 /* Accepts NULL. */
 FB_API void fb_trace_close(fb_trace *trace);
 
-/* ---- Dead writes ---- */
+/* ---- Dead writes, silent stores and redundant loads ---- */
 
 typedef enum {
   FB_OBJECT_UNKNOWN,
@@ -131,7 +137,17 @@ FB_API fb_status fb_dead_writes_open(const char *const *paths, size_t path_count
                                      const fb_run_options *options, const fb_dead_writes **out,
                                      fb_error *error);
 
-/* Accepts NULL. */
+/* These find the accesses that repeat an earlier one. In a pair, `dead` is the earlier access and
+ * `killing` is the repeat. `dead_bytes` counts the repeated bytes, and `bytes_written` all that
+ * were stored or loaded. Threads have no counts by size. */
+FB_API fb_status fb_silent_stores_open(const char *const *paths, size_t path_count,
+                                       const fb_run_options *options, const fb_dead_writes **out,
+                                       fb_error *error);
+FB_API fb_status fb_redundant_loads_open(const char *const *paths, size_t path_count,
+                                         const fb_run_options *options, const fb_dead_writes **out,
+                                         fb_error *error);
+
+/* Closes the results of any of the three. Accepts NULL. */
 FB_API void fb_dead_writes_close(const fb_dead_writes *results);
 
 #ifdef __cplusplus

@@ -1,5 +1,7 @@
 #include "dead_writes/accesses.h"
 
+#include "dead_writes/fast_path.h"
+
 #include <llvm/Analysis/ValueTracking.h>
 
 using namespace llvm;
@@ -40,8 +42,7 @@ Value *anyCell(OwnBuilder &builder, Value *cells, uint32_t count) {
 
 AccessChecker::AccessChecker(const CheckedFrame &frame)
     : frame(frame), checking(frame.checking), function(frame.function),
-      layout(function.getParent()->getDataLayout()),
-      regionBits(layout.getPointerSize() == 8 ? INSTR_REGION_BITS_64 : INSTR_REGION_BITS_32) {}
+      layout(function.getParent()->getDataLayout()), regionBits(frame.regionBits), repeats(frame) {}
 
 // Clears a variable's shadow when its lifetime starts. Unread writes by earlier frames at the same
 // address must not be reported as killed by it.
@@ -56,23 +57,29 @@ void AccessChecker::beginLife(Value &variable, Instruction *position) {
   if (local)
     size = builder.CreateMul(size, builder.toWord(local->getArraySize()));
   if (checking.privates.contains(&variable))
-    builder.callRuntime("__instr_dead_read", builder.getVoidTy(), {&variable, size});
+    builder.callRuntime("__instr_dead_private", builder.getVoidTy(), {&variable, size});
   else
     builder.callRuntime("__instr_dead_local", builder.getVoidTy(),
                         {&variable, size, frame.contextOf(builder, site->second)});
 }
 
-bool AccessChecker::needsCounting(const Access &access) const {
-  return access.isWrite && isInline(access) && !checking.isIgnored(objectOf(access));
+AccessCounts AccessChecker::countsOf(const Access &access) const {
+  AccessCounts counts;
+  if (checking.isIgnored(objectOf(access)))
+    return counts;
+  if (checking.wants(INSTR_DEAD_WRITES) && access.isWrite && isInline(access))
+    counts[instr_write_counter(access.fixedSize()) * int64_t{sizeof(uint64_t)}] = 1;
+  if (checking.wants(repeatAnalysisOf(access)) && RepeatChecker::isInline(access))
+    counts[CheckedFrame::repeatField(repeatAnalysisOf(access),
+                                     offsetof(instr_repeat_state, bytes))] = access.fixedSize();
+  return counts;
 }
 
-void AccessChecker::addCounts(const WriteCounts &amounts, Instruction *position) const {
+void AccessChecker::addCounts(const AccessCounts &amounts, Instruction *position) const {
   OwnBuilder builder(position);
   Value *state = frame.thread(builder);
-  for (const auto &[index, amount] : enumerate(amounts)) {
-    if (!amount)
-      continue;
-    Value *counter = builder.at(state, index * sizeof(uint64_t));
+  for (const auto &[offset, amount] : amounts) {
+    Value *counter = builder.at(state, offset);
     builder.CreateStore(builder.CreateAdd(builder.CreateLoad(builder.getInt64Ty(), counter),
                                           builder.getInt64(amount)),
                         counter);
@@ -83,15 +90,25 @@ void AccessChecker::check(const Access &access) {
   const Value *object = objectOf(access);
   if (checking.isIgnored(object))
     return;
-  OwnBuilder builder(access.position);
-  Value *cell = nullptr;
-  if (access.isWrite) {
-    const uint32_t site = checking.sites.add(INSTR_SITE_WRITE, access.instruction);
+  const bool mayRepeat = checking.wants(repeatAnalysisOf(access));
+  uint32_t site = 0;
+  if (access.isWrite ? mayRepeat || checking.wants(INSTR_DEAD_WRITES) : mayRepeat) {
+    site = checking.sites.addDescribed(access.isWrite ? INSTR_SITE_WRITE : INSTR_SITE_READ,
+                                       access.instruction, access.fixedSize());
     if (const auto known = checking.variables.find(object); known != checking.variables.end())
       checking.sites[site].base = known->second + 1;
-    cell =
-        frame.contextOf(builder, site, checking.privates.contains(object) ? INSTR_CELL_PRIVATE : 0);
   }
+  const auto *global = dyn_cast<GlobalVariable>(object);
+  if (checking.wants(INSTR_DEAD_WRITES) && !(global && global->isConstant()))
+    checkDeadWrites(access, site);
+  if (mayRepeat)
+    repeats.check(access, site);
+}
+
+void AccessChecker::checkDeadWrites(const Access &access, uint32_t site) {
+  OwnBuilder builder(access.position);
+  const uint32_t flags = checking.privates.contains(objectOf(access)) ? INSTR_CELL_PRIVATE : 0;
+  Value *cell = access.isWrite ? frame.contextOf(builder, site, flags) : nullptr;
   if (isInline(access))
     checkInline(builder, access, cell);
   else if (access.isWrite)
@@ -106,46 +123,29 @@ void AccessChecker::check(const Access &access) {
 // byte; for a read it is null. A read clears the shadow only if it is not clear already, so that
 // shared data stays shared in the caches, and memory that is never written needs no shadow.
 void AccessChecker::checkInline(OwnBuilder &builder, const Access &access, Value *cell) {
-  LLVMContext &context = function.getContext();
   const uint32_t size = access.fixedSize();
-  BasicBlock *head = builder.GetInsertBlock();
-  BasicBlock *done = head->splitBasicBlock(access.position);
-  head->getTerminator()->eraseFromParent();
-  builder.SetInsertPoint(head);
-  BasicBlock *slow =
-      cell || !isAligned(access) ? BasicBlock::Create(context, "", &function) : nullptr;
-  const auto leaveIf = [&](Value *condition, BasicBlock *exit, bool isRare = true) {
-    BasicBlock *next = BasicBlock::Create(context, "", &function, done);
-    if (isRare)
-      builder.branchUnlikely(condition, exit, next);
-    else
-      builder.CreateCondBr(condition, exit, next);
-    builder.SetInsertPoint(next);
-  };
-
-  Value *address = builder.toWord(access.pointer);
-  Value *offset = builder.CreateAnd(address, maskTrailingOnes<uint64_t>(regionBits));
+  const FastPath path(builder);
+  BasicBlock *done = path.done;
+  BasicBlock *slow = cell || !isAligned(access) ? path.addSlowBlock() : nullptr;
   if (!isAligned(access)) {
     const uint64_t span = uint64_t{1} << (cell ? unsigned{INSTR_GRANULE_BITS} : regionBits);
-    leaveIf(builder.CreateICmpUGT(builder.CreateAnd(address, span - 1),
-                                  ConstantInt::get(builder.wordType(), span - size)),
-            slow);
+    path.leaveIf(builder.CreateICmpUGT(builder.CreateAnd(builder.toWord(access.pointer), span - 1),
+                                       ConstantInt::get(builder.wordType(), span - size)),
+                 slow);
   }
-  Value *index = builder.CreateAnd(builder.CreateLShr(address, regionBits), frame.regionMask);
-  Value *region =
-      builder.load(builder.getPtrTy(), builder.CreateGEP(builder.getPtrTy(), frame.regions, index));
-  leaveIf(builder.CreateIsNull(region), cell ? slow : done);
+  const auto [region, offset] = frame.locate(builder, frame.regions, access.pointer);
+  path.leaveIf(builder.CreateIsNull(region), cell ? slow : done);
   Type *int32 = builder.getInt32Ty();
   if (cell) {
     Value *stamp = builder.CreateGEP(int32, region, builder.CreateLShr(offset, INSTR_GRANULE_BITS));
     const int64_t stampsSize = int64_t{CellSize} << (regionBits - INSTR_GRANULE_BITS);
-    leaveIf(builder.CreateICmpNE(builder.load(int32, stamp, -stampsSize),
-                                 builder.load(int32, frame.epoch)),
-            slow);
+    path.leaveIf(builder.CreateICmpNE(builder.load(int32, stamp, -stampsSize),
+                                      builder.load(int32, frame.epoch)),
+                 slow);
   }
   Value *cells = builder.CreateGEP(int32, region, offset);
   Value *pending = anyCell(builder, cells, size);
-  leaveIf(cell ? pending : builder.CreateNot(pending), cell ? slow : done, cell != nullptr);
+  path.leaveIf(cell ? pending : builder.CreateNot(pending), cell ? slow : done, cell != nullptr);
   Value *filling = cell ? cell : builder.getInt32(0);
   builder.CreateAlignedStore(size == 1 ? filling : builder.CreateVectorSplat(size, filling), cells,
                              Align(CellSize));

@@ -4,13 +4,15 @@
 #define INSTR_DEAD_WRITES_ACCESSES_H
 
 #include "dead_writes/frame.h"
+#include "dead_writes/repeats.h"
 #include "trace/accesses.h"
 
-#include <array>
+#include <map>
 
 namespace instr {
 
-using WriteCounts = std::array<uint64_t, INSTR_WRITE_COUNTERS>;
+// What to add to the counters of a thread's state, by their offsets.
+using AccessCounts = std::map<int64_t, uint64_t>;
 
 class AccessChecker {
 public:
@@ -19,11 +21,12 @@ public:
   void beginLife(llvm::Value &variable, llvm::Instruction *position);
   void check(const Access &access);
 
-  // A write that is checked inline is left for addCounts to count; the runtime counts the others.
-  bool needsCounting(const Access &access) const;
-  void addCounts(const WriteCounts &amounts, llvm::Instruction *position) const;
+  // An access that is checked inline is left for addCounts to count; the runtime counts the others.
+  AccessCounts countsOf(const Access &access) const;
+  void addCounts(const AccessCounts &amounts, llvm::Instruction *position) const;
 
 private:
+  void checkDeadWrites(const Access &access, uint32_t site);
   void checkInline(OwnBuilder &builder, const Access &access, llvm::Value *cell);
 
   const CheckedFrame &frame;
@@ -31,6 +34,7 @@ private:
   llvm::Function &function;
   const llvm::DataLayout &layout;
   const unsigned regionBits;
+  RepeatChecker repeats;
 };
 
 } // namespace instr

@@ -1,4 +1,4 @@
-// Instruments each function for dead writes: its memory accesses, its calls and its variables.
+// Instruments each function for dead writes and repeats: its accesses, calls and variables.
 #include "dead_writes/dead_writes.h"
 
 #include "dead_writes/accesses.h"
@@ -120,18 +120,27 @@ private:
       calls.forgetIfForeign(instruction.getNextNode());
     else if (isa<ReturnInst>(instruction) && !tailCalls.contains(&instruction))
       frame.leave(&instruction);
+    else if (checking.wants(INSTR_DEAD_WRITES) && acquires(instruction))
+      calls.addEffect(instruction.getNextNode(), INSTR_EFFECT_WAIT, frame.firstSite);
   }
 
-  // The writes in a stretch of code without calls are counted by one update at its start. Returns
+  // Whether the instruction may wait for another thread, as locking a mutex does.
+  static bool acquires(const Instruction &instruction) {
+    if (const auto *load = dyn_cast<LoadInst>(&instruction))
+      return load->isAtomic();
+    return isa<AtomicRMWInst, AtomicCmpXchgInst, FenceInst>(instruction);
+  }
+
+  // The accesses in a stretch of code without calls are counted by one update at its start. Returns
   // the counts for that update if these accesses start a new stretch, and otherwise null.
-  std::shared_ptr<WriteCounts> planCounts(ArrayRef<Access> accesses) {
-    std::shared_ptr<WriteCounts> started;
+  std::shared_ptr<AccessCounts> planCounts(ArrayRef<Access> accesses) {
+    std::shared_ptr<AccessCounts> started;
     for (const Access &access : accesses) {
-      if (!memory.needsCounting(access))
-        continue;
-      if (!counts)
-        counts = started = std::make_shared<WriteCounts>();
-      (*counts)[instr_write_counter(access.fixedSize())]++;
+      for (const auto &[counter, amount] : memory.countsOf(access)) {
+        if (!counts)
+          counts = started = std::make_shared<AccessCounts>();
+        (*counts)[counter] += amount;
+      }
     }
     return started;
   }
@@ -146,20 +155,21 @@ private:
   bool fillsStreams = false;
   SmallPtrSet<const Value *, 8> scoped;          // Locals that have lifetime markers.
   SmallPtrSet<const Instruction *, 8> tailCalls; // The tail calls, and the returns after them.
-  std::shared_ptr<WriteCounts> counts;
+  std::shared_ptr<AccessCounts> counts;
   const BasicBlock *countedBlock = nullptr;
 };
 
 } // namespace
 
-void addDeadWriteChecks(Module &module, Compilation &compilation) {
+void addDeadWriteChecks(Module &module, Compilation &compilation, const SourceNotes &notes) {
   const std::vector<Function *> functions = claimFunctions(module);
-  Checking checking(module, compilation);
+  Checking checking(module, compilation, notes);
   checking.functions.insert(functions.begin(), functions.end());
   // The runtime numbers sites by function, so the globals are listed as the sites of a dummy one.
   const uint32_t entry = checking.sites.addVariable(INSTR_SITE_ENTRY, "");
   Constant *globals = describeGlobals(module, checking);
   checking.sites[entry].size = checking.sites.count();
+  checking.sites[entry].offset = static_cast<int32_t>(checking.analyses);
   for (Function *function : functions)
     Checker(checking, *function).run();
   checking.sites.finish("__instr_dead", nullptr, globals);

@@ -1,4 +1,4 @@
-// Instruments a module for collect=dead-writes.
+// Instruments a module for collect=dead-writes, silent-stores and redundant-loads.
 #ifndef INSTR_DEAD_WRITES_DEAD_WRITES_H
 #define INSTR_DEAD_WRITES_DEAD_WRITES_H
 
@@ -9,8 +9,9 @@ class Module;
 namespace instr {
 
 class Compilation;
+struct SourceNotes;
 
-void addDeadWriteChecks(llvm::Module &module, Compilation &compilation);
+void addDeadWriteChecks(llvm::Module &module, Compilation &compilation, const SourceNotes &notes);
 
 } // namespace instr
 #endif

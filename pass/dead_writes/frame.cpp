@@ -8,7 +8,9 @@ constexpr int64_t CallerField = offsetof(instr_dead_thread, caller);
 constexpr int64_t OriginField = offsetof(instr_dead_thread, origin);
 
 CheckedFrame::CheckedFrame(Checking &checking, Function &function)
-    : checking(checking), function(function) {
+    : checking(checking), function(function),
+      regionBits(function.getDataLayout().getPointerSize() == 8 ? INSTR_REGION_BITS_64
+                                                                : INSTR_REGION_BITS_32) {
   checking.sites.startFunction(function);
   firstSite = checking.sites.add(INSTR_SITE_ENTRY);
 }
@@ -27,6 +29,14 @@ Value *CheckedFrame::contextOf(OwnBuilder &builder, uint32_t site, uint32_t flag
                            builder.getInt32(site - firstSite + flags));
 }
 
+std::pair<Value *, Value *> CheckedFrame::locate(OwnBuilder &builder, Value *table,
+                                                 Value *pointer) const {
+  Value *address = builder.toWord(pointer);
+  Value *index = builder.CreateAnd(builder.CreateLShr(address, regionBits), regionMask);
+  return {builder.load(builder.getPtrTy(), builder.CreateGEP(builder.getPtrTy(), table, index)),
+          builder.CreateAnd(address, maskTrailingOnes<uint64_t>(regionBits))};
+}
+
 void CheckedFrame::enter(Instruction *start) {
   OwnBuilder builder(start);
   handle =
@@ -36,9 +46,18 @@ void CheckedFrame::enter(Instruction *start) {
   Value *state = thread(builder);
   foreign = builder.load(builder.getInt64Ty(), state, Callee);
   origin = builder.load(builder.getInt64Ty(), state, OriginField);
-  regions = builder.load(builder.getPtrTy(), state, offsetof(instr_dead_thread, regions));
   regionMask = builder.load(builder.wordType(), state, offsetof(instr_dead_thread, region_mask));
-  epoch = builder.load(builder.getPtrTy(), state, offsetof(instr_dead_thread, epoch));
+  const auto pointerAt = [&](int64_t field) {
+    return builder.load(builder.getPtrTy(), state, field);
+  };
+  if (checking.wants(INSTR_DEAD_WRITES)) {
+    regions = pointerAt(offsetof(instr_dead_thread, regions));
+    epoch = pointerAt(offsetof(instr_dead_thread, epoch));
+  }
+  for (const instr_analysis analysis : {INSTR_SILENT_STORES, INSTR_REDUNDANT_LOADS})
+    if (checking.wants(analysis))
+      repeats[analysis] = {pointerAt(repeatField(analysis, offsetof(instr_repeat_state, regions))),
+                           pointerAt(repeatField(analysis, offsetof(instr_repeat_state, cache)))};
 }
 
 void CheckedFrame::announce(OwnBuilder &builder, Value *callee, Value *caller,

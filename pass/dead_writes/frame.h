@@ -16,6 +16,11 @@ namespace instr {
 struct CheckedFrame {
   static constexpr int64_t Callee = offsetof(instr_dead_thread, callee);
 
+  static int64_t repeatField(unsigned analysis, size_t member) {
+    return static_cast<int64_t>(offsetof(instr_dead_thread, repeats) +
+                                analysis * sizeof(instr_repeat_state) + member);
+  }
+
   CheckedFrame(Checking &checking, llvm::Function &function);
 
   // Must be called before the other methods.
@@ -28,8 +33,13 @@ struct CheckedFrame {
   llvm::Value *handleOf(OwnBuilder &builder, uint32_t site) const;
   llvm::Value *contextOf(OwnBuilder &builder, uint32_t site, uint32_t flags = 0) const;
 
+  // Returns the cells of the pointer's region in a table, which may be null, and its offset there.
+  std::pair<llvm::Value *, llvm::Value *> locate(OwnBuilder &builder, llvm::Value *table,
+                                                 llvm::Value *pointer) const;
+
   Checking &checking;
   llvm::Function &function;
+  const unsigned regionBits;
   uint32_t firstSite;
 
   // Set on entry.
@@ -39,6 +49,10 @@ struct CheckedFrame {
   llvm::Value *regions = nullptr;
   llvm::Value *regionMask = nullptr;
   llvm::Value *epoch = nullptr;
+  struct {
+    llvm::Value *regions = nullptr;
+    llvm::Value *cache = nullptr;
+  } repeats[INSTR_REPEAT_ANALYSES];
 };
 
 } // namespace instr

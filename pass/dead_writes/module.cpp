@@ -19,8 +19,11 @@ constexpr StringLiteral NameEnd = ".variable.";
 
 } // namespace
 
-Checking::Checking(Module &module, Compilation &compilation)
-    : sites(module, compilation),
+Checking::Checking(Module &module, Compilation &compilation, const SourceNotes &notes)
+    : analyses(compilation.options().silentStores << INSTR_SILENT_STORES |
+               compilation.options().redundantLoads << INSTR_REDUNDANT_LOADS |
+               compilation.options().deadWrites << INSTR_DEAD_WRITES),
+      sites(module, compilation, &notes),
       thread(threadPointer(module, "__instr_dead_thread", sizeof(instr_dead_thread))) {
   for (const auto &[names, model] : LibraryModels)
     for (const StringRef name : split(names, ' '))
@@ -28,9 +31,7 @@ Checking::Checking(Module &module, Compilation &compilation)
 }
 
 bool Checking::isIgnored(const Value *object) const {
-  if (const auto *global = dyn_cast<GlobalVariable>(object))
-    return global->isConstant();
-  return privates.contains(object) && variableName(*object).empty();
+  return isa<AllocaInst>(object) && privates.contains(object) && variableName(*object).empty();
 }
 
 bool staysPrivate(const Value &address, const DenseSet<const Function *> &checked) {
@@ -62,8 +63,9 @@ Constant *describeGlobals(Module &module, Checking &checking) {
   Type *word = layout.getIntPtrType(module.getContext());
   SmallVector<Constant *> fields;
   for (GlobalVariable &global : module.globals()) {
-    if (global.isConstant() || global.getName().starts_with("llvm.") ||
-        global.getName().starts_with("__instr_") || global.hasPrivateLinkage())
+    if ((global.isConstant() && !checking.wants(INSTR_REDUNDANT_LOADS)) ||
+        global.getName().starts_with("llvm.") || global.getName().starts_with("__instr_") ||
+        global.hasPrivateLinkage())
       continue;
     const uint32_t site = checking.sites.addVariable(INSTR_SITE_GLOBAL, variableName(global));
     checking.variables[&global] = site;
@@ -84,14 +86,29 @@ Constant *describeGlobals(Module &module, Checking &checking) {
   return defineData(module, ConstantArray::get(ArrayType::get(word, fields.size()), fields), true);
 }
 
-void nameLocals(Module &module) {
-  module.getContext().setDiscardValueNames(false);
+DenseMap<Value *, const DIVariable *> localsOf(Module &module) {
+  DenseMap<Value *, const DIVariable *> locals;
   for (Function &function : module)
     for (Instruction &instruction : instructions(function))
       for (DbgVariableRecord &record : filterDbgVars(instruction.getDbgRecordRange()))
         if (Value *address = record.isDbgValue() ? nullptr : record.getAddress();
             isa_and_nonnull<AllocaInst, Argument>(address))
-          address->setName(record.getVariable()->getName() + NameEnd);
+          locals[address] = record.getVariable();
+  return locals;
+}
+
+void nameLocals(Module &module) {
+  module.getContext().setDiscardValueNames(false);
+  const auto locals = localsOf(module);
+  // The names are given in the order of the code, so that their suffixes are always the same.
+  const auto name = [&](Value &address) {
+    if (const DIVariable *variable = locals.lookup(&address))
+      address.setName(variable->getName() + NameEnd);
+  };
+  for (Function &function : module) {
+    for_each(function.args(), name);
+    for_each(instructions(function), name);
+  }
 }
 
 } // namespace instr

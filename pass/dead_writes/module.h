@@ -13,12 +13,15 @@ namespace instr {
 constexpr llvm::Align ObjectAlignment = llvm::Align::Constant<16>();
 
 struct Checking {
-  Checking(llvm::Module &module, Compilation &compilation);
+  Checking(llvm::Module &module, Compilation &compilation, const SourceNotes &notes);
 
-  // Whether accesses to an object go unchecked: it is a constant, or a temporary of the compiler's,
-  // such as the return slot at -O0.
+  bool wants(instr_analysis analysis) const { return analyses >> analysis & 1; }
+
+  // Whether accesses to an object go unchecked: it is a temporary of the compiler's, such as the
+  // return slot at -O0.
   bool isIgnored(const llvm::Value *object) const;
 
+  uint32_t analyses; // A bit for each instr_analysis.
   SiteTable sites;
   llvm::GlobalVariable *thread;
   llvm::StringMap<llvm::StringRef> models;
@@ -30,6 +33,9 @@ struct Checking {
 // Whether the address is used for nothing but accesses, each of which can be traced back to it.
 bool staysPrivate(const llvm::Value &address,
                   const llvm::DenseSet<const llvm::Function *> &checked);
+
+// Returns the source variable of each alloca or argument that is the address of one.
+llvm::DenseMap<llvm::Value *, const llvm::DIVariable *> localsOf(llvm::Module &module);
 
 // Names each alloca after its source variable, in a form that survives optimisation.
 void nameLocals(llvm::Module &module);

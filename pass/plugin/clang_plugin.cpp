@@ -134,7 +134,7 @@ void configure(CodeGenOptions &options, const llvm::Triple &target, Compilation 
   if (compilation.ownsPositions)
     options.setDebugInfo(llvm::codegenoptions::LocTrackingOnly);
   // The report of dead writes names variables, which only debug information has.
-  if (compilation.options().deadWrites && !options.hasReducedDebugInfo())
+  if (compilation.options().needsShadow() && !options.hasReducedDebugInfo())
     options.setDebugInfo(llvm::codegenoptions::LimitedDebugInfo);
   // -save-temps would leave optimisation to a second process, which has no AST to explain the
   // markers.

@@ -1,7 +1,9 @@
 #include "plugin/trace_pipeline.h"
 
 #include "dead_writes/dead_writes.h"
+#include "dead_writes/fields.h"
 #include "dead_writes/module.h"
+#include "dead_writes/wrappers.h"
 #include "lower/watched_calls.h"
 #include "sites/markers.h"
 #include "support/run_once_pass.h"
@@ -32,21 +34,25 @@ void noteLinkageNames(Module &module) {
 void addTracingPasses(PassBuilder &builder, const std::shared_ptr<Compilation> &compilation) {
   const Options &options = compilation->options();
   if (options.createFolder.empty() ||
-      (!options.memoryTrace && !options.callTrace && !options.deadWrites))
+      (!options.memoryTrace && !options.callTrace && !options.needsShadow()))
     return;
   const bool ownsPositions = std::exchange(compilation->ownsPositions, false);
-  const RunOncePass prepare([compilation](Module &module, ModuleAnalysisManager &) {
+  const auto notes = std::make_shared<SourceNotes>();
+  const RunOncePass prepare([compilation, notes](Module &module, ModuleAnalysisManager &) {
     noteLinkageNames(module);
-    if (compilation->options().deadWrites)
+    if (compilation->options().needsShadow()) {
       nameLocals(module);
+      noteFields(module, *notes);
+      noteWrappers(module, *notes);
+    }
     if (!wantsCounts(compilation->options()))
       for (Function &function : module)
         const Markers discarded(function, compilation->source());
   });
-  const RunOncePass instrument([compilation, ownsPositions](Module &module,
-                                                            ModuleAnalysisManager &analyses) {
-    if (compilation->options().deadWrites)
-      addDeadWriteChecks(module, *compilation);
+  const RunOncePass instrument([compilation, notes,
+                                ownsPositions](Module &module, ModuleAnalysisManager &analyses) {
+    if (compilation->options().needsShadow())
+      addDeadWriteChecks(module, *compilation, *notes);
     if (compilation->options().memoryTrace || compilation->options().callTrace)
       addTraces(module, analyses.getResult<FunctionAnalysisManagerModuleProxy>(module).getManager(),
                 *compilation);

@@ -1,4 +1,4 @@
-// Schedules the costly kinds of instrumentation: collect=memory-trace, call-trace and dead-writes.
+// Schedules the costly kinds of instrumentation: traces, dead writes and repeats.
 // They run last, so they see the program as the optimiser leaves it.
 #ifndef INSTR_PLUGIN_TRACE_PIPELINE_H
 #define INSTR_PLUGIN_TRACE_PIPELINE_H
@@ -18,7 +18,7 @@ class Compilation;
 // A traced build has no ordinary counters unless it needs them for something else, so that it runs
 // at full speed while the trace is switched off.
 inline bool wantsCounts(const Options &options) {
-  return !(options.memoryTrace || options.callTrace) || options.deadWrites || options.strides ||
+  return !(options.memoryTrace || options.callTrace) || options.needsShadow() || options.strides ||
          options.probesAsCalls;
 }
 

@@ -26,11 +26,13 @@ Error parseCollect(StringRef argument, StringRef list, Options &options) {
                        .Case("memory-trace", &options.memoryTrace)
                        .Case("call-trace", &options.callTrace)
                        .Case("dead-writes", &options.deadWrites)
+                       .Case("silent-stores", &options.silentStores)
+                       .Case("redundant-loads", &options.redundantLoads)
                        .Default(nullptr);
     if (!wanted)
       return refuse(argument, "cannot collect '" + item +
                                   "'; expected strides, predictions, trips, values, memory-trace, "
-                                  "call-trace or dead-writes");
+                                  "call-trace, dead-writes, silent-stores or redundant-loads");
     *wanted = true;
   }
   return Error::success();

@@ -53,6 +53,9 @@ struct Options {
   bool memoryTrace = false;
   bool callTrace = false;
   bool deadWrites = false;
+  bool silentStores = false;
+  bool redundantLoads = false;
+  bool needsShadow() const { return deadWrites || silentStores || redundantLoads; }
 
   uint32_t transforms = UINT32_MAX; // A bit for each Transform.
   bool wants(Transform transform) const { return transforms >> static_cast<int>(transform) & 1; }

@@ -12,8 +12,8 @@ using namespace llvm;
 
 namespace instr {
 
-SiteTable::SiteTable(Module &module, Compilation &compilation)
-    : module(module), compilation(compilation) {
+SiteTable::SiteTable(Module &module, Compilation &compilation, const SourceNotes *notes)
+    : module(module), compilation(compilation), notes(notes) {
   Type *fields = ArrayType::get(PointerType::getUnqual(module.getContext()),
                                 sizeof(instr_site_module) / sizeof(void *));
   self = defineData(module, Constant::getNullValue(fields), false);
@@ -36,10 +36,6 @@ uint32_t SiteTable::frameOf(StringRef name, StringRef file, uint32_t line, uint3
   return entry->second;
 }
 
-static StringRef linkageName(const DISubprogram &function) {
-  return function.getLinkageName().empty() ? function.getName() : function.getLinkageName();
-}
-
 // Code that the optimiser merged from several lines has line 0, so it gets its scope's first line.
 uint32_t SiteTable::frameOf(const DILocation &location) {
   const DILocation *inlinedAt = location.getInlinedAt();
@@ -47,7 +43,9 @@ uint32_t SiteTable::frameOf(const DILocation &location) {
   uint32_t line = location.getLine();
   if (const auto *block = dyn_cast<DILexicalBlock>(location.getScope()); block && !line)
     line = block->getLine();
-  return frameOf(linkageName(*function), compilation.pathOf(location.getFile()),
+  if (notes && notes->wrappedCalls.count(SourceNotes::positionOf(location)))
+    line |= INSTR_WRAPPED_CALL;
+  return frameOf(linkageNameOf(*function), compilation.pathOf(location.getFile()),
                  line ? line : function->getLine(), inlinedAt ? frameOf(*inlinedAt) + 1 : 0);
 }
 
@@ -55,7 +53,7 @@ uint32_t SiteTable::startFunction(const Function &function) {
   const DISubprogram *source = function.getSubprogram();
   if (source)
     frames.front().file = textOf(compilation.pathOf(source->getUnit()->getFile()));
-  headFrame = source ? frameOf(linkageName(*source), compilation.pathOf(source->getFile()),
+  headFrame = source ? frameOf(linkageNameOf(*source), compilation.pathOf(source->getFile()),
                                source->getLine(), 0)
                      : frameOf(function.getName(), "", 0, 0);
   return functionCount++;
@@ -78,6 +76,19 @@ uint32_t SiteTable::add(instr_site_kind kind, const Instruction *position, uint3
   const DILocation *location = locationNear(position);
   sites.push_back({kind, size, location ? frameOf(*location) : headFrame, functionCount - 1, 0, 0});
   return sites.size() - 1;
+}
+
+uint32_t SiteTable::addDescribed(instr_site_kind kind, const Instruction *position, uint32_t size) {
+  const uint32_t site = add(kind, position, size);
+  if (const DILocation *location = position->getDebugLoc()) {
+    const auto &targets = kind == INSTR_SITE_WRITE ? notes->writes : notes->reads;
+    const auto found = targets.find(SourceNotes::positionOf(*location));
+    const SourceNotes::Target target =
+        found == targets.end() ? SourceNotes::Target() : found->second;
+    sites[site].offset = static_cast<int32_t>(frameOf(
+        target.field, "", location->getColumn() | target.occurrence << INSTR_COLUMN_BITS, 0));
+  }
+  return site;
 }
 
 uint32_t SiteTable::addVariable(instr_site_kind kind, StringRef name) {

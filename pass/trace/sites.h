@@ -4,6 +4,7 @@
 
 #include "abi/trace_abi.h"
 #include "support/compilation.h"
+#include "trace/source_notes.h"
 
 #include <llvm/ADT/DenseMap.h>
 #include <llvm/ADT/StringMap.h>
@@ -13,7 +14,7 @@ namespace instr {
 
 class SiteTable {
 public:
-  SiteTable(llvm::Module &module, Compilation &compilation);
+  SiteTable(llvm::Module &module, Compilation &compilation, const SourceNotes *notes = nullptr);
 
   llvm::GlobalVariable *descriptor() const { return self; }
   uint32_t count() const { return sites.size(); }
@@ -24,6 +25,8 @@ public:
   // Returns the new site's number. Without a position, the site is on the function's first line.
   uint32_t add(instr_site_kind kind, const llvm::Instruction *position = nullptr,
                uint32_t size = 0);
+  // Adds an access along with its column and field. The table must have notes.
+  uint32_t addDescribed(instr_site_kind kind, const llvm::Instruction *position, uint32_t size);
   uint32_t addVariable(instr_site_kind kind, llvm::StringRef name);
 
   // Emits the table, and a constructor that passes it to `<prefix>_register`. If there are
@@ -38,6 +41,7 @@ private:
 
   llvm::Module &module;
   Compilation &compilation;
+  const SourceNotes *notes;
   llvm::GlobalVariable *self;
   std::vector<instr_site> sites;
   std::vector<instr_site_frame> frames;

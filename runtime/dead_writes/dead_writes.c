@@ -1,7 +1,9 @@
-/* Dead writes: modules, threads, the calling-context tree and the effects of library calls. */
+/* What dead writes and repeats share: modules, threads, the calling-context tree and the effects of
+ * library calls. */
 #include "core/fork.h"
 #include "core/start.h"
 #include "dead_writes/records.h"
+#include "dead_writes/repeats.h"
 #include "dead_writes/shadow.h"
 #include "os/strings.h"
 #include "storage/run_file.h"
@@ -17,6 +19,7 @@ enum { MAX_THREADS = 1 << 20 };
 static struct {
   bool started;
   bool working;
+  uint32_t analyses; /* Those of all the modules. */
   atomic_uint site_count;
   atomic_uint context_count;
   atomic_uint thread_count;
@@ -31,12 +34,31 @@ static struct instr_dead_thread *idle_thread(void) {
   static struct instr_dead_thread idle;
   static uint32_t *no_region;
   idle.regions = (uintptr_t)&no_region;
+  for (int i = 0; i < INSTR_REPEAT_ANALYSES; i++)
+    idle.repeats[i].regions = idle.regions;
   return &idle;
 }
 
 static uint32_t records_for(uint64_t size) {
   return (uint32_t)((size + sizeof(struct instr_dead_record) - 1) /
                     sizeof(struct instr_dead_record));
+}
+
+/* ---- What concerns every analysis ---- */
+
+static void describe_shadows(struct instr_dead_thread *thread) {
+  shadow_describe(thread);
+  repeats_describe(thread);
+}
+
+static void clear_shadows(uintptr_t address, size_t size) {
+  shadow_read(address, size);
+  repeats_clear(address, size);
+}
+
+static void add_object(uintptr_t address, size_t size, uint32_t context) {
+  shadow_add_object(address, size, context);
+  repeats_clear(address, size);
 }
 
 /* ---- Contexts ---- */
@@ -57,7 +79,7 @@ __attribute__((noinline)) static uint64_t add_node(struct record_key key, uint32
   node->value = ancestor_handle(key.c, key.b);
   if (!node->value) {
     uint32_t first = FIRST_CONTEXT + atomic_fetch_add(&dead.context_count, site_count);
-    if (first + site_count >= INSTR_CELL_PRIVATE) {
+    if (first + site_count >= SHARED_OBJECT) {
       records_give_up(-EOVERFLOW);
       return NO_NODE;
     }
@@ -67,10 +89,14 @@ __attribute__((noinline)) static uint64_t add_node(struct record_key key, uint32
   return records_publish(node)->value;
 }
 
-static inline uint64_t handle_for(uint64_t caller, const struct instr_site_module *module,
-                                  uint32_t site) {
-  struct record_key key = {INSTR_DEAD_NODE, (uint32_t)caller, (uint32_t)module->first_site + site,
-                           (uint32_t)(caller >> 32)};
+static inline struct record_key node_key(uint64_t caller, const struct instr_site_module *module,
+                                         uint32_t site) {
+  return (struct record_key){INSTR_DEAD_NODE, (uint32_t)caller, (uint32_t)module->first_site + site,
+                             (uint32_t)(caller >> 32)};
+}
+
+static uint64_t handle_for(uint64_t caller, const struct instr_site_module *module, uint32_t site) {
+  struct record_key key = node_key(caller, module, site);
   const struct instr_dead_record *node = records_find(key);
   return node ? node->value : add_node(key, instr_sites(module->table)[site].size);
 }
@@ -78,12 +104,12 @@ static inline uint64_t handle_for(uint64_t caller, const struct instr_site_modul
 /* ---- Threads ---- */
 
 /* glibc keeps a thread's variables between its stack and its thread pointer, and reuses all that
- * memory for a later thread. Writes that the earlier thread left there are marked as read. */
+ * memory for a later thread. The earlier thread's accesses to it are forgotten. */
 static void forget_last_occupant(void) {
   enum { LARGEST_STORAGE = 1 << 28 };
   uintptr_t stack = (uintptr_t)__builtin_frame_address(0);
   if (arch_thread_pointer() - stack < LARGEST_STORAGE)
-    shadow_read(stack, arch_thread_pointer() - stack);
+    clear_shadows(stack, arch_thread_pointer() - stack);
 }
 
 /* A new thread counts as unseen while its start routine might be uninstrumented. Entering that
@@ -107,9 +133,9 @@ static struct instr_dead_thread *add_thread(struct record_key key, uintptr_t fun
   uint32_t number = atomic_fetch_add(&dead.thread_count, 1);
   dead.thread_records[number % MAX_THREADS] = (uint32_t)(record + 1 - dead_records.all);
   thread->lane = number < OWN_LANES ? number : OWN_LANES + number % OWN_LANES;
-  shadow_describe(thread);
-  forget_last_occupant();
   thread->attached = true;
+  describe_shadows(thread);
+  forget_last_occupant();
   /* This makes the first function look like an expected callee, since the start of a thread is no
    * reason to forget the pending writes. */
   thread->callee = function | INSTR_FOREIGN;
@@ -123,7 +149,7 @@ static void prepare_replacement(void *zeros) {
   records_give_up(-EIO);
   for (uint32_t i = 0; i < dead.thread_count && i < MAX_THREADS; i++)
     if (dead.thread_records[i])
-      shadow_describe((struct instr_dead_thread *)&records[dead.thread_records[i]]);
+      describe_shadows((struct instr_dead_thread *)&records[dead.thread_records[i]]);
 }
 
 __attribute__((noinline)) static struct instr_dead_thread *
@@ -140,9 +166,9 @@ attach(const struct instr_site_module *module, uintptr_t function) {
 /* Returns the handle of the function's node. If the caller was not instrumented, it may have read
  * anything, so all pending writes are forgotten. Leaves in `callee` the value that the function
  * must store there when it returns. */
-EXPORT uint64_t __instr_dead_enter(struct instr_dead_thread **own,
-                                   const struct instr_site_module *module, uint32_t site,
-                                   uintptr_t function) {
+__attribute__((noinline)) static uint64_t enter(struct instr_dead_thread **own,
+                                                const struct instr_site_module *module,
+                                                uint32_t site, uintptr_t function) {
   struct instr_dead_thread *thread = *own;
   if (!thread || !thread->attached || !module->first_site) {
     thread = *own = attach(module, function);
@@ -150,6 +176,11 @@ EXPORT uint64_t __instr_dead_enter(struct instr_dead_thread **own,
       shadow_forget();
       return NO_NODE;
     }
+  }
+  /* A module that was loaded after the thread began may have brought another analysis. */
+  if (thread->analyses != dead.analyses) {
+    thread->analyses = dead.analyses;
+    describe_shadows(thread);
   }
   uint64_t foreign = thread->callee ^ function;
   if (foreign << 1) {
@@ -160,13 +191,36 @@ EXPORT uint64_t __instr_dead_enter(struct instr_dead_thread **own,
   return handle_for(thread->caller, module, site);
 }
 
+/* Takes a short cut for the usual case: an expected call, on a path that was taken lately. */
+EXPORT uint64_t __instr_dead_enter(struct instr_dead_thread **own,
+                                   const struct instr_site_module *module, uint32_t site,
+                                   uintptr_t function) {
+  struct instr_dead_thread *thread = *own;
+  if (thread && thread->callee == function && thread->analyses == dead.analyses &&
+      thread->attached && module->first_site) {
+    const struct instr_dead_record *node =
+        records_find_recent(node_key(thread->caller, module, site));
+    if (node) {
+      thread->callee = 0;
+      return node->value;
+    }
+  }
+  return enter(own, module, site, function);
+}
+
 EXPORT void __instr_dead_forget(void) {
   shadow_forget();
 }
 
 EXPORT void __instr_dead_local(uintptr_t address, size_t size, uint32_t context) {
   if (dead.working)
-    shadow_add_object(address, size, context);
+    add_object(address, size, context);
+}
+
+/* Starts the life of a variable whose address never escapes, which needs no name. */
+EXPORT void __instr_dead_private(uintptr_t address, size_t size) {
+  if (dead.working)
+    clear_shadows(address, size);
 }
 
 /* ---- Library calls ---- */
@@ -213,6 +267,13 @@ static size_t searched_size(uintptr_t start, uintptr_t found, size_t limit) {
   return limit == SIZE_MAX ? string_size(start, limit) : limit;
 }
 
+static void apply_write(struct instr_dead_thread *thread, uintptr_t address, size_t size,
+                        uint32_t context) {
+  if (dead.analyses & 1U << INSTR_DEAD_WRITES)
+    shadow_write(thread, address, size, context);
+  repeats_write(thread, address, size, context);
+}
+
 static void apply_access(struct instr_dead_thread *thread, enum instr_effect effect,
                          uint32_t context, uintptr_t x, uintptr_t y, uintptr_t z) {
   switch (effect) {
@@ -220,13 +281,13 @@ static void apply_access(struct instr_dead_thread *thread, enum instr_effect eff
     shadow_read(x, y <= PTRDIFF_MAX ? y : 0);
     break;
   case INSTR_EFFECT_WRITE:
-    shadow_write(thread, x, y <= PTRDIFF_MAX ? y : 0, context);
+    apply_write(thread, x, y <= PTRDIFF_MAX ? y : 0, context);
     break;
   case INSTR_EFFECT_READ_STRING:
     shadow_read(x, string_size(x, y));
     break;
   case INSTR_EFFECT_WRITE_STRING:
-    shadow_write(thread, x, string_size(x, y), context);
+    apply_write(thread, x, string_size(x, y), context);
     break;
   case INSTR_EFFECT_READ_NUMBER:
     shadow_read(x, number_size(x));
@@ -256,13 +317,15 @@ EXPORT void __instr_dead_effect(struct instr_dead_thread *thread, enum instr_eff
   if (!thread->attached || !x)
     return;
   if (effect == INSTR_EFFECT_FREE)
-    shadow_remove_object(x);
-  else if (effect == INSTR_EFFECT_ALLOCATE && pointer_to(x) != MAP_FAILED)
-    shadow_add_object(x, y, context);
+    repeats_release(x, x + shadow_remove_object(x));
+  else if (effect == INSTR_EFFECT_ALLOCATE)
+    add_object(x, y, context);
+  else if (effect == INSTR_EFFECT_MAP && pointer_to(x) != MAP_FAILED)
+    add_object(x, y, z & MAP_SHARED ? context | SHARED_OBJECT : context);
   else if (effect == INSTR_EFFECT_ALLOCATE_AT && !z && *(const uintptr_t *)pointer_to(x))
-    shadow_add_object(*(const uintptr_t *)pointer_to(x), y, context);
+    add_object(*(const uintptr_t *)pointer_to(x), y, context);
   else if (effect == INSTR_EFFECT_DUPLICATE)
-    shadow_add_object(x, string_size(x, SIZE_MAX), context);
+    add_object(x, string_size(x, SIZE_MAX), context);
   else if (effect == INSTR_EFFECT_LEND)
     dead.streams_borrow = true;
   else if (thread->callee) /* If `callee` is 0, an instrumented version has run. */
@@ -300,16 +363,19 @@ EXPORT void __instr_dead_register(struct instr_site_module *module) {
   if (first)
     dead.working = records_start(module, prepare_replacement) && shadow_start();
   dead.started = true;
+  bool working = dead.working && repeats_start(instr_analyses_of(module->table));
+  if (working)
+    dead.analyses |= instr_analyses_of(module->table);
   process_unlock(signals);
   if (first && dead.working && pthread_atfork(NULL, NULL, records_leave_parent) != 0)
     records_give_up(-ENOMEM);
 
   uint32_t first_site = 1 + atomic_fetch_add(&dead.site_count, module->table->site_count);
-  if (dead.working && add_module(module, first_site)) {
+  if (working && add_module(module, first_site)) {
     module->first_site = first_site;
     uint32_t context = (uint32_t)handle_for(0, module, 0);
     for (const struct instr_global *global = module->globals; global->address; global++)
-      shadow_add_object(global->address, global->size, context + (uint32_t)global->site);
+      add_object(global->address, global->size, context + (uint32_t)global->site);
   }
   errno = saved_errno;
 }

@@ -80,6 +80,30 @@ struct instr_dead_record *records_allocate(uint32_t count) {
   return end <= committed ? &dead_records.all[end - count] : NULL;
 }
 
+/* Returns the link that leads to the key's record or, if there is none, the empty link where it
+ * belongs. */
+static uint32_t *records_link(struct record_key key, struct instr_dead_record **found) {
+  uint32_t hash = record_hash(key);
+  uint32_t *link = &dead_records.buckets[hash >> (32 - BUCKET_BITS)];
+  for (uint32_t number; (number = __atomic_load_n(link, __ATOMIC_ACQUIRE)); hash <<= 1) {
+    *found = &dead_records.all[number];
+    if (record_has_key(*found, key))
+      return link;
+    link = &(*found)->children[hash >> (31 - BUCKET_BITS) & 1];
+  }
+  *found = NULL;
+  return link;
+}
+
+struct instr_dead_record *records_search(struct record_key key) {
+  struct instr_dead_record *found;
+  records_link(key, &found);
+  if (found)
+    __atomic_store_n(&dead_records.recent[record_hash(key) >> (32 - RECENT_BITS)],
+                     (uint32_t)(found - dead_records.all), __ATOMIC_RELEASE);
+  return found;
+}
+
 struct instr_dead_record *records_publish(struct instr_dead_record *record) {
   struct record_key key = {record->tag, record->key[0], record->key[1], record->key[2]};
   for (;;) {
@@ -94,6 +118,17 @@ struct instr_dead_record *records_publish(struct instr_dead_record *record) {
   }
 }
 
+/* A record outside the first lane gets an unused one on either side, so that it has a cache line to
+ * itself. */
+struct instr_dead_record *records_add(struct record_key key) {
+  uint32_t margin = key.tag >> INSTR_LANE_SHIFT != 0;
+  struct instr_dead_record *record = records_allocate(1 + 2 * margin);
+  if (!record)
+    return NULL;
+  record_set_key(record + margin, key);
+  return records_publish(record + margin);
+}
+
 /* Clears the counts in a child's copy of the records. The parent has run on since the fork, so
  * links may lead to records that the child lacks. */
 static void forget_counts(struct instr_dead_record *records, uint32_t count) {
@@ -103,12 +138,14 @@ static void forget_counts(struct instr_dead_record *records, uint32_t count) {
     for (int side = 0; side < 2; side++)
       if (record->children[side] >= count)
         record->children[side] = 0;
-    if (kind == INSTR_DEAD_PAIR)
+    if (kind == INSTR_DEAD_PAIR || kind == INSTR_STORE_STEP || kind == INSTR_LOAD_STEP)
       record->value = 0;
     if (kind == INSTR_DEAD_THREAD && i + record->value < count) {
       struct instr_dead_thread *thread = (struct instr_dead_thread *)(record + 1);
       for (int counter = 0; counter < INSTR_WRITE_COUNTERS; counter++)
         thread->writes[counter] = 0;
+      for (int analysis = 0; analysis < INSTR_REPEAT_ANALYSES; analysis++)
+        thread->repeats[analysis].bytes = 0;
       if (record->key[1] == (uint32_t)arch_thread_pointer())
         record->key[0] = file.process;
     }

@@ -9,7 +9,11 @@
 #include <stdbool.h>
 #include <stddef.h>
 
-enum { BUCKET_BITS = 16 };
+enum { BUCKET_BITS = 16, RECENT_BITS = 16 };
+
+/* Each thread counts in a lane of its own, until there are this many. Later threads share lanes,
+ * and must add atomically. */
+enum { OWN_LANES = 64 };
 
 struct record_key {
   uint32_t tag, a, b, c;
@@ -18,6 +22,8 @@ struct record_key {
 extern __attribute__((visibility("hidden"))) struct dead_records {
   struct instr_dead_record *all; /* NULL if there is no file. */
   uint32_t *buckets;
+  /* The record that was last found for each hash. A hot record may lie deep in its trie. */
+  uint32_t recent[1 << RECENT_BITS];
 } dead_records;
 
 /* Needs the runtime's lock. Returns false, with a warning, if there can be no results. If the file
@@ -36,6 +42,9 @@ struct instr_dead_record *records_allocate(uint32_t count);
 /* Makes a finished record findable. If one with its key got there first, returns that instead. */
 struct instr_dead_record *records_publish(struct instr_dead_record *record);
 
+/* Adds a record with this key and a value of 0. Returns NULL if the file cannot grow. */
+struct instr_dead_record *records_add(struct record_key key);
+
 static inline void record_set_key(struct instr_dead_record *record, struct record_key key) {
   record->key[0] = key.a;
   record->key[1] = key.b;
@@ -43,28 +52,40 @@ static inline void record_set_key(struct instr_dead_record *record, struct recor
   __atomic_store_n(&record->tag, key.tag, __ATOMIC_RELEASE);
 }
 
-/* Returns the link that leads to the key's record or, if there is none, the empty link where it
- * belongs. */
-static inline uint32_t *records_link(struct record_key key, struct instr_dead_record **found) {
-  uint32_t hash = (key.a + key.tag) * 0x9e3779b1U + key.b * 0x85ebca6bU + key.c * 0xc2b2ae35U;
-  uint32_t *link = &dead_records.buckets[hash >> (32 - BUCKET_BITS)];
-  for (uint32_t number; (number = __atomic_load_n(link, __ATOMIC_ACQUIRE)); hash <<= 1) {
-    struct instr_dead_record *record = &dead_records.all[number];
-    if (record->key[0] == key.a && record->key[1] == key.b && record->key[2] == key.c &&
-        record->tag == key.tag) {
-      *found = record;
-      return link;
-    }
-    link = &record->children[hash >> (31 - BUCKET_BITS) & 1];
-  }
-  *found = NULL;
-  return link;
+static inline uint32_t record_hash(struct record_key key) {
+  return (key.a + key.tag) * 0x9e3779b1U + key.b * 0x85ebca6bU + key.c * 0xc2b2ae35U;
 }
 
+static inline bool record_has_key(const struct instr_dead_record *record, struct record_key key) {
+  return record->key[0] == key.a && record->key[1] == key.b && record->key[2] == key.c &&
+         record->tag == key.tag;
+}
+
+/* Returns NULL unless the key's record was the last one found for its hash. */
+static inline struct instr_dead_record *records_find_recent(struct record_key key) {
+  uint32_t *slot = &dead_records.recent[record_hash(key) >> (32 - RECENT_BITS)];
+  struct instr_dead_record *record = &dead_records.all[__atomic_load_n(slot, __ATOMIC_ACQUIRE)];
+  return record_has_key(record, key) ? record : NULL;
+}
+
+/* Returns NULL if there is no record with the key. */
+struct instr_dead_record *records_search(struct record_key key);
+
 static inline struct instr_dead_record *records_find(struct record_key key) {
-  struct instr_dead_record *found;
-  records_link(key, &found);
-  return found;
+  struct instr_dead_record *found = records_find_recent(key);
+  return found ? found : records_search(key);
+}
+
+static inline struct instr_dead_record *records_obtain(struct record_key key) {
+  struct instr_dead_record *found = records_find(key);
+  return found ? found : records_add(key);
+}
+
+static inline void records_count(struct instr_dead_record *record, uint64_t amount) {
+  if (record->tag >> INSTR_LANE_SHIFT < OWN_LANES)
+    record->value += amount;
+  else
+    __atomic_fetch_add(&record->value, amount, __ATOMIC_RELAXED);
 }
 
 #endif

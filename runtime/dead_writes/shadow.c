@@ -3,15 +3,10 @@
 #include "dead_writes/shadow.h"
 
 #include "dead_writes/records.h"
+#include "dead_writes/regions.h"
 #include "os/sys.h"
 
 enum {
-  ADDRESS_BITS = sizeof(void *) == 8 ? 47 : 32,
-  REGION_BITS = sizeof(void *) == 8 ? INSTR_REGION_BITS_64 : INSTR_REGION_BITS_32,
-  REGIONS = 1 << (ADDRESS_BITS - REGION_BITS),
-  REGION = 1 << REGION_BITS,
-  /* The cells of this many bytes share a stamp: the epoch in which they were last written. */
-  GRANULE = 1 << INSTR_GRANULE_BITS,
   /* An object is named by the context that allocated it. The name is stored for each piece of the
    * object, but only once for each whole span in the middle of a large one. */
   PIECE = 16,
@@ -30,11 +25,10 @@ enum {
 struct region {
   uint32_t spans[REGION / SPAN];
   uint32_t pieces[REGION / PIECE];
-  uint32_t stamps[REGION / GRANULE];             /* Epochs; 0 if all the cells are 0. */
+  uint32_t stamps[REGION / GRANULE];             /* When last written; 0 if all cells are 0. */
   _Alignas(64) uint32_t cells[REGION + GRANULE]; /* A misaligned access may overhang. */
 };
 
-typedef uint32_t four_cells __attribute__((vector_size(16), aligned(4), may_alias));
 typedef uint64_t two_cells __attribute__((aligned(4), may_alias));
 
 static uint32_t **regions;
@@ -42,9 +36,7 @@ static _Alignas(64) uint32_t epoch; /* Odd, and so never 0. */
 
 bool shadow_start(void) {
   epoch = 1;
-  regions = (uint32_t **)sys_map_zeros(NULL, REGIONS * sizeof *regions);
-  if (!regions)
-    records_give_up(-ENOMEM);
+  regions = regions_start();
   return regions != NULL;
 }
 
@@ -58,45 +50,14 @@ void shadow_forget(void) {
   __atomic_fetch_add(&epoch, 2, __ATOMIC_RELAXED);
 }
 
-static uint32_t **entry_for(uintptr_t address) {
-  return &regions[address >> REGION_BITS & (REGIONS - 1)];
-}
-
 static struct region *find_region(uintptr_t address) {
-  uint32_t *cells = __atomic_load_n(entry_for(address), __ATOMIC_ACQUIRE);
-  return cells ? (struct region *)((char *)cells - offsetof(struct region, cells)) : NULL;
-}
-
-__attribute__((noinline)) static struct region *add_region(uintptr_t address) {
-  static bool exhausted;
-  struct region *region = exhausted ? NULL : sys_map_zeros(NULL, sizeof *region);
-  uint32_t *none = NULL;
-  if (!region) {
-    exhausted = true;
-    records_give_up(-ENOMEM);
-    return NULL;
-  }
-  /* Huge pages would make each scattered write cost megabytes. */
-  SYS(madvise, region, sizeof *region, MADV_NOHUGEPAGE);
-  if (!__atomic_compare_exchange_n(entry_for(address), &none, region->cells, false,
-                                   __ATOMIC_RELEASE, __ATOMIC_RELAXED))
-    sys_unmap(region, sizeof *region);
-  return find_region(address);
+  return regions_find(regions, address, offsetof(struct region, cells));
 }
 
 static struct region *make_region(uintptr_t address) {
   struct region *region = find_region(address);
-  return region ? region : add_region(address);
-}
-
-static inline void fill(uint32_t *cells, size_t count, uint32_t cell) {
-  size_t i = 0;
-  for (; i + 4 <= count; i += 4) {
-    *(four_cells *)(cells + i) = (four_cells){cell, cell, cell, cell};
-    __asm__(""); /* Keeps the loop from becoming a call of memset, which may be the program's. */
-  }
-  for (size_t rest = 0; rest < count % 4; rest++)
-    ((volatile uint32_t *)cells)[i + rest] = cell;
+  return region ? region
+                : regions_add(regions, address, sizeof *region, offsetof(struct region, cells));
 }
 
 /* The bits in which any of the cells differs from `cell`. */
@@ -112,17 +73,16 @@ static inline uint32_t differences(const uint32_t *cells, size_t count, uint32_t
   return bits;
 }
 
-/* How many of `size` bytes from `address` lie before the next multiple of `step`. */
-static size_t part_within(uintptr_t address, size_t size, size_t step) {
-  size_t room = step - address % step;
-  return size < room ? size : room;
-}
-
 /* ---- Objects ---- */
 
 static inline uint32_t object_at(const struct region *region, size_t offset) {
   uint32_t name = region->spans[offset / SPAN];
   return name ? name : region->pieces[offset / PIECE] & ~FIRST_PIECE;
+}
+
+uint32_t shadow_object_at(uintptr_t address) {
+  const struct region *region = find_region(address);
+  return region ? object_at(region, address % REGION) & ~SHARED_OBJECT : 0;
 }
 
 void shadow_add_object(uintptr_t address, size_t size, uint32_t context) {
@@ -145,23 +105,11 @@ void shadow_add_object(uintptr_t address, size_t size, uint32_t context) {
   }
 }
 
-/* Gives back the pages of cells that lie wholly between two addresses. */
-static void release_cells(uintptr_t begin, uintptr_t end) {
-  for (size_t part; begin < end; begin += part) {
-    part = part_within(begin, end - begin, REGION);
-    uintptr_t cells = (uintptr_t)&find_region(begin)->cells[begin % REGION];
-    uintptr_t first = (uintptr_t)round_to_pages(cells);
-    uintptr_t last = (cells + part * sizeof(uint32_t)) / PAGE * PAGE;
-    if (first < last)
-      SYS(madvise, first, last - first, MADV_DONTNEED);
-  }
-}
-
-void shadow_remove_object(uintptr_t address) {
+size_t shadow_remove_object(uintptr_t address) {
   struct region *region = find_region(address);
   uint32_t *first = region ? &region->pieces[address % REGION / PIECE] : NULL;
   if (!first || !(*first & FIRST_PIECE))
-    return;
+    return 0;
   uint32_t name = *first &= ~FIRST_PIECE;
   uintptr_t end = address;
   while (name && (region = find_region(end))) {
@@ -173,8 +121,10 @@ void shadow_remove_object(uintptr_t address) {
     *slot = 0;
     end += whole ? SPAN : PIECE;
   }
-  if (end - address >= LARGE_OBJECT)
-    release_cells(address, end);
+  if (end - address < LARGE_OBJECT)
+    return 0;
+  regions_release(regions, address, end);
+  return end - address;
 }
 
 /* ---- Reads ---- */
@@ -199,17 +149,6 @@ EXPORT void __instr_dead_read(uintptr_t address, size_t size) {
 
 /* ---- Writes ---- */
 
-/* A pair outside the first lane gets an unused record on either side, so that it has a cache line
- * to itself. */
-__attribute__((noinline)) static struct instr_dead_record *add_pair(struct record_key key) {
-  uint32_t margin = key.tag != INSTR_DEAD_PAIR;
-  struct instr_dead_record *pair = records_allocate(1 + 2 * margin);
-  if (!pair)
-    return NULL;
-  record_set_key(pair + margin, key);
-  return records_publish(pair + margin);
-}
-
 __attribute__((always_inline)) static inline void report(const struct instr_dead_thread *thread,
                                                          const struct region *region, size_t offset,
                                                          size_t size, uint32_t killing) {
@@ -223,13 +162,9 @@ __attribute__((always_inline)) static inline void report(const struct instr_dead
   struct record_key key = {INSTR_DEAD_PAIR | lane << INSTR_LANE_SHIFT, dead & ~INSTR_CELL_PRIVATE,
                            killing & ~INSTR_CELL_PRIVATE,
                            killing & INSTR_CELL_PRIVATE ? 0 : object_at(region, offset)};
-  struct instr_dead_record *pair = records_find(key);
-  if (!pair && !(pair = add_pair(key)))
-    return;
-  if (lane < OWN_LANES)
-    pair->value += size;
-  else
-    __atomic_fetch_add(&pair->value, size, __ATOMIC_RELAXED);
+  struct instr_dead_record *pair = key.c & SHARED_OBJECT ? NULL : records_obtain(key);
+  if (pair)
+    records_count(pair, size);
 }
 
 __attribute__((noinline)) static void report_runs(const struct instr_dead_thread *thread,

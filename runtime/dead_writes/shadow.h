@@ -7,9 +7,9 @@
 #include <stdbool.h>
 #include <stddef.h>
 
-/* Each thread counts in a lane of its own, until there are this many. Later threads share lanes,
- * and must add atomically. */
-enum { OWN_LANES = 64 };
+/* This bit of an object's context says that another process or the kernel may read it at any time,
+ * so that no write to it counts as dead. */
+#define SHARED_OBJECT UINT32_C(0x40000000)
 
 bool shadow_start(void);
 
@@ -22,8 +22,12 @@ void shadow_forget(void);
 void shadow_read(uintptr_t address, size_t size);
 void shadow_write(struct instr_dead_thread *thread, uintptr_t address, size_t size, uint32_t cell);
 
+/* Returns the context that made the object, or 0. */
+uint32_t shadow_object_at(uintptr_t address);
+
 /* Starts the life of an object that `context` made. */
 void shadow_add_object(uintptr_t address, size_t size, uint32_t context);
-void shadow_remove_object(uintptr_t address);
+/* Returns the size of the object if it was large enough to give its shadow back, and else 0. */
+size_t shadow_remove_object(uintptr_t address);
 
 #endif

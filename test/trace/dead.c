@@ -13,8 +13,8 @@
 // SIZES: thread 2 2 1001 1 2 1 large 2 600
 // TWICE: dead 8638{{$}}
 // COUNTS: descend invoke=2002
-// TEXT: #1 8000 bytes, {{.*}}% of all written, in global deepest
-// TEXT: more pairs
+// TEXT: #1 8000 bytes, {{.*}}% of all written, in descend
+// TEXT: more lines
 #include "Inputs/test.h"
 
 typedef int vector __attribute__((vector_size(16)));

@@ -1,5 +1,6 @@
 #include "analysis/heap_tree.h"
 
+#include "analysis/places.h"
 #include "model/table_layout.h"
 #include "support/count.h"
 #include "support/dynamic_array.h"
@@ -7,7 +8,7 @@
 #include <string.h>
 
 static bool is_library_frame(const fb_heap_frame *frame) {
-  return strstr(frame->position.file, "/include/c++/") != NULL;
+  return is_library_header(frame->position.file);
 }
 
 static fb_heap_context without_library_frames(fb_heap_context context) {

@@ -3,6 +3,7 @@
 #define INSTR_ANALYSIS_PLACES_H
 
 #include "analysis/call_graph.h"
+#include <string.h>
 
 /* A line of a function. */
 typedef struct {
@@ -32,5 +33,10 @@ const graph_node *find_function(const call_graph *graph, const char *symbol, con
 
 /* Whether `symbol` is the function's linkage name, or that with a suffix such as `.llvm.1`. */
 bool is_symbol_of(const graph_node *node, const char *symbol);
+
+/* Whether the file is one of the C++ library's headers. */
+static inline bool is_library_header(const char *path) {
+  return strstr(path, "/include/c++/") != NULL;
+}
 
 #endif

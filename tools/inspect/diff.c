@@ -1,9 +1,11 @@
+#include "abi/counters_abi.h"
 #include "analysis/outcomes.h"
 #include "inspect/diff_compare.h"
 #include "support/command.h"
 #include "support/json.h"
 #include "support/messages.h"
 #include "support/text.h"
+#include "trace/waste_diff.h"
 
 #include <getopt.h>
 #include <inttypes.h>
@@ -111,27 +113,40 @@ static void write_branch(json_writer *json, const branch_difference *item) {
   write_close(json, '}');
 }
 
-static void write_comparison(const comparison *result) {
+static void write_comparison(json_writer *json, const comparison *result) {
+  write_real(json, "overlap", result->overlap);
+  write_real(json, "only_in_a", result->unique[0]);
+  write_real(json, "only_in_b", result->unique[1]);
+  write_unsigned(json, "changed_functions", result->changed_count);
+  write_open(json, "functions", '[');
+  for (size_t i = 0; i < result->function_count; i++)
+    write_function(json, &result->functions[i]);
+  write_close(json, ']');
+  write_open(json, "branches", '[');
+  for (size_t i = 0; i < result->branch_count; i++)
+    write_branch(json, &result->branches[i]);
+  write_close(json, ']');
+}
+
+/* `result` is NULL if there are no counts to compare. */
+static void show(const comparison *result, const waste_diff *waste, bool as_json, uint64_t top) {
+  if (!as_json) {
+    if (result)
+      print_comparison(result);
+    print_waste_diff(waste, top);
+    return;
+  }
   json_writer json = {0};
   write_open(&json, NULL, '{');
-  write_real(&json, "overlap", result->overlap);
-  write_real(&json, "only_in_a", result->unique[0]);
-  write_real(&json, "only_in_b", result->unique[1]);
-  write_unsigned(&json, "changed_functions", result->changed_count);
-  write_open(&json, "functions", '[');
-  for (size_t i = 0; i < result->function_count; i++)
-    write_function(&json, &result->functions[i]);
-  write_close(&json, ']');
-  write_open(&json, "branches", '[');
-  for (size_t i = 0; i < result->branch_count; i++)
-    write_branch(&json, &result->branches[i]);
-  write_close(&json, ']');
+  if (result)
+    write_comparison(&json, result);
+  write_waste_diff(&json, waste, top);
   write_close(&json, '}');
   putchar('\n');
 }
 
-static int show_comparison(const function_list lists[SIDES], char **paths, bool json,
-                           uint64_t top) {
+static int show_comparison(const function_list lists[SIDES], const waste_diff *waste, char **paths,
+                           bool json, uint64_t top) {
   comparison result = compare_profiles(lists);
   if (result.total[0] == 0 || result.total[1] == 0) {
     char *message =
@@ -145,13 +160,13 @@ static int show_comparison(const function_list lists[SIDES], char **paths, bool 
     result.function_count = top;
   if (top && result.branch_count > top)
     result.branch_count = top;
-  (json ? write_comparison : print_comparison)(&result);
+  show(&result, waste, json, top);
   free(result.functions);
   free(result.branches);
   return EXIT_SUCCESS;
 }
 
-static int diff(char **paths, bool json, uint64_t top) {
+static int diff_counts(char **paths, const waste_diff *waste, bool json, uint64_t top) {
   fb_profile *profiles[SIDES] = {0};
   function_list lists[SIDES];
   int status = EXIT_SUCCESS;
@@ -165,9 +180,22 @@ static int diff(char **paths, bool json, uint64_t top) {
       status = fail(error.message);
   }
   if (status == EXIT_SUCCESS)
-    status = show_comparison(lists, paths, json, top);
+    status = show_comparison(lists, waste, paths, json, top);
   for (int side = 0; side < SIDES; side++)
     fb_profile_close(profiles[side]);
+  return status;
+}
+
+static int diff(char **paths, bool json, uint64_t top) {
+  waste_diff waste;
+  int status = open_waste_diff(paths, &waste) ? EXIT_SUCCESS : EXIT_FAILURE;
+  bool has_counts =
+      count_files(paths[0], INSTR_FILE_SUFFIX) && count_files(paths[1], INSTR_FILE_SUFFIX);
+  if (status == EXIT_SUCCESS && waste.has_any && !has_counts)
+    show(NULL, &waste, json, top);
+  else if (status == EXIT_SUCCESS)
+    status = diff_counts(paths, &waste, json, top);
+  close_waste_diff(&waste);
   return status;
 }
 
@@ -196,7 +224,8 @@ static const command diff_command = {
     .summary = "Show how far two profiles agree, and where they differ most",
     .arguments = "[--json] [--top N] A B",
     .help = "Compares two feedback files or folders, such as those of training and production.\n"
-            "Only proportions matter, so the runs may be of any length.\n\n"
+            "Only proportions matter, so the runs may be of any length. Dead writes, silent\n"
+            "stores and redundant loads are compared too, in bytes, if both sides have them.\n\n"
             "  --json       Print JSON\n"
             "  -n, --top N  List N functions and N branches; 10 by default, and 0 for all\n"
             "  -h, --help   Show this help\n",

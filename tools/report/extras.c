@@ -2,7 +2,7 @@
 #include "report/extras.h"
 
 #include "support/text.h"
-#include "trace/dead_writes.h"
+#include "trace/waste_json.h"
 
 /* Each pair has up to three call paths, so all of them could outweigh the rest of the page. */
 enum { MOST_PAIRS = 1000 };
@@ -31,7 +31,7 @@ void write_report_extras(json_writer *json, const report_subject *subject) {
     write_traced_lines(json, found);
   if (found->dead_writes) {
     write_open(json, "deadWrites", '{');
-    write_dead_writes(json, found->dead_writes, MOST_PAIRS);
+    write_waste(json, &waste_kinds[DEAD_WRITES], found->dead_writes, MOST_PAIRS);
     write_close(json, '}');
   }
 }

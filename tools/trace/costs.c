@@ -29,7 +29,7 @@ static bool has_same_place(const void *left, const void *right) {
 
 static extra_cost *cost_at(cost_table *table, const fb_call_frame *place,
                            const fb_call_frame *callee) {
-  static const fb_call_frame outside = {"", "", 0, NULL};
+  static const fb_call_frame outside = {.function = "", .file = ""};
   place = place ? place : &outside;
   extra_cost key = {
       .function = place->function, .file = place->file, .callee = callee, .line = place->line};
@@ -202,8 +202,11 @@ static void open_dead_writes(char **paths, int count, extras *found) {
       chosen[chosen_count++] = paths[i];
   fb_run_options options = warning_options();
   fb_error error;
-  if (chosen_count &&
-      fb_dead_writes_open(chosen, chosen_count, &options, &found->dead_writes, &error) != FB_OK)
+  fb_status status = chosen_count ? fb_dead_writes_open(chosen, chosen_count, &options,
+                                                        &found->dead_writes, &error)
+                                  : FB_OK;
+  /* The files of a folder may hold only repeats. The reader has warned of any that are damaged. */
+  if (status != FB_OK && status != FB_ERR_IO)
     options.warn(NULL, error.message);
   free((void *)chosen);
 }

@@ -1,4 +1,4 @@
-/* Call traces in the Trace Event Format of Chrome and Perfetto, and as folded stacks. */
+/* Call traces in the Trace Event Format of Chrome, and as folded stacks. */
 #include "trace/export.h"
 
 #include "support/checksum.h"
@@ -7,50 +7,11 @@
 #include "support/memory.h"
 #include "support/messages.h"
 #include "support/text.h"
-#include "trace/events.h"
+#include "trace/call_walk.h"
 #include "trace/text_cache.h"
 
 #include <inttypes.h>
 #include <string.h>
-
-/* ---- Reading calls, with a return added for each that is still open at its thread's end ---- */
-
-typedef struct {
-  fb_trace *trace;
-  bool failed;
-  bool ended;
-  bool any;
-  bool has_upcoming;
-  fb_event upcoming;
-  fb_event current;
-  size_t depth;
-} call_walk;
-
-/* Returns the next call or return, or NULL at the end. A return that was added has no position. */
-static const fb_event *next_call_event(call_walk *walk) {
-  while (!walk->has_upcoming && !walk->ended) {
-    const fb_event *event = next_event(walk->trace, &walk->failed);
-    walk->ended = !event;
-    walk->has_upcoming = event && (event->kind == FB_EVENT_CALL || event->kind == FB_EVENT_RETURN);
-    if (walk->has_upcoming)
-      walk->upcoming = *event;
-  }
-  bool goes_on = walk->has_upcoming && walk->upcoming.thread == walk->current.thread &&
-                 walk->upcoming.process == walk->current.process;
-  if (walk->depth && !goes_on) {
-    walk->current.kind = FB_EVENT_RETURN;
-  } else if (walk->has_upcoming) {
-    walk->current = walk->upcoming;
-    walk->has_upcoming = false;
-  } else {
-    if (!walk->any && !walk->failed)
-      print_warning("the trace has no calls; collect=call-trace records them");
-    return NULL;
-  }
-  walk->any = true;
-  walk->depth = walk->current.kind == FB_EVENT_CALL ? walk->depth + 1 : walk->depth - 1;
-  return &walk->current;
-}
 
 /* ---- Chrome ---- */
 

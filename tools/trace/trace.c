@@ -97,11 +97,9 @@ static trace_writer *find_writer(const char *name) {
   static const struct {
     const char *name;
     trace_writer *write;
-  } formats[] = {{"text", write_text_lines},
-                 {"json", write_json_lines},
-                 {"chrome", write_chrome_trace},
-                 {"folded", write_folded_calls},
-                 {"folded-time", write_folded_time}};
+  } formats[] = {{"text", write_text_lines},         {"json", write_json_lines},
+                 {"perfetto", write_perfetto_trace}, {"chrome", write_chrome_trace},
+                 {"folded", write_folded_calls},     {"folded-time", write_folded_time}};
   for (size_t i = 0; i < sizeof formats / sizeof *formats; i++)
     if (strcmp(formats[i].name, name) == 0)
       return formats[i].write;
@@ -204,6 +202,9 @@ static int parse_and_show(int argc, char **argv, request *wanted) {
   }
   if (!*wanted->output)
     return usage_error(&trace_command, "the output file's name is empty", NULL);
+  if (wanted->writer == write_perfetto_trace && strcmp(wanted->output, "-") == 0 &&
+      isatty(STDOUT_FILENO))
+    return usage_error(&trace_command, "this format is binary; name a file with -o", NULL);
   if (optind == argc)
     return usage_error(&trace_command, "no trace file or folder given", NULL);
   return show(wanted, argv + optind, argc - optind);
@@ -225,7 +226,8 @@ static const command trace_command = {
     .help = "Prints the events of a program built with collect=memory-trace or call-trace,\n"
             "one thread after another.\n\n"
             "  --json              Print a JSON object a line\n"
-            "  --to=chrome         Export the calls for Perfetto or chrome://tracing\n"
+            "  --to=perfetto       Export the calls in Perfetto's compact format\n"
+            "  --to=chrome         Export them as JSON for chrome://tracing\n"
             "  --to=folded         Export them as stacks for a flame graph, weighted by calls\n"
             "  --to=folded-time    The same, weighted by nanoseconds\n"
             "  -o, --output FILE   The file to write; by default, standard output\n"

@@ -1,10 +1,14 @@
 // Shows dead writes and traces, from the data that report/extras.c writes.
 
+function accessText(access) {
+  return (access.field ?? `column ${access.column ?? 0}`) + (access.occurrence ? ` (#${access.occurrence})` : "");
+}
+
 function frameLink(frame) {
   if (!frame) return "unknown";
   const file = model.files.find(item => item.path === frame.file);
   return [file ? fileLink(file, frame.line) : `${frame.file.split("/").pop()}:${frame.line}`,
-          " ", html("span", {class: "dim"}, frame.function)];
+          " ", html("span", {class: "dim"}, frame.function), frame.field ? ` ${accessText(frame)}` : ""];
 }
 
 function callPath(frames, first = frameLink(frames[0])) {
@@ -18,10 +22,20 @@ function deadPairTable(pairs) {
     pathColumn("Dead write", pair => callPath(pair.dead)),
     pathColumn("Killed by", pair => callPath(pair.killing)),
     pathColumn("Object", pair => pair.allocation
-      ? callPath(pair.allocation, ["heap, ", frameLink(pair.allocation[0])]) : pair.object),
+      ? callPath(pair.allocation, ["heap, ", frameLink(pair.allocated_by)]) : pair.object),
     countColumn("Bytes", pair => pair.bytes),
     shareColumn("Of all written", pair => ratio(pair.bytes, model.deadWrites.bytes_written)),
   ], pairs);
+}
+
+function deadLineTable(lines) {
+  return table([
+    wideColumn("Line", frameLink),
+    wideColumn("Stores to", line => line.accesses.map(accessText).join("; ")),
+    countColumn("Pairs", line => line.pair_count),
+    countColumn("Bytes", line => line.bytes),
+    shareColumn("Of all written", line => ratio(line.bytes, model.deadWrites.bytes_written)),
+  ], lines);
 }
 
 function deadWritesSection() {
@@ -30,7 +44,8 @@ function deadWritesSection() {
   const whole = section("Dead writes",
     note(`${exact(found.dead_bytes)} of ${exact(found.bytes_written)} bytes written, or `,
          `${percent(ratio(found.dead_bytes, found.bytes_written))}, were overwritten before they were read.`,
-         found.pairs.length < found.pair_count && ` These are the largest of ${exact(found.pair_count)} pairs.`),
+         found.pairs.length < found.pair_count && ` The second table has the largest of ${exact(found.pair_count)} pairs.`),
+    found.lines.length > 0 && deadLineTable(found.lines),
     found.pairs.length > 0 && deadPairTable(found.pairs));
   whole.style.gridColumn = "1 / -1";
   return whole;

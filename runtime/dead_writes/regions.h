@@ -1,0 +1,53 @@
+/* A table that leads from an address to the cells of its region, as abi/trace_abi.h describes.
+ * Each analysis has one. */
+#ifndef INSTR_RUNTIME_DEAD_WRITES_REGIONS_H
+#define INSTR_RUNTIME_DEAD_WRITES_REGIONS_H
+
+#include "abi/trace_abi.h"
+
+#include <stddef.h>
+
+enum {
+  ADDRESS_BITS = sizeof(void *) == 8 ? 47 : 32,
+  REGION_BITS = sizeof(void *) == 8 ? INSTR_REGION_BITS_64 : INSTR_REGION_BITS_32,
+  REGIONS = 1 << (ADDRESS_BITS - REGION_BITS),
+  REGION = 1 << REGION_BITS,
+  GRANULE = 1 << INSTR_GRANULE_BITS
+};
+
+typedef uint32_t four_cells __attribute__((vector_size(16), aligned(4), may_alias));
+
+/* Both return NULL, with a warning, if there is no address space left. */
+uint32_t **regions_start(void);
+/* Maps a region of `size` bytes, whose cells start `cells_offset` bytes in. Returns its start. */
+void *regions_add(uint32_t **table, uintptr_t address, size_t size, size_t cells_offset);
+
+/* Gives back the pages of cells that lie wholly between two addresses. */
+void regions_release(uint32_t **table, uintptr_t begin, uintptr_t end);
+
+static inline uint32_t **regions_entry(uint32_t **table, uintptr_t address) {
+  return &table[address >> REGION_BITS & (REGIONS - 1)];
+}
+
+static inline void *regions_find(uint32_t **table, uintptr_t address, size_t cells_offset) {
+  uint32_t *cells = __atomic_load_n(regions_entry(table, address), __ATOMIC_ACQUIRE);
+  return cells ? (char *)cells - cells_offset : NULL;
+}
+
+static inline void fill(uint32_t *cells, size_t count, uint32_t cell) {
+  size_t i = 0;
+  for (; i + 4 <= count; i += 4) {
+    *(four_cells *)(cells + i) = (four_cells){cell, cell, cell, cell};
+    __asm__(""); /* Keeps the loop from becoming a call of memset, which may be the program's. */
+  }
+  for (size_t rest = 0; rest < count % 4; rest++)
+    ((volatile uint32_t *)cells)[i + rest] = cell;
+}
+
+/* How many of `size` bytes from `address` lie before the next multiple of `step`. */
+static size_t part_within(uintptr_t address, size_t size, size_t step) {
+  size_t room = step - address % step;
+  return size < room ? size : room;
+}
+
+#endif
