@@ -2,9 +2,12 @@
 
 #include "support/target_features.h"
 
+#include <llvm/ADT/StringSet.h>
+#include <llvm/Analysis/TargetLibraryInfo.h>
 #include <llvm/IR/IRBuilder.h>
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/IntrinsicInst.h>
+#include <llvm/LTO/LTO.h>
 #include <llvm/TargetParser/Triple.h>
 
 using namespace llvm;
@@ -56,10 +59,27 @@ void keepTwoRoundings(Function &function) {
   }
 }
 
+// LLVM makes up calls of library functions, such as `round` for an intrinsic. If another file's
+// static of that name is then in the same module, it gets the call.
+void renameNamesakesOfLibrary(Module &module) {
+  const Triple target(module.getTargetTriple());
+  const TargetLibraryInfoImpl library(target);
+  StringSet<> runtime;
+  for (const char *name : lto::LTO::getRuntimeLibcallSymbols(target))
+    if (name)
+      runtime.insert(name);
+  for (GlobalValue &value : module.global_values())
+    if (LibFunc known{};
+        value.hasLocalLinkage() && value.hasName() &&
+        (runtime.contains(value.getName()) || library.getLibFunc(value.getName(), known)))
+      value.setName(value.getName() + ".static");
+}
+
 } // namespace
 
 void keepBehaviourUnderLto(Module &module) {
   letExceptionsThrough(module);
+  renameNamesakesOfLibrary(module);
   for (Function &function : module)
     keepTwoRoundings(function);
   // A program can replace a function that a shared library exports, for calls from the library's
