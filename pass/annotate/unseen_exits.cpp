@@ -109,8 +109,10 @@ void fitEntryCount(const FunctionSites &sites, const Match &match) {
   constexpr double Largest = 0x1p62;
   const double fitted = static_cast<double>(match.invocations) * measured / derived;
   function.setEntryCount(static_cast<uint64_t>(std::clamp(std::round(fitted), 1.0, Largest)));
-  // An inlined copy would get its counts from the caller's, and the call is made only once.
-  if (measured > derived && !function.hasFnAttribute(Attribute::AlwaysInline))
+  // An inlined copy would get its counts from the caller's, and the call is made only once. But a
+  // C99 inline function may have no definition to call.
+  if (measured > derived && !function.hasFnAttribute(Attribute::AlwaysInline) &&
+      !function.hasAvailableExternallyLinkage())
     function.addFnAttr(Attribute::NoInline);
 }
 

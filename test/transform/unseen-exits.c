@@ -2,8 +2,14 @@
 // RUN: %clang -O2 %create=%t.fb %s -o %t.train %runtime && %t.train
 // RUN: %clang -O2 %use=%t.fb -S -emit-llvm %s -o - \
 // RUN:   | opt -passes='print<block-freq>' -disable-output 2>&1 | FileCheck %s
+// RUN: %clang -O2 %create=%t.inline -DKIND=inline %s -o %t.train %runtime && %t.train
+// RUN: %clang -O2 %use=%t.inline -DKIND=inline %s -o %t.fast && %t.fast
 #include <setjmp.h>
 #include <stdlib.h>
+
+#ifndef KIND
+#define KIND
+#endif
 
 static jmp_buf back;
 static long steps;
@@ -26,7 +32,7 @@ __attribute__((noinline)) void left_by_longjmp(long last) {
 
 // CHECK-LABEL: block-frequency-info: endless
 // CHECK:       count = {{(199|200)[0-9][0-9][0-9][0-9]$}}
-void endless(void) {
+KIND void endless(void) {
   for (;;)
     step(2100000);
 }
