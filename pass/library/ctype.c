@@ -30,8 +30,9 @@ CLASS(isspace, 0x2000)
 CLASS(isprint, 0x4000)
 CLASS(isgraph, 0x8000)
 
+/* glibc asks the current locale, but setlocale updates this table only for its own thread. */
 INLINE int convert_case(thread_local_name table, int c) {
-  require(c >= -128 && c < 256);
+  require(single_threaded && c >= -128 && c < 256);
   return (*(const int32_t **)thread_local_address(table))[c];
 }
 
