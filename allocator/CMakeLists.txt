@@ -32,7 +32,7 @@ endif()
 set_directory_properties(PROPERTIES COMPILE_OPTIONS "")
 add_compile_options(-Wall -Wextra $<$<BOOL:${INSTR_WERROR}>:-Werror> -O2 -g0 -fPIE -fno-lto -fno-plt
   -ftls-model=local-exec -fno-builtin-malloc -fno-builtin-calloc -ffunction-sections
-  -fdata-sections -fasynchronous-unwind-tables)
+  -fdata-sections -fasynchronous-unwind-tables -fcf-protection=full)
 add_compile_definitions(NDEBUG MI_NO_GETENV MI_SKIP_COLLECT_ON_EXIT MI_STATIC_LIB)
 # mimalloc has a stand-in for std::get_new_handler, which must not replace the real one.
 add_compile_definitions(_ZSt15get_new_handlerv=mi_no_new_handler)
@@ -40,7 +40,7 @@ include_directories(${PROJECT_SOURCE_DIR}/feedback-format)
 include_directories(SYSTEM ${source}/include ${source}/src)
 set(CMAKE_POSITION_INDEPENDENT_CODE OFF)
 
-add_library(allocator_parts OBJECT arena.c large_blocks.c next_allocator.c trimming.c)
+add_library(allocator_parts OBJECT arena.c large_blocks.c lookups.c next_allocator.c trimming.c)
 
 # Builds lib/`name`.o, which exports the functions that follow.
 function(add_allocator name)
@@ -60,7 +60,8 @@ function(add_allocator name)
   install(FILES ${whole} DESTINATION lib)
 endfunction()
 
-set(c_functions malloc calloc realloc free malloc_usable_size __instr_malloc_small)
+set(c_functions malloc calloc realloc free malloc_usable_size __instr_malloc_small __wrap_dlsym
+  __wrap_dlvsym)
 add_allocator(instr-allocator ${c_functions})
 add_allocator(instr-allocator-cxx ${c_functions} _Znwm _Znam _ZdlPv _ZdaPv _ZdlPvm _ZdaPvm __instr_new_small)
 target_compile_definitions(instr-allocator-cxx-entries PRIVATE INSTR_WITH_OPERATOR_NEW)

@@ -7,39 +7,34 @@
 #include <errno.h>
 #include <mimalloc.h>
 #include <pthread.h>
+#include <stdlib.h>
 #include <sys/auxv.h>
 #include <sys/mman.h>
 #include <sys/resource.h>
 #include <sys/single_threaded.h>
 
-#define MIB ((size_t)1 << 20)
-#define HUGE_PAGE (2 * MIB)
-/* mimalloc gives memory to a thread in segments of this size and alignment. */
-#define SEGMENT (32 * MIB)
 /* Each segment takes two of the 65,530 mappings that Linux allows a process. */
 #define LARGEST_ARENA (8192 * SEGMENT)
 
 /* Memory that is used again this soon is not handed back to the kernel in between. */
 enum { RELEASE_DELAY_MS = 250 };
 
-extern const char no_huge_pages[] __asm__(INSTR_NO_HUGE_PAGES) __attribute__((weak));
+extern const char huge_arena[] __asm__(INSTR_HUGE_ARENA) __attribute__((weak));
 
 arena_bounds arena;
+_Thread_local unsigned requests_so_far;
 
-bool wants_huge_pages(void) {
-  return arena.start && !no_huge_pages;
-}
-
-/* A thread that allocates little stays within the start of its segment, and so takes no huge page.
- */
+/* Each thread may waste most of a huge page. So with several, a segment has none until that would
+ * be a small part of it. */
 static void choose_page_sizes(char *segment) {
-  madvise(segment, HUGE_PAGE, MADV_NOHUGEPAGE);
-  if (wants_huge_pages())
-    madvise(segment + HUGE_PAGE, SEGMENT - HUGE_PAGE, MADV_HUGEPAGE);
+  size_t start = __libc_single_threaded ? HUGE_PAGE : SEGMENT / 2;
+  madvise(segment, start, MADV_NOHUGEPAGE);
+  if (huge_arena)
+    madvise(segment + start, SEGMENT - start, MADV_HUGEPAGE);
 }
 
-/* The arena doubles, so that a limit which the program sets on its address space still has room for
- * other things. mimalloc makes each segment accessible when it needs it. */
+/* The arena doubles, so that it takes address space only in proportion to its use. mimalloc makes
+ * each segment accessible when it needs it. */
 static bool extend(void) {
   size_t size = arena.size;
   size_t more = size ? size : SEGMENT;
@@ -90,17 +85,26 @@ static uintptr_t choose_start(void) {
   return (LOWEST + getauxval(AT_RANDOM) / PAGE % PLACES) * SEGMENT;
 }
 
+/* Valgrind redirects malloc to its own, which counts no requests. */
+static bool is_malloc_ours(void) {
+  void *(*volatile allocate)(size_t) = malloc;
+  requests_so_far = 0;
+  free(allocate(1));
+  return requests_so_far > 0;
+}
+
 /* Until this has run, and for good if it declines, every call goes to the next allocator. Under a
  * limit on memory, a program must fail just where it would have. */
 __attribute__((constructor(101))) static void open_arena(void) {
   int error = errno;
   mi_process_init();
-  if (is_in_front_of_glibc() && !is_limited(RLIMIT_AS) && !is_limited(RLIMIT_DATA) &&
-      pthread_atfork(NULL, NULL, leave_arena_after_fork) == 0) {
+  if (is_malloc_ours() && is_in_front_of_glibc() && !is_limited(RLIMIT_AS) &&
+      !is_limited(RLIMIT_DATA) && pthread_atfork(NULL, NULL, leave_arena_after_fork) == 0) {
     mi_option_enable(mi_option_limit_os_alloc);
     mi_option_set(mi_option_use_numa_nodes, 1);
     mi_option_set(mi_option_eager_commit_delay, 0);
     mi_option_set(mi_option_decommit_delay, RELEASE_DELAY_MS);
+    requests_so_far = FIRST_REQUESTS;
     arena.start = choose_start();
     grow_arena();
     keep_some_freed_memory();

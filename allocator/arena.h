@@ -8,9 +8,12 @@
 #include <stddef.h>
 #include <stdint.h>
 
-/* Larger blocks may be used only in part, as stacks and buffers are. Huge pages would waste memory
- * on them, and glibc can often grow them in place. */
+/* Larger blocks are left to glibc, which can often grow them in place. */
 enum { LARGEST_ARENA_BLOCK = 16 * 1024 };
+
+#define HUGE_PAGE ((size_t)2 << 20)
+/* mimalloc gives memory to a thread in segments of this size and alignment. */
+#define SEGMENT ((size_t)32 << 20)
 
 /* These are read on every call, and seldom change. */
 typedef struct {
@@ -42,7 +45,13 @@ static inline bool suits_arena(size_t size) {
 /* Gives mimalloc more memory. Returns false if there is none, or another thread is doing that. */
 bool grow_arena(void);
 
-/* Whether the arena was opened, and the link did not turn huge pages off. */
-bool wants_huge_pages(void);
+/* The start of a segment is never on a huge page. */
+static inline bool is_at_start_of_segment(const void *block) {
+  return (uintptr_t)block % SEGMENT < HUGE_PAGE;
+}
+
+/* A thread's first requests go to glibc, so that one which does little never sets up a segment. */
+enum { FIRST_REQUESTS = 1000 };
+extern __attribute__((visibility("hidden"))) _Thread_local unsigned requests_so_far;
 
 #endif

@@ -19,18 +19,28 @@ static inline size_t aligned_size(size_t size) {
   return (size + INSTR_BLOCK_ALIGNMENT - 1) & -(size_t)INSTR_BLOCK_ALIGNMENT;
 }
 
+static void *allocate_in_arena(size_t size) {
+  int error = errno;
+  void *block = mi_malloc(aligned_size(size));
+  if (!block && grow_arena())
+    block = mi_malloc(aligned_size(size));
+  errno = error;
+  /* A buffer may be used only in part, and its size class may be a quarter larger. A few that come
+   * and go waste nothing, but many would. */
+  if (size <= INSTR_LARGEST_SMALL || is_at_start_of_segment(block))
+    return block;
+  mi_free(block);
+  return NULL;
+}
+
 static __attribute__((noinline)) void *allocate_slowly(size_t size) {
-  size_t rounded = size ? aligned_size(size) : INSTR_BLOCK_ALIGNMENT;
-  if (suits_arena(size ? size : 1)) {
-    int error = errno;
-    void *block = mi_malloc(rounded);
-    if (!block && grow_arena())
-      block = mi_malloc(rounded);
-    errno = error;
-    if (block)
-      return block;
-  }
-  return note_new_block(next_allocator()->malloc(size), true);
+  size_t at_least_one = size ? size : 1;
+  void *block = NULL;
+  if (requests_so_far < FIRST_REQUESTS)
+    requests_so_far++;
+  else if (suits_arena(at_least_one))
+    block = allocate_in_arena(at_least_one);
+  return block ? block : next_malloc(size);
 }
 
 /* Takes a block from the thread's list for this small, aligned size. Returns NULL if the list is
@@ -53,10 +63,8 @@ static inline void *allocate(size_t size) {
 }
 
 static __attribute__((noinline)) void release_slowly(void *block) {
-  if (is_in_arena(block))
-    return;
-  note_old_block(block);
-  next_allocator()->free(block);
+  if (!is_in_arena(block))
+    next_free(block);
 }
 
 static inline void release(void *block) {
@@ -65,6 +73,8 @@ static inline void release(void *block) {
   else if (block)
     release_slowly(block);
 }
+
+/* NOLINTBEGIN(readability-inconsistent-declaration-parameter-name) */
 
 void *malloc(size_t size) {
   return allocate(size);
@@ -80,11 +90,10 @@ void free(void *block) {
   release(block);
 }
 
-/* A large table may stay mostly untouched, so it gets no huge pages. */
 void *calloc(size_t count, size_t each) {
   size_t size = 0;
   if (__builtin_mul_overflow(count, each, &size) || !suits_arena(size))
-    return note_new_block(next_allocator()->calloc(count, each), false);
+    return next_calloc(count, each);
   void *block = allocate(size);
   return block ? memset(block, 0, size) : NULL;
 }
@@ -105,28 +114,28 @@ static void *resize_in_arena(void *block, size_t size) {
 void *realloc(void *block, size_t size) {
   if (!block)
     return allocate(size);
-  if (is_in_arena(block))
-    return resize_in_arena(block, size);
-  note_old_block(block);
-  return note_new_block(next_allocator()->realloc(block, size), true);
+  return is_in_arena(block) ? resize_in_arena(block, size) : next_realloc(block, size);
 }
 
 size_t malloc_usable_size(void *block) {
   return is_in_arena(block) ? mi_usable_size(block) : next_allocator()->usable_size(block);
 }
 
+/* NOLINTEND(readability-inconsistent-declaration-parameter-name) */
+
 #ifdef INSTR_WITH_OPERATOR_NEW
 
-/* The C++ library's other forms of new and delete call these, or the functions above. */
+/* The C++ library's other forms of new and delete call these, or the functions above. Each has an
+ * address of its own, by which Valgrind tells whether a block is freed in the right way. */
 typedef void new_handler(void);
 new_handler *get_new_handler(void) __asm__("_ZSt15get_new_handlerv");
 _Noreturn void throw_bad_alloc(void) __asm__("_ZSt17__throw_bad_allocv");
 void *operator_new(size_t size) __asm__("_Znwm");
-void *operator_new_array(size_t size) __asm__("_Znam") __attribute__((alias("_Znwm")));
-void operator_delete(void *block) __asm__("_ZdlPv") __attribute__((alias("free")));
-void operator_delete_array(void *block) __asm__("_ZdaPv") __attribute__((alias("free")));
-void operator_delete_sized(void *block) __asm__("_ZdlPvm") __attribute__((alias("free")));
-void operator_delete_sized_array(void *block) __asm__("_ZdaPvm") __attribute__((alias("free")));
+void *operator_new_array(size_t size) __asm__("_Znam");
+void operator_delete(void *block) __asm__("_ZdlPv");
+void operator_delete_array(void *block) __asm__("_ZdaPv");
+void operator_delete_sized(void *block) __asm__("_ZdlPvm");
+void operator_delete_sized_array(void *block) __asm__("_ZdaPvm");
 
 static __attribute__((noinline)) void *allocate_or_throw(size_t size) {
   for (;;) {
@@ -140,15 +149,43 @@ static __attribute__((noinline)) void *allocate_or_throw(size_t size) {
   }
 }
 
-void *operator_new(size_t size) {
+static inline void *allocate_object(size_t size) {
   void *block = take_ready_block(size);
   return mi_likely(block) ? block : allocate_or_throw(size);
+}
+
+void *operator_new(size_t size) {
+  return allocate_object(size);
+}
+
+void *operator_new_array(size_t size) {
+  return allocate_object(size);
 }
 
 void *new_small(size_t size) __asm__(INSTR_NEW_SMALL);
 void *new_small(size_t size) {
   void *block = take_small_block(size);
-  return mi_likely(block) ? block : allocate_or_throw(size);
+  if (mi_likely(block))
+    return block;
+  /* This is never inlined, so Valgrind sees it. */
+  void *(*volatile whole_new)(size_t) = operator_new;
+  return whole_new(size);
+}
+
+void operator_delete(void *block) {
+  release(block);
+}
+
+void operator_delete_array(void *block) {
+  release(block);
+}
+
+void operator_delete_sized(void *block) {
+  release(block);
+}
+
+void operator_delete_sized_array(void *block) {
+  release(block);
 }
 
 #endif

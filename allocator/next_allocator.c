@@ -2,21 +2,15 @@
 
 #include <dlfcn.h>
 
+static const char *const names[ALLOCATOR_FUNCTIONS] = {"malloc", "calloc", "realloc", "free",
+                                                       "malloc_usable_size"};
 static allocator_functions next;
 
-/* Since glibc 2.34, a dlsym that succeeds allocates nothing. */
-static void find_next(void) {
-  *(void **)&next.malloc = dlsym(RTLD_NEXT, "malloc");
-  *(void **)&next.calloc = dlsym(RTLD_NEXT, "calloc");
-  *(void **)&next.realloc = dlsym(RTLD_NEXT, "realloc");
-  *(void **)&next.free = dlsym(RTLD_NEXT, "free");
-  *(void **)&next.usable_size = dlsym(RTLD_NEXT, "malloc_usable_size");
-}
-
-/* The first call comes before there is a second thread, since starting one allocates. */
+/* The first call comes before there is a second thread, since starting one allocates. Since glibc
+ * 2.34, a dlsym that succeeds allocates nothing. */
 const allocator_functions *next_allocator(void) {
-  if (!next.usable_size)
-    find_next();
+  for (size_t i = 0; !next.usable_size && i < ALLOCATOR_FUNCTIONS; i++)
+    next.addresses[i] = real_dlsym(RTLD_NEXT, names[i]);
   return &next;
 }
 
@@ -27,8 +21,8 @@ static void *image_of(const void *address) {
 
 bool is_in_front_of_glibc(void) {
   const allocator_functions *behind = next_allocator();
-  return dlsym(RTLD_DEFAULT, "free") != *(void *const *)&behind->free &&
-         dlsym(RTLD_DEFAULT, "realloc") != *(void *const *)&behind->realloc &&
-         image_of(*(void *const *)&behind->malloc) ==
-             image_of(dlsym(RTLD_NEXT, "gnu_get_libc_version"));
+  for (size_t i = 0; i < ALLOCATOR_FUNCTIONS; i++)
+    if (real_dlsym(RTLD_DEFAULT, names[i]) == behind->addresses[i])
+      return false;
+  return image_of(behind->addresses[0]) == image_of(real_dlsym(RTLD_NEXT, "gnu_get_libc_version"));
 }

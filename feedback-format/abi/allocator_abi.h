@@ -2,8 +2,9 @@
 #ifndef INSTR_ABI_ALLOCATOR_ABI_H
 #define INSTR_ABI_ALLOCATOR_ABI_H
 
-/* The link step defines this to keep the heap off huge pages. */
-#define INSTR_NO_HUGE_PAGES "__instr_no_huge_pages"
+/* The link step defines these to put small blocks, and large ones, on huge pages. */
+#define INSTR_HUGE_ARENA "__instr_huge_arena"
+#define INSTR_HUGE_BLOCKS "__instr_huge_blocks"
 
 /* An object has a local symbol of this name, followed by that of a library function, if the plugin
  * has seen that none of its calls of the function can upset another allocator. */

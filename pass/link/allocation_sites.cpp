@@ -33,7 +33,7 @@ std::optional<AllocationSite> asSmallAllocation(Instruction &instruction,
   auto *call = dyn_cast<CallBase>(&instruction);
   LibFunc function{};
   if (!call || call->isMustTailCall() || !library.getLibFunc(*call, function) ||
-      !is_contained({LibFunc_malloc, LibFunc_calloc, LibFunc_Znwm, LibFunc_Znam}, function))
+      !is_contained({LibFunc_malloc, LibFunc_calloc, LibFunc_Znwm}, function))
     return std::nullopt;
   const std::optional<APInt> size = getAllocSize(call, &library);
   const bool clears = function == LibFunc_calloc;
@@ -63,7 +63,7 @@ void findSites(Function &function, FunctionAnalysisManager &analyses,
 void redirect(const AllocationSite &site) {
   CallBase *call = site.call;
   IRBuilder<> builder(call);
-  const bool isNew = site.function == LibFunc_Znwm || site.function == LibFunc_Znam;
+  const bool isNew = site.function == LibFunc_Znwm;
   FunctionCallee entry = call->getModule()->getOrInsertFunction(
       isNew ? INSTR_NEW_SMALL : INSTR_MALLOC_SMALL, builder.getPtrTy(), builder.getInt64Ty());
   cast<Function>(entry.getCallee())->setVisibility(GlobalValue::HiddenVisibility);

@@ -39,7 +39,7 @@ static uint64_t allocations_by(const fb_function *function) {
 }
 
 /* Sets *reason either way. */
-static bool is_allocation_hot(fb_profile *profile, bool may_have_huge_pages, char **reason) {
+static bool is_allocation_hot(fb_profile *profile, char **reason) {
   const fb_function *const *functions = NULL;
   size_t count = 0;
   if (!profile || fb_profile_functions(profile, &functions, &count, NULL) != FB_OK) {
@@ -51,12 +51,6 @@ static bool is_allocation_hot(fb_profile *profile, bool may_have_huge_pages, cha
     allocations = fb_add_counts(allocations, allocations_by(functions[i]));
   uint64_t blocks = fb_profile_summary(profile)->total_count;
   bool is_hot = allocations >= FEWEST_ALLOCATIONS && blocks / BLOCKS_PER_ALLOCATION <= allocations;
-  const fb_heap *heap = NULL;
-  if (!is_hot && may_have_huge_pages && fb_profile_heap(profile, &heap, NULL) == FB_OK &&
-      heap->peak >= LARGE_HEAP) {
-    *reason = formatted("the heap reached about %" PRIu64 " MiB in training", heap->peak / MIB);
-    return true;
-  }
   *reason = formatted("training made %s%" PRIu64 " allocations in %" PRIu64 " basic blocks",
                       is_hot ? "" : "only ", allocations, blocks);
   return is_hot;
@@ -78,36 +72,60 @@ static const char *obstacle_on_line(const link_line *line) {
   return NULL;
 }
 
+static uint64_t peak_of_heap(fb_profile *profile) {
+  const fb_heap *heap = NULL;
+  return profile && fb_profile_heap(profile, &heap, NULL) == FB_OK ? heap->peak : 0;
+}
+
+/* Sets the reason either way. */
+static bool is_mimalloc_wanted(const link_line *line, fb_profile *profile,
+                               allocator_choice *choice) {
+  uint64_t peak = line->no_huge_pages ? 0 : peak_of_heap(profile);
+  choice->has_large_heap = peak >= LARGE_HEAP;
+  if (line->wants_mimalloc) {
+    choice->reason = xstrdup("that was asked for");
+    return true;
+  }
+  if (is_allocation_hot(profile, &choice->reason))
+    return true;
+  if (choice->has_large_heap) {
+    free(choice->reason);
+    choice->reason = formatted("the heap reached about %" PRIu64 " MiB in training", peak / MIB);
+  }
+  return choice->has_large_heap;
+}
+
 allocator_choice choose_allocator(const link_line *line, fb_profile *profile, const char *prefix,
                                   const char *scratch) {
   const char *obstacle = obstacle_on_line(line);
   if (obstacle)
     return (allocator_choice){.reason = xstrdup(obstacle)};
-  char *reason = NULL;
-  if (line->wants_mimalloc)
-    reason = xstrdup("that was asked for");
-  else if (!is_allocation_hot(profile, !line->no_huge_pages, &reason))
-    return (allocator_choice){.reason = reason};
+  allocator_choice choice = {0};
+  if (!is_mimalloc_wanted(line, profile, &choice))
+    return choice;
 
-  char *object = concat(prefix, "/lib/instr-allocator.o", NULL);
-  heap_needs needs =
-      access(object, F_OK) == 0
-          ? find_heap_needs(line, object, scratch)
-          : (heap_needs){.obstacle = xstrdup("this instr was built without mimalloc")};
-  if (needs.uses_operator_new)
-    object = reconcat(object, prefix, "/lib/instr-allocator-cxx.o", NULL);
+  choice.object = concat(prefix, "/lib/instr-allocator.o", NULL);
+  heap_needs needs = {0};
+  if (access(choice.object, F_OK) == 0)
+    needs = find_heap_needs(line, choice.object, scratch);
+  else
+    needs.obstacle = xstrdup("this instr was built without mimalloc");
+  if (needs.uses_operator_new && line->has_cxx_library)
+    choice.object = reconcat(choice.object, prefix, "/lib/instr-allocator-cxx.o", NULL);
   if (!needs.obstacle)
-    return (allocator_choice){object, reason};
-  free(object);
-  free(reason);
+    return choice;
+  free(choice.object);
+  free(choice.reason);
   return (allocator_choice){.reason = needs.obstacle};
 }
 
 void add_allocator(word_list *words, const link_line *line, const allocator_choice *choice) {
   if (!choice->object)
     return;
-  add_word(words, choice->object);
-  /* Only the symbol's presence matters. */
-  if (line->no_huge_pages)
-    add_word(words, "--defsym=" INSTR_NO_HUGE_PAGES "=malloc");
+  ADD_WORDS(words, choice->object, "--wrap=dlsym", "--wrap=dlvsym");
+  /* Only the presence of these symbols matters. */
+  if (!line->no_huge_pages)
+    add_word(words, "--defsym=" INSTR_HUGE_ARENA "=malloc");
+  if (choice->has_large_heap)
+    add_word(words, "--defsym=" INSTR_HUGE_BLOCKS "=malloc");
 }

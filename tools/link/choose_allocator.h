@@ -6,9 +6,10 @@
 
 #include <instr/feedback.h>
 
-/* The caller frees both strings. */
+/* The caller frees the strings. */
 typedef struct {
   char *object; /* The file to link, or NULL to keep the system's allocator. */
+  bool has_large_heap;
   char *reason; /* This follows "because". */
 } allocator_choice;
 

@@ -5,6 +5,7 @@
 #include "driver/object_ir.h"
 #include "link/extract.h"
 #include "link/llvm_tools.h"
+#include "link/needed_libraries.h"
 #include "support/text.h"
 
 #include <libiberty/libiberty.h>
@@ -12,8 +13,8 @@
 #include <string.h>
 
 /* Each list holds shell patterns, between spaces. */
-static const char system_libraries[] =
-    "libc.so* libc_nonshared.a libgcc* libstdc++* libsupc++* libc++* libunwind* libinstr.*";
+static const char system_libraries[] = "ld-linux* lib[cm].so* libc_nonshared.a libgcc* libstdc++* "
+                                       "libsupc++* libc++* libunwind* libinstr.*";
 static const char sanitizer_libraries[] =
     "libclang_rt.*san* libclang_rt.memprof* libclang_rt.scudo* libclang_rt.fuzzer* lib[atl]san.* "
     "libubsan.* libhwasan.*";
@@ -30,6 +31,8 @@ static const struct {
      "is particular to glibc's heap"},
     {"dlopen dlmopen", "may bind a library to glibc's own free"},
     {"prctl seccomp_load", "may forbid the allocator's system calls"},
+    {"setrlimit setrlimit64 prlimit prlimit64",
+     "may limit the address space, of which the allocator takes more"},
     {"mlockall", "would make the allocator's spare memory resident"}};
 
 /* What is known of one object. */
@@ -94,6 +97,8 @@ typedef struct {
   const char *scratch;
   word_list bitcode_files; /* Copies of the objects that have no ELF symbols. */
   path_list bitcode_names;
+  const char *loader;
+  path_list needed; /* By the shared libraries among the inputs. */
 } search;
 
 static bool read_object(void *context, const object_file *object) {
@@ -165,22 +170,54 @@ static bool read_imports(void *imports, const object_file *object) {
   return true;
 }
 
-heap_needs find_heap_needs(const link_line *line, const char *allocator, const char *scratch) {
-  search state = {.scratch = scratch};
-  bool is_read = visit_objects(allocator, read_imports, &state.imports);
-  for (size_t i = 0; i < line->input_count && is_read && !state.needs.obstacle; i++) {
-    const char *path = line->inputs[i].path;
-    if (is_among(lbasename(path), sanitizer_libraries))
-      state.needs.obstacle = xstrdup("it has a sanitizer");
-    else if (!is_among(lbasename(path), system_libraries))
-      is_read = visit_objects(path, read_object, &state);
+static bool add_needs_of_library(void *context, const object_file *object) {
+  search *state = context;
+  GElf_Ehdr header;
+  return !object->elf || !gelf_getehdr(object->elf, &header) || header.e_type != ET_DYN ||
+         add_needed_libraries(state->loader, object->path, state->scratch, &state->needed);
+}
+
+static bool read_input(search *state, const char *path, bool follows_needs) {
+  if (!state->needs.obstacle && is_among(lbasename(path), sanitizer_libraries))
+    state->needs.obstacle = xstrdup("it has a sanitizer");
+  if (state->needs.obstacle || is_among(lbasename(path), system_libraries))
+    return true;
+  return visit_objects(path, read_object, state) &&
+         (!follows_needs || visit_objects(path, add_needs_of_library, state));
+}
+
+/* A library that is not installed yet may be on the line, with or without its version. */
+static bool is_on_line(const link_line *line, const char *name) {
+  for (size_t i = 0; i < line->input_count; i++) {
+    const char *input = lbasename(line->inputs[i].path);
+    if (strncmp(name, input, strlen(input)) == 0)
+      return true;
   }
+  return false;
+}
+
+static bool read_inputs(search *state, const link_line *line) {
+  bool is_read = true;
+  for (size_t i = 0; i < line->input_count && is_read; i++)
+    is_read = read_input(state, line->inputs[i].path, true);
+  for (size_t i = 0; i < state->needed.count && is_read; i++) {
+    const char *path = state->needed.paths[i];
+    is_read = strchr(path, '/') ? read_input(state, path, false) : is_on_line(line, path);
+  }
+  return is_read;
+}
+
+heap_needs find_heap_needs(const link_line *line, const char *allocator, const char *scratch) {
+  search state = {.scratch = scratch, .loader = line->loader};
+  bool is_read =
+      visit_objects(allocator, read_imports, &state.imports) && read_inputs(&state, line);
   if (is_read && !state.needs.obstacle && state.bitcode_files.count)
     is_read = read_bitcode_files(&state, line);
   if (!is_read && !state.needs.obstacle)
-    state.needs.obstacle = xstrdup("the symbols of an input cannot be read");
+    state.needs.obstacle = xstrdup("an input, or a library that one needs, cannot be read");
   freeargv(state.bitcode_files.words);
   free_paths(&state.bitcode_names);
   free_paths(&state.imports);
+  free_paths(&state.needed);
   return state.needs;
 }

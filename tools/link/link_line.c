@@ -146,6 +146,8 @@ link_line read_link_line(char **argv) {
     line.has_lto_options |= is_among(option, "-plugin -plugin-opt=*");
     line.has_own_order |= is_among(option, "-*-ordering-file* -bp-*");
     line.has_version_script |= is_among(option, "-version-script=*");
+    line.has_cxx_library |=
+        is_among(word, "-lstdc++ -lc++ --library=*c++ */libstdc++.* */libc++.*");
     line.has_run_path |= is_among(option, "-rpath -rpath=* -R*");
     line.lists_dependencies |= is_among(option, "-dependency-file=*");
   }

@@ -25,21 +25,25 @@ char *tool_path(const char *clang, const char *name) {
   return path;
 }
 
-/* The words go in a response file, since there may be very many. */
-int run_tool(word_list *words, const char *scratch, bool quietly) {
-  char *list = concat("@", scratch, "/words", NULL);
+int run_quietly(char *const *words, const char *scratch) {
   char *output = concat(scratch, "/output", NULL);
   char *errors = concat(scratch, "/errors", NULL);
+  int status = run_program(words, output, errors);
+  free(errors);
+  free(output);
+  return status;
+}
+
+int run_tool(word_list *words, const char *scratch, bool quietly) {
+  char *list = concat("@", scratch, "/words", NULL);
+  char *command[] = {words->words[0], list, NULL};
   FILE *file = fopen(list + 1, "we");
   bool written = file && writeargv(words->words + 1, file) == 0;
   int status = -1;
   if (file && fclose(file) == 0 && written)
-    status = run_program((char *[]){words->words[0], list, NULL}, quietly ? output : NULL,
-                         quietly ? errors : NULL);
+    status = quietly ? run_quietly(command, scratch) : run_program(command, NULL, NULL);
   else
     fail_on(list + 1);
-  free(errors);
-  free(output);
   free(list);
   freeargv(words->words);
   return status;

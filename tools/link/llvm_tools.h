@@ -9,8 +9,11 @@
 /* Where this Clang would find the tool: beside itself, or else in PATH. The caller frees it. */
 char *tool_path(const char *clang, const char *name);
 
-/* Runs a command as run_program does, and frees it. A quiet run leaves what it printed in the
- * folder `scratch`. */
+/* Runs a command as run_program does, but leaves what it printed in the folder `scratch`. */
+int run_quietly(char *const *words, const char *scratch);
+
+/* Runs a command in one of those ways, and frees it. The words go in a response file, since there
+ * may be very many. */
 int run_tool(word_list *words, const char *scratch, bool quietly);
 
 /* Opens the "output" or the "errors" of the last quiet run. Returns NULL if it cannot. */

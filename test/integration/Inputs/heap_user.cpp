@@ -126,6 +126,8 @@ void checkLibraryBoundary() {
   release(line);
   release(realpath(".", nullptr));
   fclose(file);
+  void *libc = dlopen("libc.so.6", RTLD_NOW);
+  reinterpret_cast<void (*)(void *)>(dlsym(libc, "free"))(strdup(text));
 }
 
 } // namespace
