@@ -149,7 +149,7 @@ private:
     const LoopInfo loops{DominatorTree(copy)};
     unsigned number = 0;
     for (Loop *loop : loops.getLoopsInPreorder())
-      addStringMetadataToLoop(loop, TrialNumber.data(), number++);
+      addStringMetadataToLoop(loop, TrialNumber.str().c_str(), number++);
     Type *word = Type::getInt32Ty(copy.getContext());
     for (Instruction &each : instructions(copy))
       if (isa<FCmpInst>(each))

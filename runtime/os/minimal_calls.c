@@ -236,8 +236,8 @@ long minimal_call(const struct minimal_mode *mode, long number, long a, long b, 
   case SYS_ftruncate64: /* Nothing is cut, since readers ignore what follows the recorded end. */
     return grow(a, ARCH_JOIN_WIDE(b, c));
   case SYS_fallocate:
-    return grow(a,
-                ARCH_JOIN_WIDE(c, d) + (sizeof d == sizeof(uint64_t) ? d : ARCH_JOIN_WIDE(e, f)));
+    return grow(a, ARCH_JOIN_WIDE(c, d) +
+                       (sizeof d == sizeof(uint64_t) ? (uint64_t)d : ARCH_JOIN_WIDE(e, f)));
   case SYS_fcntl64:
     if (b == F_SETLK)
       return set_lock(mode->file_lock, pointer_to(c));

@@ -81,7 +81,8 @@ static void write_trace_seed(void) {
       {INSTR_TRACE_IDENT, INSTR_RUN_VERSION, 77, INSTR_RUN_ENDED, 0, 0},
       {0, 0},
       {300, 100},
-      "file=*"};
+      "file=*",
+      0};
   fb_buffer file = {0};
   fb_buffer packed = packed_events();
   fb_put_bytes(&file, &header, FUZZED_HEADER_SIZE);

@@ -31,7 +31,7 @@ template <class T> static T *escaped(T *pointer) {
 __attribute__((noinline)) static void fill(int count) {
   std::vector<int> numbers;
   for (int i = 0; i < count; i++)
-    numbers.push_back(i);
+    numbers.push_back(i); // NOLINT(performance-inefficient-vector-operation)
   throw *escaped(numbers.data());
 }
 
