@@ -1,5 +1,7 @@
 #include "analysis/records.h"
 
+#include "support/messages.h"
+
 #include "support/count.h"
 #include "support/memory.h"
 
@@ -67,4 +69,19 @@ uint64_t block_executions(const fb_function *function) {
   for (uint32_t i = 0; i < blocks->record_count; i++)
     total = fb_add_counts(total, blocks->records[i].counts[0]);
   return total;
+}
+
+bool list_functions_with_lines(fb_profile *profile, const fb_function *const **functions,
+                               size_t *count) {
+  fb_error error;
+  const char *problem =
+      fb_profile_functions(profile, functions, count, &error) == FB_OK ? NULL : error.message;
+  for (size_t i = 0; !problem && i < *count; i++)
+    if (fb_function_identity((*functions)[i])->flags & FB_FUNCTION_LEAN)
+      problem =
+          "the feedback was merged with --lean, so it has no source lines; use the files that "
+          "it was made from";
+  if (problem)
+    fail(problem);
+  return !problem;
 }

@@ -27,4 +27,8 @@ size_t count_tables(const fb_function *function, uint32_t kind);
 
 uint64_t block_executions(const fb_function *function);
 
+/* As fb_profile_functions, for views that need source lines. On failure, prints why. */
+bool list_functions_with_lines(fb_profile *profile, const fb_function *const **functions,
+                               size_t *count);
+
 #endif

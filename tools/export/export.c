@@ -1,4 +1,5 @@
 #include "export/export.h"
+#include "analysis/records.h"
 
 #include "support/command.h"
 #include "support/memory.h"
@@ -57,17 +58,8 @@ static bool write_format(FILE *out, fb_profile *profile, const void *context) {
   const export_format *format = context;
   size_t count = 0;
   const fb_function *const *functions = NULL;
-  fb_error error;
-  if (fb_profile_functions(profile, &functions, &count, &error) != FB_OK) {
-    fail(error.message);
+  if (!list_functions_with_lines(profile, &functions, &count))
     return false;
-  }
-  for (size_t i = 0; i < count; i++)
-    if (fb_function_identity(functions[i])->flags & FB_FUNCTION_LEAN) {
-      fail("the feedback was merged with --lean, so it has no source lines; export the files that "
-           "it was made from");
-      return false;
-    }
   return format->write(out, profile, functions, count);
 }
 

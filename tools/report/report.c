@@ -1,4 +1,5 @@
 #include "analysis/inclusive_costs.h"
+#include "analysis/records.h"
 #include "report/decisions.h"
 #include "report/extras.h"
 #include "report/files.h"
@@ -65,11 +66,8 @@ static bool read_build_and_times(report_subject *subject) {
 static bool write_page(FILE *out, fb_profile *profile, const void *options) {
   const fb_function *const *functions = NULL;
   size_t count = 0;
-  fb_error error;
-  if (fb_profile_functions(profile, &functions, &count, &error) != FB_OK) {
-    fail(error.message);
+  if (!list_functions_with_lines(profile, &functions, &count))
     return false;
-  }
   report_subject subject = {
       .profile = profile, .graph = build_call_graph(profile, functions, count), .options = options};
   bool is_read = read_build_and_times(&subject);
