@@ -20,6 +20,8 @@ enum { FIRST_BLOCKS = 3, SHARE_OF_MEMORY = 10 };
 /* Giving memory back takes time in proportion to the arena. So glibc's blocks must first have grown
  * by a share of that, and some time must have passed. */
 enum { LEAST_GROWTH = 4 << 20, SHARE_OF_ARENA = 16, LEAST_INTERVAL_MS = 50 };
+/* A block is not resized to give back less than this fraction of it. */
+enum { SLACK = 64 };
 
 extern const char huge_blocks[] __asm__(INSTR_HUGE_BLOCKS) __attribute__((weak));
 
@@ -98,6 +100,9 @@ void *next_calloc(size_t count, size_t each) {
 
 void *next_realloc(void *block, size_t size) {
   size_t old_size = size_of(block);
+  /* An array that grows by one element at a time mostly has the room already. */
+  if (old_size && size <= old_size && size >= old_size - old_size / SLACK)
+    return block;
   void *resized = next_allocator()->realloc(block, size);
   return resized || !size ? note_change(old_size, resized, true) : NULL;
 }
