@@ -148,6 +148,7 @@ link_line read_link_line(char **argv) {
     line.has_version_script |= is_among(option, "-version-script=*");
     line.has_cxx_library |=
         is_among(word, "-lstdc++ -lc++ --library=*c++ */libstdc++.* */libc++.*");
+    line.keeps_relocations |= is_among(option, "-emit-relocs -q");
     line.has_run_path |= is_among(option, "-rpath -rpath=* -R*");
     line.lists_dependencies |= is_among(option, "-dependency-file=*");
   }

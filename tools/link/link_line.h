@@ -20,6 +20,7 @@ typedef struct {
   const char *loader;   /* The dynamic linker that the output will name, or NULL. */
   bool is_program;      /* The output is no shared library. */
   bool has_version_script;
+  bool keeps_relocations;
   bool has_cxx_library;
   bool has_lto_options;
   bool has_own_order;      /* It says in which order the functions go. */

@@ -81,6 +81,7 @@ static void show_stream(const link_job *job, const char *name, FILE *to, size_t 
     fputs(text, to);
   if (file)
     fclose(file);
+  fflush(to);
   free(text);
 }
 
@@ -160,6 +161,10 @@ static word_list start_lto_command(const link_job *job, bool is_full) {
   else
     add_gold_plugin(job, &words, is_full);
   add_joined(&words, "-plugin-opt=O", job->found.optimisation_level > 2 ? "3" : "2");
+  /* Only a large program's hot code overflows the caches, and gains by losing its cold blocks. But
+   * BOLT, for which a build keeps relocations, breaks functions that are already split. */
+  if (!is_full && !line->keeps_relocations)
+    add_word(&words, "-plugin-opt=-enable-split-machine-functions");
   if (line->remarks)
     add_word(&words, "-plugin-opt=-pass-remarks=instr");
   return words;
