@@ -7,7 +7,7 @@
 
 /* Each returns false if reading failed. */
 bool write_chrome_trace(FILE *out, fb_trace *trace);
-bool write_perfetto_trace(FILE *out, fb_trace *trace);
+bool write_perfetto_trace(FILE *out, fb_trace *trace, size_t most_calls);
 bool write_folded_calls(FILE *out, fb_trace *trace);
 bool write_folded_time(FILE *out, fb_trace *trace);
 

@@ -3,13 +3,14 @@
  * needs only the time since the last one and a name's number. */
 #include "support/bytes.h"
 #include "support/checksum.h"
-#include "support/memory.h"
+#include "support/dynamic_array.h"
 #include "support/messages.h"
 #include "support/set.h"
 #include "support/text.h"
-#include "trace/call_walk.h"
 #include "trace/export.h"
+#include "trace/longest_calls.h"
 
+#include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
 #include <zlib.h>
@@ -56,9 +57,6 @@ enum { VARINT = 0, LENGTH_DELIMITED = 2 };
 
 /* A packet of compressed packets must stay under 512 KB. */
 enum { BATCH_SIZE = 256 << 10 };
-
-/* A viewer keeps every call in memory, and a browser gives it only a few gigabytes. */
-enum { MANY_CALLS = 10000000 };
 
 typedef struct {
   FILE *out;
@@ -126,11 +124,11 @@ static void forget_names(perfetto_writer *writer) {
   fb_set_free(&writer->names);
 }
 
-static void start_thread(perfetto_writer *writer, const fb_event *first) {
+static void start_thread(perfetto_writer *writer, const whole_call *first) {
   writer->sequence++;
   writer->process = first->process;
   writer->thread = first->thread;
-  writer->time = first->nanoseconds;
+  writer->time = first->begin.time;
   forget_names(writer);
 
   put_field(&writer->packet, PACKET_SEQUENCE_FLAGS, STATE_CLEARED);
@@ -171,37 +169,53 @@ static uint64_t intern_name(perfetto_writer *writer, const char *function) {
   return *number;
 }
 
-static void put_event(perfetto_writer *writer, const fb_event *event) {
-  if (!writer->sequence || event->process != writer->process || event->thread != writer->thread)
-    start_thread(writer, event);
-  uint64_t step = event->nanoseconds > writer->time ? event->nanoseconds - writer->time : 0;
+/* `function` is NULL for a return. */
+static void put_event(perfetto_writer *writer, uint64_t time, const char *function) {
+  uint64_t step = time > writer->time ? time - writer->time : 0;
   writer->time += step;
   put_field(&writer->packet, PACKET_TIMESTAMP, step);
   put_field(&writer->packet, PACKET_SEQUENCE_FLAGS, NEEDS_STATE);
-  if (event->kind == FB_EVENT_CALL)
-    put_field(&writer->inner, EVENT_NAME_IID, intern_name(writer, event->position->function));
-  put_field(&writer->inner, EVENT_TYPE, event->kind == FB_EVENT_CALL ? SLICE_BEGIN : SLICE_END);
+  if (function)
+    put_field(&writer->inner, EVENT_NAME_IID, intern_name(writer, function));
+  put_field(&writer->inner, EVENT_TYPE, function ? SLICE_BEGIN : SLICE_END);
   put_message(&writer->packet, PACKET_TRACK_EVENT, &writer->inner);
   end_packet(writer);
 }
 
-bool write_perfetto_trace(FILE *out, fb_trace *trace) {
-  call_walk walk = {.trace = trace};
-  perfetto_writer writer = {.out = out};
-  uint64_t calls = 0;
-  for (const fb_event *event; !ferror(out) && (event = next_call_event(&walk));) {
-    put_event(&writer, event);
-    calls += event->kind == FB_EVENT_CALL;
+static void put_calls(perfetto_writer *writer, const call_list *list) {
+  call_moment *returns = NULL; /* Those of the open calls. */
+  size_t depth = 0;
+  for (size_t i = 0; i < list->count && !ferror(writer->out); i++) {
+    const whole_call *call = &list->calls[i];
+    if (!i || call->process != writer->process || call->thread != writer->thread)
+      start_thread(writer, call);
+    put_event(writer, call->begin.time, call->function);
+    APPENDED(returns, depth) = call->end;
+    uint64_t next = i + 1 < list->count ? call[1].begin.order : UINT64_MAX;
+    while (depth && returns[depth - 1].order < next)
+      put_event(writer, returns[--depth].time, NULL);
   }
-  if (writer.batch.size)
-    write_batch(&writer);
-  if (calls > MANY_CALLS)
-    print_warning(
-        "a viewer may lack the memory for so many calls; --function and --file keep fewer");
+  free(returns);
+  if (writer->batch.size)
+    write_batch(writer);
+}
+
+bool write_perfetto_trace(FILE *out, fb_trace *trace, size_t most_calls) {
+  call_list list = longest_calls(trace, most_calls);
+  perfetto_writer writer = {.out = out};
+  put_calls(&writer, &list);
+  if (list.dropped) {
+    char *message = formatted("kept the %zu longest of %" PRIu64
+                              " calls, so that a viewer can open them; --max-calls keeps more",
+                              list.count, list.count + list.dropped);
+    print_warning(message);
+    free(message);
+  }
+  free(list.calls);
   forget_names(&writer);
   fb_buffer_free(&writer.batch);
   fb_buffer_free(&writer.packet);
   fb_buffer_free(&writer.inner);
   fb_buffer_free(&writer.innermost);
-  return !walk.failed;
+  return !list.failed;
 }

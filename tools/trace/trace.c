@@ -93,13 +93,34 @@ static bool write_json_lines(FILE *out, fb_trace *trace) {
 
 typedef bool trace_writer(FILE *out, fb_trace *trace);
 
+/* A viewer keeps every call in memory, and a browser gives it only a few gigabytes. */
+enum { DEFAULT_MOST_CALLS = 2000000 };
+
+typedef struct {
+  trace_writer *writer; /* NULL for Perfetto's format. */
+  uint64_t most_calls;
+  const char *output;
+  char **terms;
+  size_t term_count;
+  bool all_builds;
+} request;
+
+static bool write_trace(FILE *out, fb_trace *trace, const request *wanted) {
+  if (wanted->writer)
+    return wanted->writer(out, trace);
+  return write_perfetto_trace(out, trace,
+                              wanted->most_calls ? wanted->most_calls : DEFAULT_MOST_CALLS);
+}
+
 static trace_writer *find_writer(const char *name) {
   static const struct {
     const char *name;
     trace_writer *write;
-  } formats[] = {{"text", write_text_lines},         {"json", write_json_lines},
-                 {"perfetto", write_perfetto_trace}, {"chrome", write_chrome_trace},
-                 {"folded", write_folded_calls},     {"folded-time", write_folded_time}};
+  } formats[] = {{"text", write_text_lines},
+                 {"json", write_json_lines},
+                 {"chrome", write_chrome_trace},
+                 {"folded", write_folded_calls},
+                 {"folded-time", write_folded_time}};
   for (size_t i = 0; i < sizeof formats / sizeof *formats; i++)
     if (strcmp(formats[i].name, name) == 0)
       return formats[i].write;
@@ -124,7 +145,7 @@ static bool is_result_of_a_run(const char *path) {
 
 /* The output can be far larger than memory, so it is written to a temporary file beside `path`,
  * which is renamed once it is complete. */
-static int write_file(const char *path, fb_trace *trace, trace_writer *writer) {
+static int write_file(const char *path, fb_trace *trace, const request *wanted) {
   struct stat target;
   bool exists = lstat(path, &target) == 0;
   bool in_place = exists && !S_ISREG(target.st_mode);
@@ -134,7 +155,7 @@ static int write_file(const char *path, fb_trace *trace, trace_writer *writer) {
   int file =
       open(draft, O_WRONLY | O_CREAT | O_CLOEXEC | (in_place ? O_TRUNC : O_EXCL), FB_FILE_MODE);
   FILE *out = file < 0 ? NULL : checked(fdopen(file, "w"));
-  int status = out && writer(out, trace) ? EXIT_SUCCESS : EXIT_FAILURE;
+  int status = out && write_trace(out, trace, wanted) ? EXIT_SUCCESS : EXIT_FAILURE;
   bool written = out && !ferror(out);
   if (out && fclose(out) != 0)
     written = false;
@@ -145,14 +166,6 @@ static int write_file(const char *path, fb_trace *trace, trace_writer *writer) {
   free(draft);
   return status;
 }
-
-typedef struct {
-  trace_writer *writer;
-  const char *output;
-  char **terms;
-  size_t term_count;
-  bool all_builds;
-} request;
 
 /* A pattern that was read from a file may have several lines, and each is a term of its own. */
 static void add_terms(request *wanted, const char *key, char *patterns) {
@@ -169,9 +182,9 @@ static int show(const request *wanted, char **paths, int count) {
   fb_error error;
   if (fb_trace_open((const char *const *)paths, (size_t)count, &options, &trace, &error))
     return fail(error.message);
-  int status = strcmp(wanted->output, "-") != 0 ? write_file(wanted->output, trace, wanted->writer)
-               : wanted->writer(stdout, trace)  ? EXIT_SUCCESS
-                                                : EXIT_FAILURE;
+  int status = strcmp(wanted->output, "-") != 0     ? write_file(wanted->output, trace, wanted)
+               : write_trace(stdout, trace, wanted) ? EXIT_SUCCESS
+                                                    : EXIT_FAILURE;
   fb_trace_close(trace);
   return status;
 }
@@ -183,6 +196,7 @@ static int parse_and_show(int argc, char **argv, request *wanted) {
                                           {"function", required_argument, NULL, 's'},
                                           {"file", required_argument, NULL, 's'},
                                           {"image", required_argument, NULL, 's'},
+                                          {"max-calls", required_argument, NULL, 'm'},
                                           {"all-builds", no_argument, NULL, 'a'},
                                           {"help", no_argument, NULL, 'h'},
                                           {0}};
@@ -195,15 +209,18 @@ static int parse_and_show(int argc, char **argv, request *wanted) {
       add_terms(wanted, options[index].name, optarg);
     else if (code == 'a')
       wanted->all_builds = true;
-    else
+    else if (code != 'm')
       return code == 'h' ? show_help(&trace_command) : option_error(&trace_command, code, argv);
-    if (!wanted->writer)
+    else if (!parse_decimal(optarg, '\0', &wanted->most_calls) || !wanted->most_calls)
+      return usage_error(&trace_command, "--max-calls takes a positive number, not", optarg);
+    if (code == 't' && !wanted->writer && strcmp(optarg, "perfetto") != 0)
       return usage_error(&trace_command, "unknown format", optarg);
   }
   if (!*wanted->output)
     return usage_error(&trace_command, "the output file's name is empty", NULL);
-  if (wanted->writer == write_perfetto_trace && strcmp(wanted->output, "-") == 0 &&
-      isatty(STDOUT_FILENO))
+  if (wanted->writer && wanted->most_calls)
+    return usage_error(&trace_command, "--max-calls is only for --to=perfetto", NULL);
+  if (!wanted->writer && strcmp(wanted->output, "-") == 0 && isatty(STDOUT_FILENO))
     return usage_error(&trace_command, "this format is binary; name a file with -o", NULL);
   if (optind == argc)
     return usage_error(&trace_command, "no trace file or folder given", NULL);
@@ -227,7 +244,8 @@ static const command trace_command = {
             "one thread after another.\n\n"
             "  --json              Print a JSON object a line\n"
             "  --to=perfetto       Export the calls in Perfetto's compact format\n"
-            "  --to=chrome         Export them as JSON for chrome://tracing\n"
+            "  --max-calls N       Keep the N longest calls there; by default 2000000\n"
+            "  --to=chrome         Export the calls as JSON for chrome://tracing\n"
             "  --to=folded         Export them as stacks for a flame graph, weighted by calls\n"
             "  --to=folded-time    The same, weighted by nanoseconds\n"
             "  -o, --output FILE   The file to write; by default, standard output\n"

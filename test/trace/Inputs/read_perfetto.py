@@ -1,4 +1,7 @@
-"""Decodes a Perfetto trace, and checks that it has the events of a Chrome trace."""
+"""Decodes a Perfetto trace, and checks that it has the events of a Chrome trace.
+
+A third argument says how many of the longest calls it must have, if not all.
+"""
 
 import json
 import sys
@@ -60,8 +63,17 @@ def events(trace: bytes) -> Iterator[tuple[str, int, int, int, str | None]]:
                 yield " BE"[event[9]], *thread, time, names[event[10]] if 10 in event else None
 
 
-perfetto, chrome = (Path(path).read_bytes() for path in sys.argv[1:])
+perfetto, chrome = (Path(path).read_bytes() for path in sys.argv[1:3])
 expected = [(event["ph"], event["pid"], event["tid"], event["ts"] * 1000, event.get("name"))
             for event in json.loads(chrome, parse_float=Decimal)["traceEvents"]]
-assert len(expected) > 40000 and list(events(perfetto)) == expected
+begins, calls = [], []
+for index, (phase, _, _, moment, _) in enumerate(expected):
+    if phase == "B":
+        begins.append(index)
+    else:
+        begin = begins.pop()
+        calls.append((expected[begin][3] - moment, begin, index))
+longest = sorted(calls)[:int(sys.argv[3]) if sys.argv[3:] else None]
+kept = sorted(index for call in longest for index in call[1:])
+assert len(expected) > 40000 and list(events(perfetto)) == [expected[index] for index in kept]
 assert len(perfetto) * 20 < len(chrome)
