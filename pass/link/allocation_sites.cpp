@@ -20,6 +20,7 @@ namespace {
 
 // A few stores clear a block of this size sooner than a call of memset does.
 constexpr uint64_t LargestClearedInline = 256;
+constexpr uint64_t LargestSmall = INSTR_LARGEST_SMALL;
 constexpr uint64_t FewestAllocations = 100;
 
 struct AllocationSite {
@@ -37,7 +38,7 @@ std::optional<AllocationSite> asSmallAllocation(Instruction &instruction,
     return std::nullopt;
   const std::optional<APInt> size = getAllocSize(call, &library);
   const bool clears = function == LibFunc_calloc;
-  if (!size || size->isZero() || size->ugt(clears ? LargestClearedInline : INSTR_LARGEST_SMALL) ||
+  if (!size || size->isZero() || size->ugt(clears ? LargestClearedInline : LargestSmall) ||
       (clears && !isa<CallInst>(call)))
     return std::nullopt;
   return AllocationSite{call, function, size->getZExtValue()};

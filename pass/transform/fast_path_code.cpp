@@ -61,9 +61,10 @@ std::unique_ptr<Module> readFastPaths(Module &module, ArrayRef<std::string> root
 
 } // namespace
 
-FastPathCode::FastPathCode(Module &module, ArrayRef<const FastPath *> wanted) : module(module) {
+FastPathCode::FastPathCode(Module &module, ArrayRef<const LibraryFastPath *> wanted)
+    : module(module) {
   SmallVector<std::string> roots{linkedName("start"), linkedName("enabled")};
-  for (const FastPath *path : wanted)
+  for (const LibraryFastPath *path : wanted)
     roots.push_back(linkedName("fast_" + path->name));
   Linker::linkModules(module, readFastPaths(module, roots));
   for (const std::string &name : roots)
@@ -85,7 +86,7 @@ FastPathCode::FastPathCode(Module &module, ArrayRef<const FastPath *> wanted) : 
   }
 }
 
-Function &FastPathCode::functionOf(const FastPath &path) const {
+Function &FastPathCode::functionOf(const LibraryFastPath &path) const {
   return *module.getFunction(linkedName("fast_" + path.name));
 }
 

@@ -12,9 +12,9 @@ namespace instr {
 
 class FastPathCode {
 public:
-  FastPathCode(llvm::Module &module, llvm::ArrayRef<const FastPath *> wanted);
+  FastPathCode(llvm::Module &module, llvm::ArrayRef<const LibraryFastPath *> wanted);
 
-  llvm::Function &functionOf(const FastPath &path) const;
+  llvm::Function &functionOf(const LibraryFastPath &path) const;
 
   // The byte that says at run time whether the fast paths may be used.
   llvm::GlobalVariable &enabled() const;

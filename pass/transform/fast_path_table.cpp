@@ -9,7 +9,7 @@ namespace {
 
 #define STD_STRING "St7__cxx1112basic_stringIcSt11char_traitsIcESaIcEE"
 
-constexpr FastPath FastPaths[] = {
+constexpr LibraryFastPath FastPaths[] = {
     {"__errno_location", "errno_location", 4},
     {"__ctype_b_loc", "ctype_b_loc", 4},
     {"__ctype_tolower_loc", "ctype_tolower_loc", 4},
@@ -30,10 +30,10 @@ constexpr FastPath FastPaths[] = {
 
     {"memcpy", "memmove", 2},
     {"memmove", "memmove", 2},
-    {"strcmp", "strcmp", 2, FastPath::SignOnly},
-    {"strncmp", "strncmp", 2, FastPath::SignOnly},
-    {"memcmp", "memcmp", 2, FastPath::SignOnly},
-    {"bcmp", "memcmp", 2, FastPath::SignOnly},
+    {"strcmp", "strcmp", 2, LibraryFastPath::SignOnly},
+    {"strncmp", "strncmp", 2, LibraryFastPath::SignOnly},
+    {"memcmp", "memcmp", 2, LibraryFastPath::SignOnly},
+    {"bcmp", "memcmp", 2, LibraryFastPath::SignOnly},
 
     {"getc", "getc", 8},
     {"fgetc", "getc", 8},
@@ -73,12 +73,12 @@ constexpr FastPath FastPaths[] = {
     {"pthread_rwlock_unlock", "rwlock_unlock", 16},
 
     {"__dynamic_cast", "dynamic_cast", 64},
-    {"_ZNK" STD_STRING "7compareERKS4_", "string_compare", 16, FastPath::SignOnly},
-    {"_ZNK" STD_STRING "7compareEPKc", "string_compare_text", 16, FastPath::SignOnly},
-    {"_ZNK" STD_STRING "7compareEmmRKS4_", "string_compare_part", 16, FastPath::SignOnly},
-    {"_ZNK" STD_STRING "7compareEmmPKc", "string_compare_part_text", 16, FastPath::SignOnly},
+    {"_ZNK" STD_STRING "7compareERKS4_", "string_compare", 16, LibraryFastPath::SignOnly},
+    {"_ZNK" STD_STRING "7compareEPKc", "string_compare_text", 16, LibraryFastPath::SignOnly},
+    {"_ZNK" STD_STRING "7compareEmmRKS4_", "string_compare_part", 16, LibraryFastPath::SignOnly},
+    {"_ZNK" STD_STRING "7compareEmmPKc", "string_compare_part_text", 16, LibraryFastPath::SignOnly},
     {"_ZNK" STD_STRING "17find_first_not_ofEPKcmm", "string_find_first_not_of", 16,
-     FastPath::ConstantText},
+     LibraryFastPath::ConstantText},
     {"_ZN" STD_STRING "9_M_appendEPKcm", "string_append", 8},
     {"_ZN" STD_STRING "9_M_assignERKS4_", "string_assign", 8},
     {"_ZN" STD_STRING "10_M_replaceEmmPKcm", "string_replace", 8},
@@ -95,8 +95,9 @@ constexpr FastPath FastPaths[] = {
 
 } // namespace
 
-const FastPath *fastPathOf(StringRef symbol) {
-  const auto *found = find_if(FastPaths, [&](const FastPath &row) { return row.symbol == symbol; });
+const LibraryFastPath *fastPathOf(StringRef symbol) {
+  const auto *found =
+      find_if(FastPaths, [&](const LibraryFastPath &row) { return row.symbol == symbol; });
   return found == std::end(FastPaths) ? nullptr : found;
 }
 

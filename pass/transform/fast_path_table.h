@@ -6,7 +6,7 @@
 
 namespace instr {
 
-struct FastPath {
+struct LibraryFastPath {
   enum Condition : uint8_t {
     Always,
     SignOnly,     // It gives only the sign of the library's result.
@@ -22,7 +22,7 @@ struct FastPath {
 };
 
 // Returns null if the function has none.
-const FastPath *fastPathOf(llvm::StringRef symbol);
+const LibraryFastPath *fastPathOf(llvm::StringRef symbol);
 
 } // namespace instr
 #endif

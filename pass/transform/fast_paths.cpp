@@ -32,7 +32,7 @@ constexpr size_t LongestConstantText = 4;
 
 struct LibraryCall {
   CallBase *call;
-  const FastPath *path;
+  const LibraryFastPath *path;
   uint64_t count;
   bool isHot;
 };
@@ -70,17 +70,17 @@ bool isProgramsOwn(const Module &module, StringRef symbol) {
                    (value->isDSOLocal() && module.getPICLevel() != PICLevel::NotPIC));
 }
 
-bool meetsCondition(const CallBase &call, const FastPath &path) {
+bool meetsCondition(const CallBase &call, const LibraryFastPath &path) {
   StringRef text;
   switch (path.condition) {
-  case FastPath::SignOnly:
+  case LibraryFastPath::SignOnly:
     // LLVM expands a comparison of constant size by itself.
     return usesOnlySign(call) && !(is_contained({"memcmp", "bcmp"}, path.symbol) &&
                                    call.arg_size() == 3 && isa<Constant>(call.getArgOperand(2)));
-  case FastPath::ConstantText:
+  case LibraryFastPath::ConstantText:
     return call.arg_size() > 1 && call.getArgOperand(1)->getType()->isPointerTy() &&
            getConstantStringInfo(call.getArgOperand(1), text) && text.size() <= LongestConstantText;
-  case FastPath::Always:
+  case LibraryFastPath::Always:
     break;
   }
   return true;
@@ -90,7 +90,7 @@ void findLibraryCalls(Function &function, FunctionAnalysisManager &analyses, uin
                       SmallVectorImpl<LibraryCall> &found) {
   for (Instruction &instruction : instructions(function)) {
     auto *call = dyn_cast<CallBase>(&instruction);
-    const FastPath *path = call ? fastPathOf(symbolOf(*call)) : nullptr;
+    const LibraryFastPath *path = call ? fastPathOf(symbolOf(*call)) : nullptr;
     if (!path || function.hasFnAttribute(("no-builtin-" + path->symbol).str()) ||
         isProgramsOwn(*function.getParent(), path->symbol) || !meetsCondition(*call, *path))
       continue;
@@ -98,7 +98,7 @@ void findLibraryCalls(Function &function, FunctionAnalysisManager &analyses, uin
     const uint64_t count = counts.getBlockProfileCount(call->getParent()).value_or(0);
     const bool isHot = count >= std::max(hotCount / path->saving, FewestLibraryCalls);
     // Another input may make any loop hot, and a fast path that is shared costs a call few bytes.
-    if (isHot || (path->saving >= FastPath::SharedSaving &&
+    if (isHot || (path->saving >= LibraryFastPath::SharedSaving &&
                   analyses.getResult<LoopAnalysis>(function).getLoopFor(call->getParent())))
       found.push_back({call, path, count, isHot});
   }
@@ -193,7 +193,7 @@ void addFastPaths(Module &module, ModuleAnalysisManager &analyses) {
     if (isForSpeed(function) && takePending(function, Transform::Library) &&
         suitsFastPaths(function))
       findLibraryCalls(function, ofFunctions, hotCount, calls);
-  SetVector<const FastPath *> paths;
+  SetVector<const LibraryFastPath *> paths;
   for (const LibraryCall &each : calls)
     if (each.isHot)
       paths.insert(each.path);
