@@ -81,8 +81,10 @@ void makeEmpty(Module &module, ModuleAnalysisManager &analyses) {
   StripDebugInfo(module);
   module.setModuleInlineAsm("");
   module.dropAllReferences();
-  for (GlobalValue *value :
-       SmallVector<GlobalValue *>(make_pointer_range(module.global_values()))) {
+  SmallVector<GlobalValue *> values;
+  for (GlobalValue &value : module.global_values())
+    values.push_back(&value);
+  for (GlobalValue *value : values) {
     value->replaceAllUsesWith(PoisonValue::get(value->getType()));
     value->eraseFromParent();
   }
