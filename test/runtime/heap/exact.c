@@ -7,11 +7,10 @@
 // RUN: %{cc} -fno-builtin -ffunction-sections -Wl,--gc-sections %s -o %t %{shared} && %{runs}
 //
 // Without call frame information, a context has only its first frame.
-// DEFINE: %{short} = -fno-builtin %s -o %t.short %{shared} && env INSTR_FEEDBACK=%t.short.fb %t.short
-// RUN: %{cc} -fno-asynchronous-unwind-tables %{short}
-// RUN: %{cc} -fsjlj-exceptions %{short}
-// RUN: %{heap} %t.short.fb | FileCheck %s --check-prefix=SHORT
-// SHORT: {{^}}malloc checked:[[#]] | blocks=60 bytes=2960
+// RUN: for flag in -fno-asynchronous-unwind-tables -fsjlj-exceptions; do \
+// RUN:   %{cc} $flag -fno-builtin %s -o %t.short %{shared} && env INSTR_FEEDBACK=%t$flag %t.short && \
+// RUN:   %{heap} %t$flag | FileCheck %s --check-prefix=SHORT || exit 1; done
+// SHORT: {{^}}malloc checked:[[#]] | blocks=30 bytes=1480
 //
 // Merging keeps it all. Weights multiply everything but the peaks, and the order does not matter.
 // RUN: %instr merge -o %t.one %t.fb && %{heap} %t.one | FileCheck %s
