@@ -7,6 +7,8 @@ list(FILTER sources EXCLUDE REGEX "/(interpose|tls_pool)\\.c$")
 set_directory_properties(PROPERTIES LINK_OPTIONS "")
 if(INSTR_SANITIZE)
   add_compile_options(-fno-sanitize=all -fsanitize=undefined -fsanitize-undefined-trap-on-error)
+  # core/interpose.c defines libc's functions with machine words for their parameters.
+  add_compile_options($<$<C_COMPILER_ID:Clang>:-fno-sanitize=function>)
 endif()
 
 # It runs before there is a stack canary, and the program may have its own memcpy.
