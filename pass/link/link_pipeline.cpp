@@ -1,6 +1,7 @@
 #include "link/link_pipeline.h"
 
 #include "link/allocation_sites.h"
+#include "support/remark_hotness.h"
 #include "support/run_once_pass.h"
 #include "transform/after_inlining.h"
 
@@ -34,6 +35,7 @@ void addWholeProgramPasses(PassBuilder &builder, ModulePassManager &passes,
 } // namespace
 
 void addLinkPasses(PassBuilder &builder) {
+  spareLoopPassesHotness(builder);
   builder.registerPipelineParsingCallback([&builder](StringRef name, ModulePassManager &passes,
                                                      ArrayRef<PassBuilder::PipelineElement>) {
     if (name == "instr-allocation-sites") {

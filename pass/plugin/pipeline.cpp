@@ -12,6 +12,7 @@
 #include "lower/probe_calls.h"
 #include "plugin/trace_pipeline.h"
 #include "sites/numbered.h"
+#include "support/remark_hotness.h"
 #include "support/warning.h"
 #include "transform/after_inlining.h"
 #include "transform/before_inlining.h"
@@ -250,6 +251,7 @@ void Pipeline::addTo(PassBuilder &builder) const {
   });
   builder.registerPipelineStartEPCallback(
       [first](ModulePassManager &passes, auto...) { passes.addPass(RunOncePass(first)); });
+  spareLoopPassesHotness(builder);
   builder.registerPipelineStartEPCallback(adding({"instr-probes", "instr-annotate"}));
   builder.registerOptimizerEarlyEPCallback(
       adding({"instr-late-annotate", "instr-late-probes", "instr-lower", "instr-prepare"}));
