@@ -1,5 +1,6 @@
 #include "driver/cc_choices.h"
 
+#include "driver/cc_lto.h"
 #include "driver/choices_file.h"
 #include "support/tuning_files.h"
 
@@ -23,22 +24,17 @@ bool find_choices(const char *list, const compiler_arguments *line, bool may_be_
   return true;
 }
 
-static void add_for_link_step(word_list *list, const char *option, const char *value) {
-  add_word(list, "-Xlinker");
-  add_joined(list, option, value);
-}
-
 static void add_options(word_list *list, const choice *made, bool has_link_step) {
   if (made->clang_option)
     add_word(list, made->clang_option);
   if (made->is_transformation)
     add_joined(list, "-fplugin-arg-instr-disable=", made->name);
   if (made->link_option && has_link_step)
-    add_for_link_step(list, made->link_option, "");
+    add_for_linker(list, made->link_option, "", "");
   for (size_t i = 0; i < MOST_LLVM_OPTIONS && made->llvm_options[i]; i++) {
     ADD_WORDS(list, "-mllvm", made->llvm_options[i]);
     if (has_link_step)
-      add_for_link_step(list, "--instr-llvm=", made->llvm_options[i]);
+      add_for_linker(list, "--instr-llvm=", made->llvm_options[i], "");
   }
 }
 

@@ -43,8 +43,7 @@ lto_plan plan_lto(const compiler_arguments *line, link_options options) {
   return plan;
 }
 
-static void add_for_linker(word_list *list, const char *option, const char *value,
-                           const char *more) {
+void add_for_linker(word_list *list, const char *option, const char *value, const char *more) {
   char *word = concat(option, value, more, NULL);
   ADD_WORDS(list, "-Xlinker", word);
   free(word);

@@ -35,6 +35,9 @@ lto_plan plan_lto(const compiler_arguments *line, link_options options);
 void add_lto_options(word_list *list, const lto_plan *plan, const toolchain *tools,
                      const compiler_arguments *line);
 
+/* Has Clang give the linker one word, which is the three parts joined. */
+void add_for_linker(word_list *list, const char *option, const char *value, const char *more);
+
 /* Follows a run of Clang that ended with *status, which it may turn into a failure. Returns whether
  * Clang must run again, with the plan as it now is. */
 bool finish_lto(lto_plan *plan, const compiler_arguments *line, int *status);

@@ -3,6 +3,7 @@
 #include "support/file.h"
 #include "support/messages.h"
 #include "support/text.h"
+#include "support/text_file.h"
 
 #include <libiberty/libiberty.h>
 #include <stdlib.h>
@@ -14,23 +15,17 @@ static const char heading[] =
     "# The choices of 'instr pgo --tune', which builds with the feedback beside this file repeat.\n"
     "# Each is a line NAME = VALUE. Delete a line, or the file, to go back to the default.\n";
 
-static bool check(const char *path, fb_problem problem) {
-  fb_error error;
-  return fb_report(&error, path, problem) == FB_OK || !fail(error.message);
-}
-
 /* The caller frees the text. On failure, returns NULL. */
 static char *read_text(const char *path) {
-  int file = -1;
-  if (!check(path, fb_file_open(path, &file)))
-    return NULL;
-  uint64_t size = 0;
-  char *text = check(path, fb_file_size(file, &size)) ? xcalloc(size + 1, 1) : NULL;
-  bool is_read = text && check(path, fb_file_read(file, 0, text, size)) &&
-                 (strlen(text) == size || fail_because(path, "not plain text; save it as UTF-8"));
-  close(file);
-  if (is_read)
+  size_t size = 0;
+  fb_error error;
+  char *text = read_text_file(path, &size, &error);
+  if (text && strlen(text) == size)
     return text;
+  if (text)
+    fail_because(path, "not plain text; save it as UTF-8");
+  else
+    fail(error.message);
   free(text);
   return NULL;
 }
@@ -102,7 +97,10 @@ bool update_choice_file(const char *path, choice_set old, choice_set set) {
     if (has_choice(set & changed, i))
       text = reconcat(text, text, choice_at(i).name, " = ", choice_at(i).value, "\n", NULL);
   fb_buffer buffer = {.bytes = (void *)text, .size = strlen(text)};
-  bool is_written = check(path, fb_file_replace(path, &buffer, 1));
+  fb_error error;
+  bool is_written = fb_report(&error, path, fb_file_replace(path, &buffer, 1)) == FB_OK;
+  if (!is_written)
+    fail(error.message);
   free(text);
   free(before);
   return is_written;

@@ -170,20 +170,14 @@ static bool read_imports(void *imports, const object_file *object) {
   return true;
 }
 
-static bool add_needs_of_library(void *context, const object_file *object) {
-  search *state = context;
-  GElf_Ehdr header;
-  return !object->elf || !gelf_getehdr(object->elf, &header) || header.e_type != ET_DYN ||
-         add_needed_libraries(state->loader, object->path, state->scratch, &state->needed);
-}
-
 static bool read_input(search *state, const char *path, bool follows_needs) {
   if (!state->needs.obstacle && is_among(lbasename(path), sanitizer_libraries))
     state->needs.obstacle = xstrdup("it has a sanitizer");
   if (state->needs.obstacle || is_among(lbasename(path), system_libraries))
     return true;
   return visit_objects(path, read_object, state) &&
-         (!follows_needs || visit_objects(path, add_needs_of_library, state));
+         (!follows_needs || !is_linked_file(path) ||
+          add_needed_libraries(state->loader, path, state->scratch, &state->needed));
 }
 
 /* A library that is not installed yet may be on the line, with or without its version. */
