@@ -67,8 +67,8 @@ NOINLINE static state *new_state(void) {
 volatile int table[8];
 
 // DEEP: 400 bytes in a heap block
-// DEEP-NEXT: dead reset
-// DEEP-NEXT: main
+// DEEP-NEXT: dead reset {{.*}} size 8
+// DEEP-NEXT: main {{.*}}lines.c
 // DEEP: 392 bytes in a heap block
 int main(int argc, char **argv) {
   (void)argv;
