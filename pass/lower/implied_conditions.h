@@ -2,6 +2,7 @@
 #ifndef INSTR_LOWER_IMPLIED_CONDITIONS_H
 #define INSTR_LOWER_IMPLIED_CONDITIONS_H
 
+#include <llvm/IR/BasicBlock.h>
 #include <llvm/IR/PassManager.h>
 
 namespace llvm {

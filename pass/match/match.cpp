@@ -8,6 +8,7 @@
 #include "support/matching_tables.h"
 
 #include <llvm/ADT/BitVector.h>
+#include <llvm/IR/Constants.h>
 
 #include <cmath>
 #include <map>

@@ -2,6 +2,7 @@
 #define INSTR_SITES_FIRST_BYTES_H
 
 #include <llvm/IR/IRBuilder.h>
+#include <llvm/IR/Module.h>
 
 namespace instr {
 

@@ -18,6 +18,8 @@
 #include <llvm/TargetParser/Triple.h>
 #include <llvm/Transforms/Utils/BasicBlockUtils.h>
 
+#include <cmath>
+
 using namespace llvm;
 
 namespace instr {
