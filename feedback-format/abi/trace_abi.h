@@ -16,10 +16,11 @@ enum instr_site_kind {
   INSTR_SITE_TAIL_ENTRY,
   INSTR_SITE_RETURN,
   INSTR_SITE_TAIL_CALL,
-  INSTR_SITE_RESUME, /* A landing pad, or a return from setjmp. */
+  INSTR_SITE_RESUME, /* A landing pad, or a return from setjmp or swapcontext. */
   INSTR_SITE_CALL,
   INSTR_SITE_LOCAL,
-  INSTR_SITE_GLOBAL
+  INSTR_SITE_GLOBAL,
+  INSTR_SITE_SUSPEND /* A call that switches to another fiber. */
 };
 
 /* A module's site table consists of this header, the sites, the frames and the text. */

@@ -18,7 +18,7 @@ fb_problem fb_check_site_table(const struct instr_site_table *table, size_t size
   }
   for (uint32_t i = 0; i < table->site_count; i++) {
     const struct instr_site *site = &instr_sites(table)[i];
-    if (site->kind > INSTR_SITE_GLOBAL || site->frame >= table->frame_count ||
+    if (site->kind > INSTR_SITE_SUSPEND || site->frame >= table->frame_count ||
         site->base > table->site_count)
       return "a site is not valid";
   }

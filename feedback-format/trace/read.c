@@ -3,6 +3,7 @@
  * Each call or return carries the address of its stack frame. Stacks grow downwards, so when a
  * frame is seen again, the frames below it must have been left by longjmp or an exception. */
 #include "abi/trace_select.h"
+#include "trace/fibers.h"
 #include "trace/file.h"
 #include "trace/terms.h"
 
@@ -22,6 +23,7 @@ typedef struct {
   const fb_trace_site *site;
   uint64_t frame;
   bool made_tail_call; /* If so, it returns when its callee does. */
+  bool is_reopened;    /* Its fiber has been suspended since the call. */
 } open_call;
 
 struct fb_trace {
@@ -43,11 +45,13 @@ struct fb_trace {
   double overhead; /* The ticks that tracing has taken from the thread. */
 
   fb_buffer calls;
+  fb_fiber_list fibers;
   /* These describe the events that are still to be handed out. First come returns, until only
-   * `kept` calls are open. Then comes `waiting`, or else the accesses from `next_access` to just
-   * before `accesses_end`. */
+   * `kept` calls are open. Then come the calls of `resuming`, or `waiting`, or else the accesses from
+   * `next_access` to just before `accesses_end`. */
   size_t kept;
   size_t made; /* The returns from below this depth really happened; the others are implied. */
+  fb_fiber *resuming;
   open_call waiting;
   const fb_trace_site *next_access, *accesses_end;
   fb_event event;
@@ -79,19 +83,22 @@ static void return_to(fb_trace *trace, size_t depth, size_t made) {
   trace->made = made;
 }
 
+static bool is_call_of(const open_call *call, const fb_trace_site *site, uint64_t frame) {
+  return call->frame == frame && call->site->position == site->position;
+}
+
 /* Returns the depth of the call that an event at `site` belongs to, or 0. */
 static size_t find_call(const fb_trace *trace, const fb_trace_site *site, uint64_t frame) {
   size_t depth = depth_above(trace, frame);
   for (int passed = 0; depth && passed < LONGEST_SEARCH; depth--, passed++)
-    if (call_at(trace, depth)->frame == frame &&
-        call_at(trace, depth)->site->position == site->position)
+    if (is_call_of(call_at(trace, depth), site, frame))
       return depth;
   return 0;
 }
 
 static void take_call(fb_trace *trace, const fb_trace_site *site, uint64_t frame) {
   size_t depth = depth_of(trace);
-  trace->waiting = (open_call){site, frame, false};
+  trace->waiting = (open_call){.site = site, .frame = frame};
   if (site->kind == INSTR_SITE_TAIL_ENTRY && depth && call_at(trace, depth)->made_tail_call)
     return;
   trace->kept = depth_above(trace, frame + 1);
@@ -114,6 +121,48 @@ static void take_exit(fb_trace *trace, const fb_trace_site *site, uint64_t frame
   } else {
     return_to(trace, depth - 1, by_tail_call ? depth_of(trace) : depth);
   }
+}
+
+/* ---- Fibers ---- */
+
+static void switch_fibers(fb_trace *trace, fb_fiber *next) {
+  fb_fibers_switch(&trace->fibers, &trace->calls, next);
+  trace->resuming = next;
+  return_to(trace, 0, 0);
+}
+
+/* Returns the suspended fiber that resumes at `site`, less the calls that it jumps out of. */
+static fb_fiber *find_suspended(const fb_trace *trace, const fb_trace_site *site, uint64_t frame) {
+  fb_fiber *fiber = fb_fibers_find(&trace->fibers, frame);
+  for (size_t depth = fiber ? fiber->calls.size / sizeof(open_call) : 0; depth; depth--) {
+    const open_call *call = (const open_call *)fiber->calls.bytes + depth - 1;
+    if (is_call_of(call, site, frame)) {
+      fiber->calls.size = depth * sizeof *call;
+      return fiber;
+    }
+  }
+  return NULL;
+}
+
+static void take_resumption(fb_trace *trace, const fb_trace_site *site, uint64_t frame) {
+  fb_fiber *suspended = NULL;
+  if (find_call(trace, site, frame)) {
+    fb_fibers_mark(&trace->fibers, frame);
+    take_exit(trace, site, frame);
+  } else if ((suspended = find_suspended(trace, site, frame))) {
+    switch_fibers(trace, suspended);
+  }
+}
+
+static void take_suspension(fb_trace *trace, uint64_t frame) {
+  fb_fibers_mark(&trace->fibers, frame);
+  switch_fibers(trace, NULL);
+}
+
+/* Any fiber may have run while the trace was off. */
+static void take_gap(fb_trace *trace) {
+  fb_fibers_free(&trace->fibers);
+  return_to(trace, 0, 0);
 }
 
 /* ---- Events ---- */
@@ -152,15 +201,19 @@ static fb_problem take_event(fb_trace *trace, struct instr_event event) {
     else if (event.site == INSTR_EVENT_CLOCK)
       take_clock(trace, event.value);
     else if (event.site == INSTR_EVENT_GAP)
-      return_to(trace, 0, 0);
+      take_gap(trace);
     return NULL;
   }
   fb_trace_site *site = fb_trace_file_site(&trace->file, event.site & ~INSTR_UNFINISHED);
-  if (!site || site->kind > INSTR_SITE_RESUME)
+  if (!site || (site->kind > INSTR_SITE_RESUME && site->kind != INSTR_SITE_SUSPEND))
     return "an event has no site";
   set_time(trace);
   if (site->kind == INSTR_SITE_ENTRY || site->kind == INSTR_SITE_TAIL_ENTRY) {
     take_call(trace, site, event.value);
+  } else if (site->kind == INSTR_SITE_SUSPEND) {
+    take_suspension(trace, event.value);
+  } else if (site->kind == INSTR_SITE_RESUME) {
+    take_resumption(trace, site, event.value);
   } else if (site->kind != INSTR_SITE_READ && site->kind != INSTR_SITE_WRITE) {
     take_exit(trace, site, event.value);
   } else {
@@ -189,10 +242,14 @@ static bool describe(fb_trace *trace, fb_event_kind kind, const fb_trace_site *s
   return site->selected;
 }
 
+static bool describe_call(fb_trace *trace, fb_event_kind kind, const open_call *call) {
+  return describe(trace, kind, call->site) && (!call->is_reopened || trace->options.follows_fibers);
+}
+
 static bool give_return(fb_trace *trace) {
   size_t depth = depth_of(trace);
   trace->calls.size -= sizeof(open_call);
-  bool wanted = describe(trace, FB_EVENT_RETURN, call_at(trace, depth)->site);
+  bool wanted = describe_call(trace, FB_EVENT_RETURN, call_at(trace, depth));
   trace->event.implied = depth > trace->made;
   return wanted;
 }
@@ -202,7 +259,20 @@ static bool give_call(fb_trace *trace) {
   trace->waiting.site = NULL;
   fb_put_bytes(&trace->calls, &call, sizeof call);
   trace->kept = depth_of(trace);
-  return describe(trace, FB_EVENT_CALL, call.site);
+  bool wanted = describe_call(trace, FB_EVENT_CALL, &call);
+  trace->event.implied = call.is_reopened;
+  return wanted;
+}
+
+static void reopen_call(fb_trace *trace) {
+  fb_buffer *saved = &trace->resuming->calls;
+  if (trace->calls.size < saved->size) {
+    trace->waiting = ((const open_call *)saved->bytes)[depth_of(trace)];
+    trace->waiting.is_reopened = true;
+  } else {
+    fb_buffer_free(saved);
+    trace->resuming = NULL;
+  }
 }
 
 static bool give_access(fb_trace *trace) {
@@ -220,6 +290,8 @@ static void close_file(fb_trace *trace) {
   if (trace->path)
     close(trace->file.descriptor);
   trace->path = NULL;
+  trace->resuming = NULL;
+  fb_fibers_free(&trace->fibers);
   fb_trace_file_free(&trace->file);
 }
 
@@ -270,6 +342,7 @@ static fb_problem read_more(fb_trace *trace) {
 static void start_thread(fb_trace *trace) {
   trace->calls.size = 0;
   trace->kept = 0;
+  fb_fibers_free(&trace->fibers);
   trace->clock = 0;
   trace->overhead = 0;
   trace->event.nanoseconds = 0;
@@ -287,12 +360,14 @@ fb_status fb_trace_next(fb_trace *trace, const fb_event **event, fb_error *error
   *event = NULL;
   while (!problem && !*event) {
     const fb_buffer *events = &trace->file.events;
-    if (trace->calls.failed)
+    if (trace->calls.failed || trace->fibers.failed)
       problem = fb_no_memory;
     else if (depth_of(trace) > trace->kept)
       *event = give_return(trace) ? &trace->event : NULL;
     else if (trace->waiting.site)
       *event = give_call(trace) ? &trace->event : NULL;
+    else if (trace->resuming)
+      reopen_call(trace);
     else if (trace->next_access != trace->accesses_end)
       *event = give_access(trace) ? &trace->event : NULL;
     else if (trace->next_event < events->size / sizeof(struct instr_event))

@@ -50,6 +50,9 @@ typedef struct {
   /* By default a run is left out, with a warning, if a later one used another build of the same
    * executable or library. This keeps it. */
   bool all_builds;
+  /* When a fiber is suspended, its open calls get implied returns. This gives them implied calls
+   * when it resumes, so that its later calls have their true callers. */
+  bool follows_fibers;
 } fb_run_options;
 
 /* ---- Traces ---- */
@@ -71,8 +74,8 @@ typedef struct {
   /* The time on CLOCK_MONOTONIC. It is an estimate unless INSTR_TRACE_CLOCK was exact. */
   uint64_t nanoseconds;
   /* This marks a return that did not really happen: the function was left by longjmp or an
-   * exception, or the trace was switched off, or the program exited. After a crash, the open calls
-   * get no returns. */
+   * exception, or its fiber was suspended, or the trace was switched off, or the program exited.
+   * After a crash, the open calls get no returns. A call is implied only with `follows_fibers`. */
   bool implied;
   bool is_time_exact;
   /* How many nanoseconds the thread has spent so far on writing the trace and on reading an exact

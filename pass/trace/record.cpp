@@ -12,6 +12,12 @@ using namespace llvm;
 namespace instr {
 namespace {
 
+bool switchesFibers(const Instruction &instruction) {
+  const auto *call = dyn_cast<CallInst>(&instruction);
+  return call && !call->isMustTailCall() &&
+         is_contained({"swapcontext", "setcontext"}, call->getCalledOperand()->getName());
+}
+
 class Recorder {
 public:
   Recorder(Tracing &tracing, Function &original, const TargetLibraryInfo &library)
@@ -43,9 +49,12 @@ public:
         addFrameEvent(INSTR_SITE_TAIL_CALL, tailCall);
       else if (instruction == exit && !tailCall)
         addFrameEvent(INSTR_SITE_RETURN, exit);
+      else if (switchesFibers(*instruction))
+        addFrameEvent(INSTR_SITE_SUSPEND, instruction);
       if (isRealCall(*instruction))
         flush();
-      if (const auto *call = dyn_cast<CallInst>(instruction); call && call->canReturnTwice())
+      if (const auto *call = dyn_cast<CallInst>(instruction);
+          call && (call->canReturnTwice() || switchesFibers(*call)))
         addFrameEvent(INSTR_SITE_RESUME, instruction->getNextNode());
     }
     flush();
@@ -75,7 +84,9 @@ private:
   CallInst *keptTailCall(ReturnInst &exit) const {
     CallInst *call = tailCallBefore(exit);
     LibFunc known{};
-    return call && (call->isMustTailCall() || !library.getLibFunc(*call, known)) ? call : nullptr;
+    if (!call || switchesFibers(*call))
+      return nullptr;
+    return call->isMustTailCall() || !library.getLibFunc(*call, known) ? call : nullptr;
   }
 
   void addFrameEvent(instr_site_kind kind, Instruction *position) {

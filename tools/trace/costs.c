@@ -135,13 +135,14 @@ static void return_to(call_stack *stack, size_t depth) {
 }
 
 /* A trace does not say which line made a call, so the caller's first line stands in. */
-static void push_call(cost_table *table, call_stack *stack, const fb_call_frame *callee) {
+static void push_call(cost_table *table, call_stack *stack, const fb_event *call) {
+  const fb_call_frame *callee = call->position;
   const fb_call_frame *caller = stack->depth ? stack->calls[stack->depth - 1].call->callee : NULL;
   if (stack->depth == stack->deepest)
     stack->calls = with_room(stack->calls, stack->deepest++, sizeof *stack->calls);
   open_call *top = &stack->calls[stack->depth++];
   top->call = cost_at(table, caller, callee);
-  top->call->calls++;
+  top->call->calls += !call->implied;
   top->callee = cost_at(table, callee, NULL);
   top->callee->activations++;
   memcpy(top->totals_before, stack->totals, sizeof stack->totals);
@@ -159,7 +160,9 @@ static bool add_trace(cost_table *table, fb_trace *trace) {
       continue;
     }
     if (event->kind == FB_EVENT_CALL)
-      push_call(table, &stack, event->position);
+      push_call(table, &stack, event);
+    if (event->implied)
+      continue;
     int kind = event->kind == FB_EVENT_CALL   ? COST_CALLS
                : event->kind == FB_EVENT_READ ? COST_READS
                                               : COST_WRITES;
@@ -217,6 +220,7 @@ fb_profile *open_profile_and_extras(char **paths, int count, extras *found) {
   fb_profile *profile = NULL;
   if (are_only_traces(paths, count)) {
     fb_run_options options = warning_options();
+    options.follows_fibers = true;
     fb_error error;
     if (fb_trace_open((const char *const *)paths, (size_t)count, &options, &found->trace, &error))
       fail(error.message);

@@ -128,7 +128,7 @@ static bool write_folded(FILE *out, fb_trace *trace, bool by_time) {
     is_estimated |= !event->is_time_exact;
     if (event->kind == FB_EVENT_CALL) {
       top = enter(&tree, top, event);
-      top->weight += !by_time;
+      top->weight += !by_time && !event->implied;
     } else if (top) {
       top = top->caller;
     }

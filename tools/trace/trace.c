@@ -103,6 +103,7 @@ typedef struct {
   char **terms;
   size_t term_count;
   bool all_builds;
+  bool follows_fibers;
 } request;
 
 static bool write_trace(FILE *out, fb_trace *trace, const request *wanted) {
@@ -178,6 +179,8 @@ static int show(const request *wanted, char **paths, int count) {
   options.select = (const char *const *)wanted->terms;
   options.select_count = wanted->term_count;
   options.all_builds = wanted->all_builds;
+  options.follows_fibers = wanted->follows_fibers ||
+                           (wanted->writer != write_text_lines && wanted->writer != write_json_lines);
   fb_trace *trace = NULL;
   fb_error error;
   if (fb_trace_open((const char *const *)paths, (size_t)count, &options, &trace, &error))
@@ -198,6 +201,7 @@ static int parse_and_show(int argc, char **argv, request *wanted) {
                                           {"image", required_argument, NULL, 's'},
                                           {"max-calls", required_argument, NULL, 'm'},
                                           {"all-builds", no_argument, NULL, 'a'},
+                                          {"fibers", no_argument, NULL, 'f'},
                                           {"help", no_argument, NULL, 'h'},
                                           {0}};
   for (int code, index = 0; (code = getopt_long(argc, argv, ":o:h", options, &index)) != -1;) {
@@ -209,6 +213,8 @@ static int parse_and_show(int argc, char **argv, request *wanted) {
       add_terms(wanted, options[index].name, optarg);
     else if (code == 'a')
       wanted->all_builds = true;
+    else if (code == 'f')
+      wanted->follows_fibers = true;
     else if (code != 'm')
       return code == 'h' ? show_help(&trace_command) : option_error(&trace_command, code, argv);
     else if (!parse_decimal(optarg, '\0', &wanted->most_calls) || !wanted->most_calls)
@@ -253,6 +259,7 @@ static const command trace_command = {
             "  --file PATTERN      Keep only code from these source files\n"
             "  --image PATTERN     Keep only code in these executables or libraries\n"
             "  --all-builds        Keep the runs of older builds of the program\n"
+            "  --fibers            List a fiber's open calls again whenever it resumes\n"
             "  -h, --help          Show this help\n\n"
             "A pattern may have * and ?, and may leave out a path's leading folders.\n",
     .run = run};
