@@ -2,16 +2,13 @@
 #ifndef INSTR_INSPECT_WORDING_H
 #define INSTR_INSPECT_WORDING_H
 
+#include "support/statistics.h"
 #include "support/text.h"
 
 #include <stdlib.h>
 
 static inline const char *plural(uint64_t count) {
   return count == 1 ? "" : "s";
-}
-
-static inline double percent(uint64_t part, uint64_t whole) {
-  return whole ? 100.0 * (double)part / (double)whole : 0;
 }
 
 static inline void print_name(const char *name, bool with_parameters) {

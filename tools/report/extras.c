@@ -1,4 +1,4 @@
-/* The data has the member `deadWrites` or `trace`, if the feedback folder has one of them. */
+/* The data has the member `waste`, and `trace` if the feedback folder has only traces. */
 #include "report/extras.h"
 
 #include "support/text.h"
@@ -25,13 +25,37 @@ static void write_traced_lines(json_writer *json, const extras *found) {
   write_close(json, ']');
 }
 
-void write_report_extras(json_writer *json, const report_subject *subject) {
-  const extras *found = &subject->options->extras;
-  if (found->trace)
-    write_traced_lines(json, found);
-  if (found->dead_writes) {
-    write_open(json, "deadWrites", '{');
-    write_waste(json, &waste_kinds[DEAD_WRITES], found->dead_writes, MOST_PAIRS);
-    write_close(json, '}');
+/* The kinds share their files, so one set of warnings is enough. */
+void open_repeats(report_options *options) {
+  bool has_warned = options->extras.dead_writes != NULL;
+  for (int i = SILENT_STORES; i < WASTE_KINDS; i++) {
+    options->repeats[i] = find_waste(&waste_kinds[i], options->feedback.paths,
+                                     (int)options->feedback.count, has_warned);
+    has_warned |= options->repeats[i] != NULL;
   }
+}
+
+static void write_kind(json_writer *json, const waste_kind *kind, const fb_dead_writes *results) {
+  write_open(json, NULL, '{');
+  write_string(json, "kind", kind->keys.kind);
+  write_string(json, "title", kind->title);
+  write_string(json, "verb", kind->verb);
+  write_unsigned(json, "total", results->bytes_written);
+  write_unsigned(json, "wasted", results->dead_bytes);
+  write_waste(json, kind, results, MOST_PAIRS);
+  write_close(json, '}');
+}
+
+void write_report_extras(json_writer *json, const report_subject *subject) {
+  const report_options *options = subject->options;
+  if (options->extras.trace)
+    write_traced_lines(json, &options->extras);
+  write_open(json, "waste", '[');
+  for (int i = 0; i < WASTE_KINDS; i++) {
+    const fb_dead_writes *results =
+        i == DEAD_WRITES ? options->extras.dead_writes : options->repeats[i];
+    if (results)
+      write_kind(json, &waste_kinds[i], results);
+  }
+  write_close(json, ']');
 }

@@ -4,6 +4,9 @@
 
 #include "report/subject.h"
 
+/* Fills in `repeats` from the feedback folders. The extras must be open. */
+void open_repeats(report_options *options);
+
 void write_report_extras(json_writer *json, const report_subject *subject);
 
 #endif

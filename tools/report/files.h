@@ -6,7 +6,4 @@
 
 void write_report_files(json_writer *json, const report_subject *subject);
 
-/* Marks, by their numbers, the sources that no longer fit the feedback. The caller frees it. */
-bool *find_edited_files(const report_subject *subject);
-
 #endif

@@ -9,11 +9,11 @@
 #include "support/process.h"
 #include "support/text.h"
 #include "support/text_file.h"
+#include "support/tool_path.h"
 
 #include <inttypes.h>
 #include <string.h>
 #include <sys/stat.h>
-#include <unistd.h>
 
 enum { PAGE_SIZE_IN_BYTES = 4096 };
 
@@ -126,17 +126,14 @@ static void warn_of_no_lines(const char *subject, const char *cause) {
   free(message);
 }
 
-/* It is installed beside the real Clang. Returns NULL after a warning if it is not. */
+/* Returns NULL after a warning if it is not installed. */
 static char *find_symbolizer(void) {
   toolchain tools;
-  char *clang = find_toolchain(NULL, &tools) ? realpath(tools.clang, NULL) : NULL;
-  char *path = formatted("%.*sllvm-symbolizer", clang ? (int)(basename(clang) - clang) : 0,
-                         clang ? clang : "");
-  free(clang);
+  char *path = find_toolchain(NULL, &tools) ? tool_path(tools.clang, "llvm-symbolizer") : NULL;
   free_toolchain(&tools);
-  if (access(path, X_OK) == 0)
+  if (path && strchr(path, '/'))
     return path;
-  warn_of_no_lines(path, "not installed");
+  warn_of_no_lines("llvm-symbolizer", "not installed");
   free(path);
   return NULL;
 }

@@ -4,7 +4,6 @@
 
 #include "support/count.h"
 #include "support/dynamic_array.h"
-#include "support/file.h"
 #include "support/messages.h"
 #include "support/process.h"
 #include "support/text.h"
@@ -12,7 +11,6 @@
 
 #include <search.h>
 #include <string.h>
-#include <unistd.h>
 
 typedef struct {
   const call_graph *graph;
@@ -26,13 +24,7 @@ typedef struct {
 } reading;
 
 bool is_perf_file(const char *path) {
-  static const char ident[] = {'P', 'E', 'R', 'F', 'I', 'L', 'E', '2'};
-  char start[sizeof ident];
-  int file = -1;
-  bool is_read = !fb_file_open(path, &file) && !fb_file_read(file, 0, start, sizeof start);
-  if (file >= 0)
-    close(file);
-  return is_read && memcmp(start, ident, sizeof ident) == 0;
+  return file_starts_with(path, "PERFILE2");
 }
 
 static int by_text(const void *left, const void *right) {

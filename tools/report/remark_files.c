@@ -11,6 +11,7 @@
 #include "support/text.h"
 #include "support/text_file.h"
 
+#include <ctype.h>
 #include <dlfcn.h>
 #include <string.h>
 
@@ -60,6 +61,9 @@ static void print_demangled(FILE *out, char *text) {
 }
 
 static char *message_of(const remark *item) {
+  /* LLVM's own text names the target by a hash. */
+  if (is(item->name, "NoTargetDef"))
+    return formatted("indirect call not promoted, as its usual target is defined in another file");
   char *text = NULL;
   size_t size = 0;
   FILE *out = checked(open_memstream(&text, &size));
@@ -78,7 +82,16 @@ static char *message_of(const remark *item) {
   return checked(fclose(out) == 0 ? text : NULL);
 }
 
-/* These transformations change a whole function, so it is as hot as its hottest line. */
+/* Returns the N of "N times" in a remark's evidence, or UINT64_MAX if it has none. */
+static uint64_t times_in(const char *text) {
+  const char *end = strstr(text, " times");
+  const char *start = end;
+  while (start && start > text && isdigit((unsigned char)start[-1]))
+    start--;
+  return start != end ? strtoull(start, NULL, 10) : UINT64_MAX;
+}
+
+/* These transformations change a whole function, so they are at most as hot as its hottest line. */
 static bool is_about_function(const remark *item) {
   return is(item->pass, "instr") &&
          (is(item->name, "alignment") || is(item->name, "avx2") || is(item->name, "jumps") ||
@@ -179,6 +192,8 @@ static void add_decision(reading *state, const remark *item, decider by) {
   }
   bool has_obstacle = by == BY_VECTORISER && own.is_missed && state->obstacle;
   own.text = has_obstacle ? formatted("%s", state->obstacle) : message_of(item);
+  if (is_about_function(item) && times_in(own.text) < own.where.executions)
+    own.where.executions = times_in(own.text);
   if (!own.subject)
     own.subject = formatted("%s", by == BY_INSTR ? own.text : "");
   APPENDED(state->found->items, state->found->count) = own;

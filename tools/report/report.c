@@ -6,6 +6,7 @@
 #include "report/functions.h"
 #include "report/heap.h"
 #include "report/inputs.h"
+#include "report/sources.h"
 #include "report/times.h"
 #include "support/command.h"
 #include "support/memory.h"
@@ -47,11 +48,16 @@ static void write_data(FILE *out, const report_subject *subject) {
   write_close(&json, '}');
 }
 
-static bool read_build_and_times(report_subject *subject) {
+static bool read_other_inputs(report_subject *subject) {
   const report_options *options = subject->options;
-  if (!options->remark_files.count && !options->perf_files.count)
+  bool needs_places = options->remark_files.count || options->perf_files.count;
+  if (needs_places || !options->without_source)
+    subject->sources = check_sources(subject);
+  if (!needs_places)
     return true;
-  bool *is_edited = find_edited_files(subject);
+  bool *is_edited = allocate(subject->graph.file_count, sizeof *is_edited);
+  for (size_t i = 0; i < subject->graph.file_count; i++)
+    is_edited[i] = subject->sources[i].mismatch != NULL;
   subject->places = index_places(&subject->graph, is_edited);
   free(is_edited);
   if (!read_times(subject) ||
@@ -70,7 +76,7 @@ static bool write_page(FILE *out, fb_profile *profile, const void *options) {
     return false;
   report_subject subject = {
       .profile = profile, .graph = build_call_graph(profile, functions, count), .options = options};
-  bool is_read = read_build_and_times(&subject);
+  bool is_read = read_other_inputs(&subject);
   if (is_read) {
     bound_inclusive_costs(&subject.graph);
     fputs(report_start, out);
@@ -80,6 +86,7 @@ static bool write_page(FILE *out, fb_profile *profile, const void *options) {
   free_decisions(&subject.decisions);
   free_perf_samples(&subject.samples);
   free(subject.places.lines);
+  free_sources(subject.sources, subject.graph.file_count);
   free_call_graph(&subject.graph);
   return is_read;
 }
@@ -118,9 +125,13 @@ static int parse_and_report(int argc, char **argv, report_options *wanted) {
     return usage_error(&report_command, "no feedback file or folder given", NULL);
   fb_profile *profile =
       open_profile_and_extras(wanted->feedback.paths, (int)wanted->feedback.count, &wanted->extras);
+  if (profile)
+    open_repeats(wanted);
   int status = profile ? write_output(output, profile, write_page, wanted) : EXIT_FAILURE;
   fb_profile_close(profile);
   close_extras(&wanted->extras);
+  for (int i = 0; i < WASTE_KINDS; i++)
+    fb_dead_writes_close(wanted->repeats[i]);
   return status;
 }
 

@@ -9,6 +9,7 @@
 #include "report/remark_files.h"
 #include "support/json.h"
 #include "trace/costs.h"
+#include "trace/waste.h"
 
 typedef struct {
   bool without_source;
@@ -19,12 +20,14 @@ typedef struct {
   path_list remark_files;
   path_list perf_files;
   extras extras;
+  const fb_dead_writes *repeats[WASTE_KINDS]; /* Dead writes are among the extras. */
 } report_options;
 
 typedef struct {
   fb_profile *profile;
   call_graph graph;
   const report_options *options;
+  struct source *sources; /* By file number. NULL if nothing in the report needs them. */
   place_index places;
   decision_list decisions;
   perf_samples samples;

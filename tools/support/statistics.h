@@ -1,8 +1,17 @@
-/* Estimates that a few disturbed measurements do not move. */
+/* Shares, and estimates that a few disturbed measurements do not move. */
 #ifndef INSTR_SUPPORT_STATISTICS_H
 #define INSTR_SUPPORT_STATISTICS_H
 
 #include <stddef.h>
+#include <stdint.h>
+
+static inline double share_of(uint64_t part, uint64_t whole) {
+  return whole ? (double)part / (double)whole : 0;
+}
+
+static inline double percent(uint64_t part, uint64_t whole) {
+  return 100 * share_of(part, whole);
+}
 
 typedef struct {
   double low;

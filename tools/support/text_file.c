@@ -4,6 +4,7 @@
 #include "support/memory.h"
 
 #include <stdlib.h>
+#include <string.h>
 #include <unistd.h>
 
 char *read_text_file(const char *path, size_t *size, fb_error *error) {
@@ -25,4 +26,15 @@ char *read_text_file(const char *path, size_t *size, fb_error *error) {
   free(text);
   fb_report(error, path, problem);
   return NULL;
+}
+
+bool file_starts_with(const char *path, const char *magic) {
+  char *start = allocate(strlen(magic) + 1, 1);
+  int file = -1;
+  bool matches = !fb_file_open(path, &file) && !fb_file_read(file, 0, start, strlen(magic)) &&
+                 strcmp(start, magic) == 0;
+  if (file >= 0)
+    close(file);
+  free(start);
+  return matches;
 }

@@ -196,22 +196,24 @@ static fb_profile *open_counts(char **paths, int count) {
   return profile;
 }
 
-/* The counts are worth showing even if the dead writes cannot be read. */
-static void open_dead_writes(char **paths, int count, extras *found) {
+const fb_dead_writes *find_waste(const waste_kind *kind, char **paths, int count, bool is_quiet) {
   const char **chosen = (const char **)allocate((size_t)count, sizeof *chosen);
   size_t chosen_count = 0;
   for (int i = 0; i < count; i++)
     if (count_files(paths[i], INSTR_DEAD_SUFFIX))
       chosen[chosen_count++] = paths[i];
   fb_run_options options = warning_options();
+  if (is_quiet)
+    options.warn = NULL;
+  const fb_dead_writes *results = NULL;
   fb_error error;
-  fb_status status = chosen_count ? fb_dead_writes_open(chosen, chosen_count, &options,
-                                                        &found->dead_writes, &error)
-                                  : FB_OK;
-  /* The files of a folder may hold only repeats. The reader has warned of any that are damaged. */
-  if (status != FB_OK && status != FB_ERR_IO)
+  fb_status status =
+      chosen_count ? kind->open(chosen, chosen_count, &options, &results, &error) : FB_OK;
+  /* The files may hold only other kinds. The reader has warned of any that are damaged. */
+  if (status != FB_OK && status != FB_ERR_IO && !is_quiet)
     options.warn(NULL, error.message);
   free((void *)chosen);
+  return results;
 }
 
 fb_profile *open_profile_and_extras(char **paths, int count, extras *found) {
@@ -227,7 +229,7 @@ fb_profile *open_profile_and_extras(char **paths, int count, extras *found) {
     else if (add_trace(&table, found->trace))
       profile = open_profile(paths, 0, false);
   } else if ((profile = open_counts(paths, count))) {
-    open_dead_writes(paths, count, found);
+    found->dead_writes = find_waste(&waste_kinds[DEAD_WRITES], paths, count, false);
   }
   if (found->dead_writes)
     add_dead_writes(&table, found->dead_writes);

@@ -2,7 +2,7 @@
 #ifndef INSTR_TRACE_COSTS_H
 #define INSTR_TRACE_COSTS_H
 
-#include <instr/trace.h>
+#include "trace/waste.h"
 
 /* Indexes into extra_cost.costs. */
 enum { COST_DEAD, COST_KILLING, DEAD_COSTS };
@@ -32,6 +32,10 @@ typedef struct {
  * it reads those, and the profile is empty. `found` is to be closed in any case. */
 fb_profile *open_profile_and_extras(char **paths, int count, extras *found);
 void close_extras(extras *found);
+
+/* Returns NULL if the paths hold none of that kind. A failure is only a warning, since the counts
+ * are still worth showing. */
+const fb_dead_writes *find_waste(const waste_kind *kind, char **paths, int count, bool is_quiet);
 
 /* Returns the first of a function's costs, and says how many it has. */
 extra_cost *extra_costs_of(const extras *found, const char *function, size_t *count);

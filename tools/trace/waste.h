@@ -21,10 +21,6 @@ typedef struct {
 enum { DEAD_WRITES, SILENT_STORES, REDUNDANT_LOADS, WASTE_KINDS };
 extern const waste_kind waste_kinds[WASTE_KINDS];
 
-static inline double share_of(uint64_t part, uint64_t whole) {
-  return whole ? (double)part / (double)whole : 0;
-}
-
 /* Never NULL: an access whose context was lost gets a frame without a position. */
 const fb_call_frame *wasted_access(const waste_kind *kind, const fb_dead_pair *pair);
 

@@ -102,7 +102,7 @@ void print_waste_diff(const waste_diff *diff, size_t top) {
     printf("\n%s", waste_kinds[kind].title);
     for (int side = 0; side < 2; side++)
       printf("%s %" PRIu64 " bytes (%.2f%%) in %c", side ? "," : ":", results[side]->dead_bytes,
-             100 * share_of(results[side]->dead_bytes, results[side]->bytes_written), 'A' + side);
+             percent(results[side]->dead_bytes, results[side]->bytes_written), 'A' + side);
     putchar('\n');
     change_list list = list_changes(diff, kind, top);
     if (list.count)

@@ -1,5 +1,6 @@
 #include "trace/waste_json.h"
 
+#include "support/statistics.h"
 #include "support/text.h"
 
 #include <stdlib.h>

@@ -1,5 +1,6 @@
 #include "trace/waste_text.h"
 
+#include "support/statistics.h"
 #include "support/text.h"
 #include "support/text_file.h"
 
@@ -93,7 +94,7 @@ static void print_line(const waste_kind *kind, pair_group line, const waste_view
   group_list parts = split_group(kind, line, BY_ACCESS, 0);
   for (size_t i = 0; parts.count > 1 && i < parts.count; i++) {
     const fb_call_frame *access = wasted_access(kind, parts.groups[i].largest);
-    printf("  %6.2f%% at column %" PRIu32, 100 * share_of(parts.groups[i].bytes, line.bytes),
+    printf("  %6.2f%% at column %" PRIu32, percent(parts.groups[i].bytes, line.bytes),
            access->column);
     print_target(access);
   }
@@ -123,14 +124,14 @@ static void print_threads(const fb_dead_writes *results) {
 void print_waste(const waste_kind *kind, const fb_dead_writes *results, const waste_view *view) {
   printf("%" PRIu64 " of %" PRIu64 " bytes %s are %s: %.2f%%\n", results->dead_bytes,
          results->bytes_written, kind->verb, kind->adjective,
-         100 * share_of(results->dead_bytes, results->bytes_written));
+         percent(results->dead_bytes, results->bytes_written));
   if (!kind->is_repeat)
     print_threads(results);
   pair_group all = all_pairs(results);
   group_list lines = split_group(kind, all, BY_LINE, 0);
   for (size_t i = 0; i < lines.count && i < view->top; i++) {
     printf("\n#%zu  %" PRIu64 " bytes, %.2f%% of all %s, in ", i + 1, lines.groups[i].bytes,
-           100 * share_of(lines.groups[i].bytes, results->bytes_written), kind->verb);
+           percent(lines.groups[i].bytes, results->bytes_written), kind->verb);
     print_line(kind, lines.groups[i], view);
   }
   if (lines.count > view->top)

@@ -1,12 +1,22 @@
-// Shows dead writes and traces, from the data that report/extras.c writes.
+// Shows dead writes, repeats and traces, from the data that report/extras.c writes.
+
+const WASTE_WORDS = {
+  dead_writes: {earlier: "Dead write", later: "Killed by", fields: "Stores to", fate: "were overwritten before they were read"},
+  silent_stores: {earlier: "Earlier store", later: "Silent store", fields: "Stores to", fate: "were there already"},
+  redundant_loads: {earlier: "Earlier load", later: "Redundant load", fields: "Loads from", fate: "were the same as at their last load"},
+};
 
 function accessText(access) {
   return (access.field ?? `column ${access.column ?? 0}`) + (access.occurrence ? ` (#${access.occurrence})` : "");
 }
 
+function fileOf(frame) {
+  return model.files.find(item => item.path === frame.file);
+}
+
 function frameLink(frame) {
   if (!frame) return "unknown";
-  const file = model.files.find(item => item.path === frame.file);
+  const file = fileOf(frame);
   return [file ? fileLink(file, frame.line) : `${frame.file.split("/").pop()}:${frame.line}`,
           " ", html("span", {class: "dim"}, frame.function), frame.field ? ` ${accessText(frame)}` : ""];
 }
@@ -16,45 +26,48 @@ function callPath(frames, first = frameLink(frames[0])) {
               frames.slice(1).map(frame => html("div", {}, "from ", frameLink(frame))));
 }
 
-function deadPairTable(pairs) {
+function wasteColumns(found) {
+  return [countColumn("Bytes", item => item.bytes),
+          shareColumn(`Of all ${found.verb}`, item => ratio(item.bytes, found.total))];
+}
+
+function wastePairTable(found, pairs) {
   const pathColumn = (title, cell) => ({title, cell, class: "wide narrow"});
   return table([
-    pathColumn("Dead write", pair => callPath(pair.dead)),
-    pathColumn("Killed by", pair => callPath(pair.killing)),
+    pathColumn(WASTE_WORDS[found.kind].earlier, pair => callPath(pair.dead)),
+    pathColumn(WASTE_WORDS[found.kind].later, pair => callPath(pair.killing)),
     pathColumn("Object", pair => pair.allocation
       ? callPath(pair.allocation, ["heap, ", frameLink(pair.allocated_by)]) : pair.object),
-    countColumn("Bytes", pair => pair.bytes),
-    shareColumn("Of all written", pair => ratio(pair.bytes, model.deadWrites.bytes_written)),
-  ], pairs);
+    ...wasteColumns(found),
+  ], pairs, 5);
 }
 
-function deadLineTable(lines) {
+function wasteLineTable(found) {
+  const fieldsOf = line => line.accesses.map(accessText).join("; ");
   return table([
-    wideColumn("Line", frameLink),
-    wideColumn("Stores to", line => line.accesses.map(accessText).join("; ")),
+    wideColumn("Line", line => [frameLink(line), !!fileOf(line) && excerpt({file: fileOf(line), line: line.line})]),
+    {title: WASTE_WORDS[found.kind].fields, class: "wide narrow",
+     cell: line => html("span", {title: fieldsOf(line)}, fieldsOf(line))},
     countColumn("Pairs", line => line.pair_count),
-    countColumn("Bytes", line => line.bytes),
-    shareColumn("Of all written", line => ratio(line.bytes, model.deadWrites.bytes_written)),
-  ], lines);
+    ...wasteColumns(found),
+  ], found.lines);
 }
 
-function deadWritesSection() {
-  const found = model.deadWrites;
-  if (!found) return false;
-  const whole = section("Dead writes",
-    note(`${exact(found.dead_bytes)} of ${exact(found.bytes_written)} bytes written, or `,
-         `${percent(ratio(found.dead_bytes, found.bytes_written))}, were overwritten before they were read.`,
+function wasteSection(found) {
+  const whole = section(found.title,
+    note(`${exact(found.wasted)} of ${exact(found.total)} bytes ${found.verb}, or `,
+         `${percent(ratio(found.wasted, found.total))}, ${WASTE_WORDS[found.kind].fate}.`,
          found.pairs.length < found.pair_count && ` The second table has the largest of ${exact(found.pair_count)} pairs.`),
-    found.lines.length > 0 && deadLineTable(found.lines),
-    found.pairs.length > 0 && deadPairTable(found.pairs));
+    found.lines.length > 0 && wasteLineTable(found),
+    found.pairs.length > 0 && wastePairTable(found, found.pairs));
   whole.style.gridColumn = "1 / -1";
   return whole;
 }
 
-function functionDeadWritesSection(item) {
+function functionWasteSection(found, item) {
   const isHere = frame => frame && item.lines.some(({file, line}) => line === frame.line && file.path === frame.file);
-  const pairs = (model.deadWrites?.pairs ?? []).filter(pair => isHere(pair.dead[0]) || isHere(pair.killing[0]));
-  return listSection("Dead writes", pairs, () => deadPairTable(pairs));
+  const pairs = found.pairs.filter(pair => isHere(pair.dead[0]) || isHere(pair.killing[0]));
+  return listSection(found.title, pairs, () => wastePairTable(found, pairs));
 }
 
 function tracePage() {

@@ -2,8 +2,8 @@
 
 // Each gives a section of the overview, or false if it has nothing to show.
 const overviewSections = [
-  () => deadWritesSection(),
   () => timeSections(),
+  () => model.waste.map(wasteSection),
   () => section("Hottest functions", functionTable(model.instrumented.filter(item => item.self))),
   () => loopTable(model.sites),
   () => decisionSections(),
@@ -24,7 +24,7 @@ const functionSections = [
                   !item.outside && !item.callers.length && note("None in training.")),
   item => !item.graphs && listSection("Indirect callers", item.callers, () => callTable(item.callers, "caller")),
   item => listSection("Callees", item.calls, () => callTable(item.calls, "callee")),
-  item => functionDeadWritesSection(item),
+  item => model.waste.map(found => functionWasteSection(found, item)),
   item => functionHeapSection(item),
   item => loopSection(item.sites),
   item => predictionSection(item.sites, false),
