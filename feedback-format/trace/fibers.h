@@ -1,5 +1,5 @@
-/* Keeps the open calls of a thread's fibers while they are suspended. A fiber is known by the frames
- * in which it can resume, which are those that called swapcontext, getcontext or setjmp. */
+/* Keeps the open calls of a thread's fibers while they are suspended. A fiber is known by the
+ * frames in which it can resume, which are those that called swapcontext, getcontext or setjmp. */
 #ifndef FB_TRACE_FIBERS_H
 #define FB_TRACE_FIBERS_H
 

@@ -47,8 +47,8 @@ struct fb_trace {
   fb_buffer calls;
   fb_fiber_list fibers;
   /* These describe the events that are still to be handed out. First come returns, until only
-   * `kept` calls are open. Then come the calls of `resuming`, or `waiting`, or else the accesses from
-   * `next_access` to just before `accesses_end`. */
+   * `kept` calls are open. Then come the calls of `resuming`, or `waiting`, or else the accesses
+   * from `next_access` to just before `accesses_end`. */
   size_t kept;
   size_t made; /* The returns from below this depth really happened; the others are implied. */
   fb_fiber *resuming;

@@ -179,8 +179,8 @@ static int show(const request *wanted, char **paths, int count) {
   options.select = (const char *const *)wanted->terms;
   options.select_count = wanted->term_count;
   options.all_builds = wanted->all_builds;
-  options.follows_fibers = wanted->follows_fibers ||
-                           (wanted->writer != write_text_lines && wanted->writer != write_json_lines);
+  options.follows_fibers = wanted->follows_fibers || (wanted->writer != write_text_lines &&
+                                                      wanted->writer != write_json_lines);
   fb_trace *trace = NULL;
   fb_error error;
   if (fb_trace_open((const char *const *)paths, (size_t)count, &options, &trace, &error))

@@ -5,6 +5,7 @@
 #include "support/count.h"
 #include "support/dynamic_array.h"
 #include "support/messages.h"
+#include "support/statistics.h"
 #include "trace/events.h"
 #include "trace/waste_json.h"
 #include "trace/waste_text.h"
