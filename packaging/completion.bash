@@ -28,6 +28,8 @@ _instr() {
     choices=$(_instr_words "$program")
   elif [[ $word == -* ]]; then
     choices=$(_instr_words "$program" "${COMP_WORDS[1]}")
+  elif [[ $option == --allocator ]]; then
+    choices='auto mimalloc system'
   elif [[ $option =~ ^--[a-z-]+$ ]]; then
     choices=$(_instr_values "$program" "${COMP_WORDS[1]}" "$option")
   fi

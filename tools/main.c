@@ -2,18 +2,28 @@
 
 #include <errno.h>
 #include <signal.h>
+#include <stdbool.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
+/* Lists either the command to start with, or all the others. */
+static void list_commands(bool first) {
+  for (size_t i = 0; command_at(i); i++)
+    if ((strcmp(command_at(i)->name, "pgo") == 0) == first)
+      printf("  %-17s%s\n", command_at(i)->name, command_at(i)->summary);
+}
+
 static int show_commands(void) {
   puts("Usage: instr COMMAND [OPTION...] PATH...\n\n"
-       "Works with the feedback that instrumented programs write.\n"
-       "A PATH is a feedback file or a folder of them.\n\n"
+       "Makes a C or C++ program faster by learning from a typical run. Start with 'instr pgo',\n"
+       "which takes a project as it is:\n\n"
+       "    instr pgo --build './configure && make' --train './app typical.txt'\n\n"
        "Commands:");
-  for (size_t i = 0; command_at(i); i++)
-    printf("  %-17s%s\n", command_at(i)->name, command_at(i)->summary);
-  puts("\nOptions:\n"
+  list_commands(true);
+  list_commands(false);
+  puts("\nA PATH is a feedback file or a folder of them.\n\n"
+       "Options:\n"
        "  -h, --help  Show this help, or after a command, that command's\n"
        "  --version   Show the version\n\n"
        "Exit codes: 0 success, 1 a file could not be read or written, 2 a wrong command line.");

@@ -3,6 +3,7 @@
 #include "abi/profile_files.h"
 #include "driver/cc_link_inputs.h"
 #include "driver/object_files.h"
+#include "support/text_file.h"
 
 #include <libiberty/libiberty.h>
 #include <stdlib.h>
@@ -59,14 +60,7 @@ static char *feedback_for(const char *flag) {
 }
 
 static bool is_llvm_profile(const char *path) {
-  static const char magic[] = "\xff"
-                              "lprofi\x81";
-  char start[sizeof magic] = "";
-  FILE *file = fopen(path, "re");
-  bool found = file && fread(start, sizeof magic - 1, 1, file) && strcmp(start, magic) == 0;
-  if (file)
-    fclose(file);
-  return found;
+  return file_starts_with(path, "\377lprofi\201");
 }
 
 static bool note_llvm_counters(void *found, const object_file *object) {
