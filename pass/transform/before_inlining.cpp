@@ -13,6 +13,7 @@
 #include "transform/library_calls.h"
 #include "transform/loop_hints.h"
 #include "transform/prefetch.h"
+#include "transform/shortcut.h"
 
 using namespace llvm;
 
@@ -45,11 +46,13 @@ public:
     for (const auto &[site, record] : zip(sites.accesses, match.accesses))
       if (isHot(record) && options.wants(Transform::Prefetch))
         prefetchStride(site, *record);
+    const RecordList samples = keepHottest(match.samples);
+    const RecordList values = keepHottest(match.values);
     // Going backwards is cheaper, because splitting a block moves every instruction after the
     // split.
-    for (const auto &[site, record] : zip(reverse(sites.samples), reverse(match.samples)))
+    for (const auto &[site, record] : zip(reverse(sites.samples), reverse(samples)))
       transformSample(site, record, match);
-    for (const auto &[site, record] : zip(reverse(sites.values), reverse(match.values)))
+    for (const auto &[site, record] : zip(reverse(sites.values), reverse(values)))
       if (record && matters(record->counts[0]))
         transformValue(site, *record);
   }

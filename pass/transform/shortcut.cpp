@@ -2,12 +2,26 @@
 
 #include "annotate/weights.h"
 
+#include <llvm/ADT/Sequence.h>
 #include <llvm/Analysis/ValueTracking.h>
 #include <llvm/Transforms/Utils/BasicBlockUtils.h>
 
 using namespace llvm;
 
 namespace instr {
+
+constexpr size_t MaxShortcuts = 256;
+
+std::vector<const fb_record *> keepHottest(ArrayRef<const fb_record *> records) {
+  SmallVector<size_t> order = to_vector(seq(records.size()));
+  const auto countOf = [&](size_t id) { return records[id] ? records[id]->counts[0] : 0; };
+  sort(order,
+       [&](size_t a, size_t b) { return std::pair(countOf(a), b) > std::pair(countOf(b), a); });
+  std::vector<const fb_record *> kept(records.size());
+  for (const size_t id : ArrayRef(order).take_front(MaxShortcuts))
+    kept[id] = records[id];
+  return kept;
+}
 
 void addShortcut(Instruction &original, Value *test, uint64_t hits, uint64_t total,
                  function_ref<Value *(IRBuilder<> &)> shortcut) {

@@ -7,6 +7,10 @@
 
 namespace instr {
 
+// Takes a function's records of one kind, and returns them with null in place of all but the few
+// hundred hottest. Each shortcut adds blocks, and LLVM takes quadratic time on thousands of them.
+std::vector<const fb_record *> keepHottest(llvm::ArrayRef<const fb_record *> records);
+
 // Replaces `original` by `test ? shortcut : original`. The test held in `hits` of `total` cases.
 void addShortcut(llvm::Instruction &original, llvm::Value *test, uint64_t hits, uint64_t total,
                  llvm::function_ref<llvm::Value *(llvm::IRBuilder<> &)> shortcut);
