@@ -2,6 +2,13 @@ file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.c)
 # These are compiled differently for libinstr.so and for libinstr.a.
 set(variant_sources core/interpose.c os/tls_pool.c)
 list(FILTER sources EXCLUDE REGEX "/(interpose|tls_pool)\\.c$")
+if(CMAKE_SYSTEM_PROCESSOR STREQUAL "aarch64")
+  # The plugin refuses traces and dead writes there.
+  list(FILTER sources EXCLUDE REGEX "/runtime/(trace|dead_writes)/[^/]*$")
+  # Atomic operations would call libgcc. Without landing pads, the runtime would turn off branch
+  # protection for the programs that it is linked into.
+  add_compile_options(-mno-outline-atomics -mbranch-protection=bti)
+endif()
 
 # The runtime goes into programs that have no sanitizer library, so its checks can only trap.
 set_directory_properties(PROPERTIES LINK_OPTIONS "")
@@ -21,7 +28,7 @@ set_source_files_properties(storage/constants.c storage/sample.c storage/value_t
 # Every run has to fault in the pages that start-up touches. So code that is seldom run is kept
 # small, and libinstr.so has one segment for its code and constants.
 set_source_files_properties(core/interpose.c os/minimal_calls.c PROPERTIES COMPILE_OPTIONS -Os)
-include_directories(${CMAKE_CURRENT_SOURCE_DIR} ${PROJECT_SOURCE_DIR}/feedback-format)
+include_directories(${CMAKE_CURRENT_SOURCE_DIR} ${CMAKE_CURRENT_SOURCE_DIR}/../feedback-format)
 
 # Builds libinstr.so and libinstr.a into `folder`. Further arguments select the machine.
 function(add_runtime name folder)
@@ -68,7 +75,14 @@ function(add_runtime name folder)
   install(TARGETS ${name}-static ${name}-shared DESTINATION ${folder})
 endfunction()
 
-add_runtime(runtime lib)
+# The command that makes one object of the runtime does not get the target from CMake.
+if(CMAKE_C_COMPILER_ID STREQUAL "Clang" AND CMAKE_C_COMPILER_TARGET)
+  set(target --target=${CMAKE_C_COMPILER_TARGET})
+endif()
+add_runtime(runtime lib ${target})
+if(CMAKE_SYSTEM_PROCESSOR STREQUAL "aarch64")
+  return()
+endif()
 
 include(CheckCSourceCompiles)
 set(CMAKE_REQUIRED_FLAGS -m32)
@@ -76,3 +90,38 @@ check_c_source_compiles("#include <errno.h>\nint main(void) { return errno; }" I
 if(INSTR_HAVE_M32)
   add_runtime(runtime32 lib32 -m32)
 endif()
+
+# ---- The runtime for AArch64, if Clang can link for that ----
+
+option(INSTR_AARCH64 "Build the runtime for AArch64 too, if the cross tools are installed"
+       ${PROJECT_IS_TOP_LEVEL})
+if(NOT INSTR_AARCH64 OR INSTR_SANITIZE)
+  return()
+endif()
+set(triple aarch64-linux-gnu)
+find_program(INSTR_CROSS_CLANG NAMES clang-22 clang-19)
+set(trial ${CMAKE_CURRENT_BINARY_DIR}/trial)
+file(WRITE ${trial}.c "#include <errno.h>\nint main(void) { return errno; }\n")
+execute_process(COMMAND ${INSTR_CROSS_CLANG} --target=${triple} ${trial}.c -o ${trial}
+                RESULT_VARIABLE failure OUTPUT_QUIET ERROR_QUIET)
+if(failure)
+  message(STATUS "Clang cannot link for ${triple}: the runtime for it is left out")
+  return()
+endif()
+
+include(ExternalProject)
+set(built ${CMAKE_CURRENT_BINARY_DIR}/${triple})
+set(libraries ${built}/lib/libinstr.so ${built}/lib/libinstr.a)
+# The flags are emptied because those in the environment are meant for this machine's processor.
+ExternalProject_Add(runtime-aarch64
+  SOURCE_DIR ${CMAKE_CURRENT_SOURCE_DIR}/cross
+  BINARY_DIR ${built}
+  CMAKE_ARGS --log-level=WARNING -DCMAKE_SYSTEM_NAME=Linux -DCMAKE_SYSTEM_PROCESSOR=aarch64
+             -DCMAKE_C_COMPILER=${INSTR_CROSS_CLANG} -DCMAKE_C_COMPILER_TARGET=${triple}
+             -DCMAKE_C_FLAGS= -DCMAKE_EXE_LINKER_FLAGS= -DCMAKE_SHARED_LINKER_FLAGS=
+             -DINSTR_VERSION=${PROJECT_VERSION} -DINSTR_WERROR=${INSTR_WERROR}
+  BUILD_ALWAYS ON
+  INSTALL_COMMAND ${CMAKE_COMMAND} -E make_directory ${PROJECT_BINARY_DIR}/lib/${triple}
+          COMMAND ${CMAKE_COMMAND} -E copy_if_different ${libraries}
+                  ${PROJECT_BINARY_DIR}/lib/${triple})
+install(FILES ${libraries} DESTINATION lib/${triple})

@@ -13,7 +13,9 @@ test_packages=("llvm-$llvm_version-tools" csmith libcsmith-dev libcmocka-dev jq
   autoconf ccache meson pkg-config dpkg-dev file groff-base zsh
   libcapture-tiny-perl libdatetime-perl libtimedate-perl
   linux-perf valgrind lcov kcachegrind dbus-daemon chromium qemu-user)
-[[ $(uname -m) != x86_64 ]] || test_packages+=(g++-multilib)
+# Clang needs only these to build for AArch64. Debian's cross GCC would conflict with g++-multilib.
+aarch64_packages=(binutils-aarch64-linux-gnu libc6-dev-arm64-cross libstdc++-12-dev-arm64-cross)
+[[ $(uname -m) != x86_64 ]] || test_packages+=(g++-multilib "${aarch64_packages[@]}")
 
 step() { printf '\n== %s\n' "$*"; }
 

@@ -5,6 +5,7 @@ docs/testing.md lists the parameters, substitutions and features.
 
 import os
 import shlex
+import shutil
 import subprocess
 import sys
 from pathlib import Path
@@ -36,6 +37,10 @@ shared = checkout.parent / "shared"
 # A build tree has no headers of its own.
 include = prefix / "include" if (prefix / "include" / "instr").is_dir() else checkout / "include"
 sanitize = lit_config.params.get("sanitize")
+page = lit_config.params.get("aarch64")
+target = ["--target=aarch64-linux-gnu"] if page else []
+cross_libdir = libdir / "aarch64-linux-gnu"
+runtime_dir = cross_libdir if page else libdir
 
 config.name = "instr"
 config.suffixes = [".c", ".cpp", ".test"]
@@ -47,7 +52,13 @@ config.test_format = lit.formats.ShTest(execute_external=True, preamble_commands
 config.environment["PATH"] = os.pathsep.join([str(llvm), config.environment["PATH"]])
 config.environment["PYTHONPATH"] = str(tests)
 config.environment["PYTHONDONTWRITEBYTECODE"] = "1"
+config.environment["QEMU_LD_PREFIX"] = "/usr/aarch64-linux-gnu"
 
+if page:
+    config.environment["QEMU_PAGESIZE"] = page
+    config.available_features.add("emulated")
+if cross_libdir.is_dir() and shutil.which("qemu-aarch64"):
+    config.available_features.add("aarch64")
 if sanitize:
     config.available_features.add("sanitized")
 if (libdir / "instr-allocator.o").exists():
@@ -59,12 +70,12 @@ config.available_features.add("clang-" + version.split(".")[0])
 
 # A name comes before any that is a prefix of it.
 config.substitutions += [
-    ("%clangxx", words(llvm / "clang++")),
-    ("%clang", words(llvm / "clang")),
+    ("%clangxx", words(llvm / "clang++", *target)),
+    ("%clang", words(llvm / "clang", *target)),
     ("%plugin", words(f"-fplugin={plugin}")),
-    ("%runtime", words(f"-L{libdir}", f"-Wl,-rpath,{libdir}", "-linstr")),
+    ("%runtime", words(f"-L{runtime_dir}", f"-Wl,-rpath,{runtime_dir}", "-linstr")),
     ("%sanitize", f"-fsanitize={sanitize}" if sanitize else ""),
-    ("%libdir", words(libdir)),
+    ("%libdir", words(runtime_dir)),
     ("%include", words(include)),
     ("%instr", words(instr)),
     ("%shared", words(shared)),

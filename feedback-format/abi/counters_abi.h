@@ -138,7 +138,8 @@ struct instr_image {
 };
 
 /* Until the image is registered, `bias_offset` leads to this word of glibc's thread descriptor,
- * which is padding and so reads as a bias of 0. */
+ * which is padding and so reads as a bias of 0. On AArch64 the descriptor has no fixed place, so
+ * `bias_offset` starts as 0, which instrumented code takes for a bias of 0. */
 enum { INSTR_ZERO_WORD = 23 };
 
 /* Called by the image's first constructor and by its last destructor. `own_offset` leads from the

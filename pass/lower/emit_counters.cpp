@@ -6,7 +6,6 @@
 
 #include "instrument/frame_slots.h"
 #include "lower/attachment.h"
-#include "lower/x86.h"
 
 #include <llvm/IR/Dominators.h>
 #include <llvm/IR/MDBuilder.h>
@@ -21,12 +20,6 @@ namespace instr {
 namespace {
 
 constexpr int64_t CounterSize = sizeof(uint64_t);
-
-// The number of the counter that the base points to. The stamp and the counters before this one can
-// still be reached with the shortest form of address.
-int64_t anchorIndex() {
-  return machine::ShortReach / CounterSize - 1;
-}
 
 // Whether the instruction may change the bias, or clobber the register that holds the base.
 bool invalidatesBase(const Instruction &instruction) {
@@ -67,8 +60,9 @@ class Emitter {
 public:
   Emitter(Function &function, const Body &body, const Lowering &context)
       : function(function), body(body), context(context), image(context.image), data(context.data),
-        builder(function.getContext()), optimised(!function.hasOptNone()),
-        anchor(data.counter(body.firstCounter + anchorIndex())) {}
+        machine(image.machine()), builder(function.getContext()), optimised(!function.hasOptNone()),
+        anchorIndex(machine.shortReach() / CounterSize - 1),
+        anchor(data.counter(body.firstCounter + anchorIndex)) {}
 
   void run(ArrayRef<Count> counts) {
     Instruction *start = placeAt(&*function.getEntryBlock().getFirstNonPHIOrDbgOrAlloca());
@@ -121,7 +115,7 @@ private:
   }
 
   Value *counterAt(int64_t index) {
-    return optimised ? offset(currentBase(), (index - anchorIndex()) * CounterSize)
+    return optimised ? offset(currentBase(), (index - anchorIndex) * CounterSize)
                      : image.loadBiased(builder, data.counter(body.firstCounter + index));
   }
 
@@ -192,13 +186,13 @@ private:
       return;
     case Count::Amount: {
       Value *counter = counterAt(count.index);
-      machine::addToCounter(builder, counter, operand());
+      machine.addToCounter(builder, counter, operand());
       return;
     }
     case Count::Indexed: {
       Value *index = operand();
-      machine::incrementIndexedCounter(builder, currentBase(),
-                                       (count.index - anchorIndex()) * CounterSize, index);
+      machine.incrementIndexedCounter(builder, currentBase(),
+                                      (count.index - anchorIndex) * CounterSize, index);
       return;
     }
     case Count::Load:
@@ -225,8 +219,8 @@ private:
   }
 
   void increment(Value *counter) {
-    machine::incrementCounter(builder, counter,
-                              optimised && context.training.compilation->optimising);
+    machine.incrementCounter(builder, counter,
+                             optimised && context.training.compilation->optimising);
   }
 
   // The address in the thread's shard that corresponds to `unbiased`, plus `bytes` if that is
@@ -245,7 +239,7 @@ private:
 
   void sample(const Count &count) {
     if (count.kind != Count::Stride)
-      continueIf(machine::countDown(builder, counterAt(count.index)), count.position);
+      continueIf(machine.countDown(builder, counterAt(count.index)), count.position);
     Value *operand = builder.CreateZExt(count.operand, builder.getInt64Ty());
     // The runtime accepts any value as an outcome. Freezing it would keep the back end from
     // repeating the comparison here, so the hot path would have to save the result.
@@ -302,8 +296,12 @@ private:
   const Lowering &context;
   RuntimeInterface &image;
   ModuleData &data;
+  const Machine &machine;
   IRBuilder<> builder;
   const bool optimised;
+  // The number of the counter that the base points to. The stamp and the counters before this one
+  // can still be reached with the shortest form of address.
+  const int64_t anchorIndex;
   Constant *const anchor;     // The unbiased address that corresponds to the base.
   AllocaInst *base = nullptr; // Promoted to a register at the end.
   std::vector<WeakTrackingVH> reloads;

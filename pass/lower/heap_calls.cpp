@@ -3,7 +3,6 @@
 #include "abi/heap_abi.h"
 #include "lower/module_data.h"
 #include "lower/site_numbers.h"
-#include "lower/x86.h"
 #include "sites/heap_functions.h"
 #include "support/edge_insertion.h"
 
@@ -93,7 +92,7 @@ private:
 
     Value *heap = builder.CreateIntToPtr(
         builder.CreateAdd(load(word, wordsPointer()), image.loadBias(builder)), builder.getPtrTy());
-    machine::incrementCounter(builder, heap, /*optimised=*/false);
+    image.machine().incrementCounter(builder, heap, /*optimised=*/false);
     Value *countdown =
         builder.CreateConstGEP1_64(builder.getInt8Ty(), heap, offsetof(instr_heap, countdown));
     Value *cost =

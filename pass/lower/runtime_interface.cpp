@@ -2,7 +2,6 @@
 
 #include "abi/link_hint.h"
 #include "lower/watched_calls.h"
-#include "lower/x86.h"
 #include "support/target_features.h"
 
 #include <llvm/IR/Module.h>
@@ -46,7 +45,7 @@ Value *loadUnchecked(IRBuilder<> &builder, Type *type, Value *address) {
 } // namespace
 
 RuntimeInterface::RuntimeInterface(Module &module)
-    : module(module), mayBeLibrary(mayBeSharedLibrary(module)) {
+    : module(module), processor(Machine::of(module)), mayBeLibrary(mayBeSharedLibrary(module)) {
   IRBuilder<> builder(module.getContext());
   PointerType *pointer = builder.getPtrTy();
   IntegerType *word = builder.getIntPtrTy(module.getDataLayout());
@@ -58,17 +57,18 @@ RuntimeInterface::RuntimeInterface(Module &module)
   // gold take for an ordinary variable.
   if (mayBeLibrary)
     module.appendModuleInlineAsm(".type __instr_bias,@tls_object");
+  if (mayBeLibrary || machine().loadsByName())
+    appendToCompilerUsed(module, bias);
 
   Function *locate = define("__instr_thread_bias", FunctionType::get(pointer, false));
   Type *byte = builder.getInt8Ty();
-  GlobalVariable *definition =
-      defineVariable(module, "__instr_image",
-                     ConstantStruct::getAnon(
-                         {builder.getInt64(0), sectionBound("__start_" INSTR_MODULES_SECTION, byte),
-                          sectionBound("__stop_" INSTR_MODULES_SECTION, byte), locate,
-                          ConstantPointerNull::get(pointer),
-                          ConstantInt::get(word, INSTR_ZERO_WORD * word->getBitWidth() / 8)}),
-                     GlobalValue::HiddenVisibility);
+  GlobalVariable *definition = defineVariable(
+      module, "__instr_image",
+      ConstantStruct::getAnon(
+          {builder.getInt64(0), sectionBound("__start_" INSTR_MODULES_SECTION, byte),
+           sectionBound("__stop_" INSTR_MODULES_SECTION, byte), locate,
+           ConstantPointerNull::get(pointer), ConstantInt::get(word, machine().offsetOfZero())}),
+      GlobalValue::HiddenVisibility);
   definition->setAlignment(Align(8));
   definition->setSection(INSTR_IMAGE_SECTION);
   appendToUsed(module, definition);
@@ -76,7 +76,7 @@ RuntimeInterface::RuntimeInterface(Module &module)
   image->setAlignment(Align(8));
   builder.SetInsertPoint(&locate->getEntryBlock());
   builder.CreateRet(builder.CreateIntToPtr(
-      builder.CreateAdd(machine::loadThreadPointer(builder), loadBiasOffset(builder)), pointer));
+      builder.CreateAdd(machine().loadThreadPointer(builder), loadBiasOffset(builder)), pointer));
 
   Function *start = define("__instr_start", FunctionType::get(builder.getVoidTy(), false));
   builder.SetInsertPoint(&start->getEntryBlock());
@@ -99,10 +99,10 @@ RuntimeInterface::RuntimeInterface(Module &module)
 // static TLS.
 std::pair<Value *, Value *> RuntimeInterface::findOwnBias(IRBuilder<> &builder) {
   if (mayBeLibrary)
-    return machine::callTlsDescriptor(builder, *bias);
+    return machine().callTlsDescriptor(builder, *bias);
   Value *address =
       builder.CreatePtrToInt(builder.CreateThreadLocalAddress(bias), bias->getValueType());
-  Value *offset = builder.CreateSub(address, machine::loadThreadPointer(builder));
+  Value *offset = builder.CreateSub(address, machine().loadThreadPointer(builder));
   return {offset, offset};
 }
 
@@ -158,27 +158,22 @@ void RuntimeInterface::callThunk(IRBuilder<> &builder, StringRef callee,
   Function *thunk = module.getFunction(name);
   if (!thunk) {
     thunk = defineForwarder(name, callee, typesOf(arguments), passImage);
-    machine::preserveRegisters(*thunk, /*calleeUsesVectors=*/passImage);
+    machine().preserveRegisters(*thunk, /*calleeUsesVectors=*/passImage);
   }
   // Unless the call is marked cold, LLVM computes its arguments on the fast path.
-  machine::callPreservingRegisters(builder, *thunk, arguments)->addFnAttr(Attribute::Cold);
+  machine().callPreservingRegisters(builder, *thunk, arguments)->addFnAttr(Attribute::Cold);
 }
 
-// This avoids llvm.threadlocal.address. LLVM would reuse that intrinsic's result after a call,
-// though the call may have moved a fiber to another thread.
+Value *RuntimeInterface::biasWord(IRBuilder<> &builder) const {
+  return mayBeLibrary ? loadBiasOffset(builder) : bias;
+}
+
 Value *RuntimeInterface::loadBias(IRBuilder<> &builder) const {
-  Value *address =
-      mayBeLibrary ? machine::threadRelativeAddress(builder, loadBiasOffset(builder)) : bias;
-  return loadUnchecked(builder, bias->getValueType(), address);
+  return machine().loadThreadLocal(builder, biasWord(builder));
 }
 
 Value *RuntimeInterface::loadBiased(IRBuilder<> &builder, Constant *address) const {
-  if (machine::canAddThreadLocal(builder))
-    return machine::addThreadLocal(builder, address, mayBeLibrary ? loadBiasOffset(builder) : bias);
-  // This cannot be a GEP, because the result lies outside the variable that `address` points into.
-  return builder.CreateIntToPtr(
-      builder.CreateAdd(loadBias(builder), builder.CreatePtrToInt(address, bias->getValueType())),
-      builder.getPtrTy());
+  return machine().addThreadLocal(builder, address, biasWord(builder));
 }
 
 Value *RuntimeInterface::loadTargetSalt(IRBuilder<> &builder) const {

@@ -4,6 +4,7 @@
 #define INSTR_LOWER_RUNTIME_INTERFACE_H
 
 #include "instrument/instrumentation_state.h"
+#include "lower/machine.h"
 #include "support/globals.h"
 
 #include <llvm/IR/IRBuilder.h>
@@ -15,6 +16,7 @@ class RuntimeInterface {
 public:
   explicit RuntimeInterface(llvm::Module &module);
 
+  const Machine &machine() const { return *processor; }
   // Returns the image's struct instr_image.
   llvm::GlobalVariable *descriptor() const { return image; }
   // Loads the current thread's bias, which is 0 until the thread has a shard.
@@ -44,9 +46,11 @@ private:
   llvm::GlobalVariable *sectionBound(const llvm::Twine &name, llvm::Type *type);
   std::pair<llvm::Value *, llvm::Value *> findOwnBias(llvm::IRBuilder<> &builder);
   llvm::Value *loadBiasOffset(llvm::IRBuilder<> &builder) const;
+  llvm::Value *biasWord(llvm::IRBuilder<> &builder) const;
   void bracketResolver(llvm::Function &resolver);
 
   llvm::Module &module;
+  const std::unique_ptr<Machine> processor;
   // In a shared library, the runtime chooses where the bias is kept; see runtime/core/tls_slot.h.
   const bool mayBeLibrary;
   llvm::GlobalVariable *bias;

@@ -53,7 +53,7 @@ bool makesSystemCall(const CallBase &call) {
   if (!assembly || !isa<CallInst>(call) || call.getFunction()->hasFnAttribute(Attribute::Naked))
     return false;
   const StringRef code = assembly->getAsmString();
-  return code.contains("syscall") || code.contains("int $$0x80");
+  return code.contains("syscall") || code.contains("int $$0x80") || code.contains("svc");
 }
 
 class CallWatcher {

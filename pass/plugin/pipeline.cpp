@@ -9,6 +9,7 @@
 #include "lower/heap_calls.h"
 #include "lower/impossible_calls.h"
 #include "lower/lower.h"
+#include "lower/machine.h"
 #include "lower/probe_calls.h"
 #include "plugin/trace_pipeline.h"
 #include "sites/numbered.h"
@@ -159,9 +160,15 @@ void endOptimising(Module &module, ModuleAnalysisManager &analyses, Compilation 
 } // namespace
 
 Error checkTarget(const Triple &target, const Options &options) {
-  if (options.createFolder.empty() || (target.isX86() && target.isOSLinux()))
+  if (options.createFolder.empty())
     return Error::success();
-  return createStringError(inconvertibleErrorCode(), "there is no runtime for " + target.str());
+  if (!Machine::exists(target))
+    return createStringError(inconvertibleErrorCode(), "there is no runtime for " + target.str());
+  if (!target.isX86() && (options.memoryTrace || options.callTrace || options.needsShadow()))
+    return createStringError(inconvertibleErrorCode(),
+                             "traces, dead writes and repeats need x86, but the target is " +
+                                 target.str());
+  return Error::success();
 }
 
 // `opt` leaves no mark, but its output has a module descriptor.

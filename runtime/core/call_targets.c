@@ -23,8 +23,8 @@ static bool is_inside(const struct image *image, const void *target) {
 
 /* Returns the size of the label at an address that may be invalid, or 0. */
 static size_t readable_label_size(const char *label) {
-  size_t limit = PAGE - (uintptr_t)label % PAGE;
-  for (; limit <= MAX_LABEL_SIZE && sys_readable(label + limit - 1, 1); limit += PAGE) {
+  size_t limit = SMALLEST_PAGE - (uintptr_t)label % SMALLEST_PAGE;
+  for (; limit <= MAX_LABEL_SIZE && sys_readable(label + limit - 1, 1); limit += SMALLEST_PAGE) {
     size_t size = label_size(label, limit);
     if (size)
       return size;
@@ -122,7 +122,7 @@ static uint64_t target_name_id(struct image *image, const void *target, uint64_t
   /* Usually the target is an instrumented function of this image. Its prefix is safe to read if it
    * is on the page that the program is about to jump to. */
   const loose_prefix *prefix = prefix_of(target);
-  if (is_inside(image, target) && (uintptr_t)target % PAGE >= sizeof *prefix &&
+  if (is_inside(image, target) && (uintptr_t)target % SMALLEST_PAGE >= sizeof *prefix &&
       prefix->magic == INSTR_PREFIX_MAGIC && prefix->name_id)
     return prefix->name_id;
 
@@ -150,6 +150,6 @@ EXPORT void __instr_find_target(struct instr_target_table *table, void *target, 
                                 struct instr_image *image) {
   uint64_t key = (uintptr_t)target ^ image->target_salt;
   int cell = find_key(&table->values, key);
-  count_hit(&table->values, cell == NO_CELL ? admit_target(table, target, image->state, key) : cell,
-            hint);
+  count_hit(&table->values,
+            cell == NO_CELL ? admit_target(table, target, image_of(image), key) : cell, hint);
 }

@@ -62,6 +62,11 @@ static inline bool image_is_arena(const struct image *image) {
   return image->note_target != NULL;
 }
 
+/* Returns NULL until the image is registered, which another thread may be doing. */
+static inline struct image *image_of(const struct instr_image *anchor) {
+  return __atomic_load_n(&anchor->state, __ATOMIC_ACQUIRE);
+}
+
 /* A retired image is still loaded while the process exits. */
 static inline bool image_is_loaded(const struct image *image) {
   return !image->retired ||

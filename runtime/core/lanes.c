@@ -19,8 +19,11 @@ struct lanes {
   } all[MAX_LANES];
 };
 
+/* An AArch64 kernel or an emulator may have only 39 bits of address. The lanes are then closer. */
 static intptr_t bias_of(unsigned lane) {
-  return (intptr_t)(0 - FIRST_DISTANCE - lane * LANE_SPACING);
+  enum { NARROWER_BITS = 7 };
+  bool is_narrow = sizeof(void *) == 8 && (uintptr_t)this_process / 2 < FIRST_DISTANCE;
+  return (intptr_t)(0 - ((FIRST_DISTANCE + lane * LANE_SPACING) >> (is_narrow * NARROWER_BITS)));
 }
 
 static uint64_t *words_in(unsigned lane, const struct image *image) {

@@ -39,7 +39,7 @@ void image_drain(struct image *image) {
 }
 
 EXPORT void __instr_attach(struct instr_image *image) {
-  struct image *state = image->state;
+  struct image *state = image_of(image);
   if (!state || (!image_is_arena(state) && state->slot.kind == SLOT_NONE) ||
       process_is_locked_by_caller())
     return;
@@ -62,7 +62,7 @@ EXPORT void __instr_attach(struct instr_image *image) {
  * of earlier runs, and new ones must come after those. Two threads may take the same number, but
  * then their calls were too close in time to order. */
 EXPORT void __instr_enter(uint64_t *stamp, struct instr_image *image) {
-  struct image *state = image->state;
+  struct image *state = image_of(image);
   if (!state)
     return;
   const volatile intptr_t *bias = image->thread_bias();
@@ -238,7 +238,7 @@ EXPORT void __instr_register_image(struct instr_image *image, intptr_t own_offse
 /* This normally makes no system call: by now the program may live under a seccomp filter that the
  * runtime was not told of. */
 EXPORT void __instr_unregister(struct instr_image *image) {
-  struct image *state = image->state;
+  struct image *state = image_of(image);
   if (!state || state->retired)
     return;
   struct counter_store *store = &state->store;

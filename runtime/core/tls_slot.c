@@ -10,21 +10,30 @@
  * grows whenever the key is created or deleted. */
 enum { DESCRIPTOR_KEYS = 32, DESCRIPTOR_WORDS = 192, FIRST_USE = 1 };
 
+/* The offset from the thread pointer to a word of the descriptor. */
+static intptr_t offset_of_word(size_t index) {
+  return arch_descriptor_offset() + (intptr_t)(index * sizeof(uintptr_t));
+}
+
+static const volatile uintptr_t *descriptor_words(void) {
+  return pointer_to(arch_thread_pointer() + (uintptr_t)offset_of_word(0));
+}
+
 /* Finds the word in which glibc keeps a key's value, by setting the key and searching the
  * descriptor. Returns 0 if the key is of no use. That includes a key that was in use before, since
  * other threads may still have stale values for it, which only pthread_getspecific would know to
  * ignore. */
 static intptr_t offset_of_key(pthread_key_t key) {
   static char mark;
-  const volatile uintptr_t *words = pointer_to(arch_thread_pointer());
-  intptr_t offset = 0;
+  const volatile uintptr_t *words = descriptor_words();
+  size_t found = 0;
   pthread_setspecific(key, &mark);
-  for (size_t i = 1; i < DESCRIPTOR_WORDS && !offset; i++)
+  for (size_t i = 1; i < DESCRIPTOR_WORDS && !found; i++)
     if (words[i] == (uintptr_t)&mark && words[i - 1] == FIRST_USE)
-      offset = (intptr_t)(i * sizeof *words);
+      found = i;
   pthread_setspecific(key, NULL);
   /* The word must follow the key both ways, or it only held a stray copy of the value. */
-  return offset && !words[(size_t)offset / sizeof *words] ? offset : 0;
+  return found && !words[found] ? offset_of_word(found) : 0;
 }
 
 static int is_program(struct dl_phdr_info *first, size_t size, void *result) {
@@ -40,9 +49,10 @@ static bool has_programs_libc(void) {
   return beside_program && getauxval(AT_BASE) != 0;
 }
 
-/* glibc's descriptor of a thread starts at the thread pointer, but promises nothing of the kind. */
+/* glibc's descriptor of a thread is next to the thread pointer, but promises nothing of the kind.
+ */
 static bool has_known_descriptor(void) {
-  return (uintptr_t)pthread_self() == arch_thread_pointer();
+  return (uintptr_t)pthread_self() == (uintptr_t)descriptor_words();
 }
 
 static bool borrow_key(struct tls_slot *slot) {
@@ -128,15 +138,15 @@ void tls_slot_find(struct image *image, intptr_t own_offset) {
   tls_slot_store(&image->slot, 0);
 }
 
-/* The plugin's choice is padding in every glibc so far. Should it be in use, another is sought. */
+/* This word is padding in every glibc so far. Should it be in use, another is sought. */
 intptr_t tls_slot_offset(const struct image *image) {
   if (image->slot.kind != SLOT_NONE)
     return image->slot.offset;
-  const intptr_t *words = pointer_to(arch_thread_pointer());
+  const volatile uintptr_t *words = descriptor_words();
   size_t index = INSTR_ZERO_WORD;
   while (words[index] && index < DESCRIPTOR_WORDS)
     index++;
-  return (intptr_t)(index * sizeof *words);
+  return offset_of_word(index);
 }
 
 void tls_slot_store(const struct tls_slot *slot, intptr_t bias) {

@@ -50,8 +50,8 @@ static uintptr_t before_filter(const struct sock_filter *code, unsigned length) 
 static uintptr_t before_seccomp(bool is_strict, bool is_filter, const struct sock_fprog *program) {
   if (is_strict)
     return before_filter(NULL, 0);
-  if (!is_filter || (uintptr_t)program < PAGE || sys_is_faulty(program) || !program->len ||
-      program->len > BPF_MAXINSNS || (uintptr_t)program->filter < PAGE ||
+  if (!is_filter || (uintptr_t)program < SMALLEST_PAGE || sys_is_faulty(program) || !program->len ||
+      program->len > BPF_MAXINSNS || (uintptr_t)program->filter < SMALLEST_PAGE ||
       sys_is_faulty(program->filter))
     return NOTHING;
   return before_filter(program->filter, program->len);
@@ -135,7 +135,9 @@ static uintptr_t before_system_call(uintptr_t number, uintptr_t a, uintptr_t b, 
                           (unsigned)a == SECCOMP_SET_MODE_FILTER, pointer_to(c));
   case SYS_prctl:
     return before_prctl((int)a, b, c);
+#ifdef SYS_fork
   case SYS_fork:
+#endif
   case SYS_clone:
   case SYS_clone3:
     return CHECK_FORK;

@@ -12,10 +12,11 @@ struct call_frame {
   uintptr_t frame_pointer;
 };
 
-/* The frame of a function's caller, given the function's own __builtin_frame_address(0). */
-static inline struct call_frame frame_of_caller(const uintptr_t *own) {
-  return (struct call_frame){own[1], (uintptr_t)(own + 2), own[0]};
-}
+/* The frame of the current function's caller. */
+#define FRAME_OF_CALLER()                                                                          \
+  ((struct call_frame){arch_plain_address((uintptr_t)__builtin_return_address(0)),                 \
+                       (uintptr_t)ARCH_CALLERS_STACK(),                                            \
+                       *(const uintptr_t *)__builtin_frame_address(0)})
 
 /* Returns the site that `frame` is in, and makes `frame` that of its caller. Returns 0 if the code
  * is not the image's or names no site. The stack is then not read, so only what the compiler said

@@ -106,7 +106,7 @@ static void end_block(const void *address, enum instr_figure how) {
 static void sample_block(struct instr_heap *heap, const void *address, uintptr_t size,
                          uint32_t weight, uint32_t site, const struct instr_image *anchor,
                          struct call_frame frame) {
-  struct image *image = anchor->state;
+  struct image *image = image_of(anchor);
   if (!weight || !image || !*anchor->thread_bias())
     return;
   /* Uninstrumented code has freed a block that had this address. */
@@ -133,14 +133,13 @@ static void sample_block(struct instr_heap *heap, const void *address, uintptr_t
 
 EXPORT void __instr_sample_block(struct instr_heap *heap, void *block, uintptr_t size,
                                  uint32_t site, struct instr_image *image) {
-  sample_block(heap, block, size, take_block(heap, size, !block), site, image,
-               frame_of_caller(__builtin_frame_address(0)));
+  sample_block(heap, block, size, take_block(heap, size, !block), site, image, FRAME_OF_CALLER());
 }
 
 EXPORT void __instr_sample_string(struct instr_heap *heap, void *block, uintptr_t size,
                                   uint32_t site, struct instr_image *image) {
   sample_block(heap, block, block ? string_length(block) + 1 : 0, take_block(heap, size, !block),
-               site, image, frame_of_caller(__builtin_frame_address(0)));
+               site, image, FRAME_OF_CALLER());
 }
 
 EXPORT void __instr_end_block(void *block, uintptr_t is_resized, struct instr_image *image) {

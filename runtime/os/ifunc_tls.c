@@ -31,12 +31,12 @@ EXPORT void __instr_resolver_enter(void) {
   if (arch_has_thread_pointer())
     return;
   /* The extra page stands in for the thread's descriptor, which holds the stack canary. */
-  size_t below = (size_t)round_to_pages(thread_local_size());
-  loan.size = below + PAGE;
+  size_t variables = (size_t)round_to_pages(thread_local_size());
+  loan.size = variables + PAGE;
   loan.area = sys_map_zeros(NULL, loan.size);
   if (!loan.area)
     return;
-  arch_set_thread_pointer(arch_lay_out_thread(loan.area, below));
+  arch_set_thread_pointer(arch_lay_out_thread(loan.area, variables));
   loan.depth = 1;
 }
 

@@ -1,6 +1,6 @@
 /* Instrumented code refers to this symbol, so that a link without the runtime says what to add. */
 #include "abi/link_hint.h"
-#include "os/x86.h"
+#include "os/machine.h"
 
 __asm__(".pushsection .text\n"
         ".globl \"" INSTR_LINK_HINT "\"\n"

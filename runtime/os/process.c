@@ -101,12 +101,20 @@ static void settle(struct process *process) {
   process->page.settled = true;
 }
 
+/* An emulator such as QEMU may accept any advice and follow none, so it is also offered some that
+ * no kernel would take. */
+static bool wipe_on_fork(void *page) {
+  enum { NO_SUCH_ADVICE = -1 };
+  return SYS(madvise, page, PAGE, MADV_WIPEONFORK) == 0 &&
+         SYS(madvise, page, PAGE, NO_SUCH_ADVICE) != 0;
+}
+
 struct process *process_create(void) {
-  static struct process last_resort;
+  static _Alignas(SMALLEST_PAGE) struct process last_resort;
   struct process *process = sys_map_zeros(NULL, sizeof *process);
   if (!process)
     process = &last_resort;
-  process->page_is_wiped = SYS(madvise, &process->page, PAGE, MADV_WIPEONFORK) == 0;
+  process->page_is_wiped = wipe_on_fork(&process->page);
   process->secure = getauxval(AT_SECURE) != 0;
   process->self.nonce = exec_nonce();
   settle(process);

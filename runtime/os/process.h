@@ -18,7 +18,7 @@ struct lanes;
 
 /* The kernel zeroes this page in the child of any kind of fork, but not of vfork. */
 struct fork_page {
-  _Alignas(PAGE) _Atomic uintptr_t lock_holder; /* A thread pointer, or 0. */
+  _Atomic uintptr_t lock_holder; /* A thread pointer, or 0. */
   atomic_int lock_is_awaited;
   unsigned lock_depth;
   bool settled; /* The shards are this process's own, not its parent's. */
@@ -34,7 +34,10 @@ struct sigbus_state {
 };
 
 struct process {
-  struct fork_page page;
+  union {
+    struct fork_page page;
+    char whole_page[LARGEST_PAGE];
+  };
   uint64_t seal; /* Lets a later copy of the runtime recognise the state. */
   bool page_is_wiped;
   bool secure;        /* Runs with privileges that its user lacks. */

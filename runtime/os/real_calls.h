@@ -3,8 +3,8 @@
 #ifndef INSTR_RUNTIME_OS_REAL_CALLS_H
 #define INSTR_RUNTIME_OS_REAL_CALLS_H
 
+#include "os/machine.h"
 #include "os/seccomp.h"
-#include "os/x86.h"
 
 /* NULL until the runtime starts. */
 extern const struct seccomp_filters *known_filters;

@@ -3,7 +3,7 @@
 #ifndef INSTR_RUNTIME_OS_STRINGS_H
 #define INSTR_RUNTIME_OS_STRINGS_H
 
-#include "os/x86.h"
+#include "os/machine.h"
 
 #include <stdbool.h>
 #include <stddef.h>

@@ -101,7 +101,7 @@ static const char *table_string(const struct symbol_table *table, size_t offset)
 static bool is_loaded_file(const struct elf *elf) {
   const elf_header *header = (const elf_header *)elf->bytes;
   const void *loaded = pointer_to(elf->object->begin);
-  if (!sys_readable(loaded, PAGE) || !bytes_equal(loaded, header, sizeof *header))
+  if (!sys_readable(loaded, sizeof *header) || !bytes_equal(loaded, header, sizeof *header))
     return false;
   uint64_t segments_size = (uint64_t)header->e_phnum * sizeof(elf_segment);
   if (!elf_holds(elf, header->e_phoff, segments_size) || header->e_phoff % sizeof(uintptr_t))
@@ -189,9 +189,7 @@ static bool names_function(const struct search *search, const elf_symbol *symbol
     return address == search->function && ELF32_ST_TYPE(symbol->st_info) != STT_TLS;
   if (!search->may_resolve)
     return address == search->resolver;
-  uintptr_t (*resolve)(void) = NULL;
-  bytes_copy((void *)&resolve, &address, sizeof resolve);
-  return resolve() == search->function;
+  return arch_call_resolver(address) == search->function;
 }
 
 static size_t length_without_version(const char *name) {
@@ -204,11 +202,12 @@ static size_t length_without_version(const char *name) {
 /* Ranks the names of one function. The program most likely used the plainest: puts rather than
  * _IO_puts, strchr rather than the weak index, and free rather than cfree. */
 static size_t alias_cost(const char *name, unsigned binding) {
+  enum { LONG_NAME = 4096 };
   size_t underscores = 0;
   while (name[underscores] == '_')
     underscores++;
   size_t obscurity = binding == STB_LOCAL ? 2 : binding == STB_WEAK;
-  return (underscores * 3 + obscurity) * PAGE + length_without_version(name);
+  return (underscores * 3 + obscurity) * LONG_NAME + length_without_version(name);
 }
 
 static void search_table(struct search *search, const struct symbol_table *table) {
@@ -221,7 +220,9 @@ static void search_table(struct search *search, const struct symbol_table *table
       continue;
     const char *name = table_string(table, symbol->st_name);
     unsigned binding = ELF32_ST_BIND(symbol->st_info);
-    if (!name[0] || (search->name && alias_cost(name, binding) >= search->cost))
+    /* On AArch64, a symbol such as $x only marks the start of code. */
+    bool is_mark = name[0] == '$' && ELF32_ST_TYPE(symbol->st_info) == STT_NOTYPE;
+    if (!name[0] || is_mark || (search->name && alias_cost(name, binding) >= search->cost))
       continue;
     /* Linking also makes hidden symbols local, but they do not belong to one source file. */
     bool internal = binding == STB_LOCAL && ELF32_ST_VISIBILITY(symbol->st_other) == STV_DEFAULT;

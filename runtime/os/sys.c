@@ -112,13 +112,14 @@ int sys_truncate(int fd, uint64_t size) {
 }
 
 int sys_allocate(int fd, uint64_t offset, uint64_t size) {
-  static char zeros[PAGE];
+  static char zeros[SMALLEST_PAGE];
   int error = (int)sys_forget_signal(SYS(fallocate, fd, 0, ARCH_WIDE(offset), ARCH_WIDE(size)));
   if (error != -EOPNOTSUPP && error != -ENOSYS)
     return error;
   error = 0;
-  for (uint64_t done = 0; done < size && !error; done += PAGE)
-    error = sys_write_at(fd, zeros, size - done < PAGE ? size - done : PAGE, offset + done);
+  for (uint64_t done = 0; done < size && !error; done += SMALLEST_PAGE)
+    error = sys_write_at(fd, zeros, size - done < SMALLEST_PAGE ? size - done : SMALLEST_PAGE,
+                         offset + done);
   return error;
 }
 
@@ -217,22 +218,22 @@ static long probe_page(uintptr_t page) {
   enum { UNLIKELY_WORD = 0x5bd1e995 };
   const struct timespec no_wait = {0, 0};
   if (sys_is_minimal())
-    return minimal_probe_page(pointer_to(page * PAGE));
-  return SYS(futex, page * PAGE, FUTEX_WAIT_PRIVATE, UNLIKELY_WORD, &no_wait);
+    return minimal_probe_page(pointer_to(page * SMALLEST_PAGE));
+  return SYS(futex, page * SMALLEST_PAGE, FUTEX_WAIT_PRIVATE, UNLIKELY_WORD, &no_wait);
 }
 
 bool sys_is_faulty(const void *address) {
-  return probe_page((uintptr_t)address / PAGE) == -EFAULT;
+  return probe_page((uintptr_t)address / SMALLEST_PAGE) == -EFAULT;
 }
 
 bool sys_readable(const void *address, size_t size) {
-  uintptr_t first = (uintptr_t)address / PAGE;
-  uintptr_t last = ((uintptr_t)address + size - 1) / PAGE;
+  uintptr_t first = (uintptr_t)address / SMALLEST_PAGE;
+  uintptr_t last = ((uintptr_t)address + size - 1) / SMALLEST_PAGE;
   if (first == 0 || last < first)
     return false;
   for (uintptr_t page = first; page <= last; page++) {
     long result = probe_page(page);
-    uintptr_t byte = page == first ? (uintptr_t)address : page * PAGE;
+    uintptr_t byte = page == first ? (uintptr_t)address : page * SMALLEST_PAGE;
     if (result == -EPERM ? !is_in_loaded_object(byte) : result != -EAGAIN && result != -ETIMEDOUT)
       return false;
   }

@@ -1,5 +1,6 @@
-#include "os/x86.h"
+#include "os/machine.h"
 
+#if defined(__x86_64__) || defined(__i386__)
 #include <cpuid.h>
 #include <elf.h>
 
@@ -110,6 +111,18 @@ uintptr_t arch_thread_pointer(void) {
   return pointer;
 }
 
+/* Thread-local variables lie below the thread pointer, and libc's descriptor above. The
+ * descriptor's first word must point to itself. */
+uintptr_t arch_lay_out_thread(char *memory, size_t thread_local_size) {
+  uintptr_t *descriptor = (uintptr_t *)(memory + thread_local_size);
+  *descriptor = (uintptr_t)descriptor;
+  return *descriptor;
+}
+
+uintptr_t arch_call_resolver(uintptr_t resolver) {
+  return ((uintptr_t (*)(void))resolver)();
+}
+
 /* Calls rt_sigreturn. Unwinders recognise a signal frame by these very instructions, provided that
  * no unwind table covers the byte before them. */
 __asm__(".pushsection .text\n"
@@ -123,3 +136,4 @@ void arch_set_restorer(struct kernel_sigaction *action) {
   action->flags |= HAS_RESTORER;
   action->restorer = return_from_signal;
 }
+#endif

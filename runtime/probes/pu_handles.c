@@ -14,7 +14,7 @@
 #include <instr/probes.h>
 #pragma GCC visibility pop
 
-enum { MAX_PUS = 1 << 16, BUCKET_BITS = 14, CHUNK_SIZE = 16 * PAGE };
+enum { MAX_PUS = 1 << 16, BUCKET_BITS = 14, CHUNK_SIZE = 1 << 16 };
 enum { LAST_WHIRL_PHASE = 3, CG_PHASE = 4 };
 
 struct pu {

@@ -94,7 +94,7 @@ EXPORT void __instr_sample_outcome(struct instr_sampler *sampler, uint64_t outco
     return;
   count_add(&sampler->total, weight);
   /* Within a page, a sampler's address is the same in every run and thread. */
-  if (!predicts((uintptr_t)sampler % PAGE, history, outcome))
+  if (!predicts((uintptr_t)sampler % SMALLEST_PAGE, history, outcome))
     count_add(results_of(sampler), weight);
 }
 

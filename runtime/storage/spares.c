@@ -8,7 +8,7 @@ enum { USUAL_BYTES = 64 << 20, FEWEST_SPARES = 16 };
 /* A spare shard's first owner word holds its taker's process id, or this if that is unknown. */
 #define UNKNOWN_TAKER UINT64_MAX
 
-_Static_assert(sizeof(struct instr_spares) % PAGE == 0, "shards must start on a page");
+_Static_assert(sizeof(struct instr_spares) % LARGEST_PAGE == 0, "shards must start on a page");
 
 static struct instr_extent *shard_at(const struct spares *spares, uint32_t index) {
   return (struct instr_extent *)((char *)(spares->mapped + 1) + index * spares->shard_size);

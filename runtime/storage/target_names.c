@@ -6,7 +6,7 @@ enum {
   LABEL_BYTES = 16 << 20,
   SLOT_COUNT = 1 << 17,
   MAX_LABELS = SLOT_COUNT / 4 * 3,
-  NAMES_EXTENT_SIZE = 4 * PAGE
+  NAMES_EXTENT_SIZE = 1 << 14
 };
 
 struct slot {
@@ -125,7 +125,7 @@ static int make_room(struct labels *labels, const struct tally_file *tally, size
   uint64_t needed = sizeof(struct instr_extent) + size;
   if (labels->last_extent && labels->last_used + needed <= labels->last_size)
     return 0;
-  uint64_t extent_size = needed < NAMES_EXTENT_SIZE ? NAMES_EXTENT_SIZE : round_to_pages(needed);
+  uint64_t extent_size = round_to_pages(needed < NAMES_EXTENT_SIZE ? NAMES_EXTENT_SIZE : needed);
   uint64_t end = 0;
   int error = tally_read_end(tally, &end);
   if (!error)

@@ -4,7 +4,7 @@
 #define INSTR_RUNTIME_STORAGE_VALUE_TABLES_H
 
 #include "abi/counters_abi.h"
-#include "os/x86.h"
+#include "os/machine.h"
 
 enum { NO_CELL = -1 };
 

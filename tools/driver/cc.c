@@ -83,7 +83,7 @@ static int read_request(const command *self, char **argv, request *wanted) {
  * library comes after the inputs, which it cannot if they follow `--`. */
 static void add_runtime(word_list *list, const toolchain *tools, const compiler_arguments *line,
                         bool after_inputs) {
-  char *folder = concat(tools->prefix, line->is_32_bit ? "/lib32" : "/lib", NULL);
+  char *folder = runtime_folder(tools, line);
   add_joined(list, "-L", folder);
   /* A static PIE that has a run path crashes as it starts. */
   if (!line->is_static) {
@@ -94,6 +94,14 @@ static void add_runtime(word_list *list, const toolchain *tools, const compiler_
   add_word(list, "-linstr");
   add_word(list, "-Wl,--pop-state");
   free(folder);
+}
+
+/* A build system's test program gets the runtime too, as it may link an instrumented library. The
+ * exception is a verbose link: libtool and CMake read its libraries, and would add the runtime to
+ * every later link. */
+static bool links_runtime(const request *wanted, const compiler_arguments *line) {
+  return line->links && !wanted->plain && !line->uses_feedback &&
+         !(line->is_probe && line->is_verbose);
 }
 
 static word_list make_command(const request *wanted, const toolchain *tools,
@@ -122,11 +130,7 @@ static word_list make_command(const request *wanted, const toolchain *tools,
     if (!is_plugin_flag(*at))
       add_word(&list, *at);
   add_chosen_level(&list, &wanted->choices, line);
-  /* A build system's test program gets the runtime too, as it may link an instrumented library. The
-   * exception is a verbose link: libtool and CMake read its libraries, and would add the runtime to
-   * every later link. */
-  if (line->links && !wanted->plain && !line->uses_feedback &&
-      !(line->is_probe && line->is_verbose))
+  if (links_runtime(wanted, line))
     add_runtime(&list, tools, line, !*at);
   for (; *at; at++)
     add_word(&list, *at);
@@ -168,6 +172,7 @@ static int compile(request *wanted, const toolchain *tools, bool cxx) {
   bool optimises = line.uses_feedback && !wanted->plain && !line.is_probe;
   /* `instr pgo`, which asks for the log, turns ccache off. */
   bool is_ready =
+      (!links_runtime(wanted, &line) || check_runtime(tools, &line)) &&
       (!optimises || find_choices(wanted->choice_list, &line, !wanted->log, &wanted->choices)) &&
       (!wanted->log || line.is_probe || append_to_log(wanted->log, &line));
   int status = is_ready ? run_clang(wanted, tools, &line, cxx) : EXIT_FAILURE;

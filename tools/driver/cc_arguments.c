@@ -93,9 +93,9 @@ static void read_option(compiler_arguments *line, reading *state, const char *op
   line->is_verbose |= is_among(option, "-v --verbose -###");
   line->is_training |= is_among(option, "-fplugin-arg-instr-create=*");
   line->wants_remarks |= is_among(option, "-Rpass=*instr* -Rpass=.\\*");
-  line->has_own_linker |= is_among(option, "-B* --ld-path=* -fuse-ld=*/* -target --target=*");
+  line->has_own_linker |= is_among(option, "-B* --ld-path=* -fuse-ld=*/*");
   if (is_among(option, "-target --target=*"))
-    line->is_not_linux = !strstr(value ? value : option, "linux");
+    line->target = strchr(option, '=') ? strchr(option, '=') + 1 : value;
   if (is_among(option, "-fuse-ld=*"))
     line->linker = option + strlen("-fuse-ld=");
   if (is_among(option, "-flto -flto=* -fno-lto"))
@@ -121,6 +121,10 @@ compiler_arguments read_compiler_arguments(char **argv) {
     else
       read_option(&line, &state, word,
                   i + 1 < count && is_among(word, takes_value) ? line.words[++i] : NULL);
+  }
+  if (line.target) {
+    line.is_not_linux = !strstr(line.target, "linux");
+    line.has_own_linker = true;
   }
   line.is_probe |= line.output && belongs_to_probe(line.output);
   line.makes_objects = state.stops_at_objects && !state.stops_early;

@@ -25,6 +25,7 @@ typedef struct {
   bool wants_remarks;  /* It has -Rpass=instr. */
   bool has_own_linker; /* It names a linker by its path, or a target that may have its own. */
   bool is_not_linux;
+  const char *target; /* The value of the last --target, or NULL. */
   const char *linker; /* The value of the last -fuse-ld, or NULL. */
   const char *level;  /* The last -O option, or else -O0. */
   const char *lto;    /* The last -flto or -fno-lto option, or NULL. */

@@ -55,6 +55,8 @@ static void add_link_step(word_list *list, const lto_plan *plan, const toolchain
   add_joined(list, "--ld-path=", step);
   free(step);
   add_for_linker(list, "--instr-clang=", tools->clang, "");
+  if (line->target)
+    add_for_linker(list, "--instr-target=", line->target, "");
   if (line->linker && *line->linker && strcmp(line->linker, "ld") != 0)
     add_for_linker(list, "--instr-linker=", line->linker, "");
   if (plan->objects == IR_ONLY)

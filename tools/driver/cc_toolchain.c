@@ -88,3 +88,38 @@ void free_toolchain(toolchain *tools) {
   free(tools->plugin);
   free(tools->clang);
 }
+
+/* Shell patterns for the targets whose runtime is in lib/ itself. */
+#ifdef __aarch64__
+static const char own_targets[] = "aarch64-* arm64-*";
+#elif defined(__i386__)
+static const char own_targets[] = "i?86-*";
+#else
+static const char own_targets[] = "x86_64-* amd64-*";
+#endif
+
+char *runtime_folder(const toolchain *tools, const compiler_arguments *line) {
+  const char *target = line->target && !is_among(line->target, own_targets) ? line->target : "";
+  if (line->is_32_bit || is_among(target, "i?86-*"))
+    return concat(tools->prefix, "/lib32", NULL);
+  if (!*target)
+    return concat(tools->prefix, "/lib", NULL);
+  char *processor =
+      is_among(target, "arm64-*") ? xstrdup("aarch64") : xstrndup(target, strcspn(target, "-"));
+  return reconcat(processor, tools->prefix, "/lib/", processor, "-linux-gnu", NULL);
+}
+
+bool check_runtime(const toolchain *tools, const compiler_arguments *line) {
+  char *folder = runtime_folder(tools, line);
+  char *library = concat(folder, "/libinstr.a", NULL);
+  bool exists = !line->target || access(library, F_OK) == 0;
+  if (!exists) {
+    char *message =
+        concat("there is no runtime for ", line->target, ": ", library, " is missing", NULL);
+    fail(message);
+    free(message);
+  }
+  free(library);
+  free(folder);
+  return exists;
+}

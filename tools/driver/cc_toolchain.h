@@ -2,6 +2,8 @@
 #ifndef INSTR_DRIVER_CC_TOOLCHAIN_H
 #define INSTR_DRIVER_CC_TOOLCHAIN_H
 
+#include "driver/cc_arguments.h"
+
 #include <stdbool.h>
 
 typedef struct {
@@ -18,6 +20,12 @@ char *find_prefix(void);
  * caller frees *tools. */
 bool find_toolchain(const char *clang, toolchain *tools);
 void free_toolchain(toolchain *tools);
+
+/* Returns the folder with the runtime for the line's target, which the caller frees. */
+char *runtime_folder(const toolchain *tools, const compiler_arguments *line);
+
+/* Returns false, after printing why, if that runtime was not installed. */
+bool check_runtime(const toolchain *tools, const compiler_arguments *line);
 
 /* Makes `path` absolute. The file need not exist. The caller frees the result. */
 char *absolute_path(const char *path);
