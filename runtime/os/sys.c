@@ -4,7 +4,9 @@
 #include <linux/futex.h>
 #include <signal.h>
 #include <sys/resource.h>
+#include <sys/vfs.h>
 #include <time.h>
+#include <unistd.h>
 
 enum { FILE_MODE = 0644, FOLDER_MODE = 0755 };
 
@@ -111,16 +113,51 @@ int sys_truncate(int fd, uint64_t size) {
   return (int)sys_forget_signal(SYS(ftruncate64, fd, ARCH_WIDE(size)));
 }
 
+static int allocate_blocks(int fd, uint64_t offset, uint64_t size) {
+  int error = (int)sys_forget_signal(SYS(fallocate, fd, 0, ARCH_WIDE(offset), ARCH_WIDE(size)));
+  return error == -ENOSYS ? -EOPNOTSUPP : error;
+}
+
+int sys_fill_holes(int fd, uint64_t offset, uint64_t size) {
+  int error = allocate_blocks(fd, offset, size);
+  return error == -ENOSPC || error == -EDQUOT ? error : 0;
+}
+
 int sys_allocate(int fd, uint64_t offset, uint64_t size) {
   static char zeros[SMALLEST_PAGE];
-  int error = (int)sys_forget_signal(SYS(fallocate, fd, 0, ARCH_WIDE(offset), ARCH_WIDE(size)));
-  if (error != -EOPNOTSUPP && error != -ENOSYS)
+  int error = allocate_blocks(fd, offset, size);
+  if (error != -EOPNOTSUPP)
     return error;
   error = 0;
   for (uint64_t done = 0; done < size && !error; done += SMALLEST_PAGE)
     error = sys_write_at(fd, zeros, size - done < SMALLEST_PAGE ? size - done : SMALLEST_PAGE,
                          offset + done);
   return error;
+}
+
+uint64_t sys_free_space(int fd) {
+  struct statfs disk;
+  disk.f_bavail = disk.f_bsize = 0;
+  SYS(fstatfs64, fd, ARCH_STATFS_RESULT(&disk));
+  return (uint64_t)disk.f_bavail * (uint64_t)disk.f_bsize;
+}
+
+static int64_t seek(int fd, uint64_t offset, int whence) {
+#ifdef SYS__llseek
+  int64_t found = 0;
+  long error = SYS(_llseek, fd, offset >> 32, offset, &found, whence);
+  return error ? error : found;
+#else
+  return SYS(lseek, fd, offset, whence);
+#endif
+}
+
+struct file_range sys_find_data(int fd, uint64_t offset) {
+  int64_t begin = seek(fd, offset, SEEK_DATA);
+  if (begin < (int64_t)offset)
+    return (struct file_range){begin == -ENXIO ? UINT64_MAX : offset, UINT64_MAX};
+  int64_t end = seek(fd, (uint64_t)begin, SEEK_HOLE);
+  return (struct file_range){(uint64_t)begin, end > begin ? (uint64_t)end : UINT64_MAX};
 }
 
 int sys_map_file(int fd, uint64_t offset, size_t size, int protection, int flags, void **mapping) {
@@ -131,6 +168,15 @@ int sys_map_file(int fd, uint64_t offset, size_t size, int protection, int flags
   if (fd >= 0)
     remember_mapping(*mapping, size);
   return 0;
+}
+
+/* Without the advice, a fault would bring in the pages around it too, and perhaps as one large page
+ * that is given disk space as a whole. */
+int sys_map_sparse(int fd, uint64_t offset, size_t size, void **mapping) {
+  int error = sys_map_file(fd, offset, size, PROT_READ | PROT_WRITE, MAP_SHARED, mapping);
+  if (!error)
+    SYS(madvise, *mapping, size, MADV_RANDOM);
+  return error;
 }
 
 static void *map_anonymous(void *address, size_t size, int placement) {

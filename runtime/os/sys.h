@@ -59,12 +59,30 @@ int sys_truncate(int fd, uint64_t size);
 /* Takes disk space for a new range, so that a full disk is noticed before the range is mapped. */
 int sys_allocate(int fd, uint64_t offset, uint64_t size);
 
+/* The same for a range that has data, which it keeps. Does nothing where that is not supported. */
+int sys_fill_holes(int fd, uint64_t offset, uint64_t size);
+
+/* Returns the bytes that are free on a file's disk, or 0 if that is unknown. */
+uint64_t sys_free_space(int fd);
+
+/* Finds the first range at or after `offset` that is not a hole. It is empty and at UINT64_MAX if
+ * there is none, and endless if the file system cannot tell. */
+struct file_range {
+  uint64_t begin;
+  uint64_t end;
+};
+struct file_range sys_find_data(int fd, uint64_t offset);
+
 /* Consumes the pending SIGPIPE or SIGXFSZ of a failed write, which would otherwise end the program
  * once signals are unblocked. Returns `result`. */
 long sys_forget_signal(long result);
 
 /* Maps a file; `protection` and `flags` are mmap's. */
 int sys_map_file(int fd, uint64_t offset, size_t size, int protection, int flags, void **mapping);
+
+/* Maps a range that has holes, for reading and writing. Only the pages that are written to take
+ * memory and disk space. */
+int sys_map_sparse(int fd, uint64_t offset, size_t size, void **mapping);
 
 /* Maps zeroed private memory, in place of what is at `address` unless that is NULL. Returns NULL on
  * failure. */

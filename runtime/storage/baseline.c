@@ -4,7 +4,7 @@
 
 #include "os/sys.h"
 
-enum { GROUP_WORDS = 8 };
+enum { GROUP_WORDS = 8, GROUP_BYTES = GROUP_WORDS * sizeof(uint64_t) };
 
 struct baseline {
   size_t mapped;
@@ -38,7 +38,14 @@ static size_t group_count(size_t words) {
   return (words + GROUP_WORDS - 1) / GROUP_WORDS;
 }
 
-int baseline_take(const uint64_t *words, size_t count, struct baseline **result) {
+/* The number of the group at `place` in a file, rounded down, and at most `groups`. */
+static size_t group_at(uint64_t place, uint64_t offset, size_t groups) {
+  uint64_t number = (place - offset) / GROUP_BYTES;
+  return number < groups ? (size_t)number : groups;
+}
+
+int baseline_take(const uint64_t *words, size_t count, int fd, uint64_t offset,
+                  struct baseline **result) {
   size_t groups = group_count(count);
   size_t most_items = groups * (GROUP_WORDS + 1) + 1;
   size_t mapped = (size_t)round_to_pages(sizeof **result + most_items * sizeof(uint64_t));
@@ -46,9 +53,15 @@ int baseline_take(const uint64_t *words, size_t count, struct baseline **result)
   if (!baseline)
     return -ENOMEM;
   size_t length = 0;
-  for (size_t i = 0; i < groups; i++)
-    if (!group_is_zero(words + i * GROUP_WORDS))
-      length += add_group(baseline->items + length, words + i * GROUP_WORDS, i);
+  for (size_t i = 0; i < groups;) {
+    struct file_range data = {offset, UINT64_MAX};
+    if (fd >= 0)
+      data = sys_find_data(fd, offset + (uint64_t)i * GROUP_BYTES);
+    size_t last = group_at(data.end - 1, offset, groups - 1);
+    for (i = group_at(data.begin, offset, groups); i <= last; i++)
+      if (!group_is_zero(words + i * GROUP_WORDS))
+        length += add_group(baseline->items + length, words + i * GROUP_WORDS, i);
+  }
   baseline->length = length;
   baseline->mapped = (size_t)round_to_pages(sizeof *baseline + length * sizeof(uint64_t));
   sys_unmap((char *)baseline + baseline->mapped, mapped - baseline->mapped);

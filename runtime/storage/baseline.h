@@ -9,7 +9,10 @@
 /* A null pointer stands for a shard of zeros. */
 struct baseline;
 
-int baseline_take(const uint64_t *words, size_t count, struct baseline **result);
+/* The words are mapped from `offset` of the file `fd`, whose holes are left untouched. With -1 for
+ * `fd`, all are read. */
+int baseline_take(const uint64_t *words, size_t count, int fd, uint64_t offset,
+                  struct baseline **result);
 
 /* Restores `words`, without dirtying a page that needs no change. */
 void baseline_restore(const struct baseline *baseline, uint64_t *words, size_t count);

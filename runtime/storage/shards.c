@@ -22,24 +22,26 @@ static void drop_backing(const struct counter_store *store, struct backing *back
   baseline_free(old.baseline);
 }
 
-static int take_baseline(const struct counter_store *store, struct backing *backing) {
-  return baseline_take(backing_words(backing), head_shard_words(&store->head), &backing->baseline);
+/* `fd` is that of the backing's file, or -1. */
+static int take_baseline(const struct counter_store *store, struct backing *backing, int fd) {
+  return baseline_take(backing_words(backing), head_shard_words(&store->head), fd,
+                       backing->offset + sizeof *backing->extent, &backing->baseline);
 }
 
 static int map_from_file(struct counter_store *store, struct tally_file *tally,
                          struct backing *backing) {
   *backing = (struct backing){.kind = IN_FILE};
+  bool is_new = false;
   int error = tally_open(tally);
   if (!error)
-    error = tally_claim(tally, INSTR_EXTENT_BLOCK, shard_size(store), &backing->offset);
+    error = tally_claim(tally, INSTR_EXTENT_BLOCK, shard_size(store), &backing->offset, &is_new);
   if (error)
     return error;
   void *mapping = NULL;
-  error = sys_map_file(tally->fd, backing->offset, shard_size(store), PROT_READ | PROT_WRITE,
-                       MAP_SHARED, &mapping);
+  error = sys_map_sparse(tally->fd, backing->offset, shard_size(store), &mapping);
   backing->extent = mapping;
-  if (!error)
-    error = take_baseline(store, backing);
+  if (!error && !is_new)
+    error = take_baseline(store, backing, tally->fd);
   if (error) {
     drop_backing(store, backing);
     tally_release(tally, backing->offset);
@@ -63,12 +65,18 @@ static int map_from_own_file(struct counter_store *store, struct backing *backin
 }
 
 /* A baseline cannot be had without mmap, but then neither can a snapshot or a reset. */
-static bool use_spare(struct counter_store *store, struct instr_extent *spare,
+static bool use_spare(struct counter_store *store, struct instr_extent *spare, bool is_new,
                       struct backing *backing) {
   *backing = (struct backing){.extent = spare, .kind = IN_SPARES};
-  if (spare)
-    take_baseline(store, backing);
+  if (spare && !is_new)
+    take_baseline(store, backing, -1);
   return spare != NULL;
+}
+
+static bool use_free_spare(struct counter_store *store, struct backing *backing) {
+  bool is_new = false;
+  struct instr_extent *spare = spares_take(&store->spares, &this_process->self, &is_new);
+  return use_spare(store, spare, is_new, backing);
 }
 
 /* Under a seccomp filter the spares come first, since only some of the calls that a new extent
@@ -76,14 +84,13 @@ static bool use_spare(struct counter_store *store, struct instr_extent *spare,
 static int find_pages_in_file(struct counter_store *store, struct backing *backing) {
   if (store->has_fixed_addresses)
     return map_from_own_file(store, backing);
-  const struct owner *self = &this_process->self;
   bool is_filtered = seccomp_is_active(&this_process->sys.filters);
-  if (is_filtered && use_spare(store, spares_take(&store->spares, self), backing))
+  if (is_filtered && use_free_spare(store, backing))
     return 0;
   int error = map_from_own_file(store, backing);
-  if (!error || (!is_filtered && use_spare(store, spares_take(&store->spares, self), backing)))
+  if (!error || (!is_filtered && use_free_spare(store, backing)))
     return 0;
-  if (!use_spare(store, spares_share(&store->spares), backing))
+  if (!use_spare(store, spares_share(&store->spares), false, backing))
     return error;
   tally_note_sharing(&store->tally);
   return 0;

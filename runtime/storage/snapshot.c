@@ -6,6 +6,25 @@ static bool is_wanted(const struct shard *shard, bool private_only) {
   return private_only ? shard_is_private(shard) : shard->backing.extent != NULL;
 }
 
+static bool is_blank(const uint64_t *page) {
+  uint64_t bits = 0;
+  for (size_t i = 0; i < SMALLEST_PAGE / sizeof *page; i++)
+    bits |= page[i];
+  return !bits;
+}
+
+/* Adds whole pages at the end of a file, and leaves holes for those that hold only zeros. */
+static int append_sparsely(int fd, const char *bytes, size_t size, uint64_t end) {
+  int error = 0;
+  for (size_t first = 0, at = 0; at <= size && !error; at += SMALLEST_PAGE) {
+    if (at < size && !is_blank((const uint64_t *)(bytes + at)))
+      continue;
+    error = sys_write_at(fd, bytes + first, at - first, end + first);
+    first = at + SMALLEST_PAGE;
+  }
+  return error ? error : sys_truncate(fd, end + size);
+}
+
 static int write_shard(const struct tally_head *head, const struct backing *live, int fd,
                        uint64_t *end) {
   size_t size = head_shard_size(head);
@@ -16,7 +35,7 @@ static int write_shard(const struct tally_head *head, const struct backing *live
   copy.extent->size = size;
   baseline_restore(live->baseline, backing_words(&copy), head_shard_words(head));
   shard_subtract(head, backing_words(&copy), backing_words(live));
-  int error = sys_write_at(fd, copy.extent, size, *end);
+  int error = append_sparsely(fd, (const char *)copy.extent, size, *end);
   sys_unmap(copy.extent, size);
   *end += size;
   return error;

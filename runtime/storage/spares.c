@@ -39,9 +39,10 @@ void spares_set_aside(struct spares *spares, struct tally_file *tally) {
   size_t size = sizeof(struct instr_spares) + capacity * shard_size;
   uint64_t offset = 0;
   void *mapped = NULL;
-  if (tally_claim(tally, INSTR_EXTENT_SPARES, size, &offset))
+  bool is_new = false;
+  if (tally_claim(tally, INSTR_EXTENT_SPARES, size, &offset, &is_new))
     return;
-  if (sys_map_file(tally->fd, offset, size, PROT_READ | PROT_WRITE, MAP_SHARED, &mapped)) {
+  if (sys_map_sparse(tally->fd, offset, size, &mapped)) {
     tally_release(tally, offset);
     return;
   }
@@ -57,21 +58,23 @@ static bool has_ended(uint64_t taker, const struct owner *self) {
   return taker <= INT32_MAX && taker != self->pid && SYS(kill, taker, 0) == -ESRCH;
 }
 
-static void count_as_used(struct spares *spares, uint64_t count) {
+/* Returns whether the count was lower before. */
+static bool count_as_used(struct spares *spares, uint64_t count) {
   shared_word *used = (shared_word *)&spares->mapped->extent.used;
   uint64_t old = *used;
   while (old < count && !atomic_compare_exchange_weak(used, &old, count)) {
   }
+  return old < count;
 }
 
-struct instr_extent *spares_take(struct spares *spares, const struct owner *self) {
+struct instr_extent *spares_take(struct spares *spares, const struct owner *self, bool *is_new) {
   for (uint32_t i = 0; spares->mapped && i < spares->capacity; i++) {
     uint64_t taker = *taker_of(spares, i);
     if ((taker && !has_ended(taker, self)) ||
         !atomic_compare_exchange_strong(taker_of(spares, i), &taker,
                                         self->pid ? self->pid : UNKNOWN_TAKER))
       continue;
-    count_as_used(spares, i + 1);
+    *is_new = count_as_used(spares, i + 1);
     return shard_at(spares, i);
   }
   return NULL;

@@ -20,8 +20,9 @@ enum { MAX_SPARES = 1024 };
 /* Does nothing if there are spares in the current file already, or if the file cannot be used. */
 void spares_set_aside(struct spares *spares, struct tally_file *tally);
 
-/* Returns a shard that no live relative has taken, or NULL. */
-struct instr_extent *spares_take(struct spares *spares, const struct owner *self);
+/* Returns a shard that no live relative has taken, or NULL. Sets *is_new if it has never been used.
+ */
+struct instr_extent *spares_take(struct spares *spares, const struct owner *self, bool *is_new);
 
 /* Returns a shard that has been taken, though perhaps by a process that has ended since. */
 struct instr_extent *spares_share(struct spares *spares);

@@ -35,14 +35,22 @@ int tally_read_extent(const struct tally_file *tally, uint64_t offset, uint64_t 
   return -EBADMSG;
 }
 
+/* Writing to a hole raises SIGBUS if the disk is full, which the runtime cannot always survive. So
+ * on a disk that may soon be, a shard gets all its space beforehand. */
+static bool may_have_holes(const struct tally_file *tally, uint32_t kind, uint64_t size) {
+  enum { AMPLE_SPACE = 256 << 20 };
+  return kind == INSTR_EXTENT_SPARES ||
+         (kind == INSTR_EXTENT_BLOCK && sys_free_space(tally->fd) > AMPLE_SPACE + size);
+}
+
 int tally_append(const struct tally_file *tally, uint64_t end, uint32_t kind, uint64_t size) {
   struct instr_extent extent = {.kind = kind, .size = size};
   uint64_t new_end = end + size;
   /* Bytes beyond the recorded end are left over from a killed run, and must not pass for counts. */
   int error = sys_truncate(tally->fd, end);
   if (!error)
-    error = kind == INSTR_EXTENT_SPARES ? sys_truncate(tally->fd, new_end)
-                                        : sys_allocate(tally->fd, end, size);
+    error = may_have_holes(tally, kind, size) ? sys_truncate(tally->fd, new_end)
+                                              : sys_allocate(tally->fd, end, size);
   if (!error)
     error = sys_write_at(tally->fd, &extent, sizeof extent, end);
   if (!error)
@@ -251,8 +259,18 @@ static int write_owner(const struct tally_file *tally, uint64_t offset, const st
                       offset + offsetof(struct instr_extent, owner));
 }
 
+static int prepare_used_extent(const struct tally_file *tally, uint64_t offset,
+                               const struct instr_extent *extent) {
+  int error = may_have_holes(tally, extent->kind, extent->size)
+                  ? 0
+                  : sys_fill_holes(tally->fd, offset, extent->size);
+  if (error)
+    lock_extent(tally, offset, F_UNLCK);
+  return error;
+}
+
 static int lock_free_extent(const struct tally_file *tally, uint32_t kind, uint64_t size,
-                            uint64_t *offset) {
+                            uint64_t *offset, bool *is_new) {
   uint64_t end = 0;
   int error = tally_read_end(tally, &end);
   struct instr_extent extent = {0};
@@ -261,8 +279,9 @@ static int lock_free_extent(const struct tally_file *tally, uint32_t kind, uint6
     struct owner owner = owner_of(&extent);
     if (!error && extent.kind == kind && extent.size == size &&
         !owner_is_alive(&owner, &this_process->self) && lock_extent(tally, *offset, F_WRLCK))
-      return 0;
+      return prepare_used_extent(tally, *offset, &extent);
   }
+  *is_new = true;
   *offset = end;
   if (!error)
     error = tally_append(tally, end, kind, size);
@@ -271,7 +290,9 @@ static int lock_free_extent(const struct tally_file *tally, uint32_t kind, uint6
   return error;
 }
 
-int tally_claim(struct tally_file *tally, uint32_t kind, uint64_t size, uint64_t *offset) {
+int tally_claim(struct tally_file *tally, uint32_t kind, uint64_t size, uint64_t *offset,
+                bool *is_new) {
+  *is_new = false;
   struct owner owner = this_process->self;
   owner.state = (uintptr_t)this_process;
   /* Without a process id, nothing would keep relatives from claiming the same extent. */
@@ -280,7 +301,7 @@ int tally_claim(struct tally_file *tally, uint32_t kind, uint64_t size, uint64_t
     return error;
   bool is_shard = kind == INSTR_EXTENT_BLOCK;
   *offset = is_shard && tally->searched ? tally->searched : head_size(tally->head);
-  error = lock_free_extent(tally, kind, size, offset);
+  error = lock_free_extent(tally, kind, size, offset, is_new);
   if (!error)
     error = write_owner(tally, *offset, &owner);
   if (!error && is_shard)

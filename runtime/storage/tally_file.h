@@ -51,8 +51,9 @@ int tally_read_extent(const struct tally_file *tally, uint64_t offset, uint64_t 
 int tally_append(const struct tally_file *tally, uint64_t end, uint32_t kind, uint64_t size);
 
 /* Finds or adds an extent that no live process owns, and makes it this process's until that ends.
- */
-int tally_claim(struct tally_file *tally, uint32_t kind, uint64_t size, uint64_t *offset);
+ * `is_new` tells whether it was added, and so holds only zeros. */
+int tally_claim(struct tally_file *tally, uint32_t kind, uint64_t size, uint64_t *offset,
+                bool *is_new);
 void tally_release(const struct tally_file *tally, uint64_t offset);
 
 /* Finds the next extent from *offset on that this process owns. Returns the struct process that it
