@@ -15,12 +15,16 @@ struct FastPath {
     builder.SetInsertPoint(head);
   }
 
+  llvm::BasicBlock *addBlock() const {
+    return llvm::BasicBlock::Create(done->getContext(), "", done->getParent(), done);
+  }
+
   llvm::BasicBlock *addSlowBlock() const {
     return llvm::BasicBlock::Create(done->getContext(), "", done->getParent());
   }
 
   void leaveIf(llvm::Value *condition, llvm::BasicBlock *exit, bool isRare = true) const {
-    auto *next = llvm::BasicBlock::Create(done->getContext(), "", done->getParent(), done);
+    llvm::BasicBlock *next = addBlock();
     if (isRare)
       builder.branchUnlikely(condition, exit, next);
     else

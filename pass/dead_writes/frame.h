@@ -51,7 +51,7 @@ struct CheckedFrame {
   llvm::Value *epoch = nullptr;
   struct {
     llvm::Value *regions = nullptr;
-    llvm::Value *cache = nullptr;
+    llvm::Value *latestSteps = nullptr; // The part of the cache that this call's sites use.
   } repeats[INSTR_REPEAT_ANALYSES];
 };
 

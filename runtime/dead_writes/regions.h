@@ -15,6 +15,7 @@ enum {
   GRANULE = 1 << INSTR_GRANULE_BITS
 };
 
+typedef uint64_t two_cells __attribute__((aligned(4), may_alias));
 typedef uint32_t four_cells __attribute__((vector_size(16), aligned(4), may_alias));
 
 /* Both return NULL, with a warning, if there is no address space left. */
@@ -42,6 +43,19 @@ static inline void fill(uint32_t *cells, size_t count, uint32_t cell) {
   }
   for (size_t rest = 0; rest < count % 4; rest++)
     ((volatile uint32_t *)cells)[i + rest] = cell;
+}
+
+/* The bits in which any of the cells differs from `cell`. */
+static inline uint32_t differences(const uint32_t *cells, size_t count, uint32_t cell) {
+  four_cells wide = {0, 0, 0, 0};
+  size_t i = 0;
+  for (; i + 4 <= count; i += 4)
+    wide |= *(const four_cells *)(cells + i) ^ cell;
+  uint64_t half = ((const two_cells *)&wide)[0] | ((const two_cells *)&wide)[1];
+  uint32_t bits = (uint32_t)(half | half >> 32);
+  for (size_t rest = 0; rest < count % 4; rest++)
+    bits |= cells[i + rest] ^ cell;
+  return bits;
 }
 
 /* How many of `size` bytes from `address` lie before the next multiple of `step`. */

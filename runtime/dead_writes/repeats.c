@@ -194,13 +194,18 @@ static inline void copy_loaded(volatile uint8_t *loaded, const uint8_t *bytes, s
     loaded[i] = bytes[i];
 }
 
+/* Returns the first cell of the run that the access leaves, less its size, or 0 on failure. */
+static inline uint32_t head_for(uintptr_t address, uint32_t context) {
+  const struct instr_dead_record *accessor =
+      records_obtain((struct record_key){INSTR_ACCESSOR, context, shadow_object_at(address), 0});
+  return accessor ? (uint32_t)(accessor - dead_records.all) << INSTR_RUN_BITS : 0;
+}
+
 __attribute__((always_inline)) static inline void check(const struct access *access,
                                                         bool has_inline_check) {
-  const struct instr_dead_record *accessor = records_obtain(
-      (struct record_key){INSTR_ACCESSOR, access->context, shadow_object_at(access->address), 0});
-  if (!accessor)
+  uint32_t head = head_for(access->address, access->context);
+  if (!head)
     return;
-  uint32_t head = (uint32_t)(accessor - dead_records.all) << INSTR_RUN_BITS;
   bool repeats = is_repeat(access);
   for (size_t done = 0, part; done < access->size; done += part) {
     struct repeat_region *region = region_for(access, access->address + done);
@@ -227,12 +232,10 @@ __attribute__((always_inline)) static inline void check(const struct access *acc
   }
 }
 
-/* Handles an access that instrumented code has counted, but could not check inline. */
-EXPORT void __instr_repeat_miss(struct instr_dead_thread *thread, enum instr_analysis analysis,
-                                uintptr_t address, size_t size, uint32_t context,
-                                const uint8_t *bytes) {
-  if (!thread->attached || !all[analysis].regions)
-    return;
+__attribute__((noinline)) static void check_miss(struct instr_dead_thread *thread,
+                                                 enum instr_analysis analysis, uintptr_t address,
+                                                 size_t size, uint32_t context,
+                                                 const uint8_t *bytes) {
   /* The most common sizes get code of their own. */
   if (size == 8)
     check(&(struct access){thread, analysis, address, 8, context, bytes, 1}, true);
@@ -240,6 +243,40 @@ EXPORT void __instr_repeat_miss(struct instr_dead_thread *thread, enum instr_ana
     check(&(struct access){thread, analysis, address, 1, context, bytes, 1}, true);
   else
     check(&(struct access){thread, analysis, address, size, context, bytes, 1}, true);
+}
+
+/* Most misses are the first access to bytes of a new object, which repeats nothing and splits no
+ * run. Returns false for any other. */
+__attribute__((always_inline)) static inline bool check_first(const struct access *access) {
+  struct repeat_region *region =
+      regions_find(all[access->analysis].regions, access->address, CELLS_OFFSET);
+  size_t offset = access->address % REGION;
+  if (!region || offset % GRANULE + access->size > GRANULE ||
+      differences(&region->cells[offset], access->size, 0))
+    return false;
+  uint32_t head = head_for(access->address, access->context);
+  if (!head)
+    return true;
+  write_run(&region->cells[offset], head, access->size);
+  region->is_used[offset / GRANULE] = true;
+  if (access->analysis == INSTR_REDUNDANT_LOADS)
+    copy_loaded(&region->loaded[offset], access->bytes, access->size);
+  return true;
+}
+
+/* Handles an access that instrumented code has counted, but could not check inline. */
+EXPORT void __instr_repeat_miss(struct instr_dead_thread *thread, enum instr_analysis analysis,
+                                uintptr_t address, size_t size, uint32_t context,
+                                const uint8_t *bytes) {
+  if (!thread->attached || !all[analysis].regions)
+    return;
+  bool was_first =
+      size == 8 ? check_first(&(struct access){thread, analysis, address, 8, context, bytes, 1})
+      : size == 1
+          ? check_first(&(struct access){thread, analysis, address, 1, context, bytes, 1})
+          : check_first(&(struct access){thread, analysis, address, size, context, bytes, 1});
+  if (!was_first)
+    check_miss(thread, analysis, address, size, context, bytes);
 }
 
 EXPORT void __instr_repeat_range(struct instr_dead_thread *thread, enum instr_analysis analysis,

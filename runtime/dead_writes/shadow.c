@@ -29,8 +29,6 @@ struct region {
   _Alignas(64) uint32_t cells[REGION + GRANULE]; /* A misaligned access may overhang. */
 };
 
-typedef uint64_t two_cells __attribute__((aligned(4), may_alias));
-
 static uint32_t **regions;
 static _Alignas(64) uint32_t epoch; /* Odd, and so never 0. */
 
@@ -58,19 +56,6 @@ static struct region *make_region(uintptr_t address) {
   struct region *region = find_region(address);
   return region ? region
                 : regions_add(regions, address, sizeof *region, offsetof(struct region, cells));
-}
-
-/* The bits in which any of the cells differs from `cell`. */
-static inline uint32_t differences(const uint32_t *cells, size_t count, uint32_t cell) {
-  four_cells wide = {0, 0, 0, 0};
-  size_t i = 0;
-  for (; i + 4 <= count; i += 4)
-    wide |= *(const four_cells *)(cells + i) ^ cell;
-  uint64_t half = ((const two_cells *)&wide)[0] | ((const two_cells *)&wide)[1];
-  uint32_t bits = (uint32_t)(half | half >> 32);
-  for (size_t rest = 0; rest < count % 4; rest++)
-    bits |= cells[i + rest] ^ cell;
-  return bits;
 }
 
 /* ---- Objects ---- */

@@ -47,7 +47,7 @@ static bool flush(struct trace_thread *thread) {
  * but not given out. A signal handler may have moved the cursor since, so a slot counts as refused
  * only if it is empty. */
 static void settle(struct trace_thread *thread, size_t refused) {
-  struct instr_event *last = events_of(thread) + trace.buffer_events - 1;
+  struct instr_event *last = events_of(thread) + thread->capacity - 1;
   struct instr_event *reached = pointer_to((uintptr_t)thread->shared.cursor);
   if (reached > last)
     reached = last;
@@ -61,7 +61,7 @@ static void settle(struct trace_thread *thread, size_t refused) {
 static void pause_thread(struct trace_thread *thread) {
   thread->shared.limit = 0;
   thread->paused = true;
-  if (thread->mark < events_of(thread) + trace.buffer_events)
+  if (thread->mark < events_of(thread) + thread->capacity)
     (thread->mark++)->site = INSTR_EVENT_GAP;
   thread->counted = thread->mark;
 }
@@ -118,8 +118,7 @@ static bool is_wanted(const struct trace_thread *thread) {
 }
 
 static bool has_unfilled_slot(const struct trace_thread *thread, const struct instr_event *due) {
-  size_t reach =
-      trace.buffer_events / 4 < HANDLER_EVENTS ? trace.buffer_events / 4 : HANDLER_EVENTS;
+  size_t reach = thread->capacity / 4 < HANDLER_EVENTS ? thread->capacity / 4 : HANDLER_EVENTS;
   for (const struct instr_event *event = due - reach; event < thread->mark; event++)
     if (!event->site || event->site & INSTR_UNFINISHED)
       return true;
@@ -130,8 +129,8 @@ static bool has_unfilled_slot(const struct trace_thread *thread, const struct in
 static bool make_room(struct trace_thread *thread) {
   if (!thread->buffer && !locked_with_file(trace_add_buffer, thread))
     return false;
-  struct instr_event *due = events_of(thread) + trace.buffer_events / 4 * 3;
-  struct instr_event *full = events_of(thread) + trace.buffer_events - SPARE_EVENTS;
+  struct instr_event *due = events_of(thread) + thread->capacity / 4 * 3;
+  struct instr_event *full = events_of(thread) + thread->capacity - SPARE_EVENTS;
   thread->end = due;
   if (thread->mark >= due && thread->mark < full && has_unfilled_slot(thread, due))
     thread->end = full - thread->mark > FEWEST_EVENTS ? thread->mark + FEWEST_EVENTS : full;

@@ -6,7 +6,9 @@
 #include "trace/pack.h"
 #include "trace/settings.h"
 
-enum { MOST_EVENTS = 16384, FEWEST_EVENTS = 256 }; /* The limits of a buffer's size. */
+/* The sizes of buffers. The kernel takes large writes far more cheaply than small ones, so the
+ * first few threads get the largest. */
+enum { FEWEST_EVENTS = 256, USUAL_EVENTS = 16384, MOST_EVENTS = 65536, LARGE_BUFFERS = 16 };
 
 struct trace_thread {
   struct instr_trace_thread shared;
@@ -16,6 +18,7 @@ struct trace_thread {
   uint32_t generation;
   bool paused; /* Its events are dropped, and `shared.cursor` means nothing. */
   struct instr_trace_extent *buffer; /* NULL until it has an event. */
+  size_t capacity;                   /* The events that fit in the buffer. */
   struct instr_event *mark;          /* The slots before this one are taken. */
   struct instr_event *counted;       /* Those before this one are deducted from `burst_left`. */
   struct instr_event *end;           /* Reservations beyond this come to the runtime. */
@@ -36,7 +39,6 @@ struct trace_state {
   struct run_file file;
   struct instr_trace_header *header; /* NULL until the file is made. */
   uint64_t file_size;
-  size_t buffer_events;
   uint32_t site_count;
   uint32_t thread_count;
   struct instr_site_module *modules;
@@ -49,8 +51,8 @@ static inline struct instr_event *events_of(const struct trace_thread *thread) {
   return (struct instr_event *)(thread->buffer + 1);
 }
 
-static inline size_t buffer_size(void) {
-  return trace.buffer_events * sizeof(struct instr_event);
+static inline size_t buffer_size(const struct trace_thread *thread) {
+  return thread->capacity * sizeof(struct instr_event);
 }
 
 #endif

@@ -8,8 +8,6 @@
 
 #include <pthread.h>
 
-enum { BUFFERS_PER_LIMIT = 8 };
-
 /* The child gets a file of its own when it first has an event. Its buffers' addresses stay mapped,
  * since a signal handler may have forked between the reservation of a slot and its use. */
 static void leave_parent_trace(void) {
@@ -17,7 +15,8 @@ static void leave_parent_trace(void) {
   for (struct trace_thread *thread = trace.threads; thread; thread = thread->next) {
     size_t lead = (uintptr_t)thread->buffer % PAGE;
     if (thread->buffer)
-      sys_map_zeros((char *)thread->buffer - lead, lead + sizeof *thread->buffer + buffer_size());
+      sys_map_zeros((char *)thread->buffer - lead,
+                    lead + sizeof *thread->buffer + buffer_size(thread));
     thread->buffer = NULL;
     thread->paused = true;
     thread->shared.limit = 0;
@@ -38,10 +37,6 @@ static void start(const struct instr_site_module *module) {
   packing_start();
   run_file_choose_folder(&trace.file, module);
   trace.site_count = INSTR_FIRST_SITE;
-  trace.buffer_events = MOST_EVENTS;
-  while (trace.buffer_events > FEWEST_EVENTS &&
-         buffer_size() * BUFFERS_PER_LIMIT > trace.settings.limit)
-    trace.buffer_events /= 2;
   if (!trace.switched_by_program)
     trace.recording = !trace.settings.starts_off;
   trace_with_file(NULL, NULL);

@@ -104,9 +104,23 @@ void trace_name_buffer(struct trace_thread *thread) {
   thread->mark = thread->counted = events_of(thread);
 }
 
+/* A low limit on the file's size must leave room for several threads, and for their chunks. */
+static size_t choose_capacity(void) {
+  enum { BUFFERS_PER_LIMIT = 8 };
+  uint64_t affordable = trace.settings.limit / BUFFERS_PER_LIMIT / sizeof(struct instr_event);
+  if (trace.thread_count < LARGE_BUFFERS && affordable / LARGE_BUFFERS >= MOST_EVENTS)
+    return MOST_EVENTS;
+  size_t capacity = USUAL_EVENTS;
+  while (capacity > FEWEST_EVENTS && capacity > affordable)
+    capacity /= 2;
+  return capacity;
+}
+
 int trace_add_buffer(int fd, void *subject) {
   struct trace_thread *thread = subject;
-  struct instr_trace_extent extent = {.kind = INSTR_TRACE_BUFFER, .size = (uint32_t)buffer_size()};
+  thread->capacity = choose_capacity();
+  struct instr_trace_extent extent = {.kind = INSTR_TRACE_BUFFER,
+                                      .size = (uint32_t)buffer_size(thread)};
   if (!has_room(extent.size))
     return -EOVERFLOW;
   uint64_t offset = trace.file_size;

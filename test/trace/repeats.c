@@ -4,6 +4,16 @@
 // RUN: %instr redundant-loads %t.fb | FileCheck %s --check-prefix=LOADS
 // RUN: not grep -r -a -e terces -e secret %t.fb
 // RUN: %instr report -o %t.html %t.fb 2>&1 | not grep warning
+// RUN: %if chromium %{ %python %S/../tools/Inputs/browse.py %t.html 'open #' 'open #function=repeat' \
+// RUN:   | FileCheck %s --check-prefix=PAGE --implicit-check-not='{{^ERROR|^Dead writes}}' %}
+// PAGE: == open #
+// PAGE: Silent stores
+// PAGE: repeat shared = 0x746572636573; | shared |
+// PAGE: {{^}}Earlier store | Silent store | Object
+// PAGE: Redundant loads
+// PAGE: {{^}}== open #function=repeat
+// PAGE: {{^}}Earlier store | Silent store | Object
+// PAGE: {{^}}Earlier load | Redundant load | Object
 // RUN: not %instr dead-writes %t.fb 2>&1 | FileCheck %s --check-prefix=NONE --implicit-check-not=warning
 // NONE: the folder holds no dead writes
 
