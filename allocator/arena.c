@@ -1,8 +1,7 @@
 #include "arena.h"
 
 #include "abi/allocator_abi.h"
-#include "next_allocator.h"
-#include "trimming.h"
+#include "large_blocks.h"
 
 #include <errno.h>
 #include <mimalloc.h>
@@ -10,14 +9,18 @@
 #include <stdlib.h>
 #include <sys/auxv.h>
 #include <sys/mman.h>
-#include <sys/resource.h>
 #include <sys/single_threaded.h>
+#include <time.h>
 
 /* Each segment takes two of the 65,530 mappings that Linux allows a process. */
 #define LARGEST_ARENA (8192 * SEGMENT)
 
 /* Memory that is used again this soon is not handed back to the kernel in between. */
 enum { RELEASE_DELAY_MS = 250 };
+
+/* Giving memory back takes time in proportion to the arena. So glibc's blocks must first have grown
+ * by a share of that, and some time must have passed. */
+enum { LEAST_GROWTH = 4 << 20, SHARE_OF_ARENA = 16, LEAST_INTERVAL_MS = 50 };
 
 extern const char huge_arena[] __asm__(INSTR_HUGE_ARENA) __attribute__((weak));
 
@@ -73,16 +76,36 @@ static void leave_arena_after_fork(void) {
     arena.largest_block = arena.live_size = 0;
 }
 
-static bool is_limited(int resource) {
-  struct rlimit limit;
-  return getrlimit(resource, &limit) != 0 || limit.rlim_cur != RLIM_INFINITY;
+static bool is_time_to_give_back(void) {
+  static _Atomic long next_ms;
+  struct timespec now;
+  clock_gettime(CLOCK_MONOTONIC_COARSE, &now);
+  long now_ms = now.tv_sec * 1000 + now.tv_nsec / 1000000;
+  if (now_ms < next_ms)
+    return false;
+  next_ms = now_ms + LEAST_INTERVAL_MS;
+  return true;
+}
+
+/* As glibc's blocks grow, mimalloc gives back the memory that it no longer uses. */
+static void make_room_for_glibc(long bytes) {
+  static _Atomic long growth; /* Since the lowest point after memory was last given back. */
+  long grown = growth += bytes;
+  size_t size = arena.live_size;
+  if (grown < 0) {
+    growth = 0;
+  } else if (bytes > 0 && size && grown >= LEAST_GROWTH && (size_t)grown >= size / SHARE_OF_ARENA &&
+             is_time_to_give_back()) {
+    growth = 0;
+    mi_collect(/*force=*/true);
+  }
 }
 
 /* Linux maps nothing between 2 and 18 TiB unless it is asked to. The place there follows from that
  * of the stack, so it is random whenever the process's other addresses are. */
 static uintptr_t choose_start(void) {
-  enum { LOWEST = 1 << 16, PLACES = 1 << 19, PAGE = 4096 };
-  return (LOWEST + getauxval(AT_RANDOM) / PAGE % PLACES) * SEGMENT;
+  enum { LOWEST = 1 << 16, PLACES = 1 << 19 };
+  return (LOWEST + getauxval(AT_RANDOM) / SMALL_PAGE % PLACES) * SEGMENT;
 }
 
 /* Valgrind redirects malloc to its own, which counts no requests. */
@@ -93,13 +116,12 @@ static bool is_malloc_ours(void) {
   return requests_so_far > 0;
 }
 
-/* Until this has run, and for good if it declines, every call goes to the next allocator. Under a
- * limit on memory, a program must fail just where it would have. */
+/* Until this has run, and for good if it declines, every call goes to the next allocator. */
 __attribute__((constructor(101))) static void open_arena(void) {
   int error = errno;
   mi_process_init();
-  if (is_malloc_ours() && is_in_front_of_glibc() && !is_limited(RLIMIT_AS) &&
-      !is_limited(RLIMIT_DATA) && pthread_atfork(NULL, NULL, leave_arena_after_fork) == 0) {
+  if (is_malloc_ours() && start_following_blocks(make_room_for_glibc) &&
+      pthread_atfork(NULL, NULL, leave_arena_after_fork) == 0) {
     mi_option_enable(mi_option_limit_os_alloc);
     mi_option_set(mi_option_use_numa_nodes, 1);
     mi_option_set(mi_option_eager_commit_delay, 0);
@@ -107,7 +129,6 @@ __attribute__((constructor(101))) static void open_arena(void) {
     requests_so_far = FIRST_REQUESTS;
     arena.start = choose_start();
     grow_arena();
-    keep_some_freed_memory();
   }
   errno = error;
 }

@@ -3,6 +3,8 @@
 #ifndef INSTR_ALLOCATOR_ARENA_H
 #define INSTR_ALLOCATOR_ARENA_H
 
+#include "huge_pages.h"
+
 #include <stdatomic.h>
 #include <stdbool.h>
 #include <stddef.h>
@@ -11,7 +13,6 @@
 /* Larger blocks are left to glibc, which can often grow them in place. */
 enum { LARGEST_ARENA_BLOCK = 16 * 1024 };
 
-#define HUGE_PAGE ((size_t)2 << 20)
 /* mimalloc gives memory to a thread in segments of this size and alignment. */
 #define SEGMENT ((size_t)32 << 20)
 

@@ -2,7 +2,7 @@
 #ifndef INSTR_ABI_ALLOCATOR_ABI_H
 #define INSTR_ABI_ALLOCATOR_ABI_H
 
-/* The link step defines these to put small blocks, and large ones, on huge pages. */
+/* The link step defines these to put mimalloc's blocks, and glibc's, on huge pages. */
 #define INSTR_HUGE_ARENA "__instr_huge_arena"
 #define INSTR_HUGE_BLOCKS "__instr_huge_blocks"
 

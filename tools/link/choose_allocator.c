@@ -14,8 +14,9 @@
 /* mimalloc saves about as much time on an allocation as 20 basic blocks take. So allocation is hot
  * from the rate at which that is half a percent. */
 enum { BLOCKS_PER_ALLOCATION = 4000, FEWEST_ALLOCATIONS = 1000 };
-/* From this size up, a heap gains from huge pages. */
-enum { MIB = 1 << 20, LARGE_HEAP = 8 * MIB };
+/* A heap gains from huge pages from this size up, or if the blocks that mimalloc leaves to glibc
+ * reach the second. */
+enum { MIB = 1 << 20, LARGE_HEAP = 8 * MIB, MANY_LARGE_BLOCKS = MIB };
 
 /* Shell patterns. The last two are how std::string allocates inside libstdc++. */
 static const char allocating_functions[] =
@@ -72,27 +73,34 @@ static const char *obstacle_on_line(const link_line *line) {
   return NULL;
 }
 
-static uint64_t peak_of_heap(fb_profile *profile) {
+/* The peak of a heap that is worth huge pages, or else 0. */
+static uint64_t peak_of_large_heap(fb_profile *profile) {
   const fb_heap *heap = NULL;
-  return profile && fb_profile_heap(profile, &heap, NULL) == FB_OK ? heap->peak : 0;
+  if (!profile || fb_profile_heap(profile, &heap, NULL) != FB_OK || heap->peak < MANY_LARGE_BLOCKS)
+    return 0;
+  uint64_t in_large_blocks = 0;
+  for (const fb_heap_context *each = heap->contexts; each != heap->contexts + heap->context_count;
+       each++)
+    if (each->bytes / INSTR_LARGEST_SMALL > each->blocks)
+      in_large_blocks = fb_add_counts(in_large_blocks, each->peak);
+  return heap->peak >= LARGE_HEAP || in_large_blocks >= MANY_LARGE_BLOCKS ? heap->peak : 0;
 }
 
-/* Sets the reason either way. */
-static bool is_mimalloc_wanted(const link_line *line, fb_profile *profile,
-                               allocator_choice *choice) {
-  uint64_t peak = line->no_huge_pages ? 0 : peak_of_heap(profile);
-  choice->has_large_heap = peak >= LARGE_HEAP;
-  if (line->wants_mimalloc) {
-    choice->reason = xstrdup("that was asked for");
-    return true;
-  }
-  if (is_allocation_hot(profile, &choice->reason))
-    return true;
-  if (choice->has_large_heap) {
-    free(choice->reason);
-    choice->reason = formatted("the heap reached about %" PRIu64 " MiB in training", peak / MIB);
-  }
-  return choice->has_large_heap;
+/* Sets *reason either way. */
+static bool is_mimalloc_wanted(const link_line *line, fb_profile *profile, const char *object,
+                               char **reason) {
+  if (line->wants_mimalloc)
+    *reason = xstrdup("that was asked for");
+  else if (!is_allocation_hot(profile, reason))
+    return false;
+  /* glibc's small blocks then lie in the lowest 2 GiB, and old code may count on that. */
+  const char *obstacle = !line->is_position_independent && !line->wants_mimalloc
+                             ? "it is not position-independent"
+                         : access(object, F_OK) != 0 ? "this instr was built without mimalloc"
+                                                     : NULL;
+  if (obstacle)
+    *reason = reconcat(*reason, obstacle, NULL);
+  return !obstacle;
 }
 
 allocator_choice choose_allocator(const link_line *line, fb_profile *profile, const char *prefix,
@@ -100,17 +108,23 @@ allocator_choice choose_allocator(const link_line *line, fb_profile *profile, co
   const char *obstacle = obstacle_on_line(line);
   if (obstacle)
     return (allocator_choice){.reason = xstrdup(obstacle)};
-  allocator_choice choice = {0};
-  if (!is_mimalloc_wanted(line, profile, &choice))
-    return choice;
+  uint64_t peak = line->no_huge_pages ? 0 : peak_of_large_heap(profile);
+  allocator_choice choice = {.object = concat(prefix, "/lib/instr-allocator.o", NULL),
+                             .has_large_heap = peak > 0};
+  choice.is_mimalloc = is_mimalloc_wanted(line, profile, choice.object, &choice.reason);
+  if (!choice.is_mimalloc) {
+    free(choice.object);
+    if (!choice.has_large_heap)
+      return (allocator_choice){.reason = choice.reason};
+    choice.object = concat(prefix, "/lib/instr-huge-pages.o", NULL);
+    char *reason =
+        formatted("%s, and its heap reached about %" PRIu64 " MiB", choice.reason, peak / MIB);
+    free(choice.reason);
+    choice.reason = reason;
+  }
 
-  choice.object = concat(prefix, "/lib/instr-allocator.o", NULL);
-  heap_needs needs = {0};
-  if (access(choice.object, F_OK) == 0)
-    needs = find_heap_needs(line, choice.object, scratch);
-  else
-    needs.obstacle = xstrdup("this instr was built without mimalloc");
-  if (needs.uses_operator_new && line->has_cxx_library)
+  heap_needs needs = find_heap_needs(line, choice.object, scratch);
+  if (choice.is_mimalloc && needs.uses_operator_new && line->has_cxx_library)
     choice.object = reconcat(choice.object, prefix, "/lib/instr-allocator-cxx.o", NULL);
   if (!needs.obstacle)
     return choice;
@@ -119,12 +133,18 @@ allocator_choice choose_allocator(const link_line *line, fb_profile *profile, co
   return (allocator_choice){.reason = needs.obstacle};
 }
 
+const char *describe_allocator(const allocator_choice *choice) {
+  return choice->is_mimalloc ? "with mimalloc"
+         : choice->object    ? "with the system's allocator on huge pages"
+                             : "with the system's allocator";
+}
+
 void add_allocator(word_list *words, const link_line *line, const allocator_choice *choice) {
   if (!choice->object)
     return;
   ADD_WORDS(words, choice->object, "--wrap=dlsym", "--wrap=dlvsym");
   /* Only the presence of these symbols matters. */
-  if (!line->no_huge_pages)
+  if (choice->is_mimalloc && !line->no_huge_pages)
     add_word(words, "--defsym=" INSTR_HUGE_ARENA "=malloc");
   if (choice->has_large_heap)
     add_word(words, "--defsym=" INSTR_HUGE_BLOCKS "=malloc");

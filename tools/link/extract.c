@@ -47,7 +47,7 @@ static bool write_object(void *context, const object_file *object) {
 
 /* A thin archive, which only lists its members. */
 static bool write_archive(const link_line *line, const char *path, const word_list *members) {
-  char *archiver = tool_path(line->clang, "llvm-ar");
+  char *archiver = find_tool(line, "llvm-ar");
   word_list words = {0};
   ADD_WORDS(&words, archiver, "qcsT", path);
   add_words(&words, (const char *const *)members->words);

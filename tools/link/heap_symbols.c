@@ -143,7 +143,7 @@ static void read_listing(search *state, FILE *listing) {
 }
 
 static bool read_bitcode_files(search *state, const link_line *line) {
-  char *lister = tool_path(line->clang, "llvm-nm");
+  char *lister = find_tool(line, "llvm-nm");
   word_list words = {0};
   ADD_WORDS(&words, lister, "--portability", "--no-sort", "--quiet");
   add_words(&words, (const char *const *)state->bitcode_files.words);

@@ -34,6 +34,8 @@ static bool take_own_option(link_line *line, const char *word) {
   const char *value = strchr(word, '=');
   if (is_among(word, "--instr-clang=*"))
     line->clang = xstrdup(value + 1);
+  else if (is_among(word, "--instr-target=*"))
+    line->target_option = concat("--target", value, NULL);
   else if (is_among(word, "--instr-linker=*"))
     line->linker = xstrdup(value + 1);
   else if (is_among(word, "--instr-retry=*"))
@@ -135,6 +137,8 @@ link_line read_link_line(char **argv) {
       line.loader = strchr(option, '=') + 1;
     else if (is_among(option, "-shared -Bshareable"))
       line.is_program = false;
+    else if (is_among(option, "-pie -pic-executable -no-pie"))
+      line.is_position_independent = option[1] == 'p';
     else if (is_among(option, static_search))
       static_only |= 1;
     else if (is_among(option, dynamic_search))
@@ -162,6 +166,7 @@ void free_link_line(link_line *line) {
   freeargv(line->words.words);
   freeargv(line->llvm_options.words);
   free(line->clang);
+  free(line->target_option);
   free(line->linker);
   free(line->retry);
   free(line->log);

@@ -19,6 +19,7 @@ typedef struct {
   const char *obstacle; /* An option that could mean something else under LTO, or NULL. */
   const char *loader;   /* The dynamic linker that the output will name, or NULL. */
   bool is_program;      /* The output is no shared library. */
+  bool is_position_independent;
   bool has_version_script;
   bool keeps_relocations;
   bool has_cxx_library;
@@ -29,10 +30,11 @@ typedef struct {
 
   /* What `instr cc` tells the link step, by options that start with --instr-. */
   char *clang;
-  char *linker;      /* The name in the build's -fuse-ld, or NULL. */
-  char *retry;       /* To be created if the link needs the machine code that some input lacks. */
-  char *log;         /* That of `instr pgo`, or NULL. */
-  char *remark_file; /* Where LTO is to save its remarks, or NULL. */
+  char *target_option; /* Clang's --target=, or NULL. */
+  char *linker;        /* The name in the build's -fuse-ld, or NULL. */
+  char *retry;         /* To be created if the link needs the machine code that some input lacks. */
+  char *log;           /* That of `instr pgo`, or NULL. */
+  char *remark_file;   /* Where LTO is to save its remarks, or NULL. */
   path_list feedback;
   word_list llvm_options; /* For the optimiser in the link. */
   bool wants_full_lto;

@@ -2,27 +2,14 @@
 
 #include "support/memory.h"
 #include "support/messages.h"
+#include "support/tool_path.h"
 
 #include <libiberty/libiberty.h>
 #include <stdlib.h>
 #include <string.h>
 
-char *tool_path(const char *clang, const char *name) {
-  char *option = concat("-print-prog-name=", name, NULL);
-  struct pex_obj *process = pex_init(PEX_USE_PIPES, "instr", NULL);
-  int cause = 0;
-  const char *problem = pex_run(process, PEX_SEARCH, clang, (char *[]){(char *)clang, option, NULL},
-                                NULL, NULL, &cause);
-  FILE *output = problem ? NULL : pex_read_output(process, 0);
-  char *path = NULL;
-  size_t capacity = 0;
-  if (output && getline(&path, &capacity, output) > 1)
-    path[strcspn(path, "\n")] = '\0';
-  else
-    path = reconcat(path, name, NULL);
-  pex_free(process);
-  free(option);
-  return path;
+char *find_tool(const link_line *line, const char *name) {
+  return tool_path(line->clang, line->target_option, name);
 }
 
 int run_quietly(char *const *words, const char *scratch) {

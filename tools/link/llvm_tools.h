@@ -2,12 +2,14 @@
 #ifndef INSTR_LINK_LLVM_TOOLS_H
 #define INSTR_LINK_LLVM_TOOLS_H
 
+#include "link/link_line.h"
 #include "support/process.h"
 
 #include <stdio.h>
 
-/* Where this Clang would find the tool: beside itself, or else in PATH. The caller frees it. */
-char *tool_path(const char *clang, const char *name);
+/* Where the line's Clang would find the tool for its target: beside itself, or else in PATH. The
+ * caller frees it. */
+char *find_tool(const link_line *line, const char *name);
 
 /* Runs a command as run_program does, but leaves what it printed in the folder `scratch`. */
 int run_quietly(char *const *words, const char *scratch);

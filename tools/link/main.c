@@ -64,7 +64,7 @@ static void explain(const link_line *line, const char *how, const char *reason, 
 static word_list start_command(const link_job *job, const char *usual) {
   const link_line *line = &job->line;
   char *name = line->linker ? concat("ld.", line->linker, NULL) : xstrdup(usual);
-  char *linker = tool_path(line->clang, name);
+  char *linker = find_tool(line, name);
   word_list words = {0};
   add_word(&words, linker);
   add_allocator(&words, line, &job->allocator);
@@ -124,7 +124,7 @@ static void imitate_gnu_ld(const link_job *job, word_list *words) {
 static void add_lld_options(const link_job *job, word_list *words, bool is_full) {
   unsigned level = job->found.optimisation_level;
   char *pipeline = formatted("--lto-newpm-passes=instr-whole-program<O%u>%s", level,
-                             job->allocator.object ? ",instr-allocation-sites" : "");
+                             job->allocator.is_mimalloc ? ",instr-allocation-sites" : "");
   add_word(words, is_full ? "--lto=full" : "--lto=thin");
   if (is_full)
     add_word(words, pipeline);
@@ -143,7 +143,7 @@ static void add_lld_options(const link_job *job, word_list *words, bool is_full)
 }
 
 static void add_gold_plugin(const link_job *job, word_list *words, bool is_full) {
-  char *archiver = tool_path(job->line.clang, "llvm-ar");
+  char *archiver = find_tool(&job->line, "llvm-ar");
   char *folder = xstrndup(archiver, (size_t)(lbasename(archiver) - archiver));
   add_word(words, "-plugin");
   add_joined(words, folder, "../lib/LLVMgold.so");
@@ -235,7 +235,8 @@ static int link_plainly(link_job *job) {
       return status;
     free(job->allocator.object);
     job->allocator = (allocator_choice){
-        .reason = reconcat(job->allocator.reason, "the link with mimalloc failed", NULL)};
+        .reason = reconcat(job->allocator.reason,
+                           "the link with instr's allocation functions failed", NULL)};
   }
   return link_as_asked(job, false, false);
 }
@@ -277,8 +278,7 @@ static int run_job(link_job *job) {
   job->allocator = choose_allocator(line, job->profile, job->tools.prefix, job->scratch);
   int code = link_program(job);
   if (code == EXIT_SUCCESS)
-    explain(line, job->allocator.object ? "with mimalloc" : "with the system's allocator",
-            job->allocator.reason, line->is_program);
+    explain(line, describe_allocator(&job->allocator), job->allocator.reason, line->is_program);
   return code == NEEDS_MACHINE_CODE ? ask_for_retry(line) : code;
 }
 

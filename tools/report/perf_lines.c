@@ -129,7 +129,8 @@ static void warn_of_no_lines(const char *subject, const char *cause) {
 /* Returns NULL after a warning if it is not installed. */
 static char *find_symbolizer(void) {
   toolchain tools;
-  char *path = find_toolchain(NULL, &tools) ? tool_path(tools.clang, "llvm-symbolizer") : NULL;
+  char *path =
+      find_toolchain(NULL, &tools) ? tool_path(tools.clang, NULL, "llvm-symbolizer") : NULL;
   free_toolchain(&tools);
   if (path && strchr(path, '/'))
     return path;

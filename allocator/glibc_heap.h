@@ -1,0 +1,25 @@
+/* Tunes glibc's main heap, the one that ends at the program break: how much free memory it keeps,
+ * which blocks are mapped on their own, and which parts are on huge pages. */
+#ifndef INSTR_ALLOCATOR_GLIBC_HEAP_H
+#define INSTR_ALLOCATOR_GLIBC_HEAP_H
+
+#include <stdbool.h>
+#include <stddef.h>
+
+/* A block of this size holds a whole huge page, wherever it starts. */
+enum { LARGE_BLOCK = 4 << 20 };
+
+/* The other functions may be called only after this one. */
+void start_heap(void);
+
+/* Follows each of glibc's allocations. */
+void watch_end_of_heap(void);
+
+/* Follows each release of one of glibc's blocks. */
+void note_freed_size(size_t size);
+
+/* Gives the kernel the pages of a block that a growing array has left behind, if glibc would have
+ * unmapped it. No other thread may be able to use that memory. */
+void release_outgrown_block(char *block, size_t size);
+
+#endif
