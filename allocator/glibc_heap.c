@@ -32,7 +32,22 @@ static char *_Atomic last_end;
 static char *highest_end;
 static size_t kept;
 static size_t step;
+static size_t largest_mapped;
 static page_range sample; /* A part on small pages, which shows how fully blocks are used. */
+static bool is_dense;     /* What the last sample showed. */
+
+static bool is_in_heap(const char *block, size_t size) {
+  return block >= start && block + size <= (char *)sbrk(0);
+}
+
+static void read_sample(void) {
+  if (sample.from) {
+    is_dense = is_fully_used(sample);
+    if (is_dense)
+      ask_for_huge_pages(sample);
+  }
+  sample = (page_range){0};
+}
 
 static void keep_at_least(size_t size) {
   if (size > kept) {
@@ -80,8 +95,8 @@ void start_heap(void) {
 static void follow_growth(char *old_end, char *end) {
   char *sample_end = round_up(end - step, HUGE_PAGE);
   page_range next = {sample_end - HUGE_PAGE, sample_end};
-  if (is_fully_used(sample)) {
-    ask_for_huge_pages(sample);
+  read_sample();
+  if (is_dense) {
     if (next.from - old_end <= LARGE_BLOCK)
       ask_for_huge_pages((page_range){old_end, next.from});
     ask_for_huge_pages((page_range){next.to, end});
@@ -105,6 +120,22 @@ void watch_end_of_heap(void) {
   atomic_flag_clear(&is_watching);
 }
 
+/* The heap may keep more free memory than glibc's own settings would, so that goes before it can
+ * add to a new peak. This takes a walk of the free blocks, but happens only a few times. */
+void note_large_block(const char *block, size_t size) {
+  if (is_in_heap(block, size) || atomic_flag_test_and_set(&is_watching))
+    return;
+  if (size > largest_mapped + largest_mapped / 2) {
+    largest_mapped = size;
+    if (largest_freed >= MIB) {
+      read_sample();
+      malloc_trim(0);
+      last_end = highest_end = sbrk(0);
+    }
+  }
+  atomic_flag_clear(&is_watching);
+}
+
 /* Left alone, glibc stops mapping blocks of a size once it has seen one freed. Any call of mallopt
  * ends that, so it is done here. */
 void note_freed_size(size_t size) {
@@ -121,7 +152,7 @@ void note_freed_size(size_t size) {
 
 /* A free block has glibc's notes in its first and last words, so those pages stay. */
 void release_outgrown_block(char *block, size_t size) {
-  if (size < MIB || size <= largest_freed || block < start || block + size > (char *)sbrk(0))
+  if (size < MIB || size <= largest_freed || !is_in_heap(block, size))
     return;
   char *from = round_up(block, SMALL_PAGE) + SMALL_PAGE;
   char *to = round_up(block + size, SMALL_PAGE) - 2 * SMALL_PAGE;

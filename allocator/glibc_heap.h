@@ -15,6 +15,9 @@ void start_heap(void);
 /* Follows each of glibc's allocations. */
 void watch_end_of_heap(void);
 
+/* Follows each allocation of a large block, before the program has touched it. */
+void note_large_block(const char *block, size_t size);
+
 /* Follows each release of one of glibc's blocks. */
 void note_freed_size(size_t size);
 

@@ -19,7 +19,7 @@ enum { SLACK = 64 };
 
 static _Atomic bool is_following;
 static void (*note_growth)(long bytes);
-/* This is only a guide, since the blocks of aligned_alloc and its kin are not seen as they come. */
+/* This is only a guide, since the blocks of calloc and aligned_alloc count only as they go. */
 static _Atomic long large_count;
 static _Thread_local size_t newest_size;
 
@@ -63,11 +63,13 @@ static void *note_change(size_t old_size, char *block, bool may_have_huge_pages)
     note_growth((long)size - (long)old_size);
   if (size)
     newest_size = size;
+  if (size >= LARGE_BLOCK && size > old_size)
+    note_large_block(block, size);
   if (old_size >= LARGE_BLOCK && size < LARGE_BLOCK && large_count > 0)
     large_count--;
   /* The advice covers all the block's pages, because mremap cannot move a mapping that is split. */
-  if (old_size < LARGE_BLOCK && size >= LARGE_BLOCK && can_afford_huge_pages(++large_count) &&
-      may_have_huge_pages && has_large_heap())
+  if (old_size < LARGE_BLOCK && size >= LARGE_BLOCK && may_have_huge_pages && has_large_heap() &&
+      can_afford_huge_pages(++large_count))
     ask_for_huge_pages((page_range){block, block + size});
   errno = error;
   return block;

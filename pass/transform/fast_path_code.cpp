@@ -35,6 +35,11 @@ bool mayHaveBeenDropped(const GlobalObject &object) {
                  [&](StringRef prefix) { return object.getName().starts_with(prefix); });
 }
 
+// glibc itself calls whichever of these the program has.
+bool isAllocator(const Function &function) {
+  return function.getName() == "malloc" || function.getName() == "free";
+}
+
 // Reads the bitcode as a module that `module` can take in. Only the `roots` are linked for their
 // own sake.
 std::unique_ptr<Module> readFastPaths(Module &module, ArrayRef<std::string> roots) {
@@ -80,7 +85,8 @@ FastPathCode::FastPathCode(Module &module, ArrayRef<const LibraryFastPath *> wan
       const Function *callee = call ? call->getCalledFunction() : nullptr;
       if (isa<MemTransferInst>(instruction))
         callees.append({"memcpy", "memmove"});
-      else if (callee && !callee->isIntrinsic() && !callee->getName().starts_with(LibraryPrefix))
+      else if (callee && !callee->isIntrinsic() && !callee->getName().starts_with(LibraryPrefix) &&
+               !isAllocator(*callee))
         callees.emplace_back(callee->getName());
     }
   }

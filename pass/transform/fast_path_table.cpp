@@ -64,6 +64,8 @@ constexpr LibraryFastPath FastPaths[] = {
     {"strtod", "strtod", 128},
     {"atof", "atof", 128},
 
+    {"qsort", "qsort", 8, LibraryFastPath::Comparator},
+
     {"lrint", "lrint", 4},
     {"lrintf", "lrintf", 4},
     {"llrint", "lrint", 4},

@@ -11,6 +11,7 @@ struct LibraryFastPath {
     Always,
     SignOnly,     // It gives only the sign of the library's result.
     ConstantText, // The second argument must be a short string literal.
+    Comparator,   // The last argument must be a function that can be inlined, whose calls count.
   };
   // A fast path that saves this much is a function, which all its calls share.
   static constexpr unsigned SharedSaving = 128;

@@ -4,6 +4,7 @@
 #include "support/remark.h"
 #include "support/run_once_pass.h"
 #include "support/target_features.h"
+#include "transform/comparators.h"
 #include "transform/fast_path_code.h"
 #include "transform/library_calls.h"
 
@@ -35,6 +36,7 @@ struct LibraryCall {
   const LibraryFastPath *path;
   uint64_t count;
   bool isHot;
+  Function *comparator; // Null unless the call has one.
 };
 
 bool suitsFastPaths(const Function &function) {
@@ -80,10 +82,17 @@ bool meetsCondition(const CallBase &call, const LibraryFastPath &path) {
   case LibraryFastPath::ConstantText:
     return call.arg_size() > 1 && call.getArgOperand(1)->getType()->isPointerTy() &&
            getConstantStringInfo(call.getArgOperand(1), text) && text.size() <= LongestConstantText;
+  case LibraryFastPath::Comparator:
+    return inlinableComparator(call) != nullptr;
   case LibraryFastPath::Always:
     break;
   }
   return true;
+}
+
+uint64_t entryCountOf(const Function &function) {
+  const std::optional<Function::ProfileCount> count = function.getEntryCount();
+  return count ? count->getCount() : 0;
 }
 
 void findLibraryCalls(Function &function, FunctionAnalysisManager &analyses, uint64_t hotCount,
@@ -95,12 +104,16 @@ void findLibraryCalls(Function &function, FunctionAnalysisManager &analyses, uin
         isProgramsOwn(*function.getParent(), path->symbol) || !meetsCondition(*call, *path))
       continue;
     const auto &counts = analyses.getResult<BlockFrequencyAnalysis>(function);
-    const uint64_t count = counts.getBlockProfileCount(call->getParent()).value_or(0);
+    uint64_t count = counts.getBlockProfileCount(call->getParent()).value_or(0);
+    Function *comparator =
+        path->condition == LibraryFastPath::Comparator ? inlinableComparator(*call) : nullptr;
+    if (count && comparator)
+      count = entryCountOf(*comparator);
     const bool isHot = count >= std::max(hotCount / path->saving, FewestLibraryCalls);
     // Another input may make any loop hot, and a fast path that is shared costs a call few bytes.
     if (isHot || (path->saving >= LibraryFastPath::SharedSaving &&
                   analyses.getResult<LoopAnalysis>(function).getLoopFor(call->getParent())))
-      found.push_back({call, path, count, isHot});
+      found.push_back({call, path, count, isHot, comparator});
   }
 }
 
@@ -128,7 +141,8 @@ BasicBlock *isolate(CallBase &call) {
   return edge;
 }
 
-void addFastPath(CallBase &call, Function &fast, GlobalVariable &enabled) {
+// `comparator` is null unless the call has one.
+void addFastPath(CallBase &call, Function &fast, GlobalVariable &enabled, Function *comparator) {
   BasicBlock *head = call.getParent();
   BasicBlock *tail = isolate(call);
   BasicBlock *slow = call.getParent();
@@ -171,6 +185,8 @@ void addFastPath(CallBase &call, Function &fast, GlobalVariable &enabled) {
       BasicBlock *block = inner->getParent();
       changeToUnreachable(inner);
       ReplaceInstWithInst(block->getTerminator(), BranchInst::Create(slow));
+    } else if (comparator) {
+      specialiseForComparator(*inner, *comparator);
     }
 }
 
@@ -201,19 +217,28 @@ void addFastPaths(Module &module, ModuleAnalysisManager &analyses) {
   if (calls.empty())
     return;
 
+  // A comparator gets its own fast paths before it is inlined.
+  SmallVector<LibraryCall> sorts;
+  copy_if(calls, std::back_inserter(sorts),
+          [](const LibraryCall &each) { return each.comparator; });
+  erase_if(calls, [](const LibraryCall &each) { return each.comparator; });
+  calls.append(sorts);
   FastPathCode code(module, paths.getArrayRef());
   SetVector<StringRef> replaced;
-  for (const auto &[call, path, count, isHot] : calls) {
+  for (const auto &[call, path, count, isHot, comparator] : calls) {
     Function &fast = code.functionOf(*path);
     if (!hasSameType(*call, fast))
       continue;
-    if (isHot)
+    if (comparator)
+      remark(*call, "library", "{0} was called about {1} times, and is inlined into a copy of {2}",
+             readableName(comparator->getName()), count, path->symbol);
+    else if (isHot)
       remark(*call, "library", "{0} was called about {1} times, and gets a fast path",
              readableName(path->symbol), count);
     else
       remark(*call, "library", "{0} is in a loop, and shares the fast path of a hot call",
              readableName(path->symbol));
-    addFastPath(*call, fast, code.enabled());
+    addFastPath(*call, fast, code.enabled(), comparator);
     replaced.insert(path->symbol);
     ofFunctions.invalidate(*call->getFunction(), PreservedAnalyses::none());
   }
