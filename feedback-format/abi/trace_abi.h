@@ -162,6 +162,10 @@ struct instr_trace_extent {
  * INSTR_EVENT_EMPTY. */
 enum { INSTR_EVENT_EMPTY, INSTR_EVENT_SIZE, INSTR_EVENT_CLOCK, INSTR_EVENT_GAP, INSTR_FIRST_SITE };
 
+/* The value of an INSTR_EVENT_CLOCK is in ticks. With this bit, it instead gives the nanoseconds
+ * that the thread waited for a processor before the next such event. */
+#define INSTR_WAITED (UINT64_C(1) << 63)
+
 /* An access whose site has a `base` gets no event of its own. It overwrites the site of the
  * preceding event, which then stands for both accesses. This bit is set in the site until the last
  * access of such a series has been made. */

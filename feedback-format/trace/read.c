@@ -42,7 +42,8 @@ struct fb_trace {
   size_t next_event;
   uint64_t size;   /* The size of the next access, if its site does not give one. */
   uint64_t clock;  /* The last exact reading of the clock, or 0. */
-  double overhead; /* The ticks that tracing has taken from the thread. */
+  uint64_t wait;   /* The nanoseconds that the thread has since waited for a processor. */
+  double overhead; /* The ticks that tracing and waiting have taken from the thread. */
 
   fb_buffer calls;
   fb_fiber_list fibers;
@@ -171,23 +172,40 @@ static uint64_t whole_nanoseconds(double time) {
   return time > 0 && time < 1e18 ? (uint64_t)time : 0;
 }
 
-static void take_clock(fb_trace *trace, uint64_t ticks) {
-  trace->clock = ticks;
+/* A process that was killed early has no second clock reading, and is assumed to run at 3 GHz. */
+static double nanoseconds_per_tick(const struct instr_trace_header *header) {
+  const struct instr_moment *first = &header->first;
+  const struct instr_moment *last = &header->last;
+  return last->ticks > first->ticks && last->nanoseconds > first->nanoseconds
+             ? (double)(last->nanoseconds - first->nanoseconds) /
+                   (double)(last->ticks - first->ticks)
+             : 1.0 / 3;
+}
+
+static void take_clock(fb_trace *trace, uint64_t value) {
+  if (value & INSTR_WAITED) {
+    trace->wait = value & ~INSTR_WAITED;
+    return;
+  }
+  /* Short waits go unnoticed at first, so a wait may exceed the interval that it comes with. */
+  if (trace->wait && trace->clock && value > trace->clock) {
+    double wait = (double)trace->wait / nanoseconds_per_tick(&trace->file.header);
+    double interval = (double)(value - trace->clock);
+    trace->overhead += wait < interval ? wait : interval;
+  }
+  trace->wait = 0;
+  trace->clock = value;
   trace->overhead += (double)trace->file.header.clock_cost / INSTR_CLOCK_BATCH;
 }
 
 static void set_time(fb_trace *trace) {
   const fb_trace_file *file = &trace->file;
   const struct instr_moment *first = &file->header.first;
-  const struct instr_moment *last = &file->header.last;
   double ticks = (double)(int64_t)((trace->clock ? trace->clock : file->first_tick) - first->ticks);
   if (!trace->clock && file->last_tick > file->first_tick)
     ticks += (double)(file->last_tick - file->first_tick) *
              (double)(trace->next_event * sizeof(struct instr_event)) / (double)file->events.size;
-  /* A process that was killed early has no second clock reading, and is assumed to run at 3 GHz. */
-  double rate = last->ticks > first->ticks ? (double)(last->nanoseconds - first->nanoseconds) /
-                                                 (double)(last->ticks - first->ticks)
-                                           : 1.0 / 3;
+  double rate = nanoseconds_per_tick(&file->header);
   uint64_t time = first->nanoseconds + whole_nanoseconds(ticks * rate);
   trace->event.overhead = whole_nanoseconds(trace->overhead * rate);
   trace->event.nanoseconds = time > trace->event.nanoseconds ? time : trace->event.nanoseconds + 1;

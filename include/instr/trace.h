@@ -78,8 +78,8 @@ typedef struct {
    * After a crash, the open calls get no returns. A call is implied only with `follows_fibers`. */
   bool implied;
   bool is_time_exact;
-  /* How many nanoseconds the thread has spent so far on writing the trace and on reading an exact
-   * clock. */
+  /* How many nanoseconds the thread has spent so far on writing the trace and, with an exact clock,
+   * on reading that and on waiting for a processor. */
   uint64_t overhead;
 } fb_event;
 

@@ -4,6 +4,7 @@
  * Signals are blocked in all but the last two functions. */
 #include "core/fork.h"
 #include "os/strings.h"
+#include "trace/overhead.h"
 #include "trace/switch.h"
 #include "trace/write.h"
 
@@ -12,8 +13,10 @@ enum {
    * which cannot flush while the code that they interrupted has reserved slots that it has yet to
    * fill. */
   HANDLER_EVENTS = 1024,
-  /* Room for a last reservation, and for a gap or a clock reading beside it. */
-  SPARE_EVENTS = 2 * INSTR_MAX_RESERVATION + 2
+  /* Room for a last reservation, and for a gap, a wait and a clock reading beside it. */
+  SPARE_EVENTS = 2 * INSTR_MAX_RESERVATION + 3,
+  /* After this many ticks without an event, it is worth asking whether the thread was preempted. */
+  LONG_INTERVAL = 1 << 19
 };
 
 static struct instr_event dropped[INSTR_MAX_RESERVATION];
@@ -25,11 +28,29 @@ static bool locked_with_file(int (*job)(int fd, void *subject), void *subject) {
   return done;
 }
 
+/* Returns the ticks. With an exact clock, it also brings `queued` up to that same moment, and tries
+ * again if the thread was preempted between the two readings. */
+static uint64_t read_clocks(struct trace_thread *thread) {
+  enum { MOST_TRIES = 3 };
+  uint64_t ticks = arch_ticks();
+  for (int i = 0; trace.settings.exact_clock && i < MOST_TRIES; i++) {
+    uint64_t before = ticks;
+    uint64_t queued = time_in_run_queue();
+    if (queued > thread->queued)
+      thread->queued = queued;
+    ticks = arch_ticks();
+    if (ticks - before <= LONG_INTERVAL)
+      break;
+  }
+  return ticks;
+}
+
 static bool flush(struct trace_thread *thread) {
   struct instr_trace_extent *buffer = thread->buffer;
   size_t count = (size_t)(thread->mark - events_of(thread));
   thread->chunk = *buffer;
-  thread->chunk.last_tick = arch_ticks();
+  thread->chunk.last_tick = read_clocks(thread);
+  uint64_t queued = thread->queued;
   uint8_t *end = pack_events(&thread->packer, events_of(thread), count, thread->packed);
   thread->chunk.kind = INSTR_TRACE_CHUNK;
   thread->chunk.size = (uint32_t)(end - thread->packed);
@@ -38,7 +59,9 @@ static bool flush(struct trace_thread *thread) {
     return false;
   bytes_clear(events_of(thread), count * sizeof(struct instr_event));
   buffer->number++;
-  buffer->first_tick = arch_ticks();
+  buffer->first_tick = read_clocks(thread);
+  /* Readers take off the whole flush, so a wait within it must not count again. */
+  thread->queued_before += thread->queued - queued;
   thread->mark = thread->counted = events_of(thread);
   return true;
 }
@@ -109,6 +132,7 @@ static struct trace_thread *attach(void) {
     recycle(thread);
     thread->shared.skip = trace.settings.skip;
     thread->shared.tail_callee = 0;
+    thread->queued = thread->queued_before = 0;
   }
   return thread;
 }
@@ -141,10 +165,20 @@ static bool make_room(struct trace_thread *thread) {
   return true;
 }
 
-static struct instr_event *read_clock(struct instr_event *slot) {
-  slot->value = arch_ticks();
+static struct instr_event *add_clock_event(struct instr_event *slot, uint64_t value) {
+  slot->value = value;
   slot->site = INSTR_EVENT_CLOCK;
   return slot + 1;
+}
+
+static struct instr_event *add_clock_events(struct trace_thread *thread, struct instr_event *slot) {
+  thread->last_ticks = read_clocks(thread);
+  if (thread->queued > thread->queued_before) {
+    slot = add_clock_event(slot, (thread->queued - thread->queued_before) | INSTR_WAITED);
+    thread->queued_before = thread->queued;
+    thread->counted++; /* How busy the machine is must not change the length of a burst. */
+  }
+  return add_clock_event(slot, thread->last_ticks);
 }
 
 static struct instr_event *reserve_slowly(struct trace_thread *thread, size_t count) {
@@ -162,7 +196,8 @@ static struct instr_event *reserve_slowly(struct trace_thread *thread, size_t co
   if (thread->paused)
     return dropped;
   thread->generation = generation;
-  struct instr_event *slots = trace.settings.exact_clock ? read_clock(thread->mark) : thread->mark;
+  struct instr_event *slots =
+      trace.settings.exact_clock ? add_clock_events(thread, thread->mark) : thread->mark;
   thread->mark = slots + count;
   thread->shared.cursor = (uintptr_t)thread->mark;
   /* Another thread may be stopping the trace. Either the test below sees its new generation, or its
@@ -177,13 +212,15 @@ static struct instr_event *reserve_slowly(struct trace_thread *thread, size_t co
 /* With an exact clock, the limit is 0 so that every reservation comes to the runtime. This serves
  * most of them without a system call. */
 static struct instr_event *reserve_with_clock(struct trace_thread *thread, size_t count) {
+  uint64_t ticks = arch_ticks();
   struct instr_event *slots = thread->mark;
   if (thread->paused || thread->generation != trace.generation || slots >= thread->end ||
+      ticks - thread->last_ticks > LONG_INTERVAL ||
       !__atomic_compare_exchange_n(&thread->mark, &slots, slots + 1 + count, false,
                                    __ATOMIC_RELAXED, __ATOMIC_RELAXED))
     return NULL;
   thread->shared.cursor = (uintptr_t)thread->mark;
-  return read_clock(slots);
+  return add_clock_event(slots, thread->last_ticks = ticks);
 }
 
 EXPORT struct instr_event *__instr_trace_reserve(struct instr_trace_thread **own, size_t count) {

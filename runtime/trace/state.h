@@ -23,6 +23,10 @@ struct trace_thread {
   struct instr_event *counted;       /* Those before this one are deducted from `burst_left`. */
   struct instr_event *end;           /* Reservations beyond this come to the runtime. */
   int64_t burst_left;
+  /* With an exact clock, these are the last readings of it and of time_in_run_queue. */
+  uint64_t last_ticks;
+  uint64_t queued;
+  uint64_t queued_before; /* The part of `queued` that the trace has accounted for. */
   struct packer packer;
   struct instr_trace_extent chunk;
   uint8_t packed[MOST_EVENTS * INSTR_MAX_PACKED_EVENT + PACKING_SLACK];

@@ -19,6 +19,7 @@ static void leave_parent_trace(void) {
                     lead + sizeof *thread->buffer + buffer_size(thread));
     thread->buffer = NULL;
     thread->paused = true;
+    thread->queued = thread->queued_before = 0;
     thread->shared.limit = 0;
     thread->id = thread->pointer == arch_thread_pointer() ? (uint32_t)SYS(gettid) : 0;
     bytes_clear(&thread->packer, sizeof thread->packer);

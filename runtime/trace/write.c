@@ -1,7 +1,7 @@
 #include "trace/write.h"
 
 #include "os/strings.h"
-#include "trace/clock_cost.h"
+#include "trace/overhead.h"
 #include "trace/switch.h"
 
 #include <sys/vfs.h>

@@ -137,8 +137,8 @@ static bool narrow_to_call(const call_graph *graph, const remark *item, decision
         is_symbol_of(&graph->nodes[call->callee], own->subject))
       count = fb_add_counts(count, call->count);
   }
-  /* The call may be another instance's, or be under an alias. */
-  if (!count && callee && strncmp(own->subject, "_Z", 2) == 0)
+  /* The call may be another instance's, or be under an alias. LLVM knows whether it ran. */
+  if (!count && callee && item->hotness && strncmp(own->subject, "_Z", 2) == 0)
     count =
         callee->invocations < own->where.executions ? callee->invocations : own->where.executions;
   own->where.executions = count;

@@ -1,4 +1,4 @@
-#include "trace/clock_cost.h"
+#include "trace/overhead.h"
 
 #include "trace/state.h"
 
@@ -24,4 +24,22 @@ uint64_t measure_clock_cost(void) {
       least = end - start;
   }
   return least;
+}
+
+/* The file has three numbers, of which this is the second. */
+uint64_t time_in_run_queue(void) {
+  char text[64] = "";
+  int fd = sys_open(AT_FDCWD, "/proc/thread-self/schedstat", O_RDONLY);
+  if (fd < 0)
+    return 0;
+  SYS(read, fd, text, sizeof text - 1);
+  sys_close(fd);
+  uint64_t time = 0;
+  int field = 0;
+  for (const char *next = text; *next; next++)
+    if (*next == ' ')
+      field++;
+    else if (field == 1)
+      time = time * 10 + (uint64_t)(*next - '0');
+  return time;
 }
