@@ -124,4 +124,8 @@ ExternalProject_Add(runtime-aarch64
   INSTALL_COMMAND ${CMAKE_COMMAND} -E make_directory ${PROJECT_BINARY_DIR}/lib/${triple}
           COMMAND ${CMAKE_COMMAND} -E copy_if_different ${libraries}
                   ${PROJECT_BINARY_DIR}/lib/${triple})
-install(FILES ${libraries} DESTINATION lib/${triple})
+install(FILES ${built}/lib/libinstr.a DESTINATION lib/${triple})
+# With the shared library, the Debian package would depend on AArch64's libc.
+install(CODE "if(NOT CMAKE_INSTALL_PREFIX MATCHES /_CPack_Packages/)
+  file(INSTALL \"${built}/lib/libinstr.so\" DESTINATION \"\${CMAKE_INSTALL_PREFIX}/lib/${triple}\")
+endif()")

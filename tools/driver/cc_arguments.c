@@ -21,6 +21,9 @@ static const char headers[] = "*.h *.H *.hh *.hpp *.hxx";
 static const char ir_files[] = "*.ll *.bc";
 static const char sources[] = "*.[cCimsS] *.cc *.cp *.cpp *.CPP *.cxx *.c++ *.cppm *.ii *.mm";
 
+/* Clang links for these with GNU ld unless it is told otherwise, as the link step assumes. */
+static const char usual_targets[] = "x86_64-*linux-gnu i?86-*linux-gnu aarch64-*linux-gnu";
+
 /* Where Autoconf, CMake and Meson put their test programs. */
 static const char probe_files[] = "conftest* conftst* cmTC_* CMakeC*CompilerId.*";
 static const char probe_paths[] = "*/CMakeFiles/CMakeTmp/* */CMakeFiles/CMakeScratch/* "
@@ -124,7 +127,7 @@ compiler_arguments read_compiler_arguments(char **argv) {
   }
   if (line.target) {
     line.is_not_linux = !strstr(line.target, "linux");
-    line.has_own_linker = true;
+    line.has_own_linker |= !is_among(line.target, usual_targets);
   }
   line.is_probe |= line.output && belongs_to_probe(line.output);
   line.makes_objects = state.stops_at_objects && !state.stops_early;
