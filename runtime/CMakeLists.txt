@@ -126,6 +126,6 @@ ExternalProject_Add(runtime-aarch64
                   ${PROJECT_BINARY_DIR}/lib/${triple})
 install(FILES ${built}/lib/libinstr.a DESTINATION lib/${triple})
 # With the shared library, the Debian package would depend on AArch64's libc.
-install(CODE "if(NOT CMAKE_INSTALL_PREFIX MATCHES /_CPack_Packages/)
+install(CODE "if(NOT \"\$ENV{DESTDIR}\${CMAKE_INSTALL_PREFIX}\" MATCHES /_CPack_Packages/)
   file(INSTALL \"${built}/lib/libinstr.so\" DESTINATION \"\${CMAKE_INSTALL_PREFIX}/lib/${triple}\")
 endif()")
