@@ -58,14 +58,13 @@ public:
 
   void run() {
     SmallVector<Instruction *> users;
+    stretches.reserve(function.getInstructionCount() + function.arg_size());
     for (const Argument &argument : function.args())
       stretches[&argument] = 1;
     unsigned stretch = 0;
     for (BasicBlock &block : function) {
       stretch++;
       for (Instruction &instruction : block) {
-        // A call reads its operands in one stretch, and defines its result in the next.
-        readAt[&instruction] = stretch;
         stretch += clobbersRegisters(instruction);
         stretches[&instruction] = stretch;
         users.push_back(&instruction);
@@ -78,6 +77,11 @@ public:
   }
 
 private:
+  // A call reads its operands in one stretch, and defines its result in the next.
+  unsigned readAt(const Instruction &user) const {
+    return stretches.lookup(&user) - clobbersRegisters(user);
+  }
+
   void rewrite(Use &use) {
     if (!canDemote(use))
       return;
@@ -93,7 +97,7 @@ private:
   }
 
   Value *availableAt(Value *value, Instruction *position, unsigned depth) {
-    if (!canDemote(value) || stretches.lookup(value) == readAt.lookup(position))
+    if (!canDemote(value) || stretches.lookup(value) == readAt(*position))
       return value;
     IRBuilder<> builder(position);
     if (depth == MaxRecomputed || !isWorthRecomputing(value) ||
@@ -126,7 +130,6 @@ private:
   Function &function;
   // A stretch is a part of a block without calls, within which values can stay in registers.
   DenseMap<const Value *, unsigned> stretches; // Where each value is defined.
-  DenseMap<const Instruction *, unsigned> readAt;
   DenseMap<const Value *, AllocaInst *> variables;
   SmallVector<WeakTrackingVH> recomputed;
 };
@@ -136,6 +139,7 @@ private:
 class SlotColourer {
 public:
   explicit SlotColourer(Function &function) : function(function) {
+    numbers.reserve(function.getInstructionCount());
     for (const Instruction &instruction : instructions(function)) {
       const auto *call = dyn_cast<CallBase>(&instruction);
       if (call && (call->hasFnAttr(Attribute::ReturnsTwice) ||
@@ -145,12 +149,7 @@ public:
     }
   }
 
-  void run() {
-    SmallVector<AllocaInst *> variables;
-    for (Instruction &instruction : function.getEntryBlock())
-      if (auto *variable = dyn_cast<AllocaInst>(&instruction);
-          variable && variable->getMetadata(ShareableMark) && isAllocaPromotable(variable))
-        variables.push_back(variable);
+  void run(MutableArrayRef<AllocaInst *> variables) {
     // The first variable in a slot is thus large enough for the later ones.
     sort(variables, [&](AllocaInst *a, AllocaInst *b) {
       return std::pair(sizeOf(a), numbers.at(a)) > std::pair(sizeOf(b), numbers.at(b));
@@ -255,7 +254,13 @@ void shareFrameSlots(Function &function) {
   if (function.isPresplitCoroutine())
     return;
   SpillDemoter(function).run();
-  SlotColourer(function).run();
+  SmallVector<AllocaInst *> variables;
+  for (Instruction &instruction : function.getEntryBlock())
+    if (auto *variable = dyn_cast<AllocaInst>(&instruction);
+        variable && variable->getMetadata(ShareableMark) && isAllocaPromotable(variable))
+      variables.push_back(variable);
+  if (variables.size() > 1)
+    SlotColourer(function).run(variables);
 }
 
 } // namespace instr

@@ -83,6 +83,10 @@ public:
                                   {address, amount}, StructType::get(word, builder.getInt32Ty())));
   }
 
+  bool mayShareUpdates(const Function &function) const override {
+    return !withOwnExclusives.contains(&function);
+  }
+
   // A handler that interrupts this only moves the next sample.
   Value *countDown(IRBuilder<> &builder, Value *address) const override {
     return builder.CreateIsNeg(addPlainly(builder, address, builder.getInt32(UINT32_MAX)));

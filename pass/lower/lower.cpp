@@ -11,6 +11,7 @@
 #include "instrument/frame_slots.h"
 #include "instrument/probe_builder.h"
 #include "lower/attachment.h"
+#include "lower/emit_counters.h"
 #include "lower/implied_conditions.h"
 #include "lower/samplers.h"
 #include "lower/spanning_tree.h"
@@ -20,6 +21,7 @@
 
 #include <llvm/Analysis/BlockFrequencyInfo.h>
 #include <llvm/Analysis/BranchProbabilityInfo.h>
+#include <llvm/Analysis/LoopInfo.h>
 #include <llvm/IR/CFG.h>
 #include <llvm/IR/DebugInfoMetadata.h>
 #include <llvm/IR/InstIterator.h>
@@ -60,6 +62,33 @@ std::optional<uint32_t> stampedFunction(const Function &function,
   return std::nullopt;
 }
 
+// Guesses how often code runs. Unoptimised code is not worth the time that LLVM's analyses take,
+// so there only loops and joins make a difference.
+class Frequencies {
+public:
+  Frequencies(Function &function, FunctionAnalysisManager &analyses)
+      : loops(analyses.getResult<LoopAnalysis>(function)),
+        estimates(function.hasOptNone() ? nullptr
+                                        : &analyses.getResult<BlockFrequencyAnalysis>(function)) {}
+
+  double of(const BasicBlock &block) const {
+    if (estimates)
+      return static_cast<double>(estimates->getBlockFreq(&block).getFrequency());
+    return 2 * loops.getLoopDepth(&block) + (block.getSinglePredecessor() ? 1 : 2);
+  }
+
+  double chanceOf(const BasicBlock &block, unsigned successor) const {
+    if (!estimates)
+      return 1;
+    const BranchProbability chance = estimates->getBPI()->getEdgeProbability(&block, successor);
+    return static_cast<double>(chance.getNumerator()) / BranchProbability::getDenominator();
+  }
+
+private:
+  const LoopInfo &loops;
+  const BlockFrequencyInfo *estimates;
+};
+
 class Lowerer {
 public:
   Lowerer(Function &function, FunctionAnalysisManager &analyses, const Lowering &context)
@@ -68,12 +97,12 @@ public:
 
   void run() {
     hoistFixedAllocas(function);
-    const auto &frequencies = analyses.getResult<BlockFrequencyAnalysis>(function);
-    const auto &probabilities = analyses.getResult<BranchProbabilityAnalysis>(function);
+    const Frequencies frequencies(function, analyses);
+    blocks.reserve(function.size());
     for (BasicBlock &block : function)
-      addSegments(block, static_cast<double>(frequencies.getBlockFreq(&block).getFrequency()));
+      addSegments(block, frequencies.of(block));
     for (BasicBlock &block : function)
-      addBranches(block, probabilities);
+      addBranches(block, frequencies);
     for (const Use &use : probes)
       if (probeOf(use).kind == Probe::Compgoto)
         lowerGoto(use);
@@ -81,8 +110,9 @@ public:
       counted.emplace_back(edge, body.sums.inputCount());
       return body.sums.newInput();
     });
+    const LoopInfo &loops = analyses.getResult<LoopAnalysis>(function);
     for (const Use &use : probes)
-      lower(use, analyses.getResult<LoopAnalysis>(function));
+      lower(use, loops);
 
     // Splitting edges comes last, as it changes the phis that conditions were read from.
     placeProbeCopies();
@@ -173,7 +203,7 @@ private:
     }
   }
 
-  void addBranches(BasicBlock &block, const BranchProbabilityInfo &probabilities) {
+  void addBranches(BasicBlock &block, const Frequencies &frequencies) {
     Instruction *terminator = block.getTerminator();
     if (isa<IndirectBrInst>(terminator))
       return;
@@ -182,12 +212,10 @@ private:
     const unsigned ways = isa<InvokeInst>(terminator) ? 1 : terminator->getNumSuccessors();
     for (unsigned i = 0; i < ways; i++) {
       BasicBlock *next = terminator->getSuccessor(i);
-      const BranchProbability chance = probabilities.getEdgeProbability(&block, i);
       // An edge that is not critical runs as often as a segment next to it. The greatest weight
       // keeps it in the tree, so that the segment gets the counter.
       const bool critical = terminator->getNumSuccessors() > 1 && !next->getSinglePredecessor();
-      const double weight = critical ? SplitCost * info.frequency * chance.getNumerator() /
-                                           BranchProbability::getDenominator()
+      const double weight = critical ? SplitCost * info.frequency * frequencies.chanceOf(block, i)
                                      : std::numeric_limits<double>::max();
       Block &target = blocks[next];
       addEdge(info.exit, target.entry, weight, {terminator, i});

@@ -1,7 +1,7 @@
 #ifndef INSTR_LOWER_LOWER_H
 #define INSTR_LOWER_LOWER_H
 
-#include "lower/emit_counters.h"
+#include "lower/count.h"
 
 #include <llvm/IR/PassManager.h>
 

@@ -27,6 +27,9 @@ public:
   virtual void addToCounter(llvm::IRBuilder<> &builder, llvm::Value *counter,
                             llvm::Value *amount) const = 0;
 
+  // Whether the function can share the code of its updates with other functions.
+  virtual bool mayShareUpdates(const llvm::Function & /*function*/) const { return true; }
+
   // Increments counter `index` of the array that starts `displacement` bytes after `base`.
   virtual void incrementIndexedCounter(llvm::IRBuilder<> &builder, llvm::Value *base,
                                        int64_t displacement, llvm::Value *index) const;

@@ -39,8 +39,10 @@ public:
   // Declares a function of the runtime that takes these arguments and returns void.
   llvm::FunctionCallee runtime(llvm::StringRef name, llvm::ArrayRef<llvm::Value *> arguments);
 
-private:
+  // Defines a function of which the linker keeps one in each image. Its only block is empty.
   llvm::Function *define(llvm::StringRef name, llvm::FunctionType *type);
+
+private:
   llvm::Function *defineForwarder(llvm::StringRef name, llvm::StringRef callee,
                                   llvm::ArrayRef<llvm::Type *> parameters, bool passImage);
   llvm::GlobalVariable *sectionBound(const llvm::Twine &name, llvm::Type *type);

@@ -2,7 +2,7 @@
 #ifndef INSTR_LOWER_SAMPLERS_H
 #define INSTR_LOWER_SAMPLERS_H
 
-#include "lower/emit_counters.h"
+#include "lower/count.h"
 
 #include <llvm/Analysis/LoopInfo.h>
 

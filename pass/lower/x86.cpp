@@ -76,7 +76,7 @@ public:
   // Given a plain load and add, LLVM keeps `address` in a callee-saved register and repeats the
   // addition for each counter.
   Value *addThreadLocal(IRBuilder<> &builder, Constant *address, Value *word) const override {
-    if (!is64Bit || builder.GetInsertBlock()->getParent()->hasOptNone())
+    if (!is64Bit)
       return Machine::addThreadLocal(builder, address, word);
     const bool isOffset = word->getType()->isIntegerTy();
     CallInst *call = emitAssembly(
