@@ -29,6 +29,8 @@ static void write_file(json_writer *json, const char *path, const source *file) 
   write_open(json, NULL, '{');
   write_string(json, "path", path);
   write_string(json, "state", state);
+  if (is_library_header(path))
+    write_literal(json, "isLibrary", "true");
   if (file->problem || file->mismatch)
     write_string(json, "reason", file->problem ? file->problem : file->mismatch);
   else if (file->text)

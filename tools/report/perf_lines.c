@@ -20,6 +20,7 @@ enum { PAGE_SIZE_IN_BYTES = 4096 };
 typedef struct {
   uint64_t address; /* In the image's own terms. */
   place *answer;
+  bool is_call;
 } question;
 
 typedef struct {
@@ -55,10 +56,11 @@ static void ask_about_symbol(void *context, const GElf_Sym *symbol, const char *
     if (!item->where.owner || (address - item->address) % PAGE_SIZE_IN_BYTES)
       continue;
     if (item->weight)
-      APPENDED(search->questions, search->question_count) = (question){address, &item->where};
+      APPENDED(search->questions, search->question_count) =
+          (question){address, &item->where, false};
     if (item->call_count)
       APPENDED(search->questions, search->question_count) =
-          (question){address - 1, &item->call_site};
+          (question){address - 1, &item->call_site, true};
   }
 }
 
@@ -82,7 +84,8 @@ static place place_of_frame(const place_index *places, const char *function, cha
   return owner ? (place){.owner = owner, .file = owner->position.file} : where;
 }
 
-/* An answer has two lines for each inlined function, innermost first, and then a blank one. */
+/* An answer has two lines for each inlined function, innermost first, and then a blank one. A call
+ * from the C++ library's headers goes to the user's line that they were inlined into. */
 static void read_answers(FILE *answers, const image_search *search, const place_index *places) {
   char *lines[2] = {NULL, NULL};
   size_t capacities[2] = {0, 0};
@@ -91,8 +94,11 @@ static void read_answers(FILE *answers, const image_search *search, const place_
     while (getline(&lines[0], &capacities[0], answers) > 1 &&
            getline(&lines[1], &capacities[1], answers) > 0) {
       lines[0][strcspn(lines[0], "\n")] = '\0';
-      if (!where.owner)
-        where = place_of_frame(places, lines[0], lines[1]);
+      if (where.owner && !(search->questions[i].is_call && is_library_header(where.file)))
+        continue;
+      place outer = place_of_frame(places, lines[0], lines[1]);
+      if (!where.owner || (outer.line && !is_library_header(outer.file)))
+        where = outer;
     }
     if (where.owner)
       *search->questions[i].answer = where;

@@ -167,6 +167,15 @@ static bool narrow_to_loop(const place_index *places, const remark *item, decisi
   return own->where.owner && !own->is_missed;
 }
 
+/* The remarks on several copies of one site differ only in their figures. */
+static char *without_digits(const char *text) {
+  char *copy = allocate(strlen(text) + 1, 1);
+  for (char *end = copy; *text; text++)
+    if (!isdigit((unsigned char)*text))
+      *end++ = *text;
+  return copy;
+}
+
 static void add_decision(reading *state, const remark *item, decider by) {
   decision own = {.where = place_of(state->places, item),
                   .column = is_about_function(item) ? 0 : item->place.column,
@@ -194,8 +203,10 @@ static void add_decision(reading *state, const remark *item, decider by) {
   own.text = has_obstacle ? formatted("%s", state->obstacle) : message_of(item);
   if (is_about_function(item) && times_in(own.text) < own.where.executions)
     own.where.executions = times_in(own.text);
+  if (by == BY_INSTR)
+    own.hotness = times_in(own.text) == UINT64_MAX ? 0 : times_in(own.text);
   if (!own.subject)
-    own.subject = formatted("%s", by == BY_INSTR ? own.text : "");
+    own.subject = without_digits(by == BY_INSTR ? own.text : "");
   APPENDED(state->found->items, state->found->count) = own;
 }
 

@@ -32,9 +32,10 @@ function decisionTable(items, withOwner, first) {
   ], items, first);
 }
 
+// The C++ library's small functions would crowd out the user's, so theirs are only on their own pages.
 function decisionSections() {
   const part = (title, isIn) => {
-    const items = model.decisions.filter(isIn);
+    const items = model.decisions.filter(item => !item.file.isLibrary && isIn(item));
     return listSection(title, items, () => decisionTable(items, true, 6));
   };
   return !!model.decisions && [

@@ -26,6 +26,13 @@ function libraryUse(outsiders, owner, file, line, symbol, image) {
   return {call, callee: call?.callee ?? named};
 }
 
+// A line also reaches a library through an inlined function of the C++ library, or through a pointer to a
+// function that ends in a tail call. The feedback does not count those ways.
+function roundaboutCall(owner, file, line, image) {
+  const leadsOn = call => call.line === line && call.file === file && (call.isIndirect || call.callee.file.isLibrary);
+  return !image.startsWith("[") && owner?.calls.some(leadsOn) ? {caller: owner, file, line, count: null} : undefined;
+}
+
 function readTimes() {
   if (!model.time) return;
   const total = sum(model.time.rows, row => row[0]);
@@ -40,7 +47,8 @@ function readTimes() {
   for (const [weight, ownerId, fileId, line, symbol, name, image] of model.time.rows) {
     const [owner, file, time] = [model.functions[ownerId], model.files[fileId], weight / total];
     if (symbol !== undefined) {
-      const {call, callee} = libraryUse(outsiders, owner, file, line, symbol, image);
+      const use = libraryUse(outsiders, owner, file, line, symbol, image);
+      const [call, callee] = [use.call ?? roundaboutCall(owner, file, line, image), use.callee];
       const item = {call, callee, image, name: callee?.short ?? name};
       add(outside, JSON.stringify([item.name, image, call && [ownerId, fileId, line]]), item, time);
       if (call) addLineTime(file, line, time);
@@ -80,7 +88,7 @@ function libraryTimeTable(items, withOwner) {
     wideColumn("Function", item => [item.name, html("span", {class: "dim"}, " ", item.image)]),
     ...items.some(item => item.call) ? [{title: "Called from", cell: callerOf}] : [],
     timeColumn(),
-    countColumn("Calls", item => item.call?.count ?? item.callee?.count ?? null),
+    countColumn("Calls", item => (item.call ?? item.callee)?.count ?? null),
   ], items);
 }
 
