@@ -32,25 +32,50 @@ std::string offsetText(int64_t offset) {
   return offset ? ", offset " + std::to_string(offset) : "";
 }
 
+// The size of an access, and that of the outermost unnamed struct that it goes through, or 0.
+struct Sizes {
+  uint64_t access;
+  uint64_t unnamedStruct = 0;
+};
+
+// A union's members overlap, so one is named only if it alone is a struct of the right size.
+const DINode *chosenMember(const DICompositeType &choices, uint64_t size) {
+  const auto fitting =
+      to_vector(make_filter_range(choices.getElements(), [&](const DINode *element) {
+        const auto *member = dyn_cast<DIDerivedType>(element);
+        return member && isa_and_nonnull<DICompositeType>(member->getBaseType()) &&
+               bytesIn(member->getBaseType()) == size;
+      }));
+  return fitting.size() == 1 ? fitting.front() : nullptr;
+}
+
 // Returns the path, such as ".header.flags[]", to the smallest member that holds the bytes.
-std::string memberPath(const DIType *type, uint64_t offset, uint64_t size) {
+std::string memberPath(const DIType *type, uint64_t offset, Sizes sizes) {
   const auto *whole = dyn_cast_or_null<DICompositeType>(withoutAliases(type));
-  if (!whole || whole->getTag() == dwarf::DW_TAG_union_type)
+  if (!whole)
     return offsetText(static_cast<int64_t>(offset));
   if (const uint64_t step = bytesIn(whole->getBaseType());
       whole->getTag() == dwarf::DW_TAG_array_type && step)
-    return "[]" + memberPath(whole->getBaseType(), offset % step, size);
+    return "[]" + memberPath(whole->getBaseType(), offset % step, sizes);
+  const bool isUnion = whole->getTag() == dwarf::DW_TAG_union_type;
+  const DINode *chosen = isUnion ? chosenMember(*whole, sizes.unnamedStruct) : nullptr;
   for (const DINode *element : whole->getElements()) {
     const auto *member = dyn_cast<DIDerivedType>(element);
     if (!member || member->getTag() != dwarf::DW_TAG_member || member->isStaticMember() ||
-        member->isBitField())
+        member->isBitField() || (isUnion && element != chosen))
       continue;
     const uint64_t start = member->getOffsetInBits() / 8;
-    if (start <= offset && offset + size <= start + bytesIn(member->getBaseType()))
+    if (start <= offset && offset + sizes.access <= start + bytesIn(member->getBaseType()))
       return (member->getName().empty() ? "" : "." + member->getName().str()) +
-             memberPath(member->getBaseType(), offset - start, size);
+             memberPath(member->getBaseType(), offset - start, sizes);
   }
   return offsetText(static_cast<int64_t>(offset));
+}
+
+// Clang calls a type "struct.space::Name.2", and an unnamed one "struct.anon".
+StringRef sourceName(const StructType &record) {
+  const StringRef name = record.getName().split('.').second.split('.').first;
+  return name.contains("::") ? name.rsplit("::").second : name;
 }
 
 class FieldNamer {
@@ -68,6 +93,7 @@ public:
   std::string describe(Value *pointer, uint64_t size) const {
     APInt offset(layout.getIndexTypeSizeInBits(pointer->getType()), 0);
     bool isIndexed = false;
+    uint64_t unnamedSize = 0;
     while (auto *step = dyn_cast<GEPOperator>(pointer)) {
       auto *record = dyn_cast<StructType>(step->getSourceElementType());
       const bool selectsMember = record && record->hasName() && step->getNumIndices() > 1;
@@ -75,15 +101,17 @@ public:
         offset += more;
       else
         isIndexed = true;
-      if (selectsMember)
+      if (selectsMember && sourceName(*record) == "anon")
+        unnamedSize = layout.getTypeAllocSize(record);
+      else if (selectsMember)
         return describeMember(
             *record, offset.getZExtValue() % std::max<uint64_t>(layout.getTypeAllocSize(record), 1),
-            size);
+            {std::max<uint64_t>(size, 1), unnamedSize});
       pointer = step->getPointerOperand();
     }
     if (const DIVariable *variable = variableAt(pointer))
-      return variable->getName().str() +
-             memberPath(variable->getType(), offset.getZExtValue(), size ? size : UINT32_MAX);
+      return variable->getName().str() + memberPath(variable->getType(), offset.getZExtValue(),
+                                                    {size ? size : UINT32_MAX, unnamedSize});
     auto *load = dyn_cast<LoadInst>(pointer);
     const std::string base =
         load ? describe(load->getPointerOperand(), layout.getPointerSize()) : "";
@@ -102,17 +130,15 @@ private:
     return sources.empty() ? nullptr : sources.front()->getVariable();
   }
 
-  // Clang calls a type "struct.space::Name.2". Several types of the source may fit that name, and
-  // if they disagree on the member, only its offset is given.
-  std::string describeMember(StructType &record, uint64_t offset, uint64_t size) const {
-    StringRef name = record.getName().split('.').second.split('.').first;
-    if (name.contains("::"))
-      name = name.rsplit("::").second;
+  // Several types of the source may fit the record's name, and if they disagree on the member, only
+  // its offset is given.
+  std::string describeMember(StructType &record, uint64_t offset, Sizes sizes) const {
+    const StringRef name = sourceName(record);
     std::set<std::string> paths;
     if (const auto found = records.find(name); found != records.end())
       for (const DICompositeType *type : found->second)
         if (bytesIn(type) == layout.getTypeAllocSize(&record))
-          paths.insert(memberPath(type, offset, std::max<uint64_t>(size, 1)));
+          paths.insert(memberPath(type, offset, sizes));
     return name.str() +
            (paths.size() == 1 ? *paths.begin() : offsetText(static_cast<int64_t>(offset)));
   }
