@@ -1,5 +1,6 @@
 #include "link/link_pipeline.h"
 
+#include "annotate/call_targets.h"
 #include "link/allocation_sites.h"
 #include "support/remark_hotness.h"
 #include "support/run_once_pass.h"
@@ -32,6 +33,12 @@ void addWholeProgramPasses(PassBuilder &builder, ModulePassManager &passes,
   passes.addPass(builder.buildThinLTODefaultPipeline(level, /*ImportSummary=*/nullptr));
 }
 
+// LLVMgold lets no plugin run ahead of its vectoriser, so the link step runs this on each file.
+void prepareForGold(Module &module, ModuleAnalysisManager &analyses) {
+  prepareLink(module, analyses, /*linkVectorises=*/false);
+  relabelClones(module);
+}
+
 } // namespace
 
 void addLinkPasses(PassBuilder &builder) {
@@ -40,6 +47,10 @@ void addLinkPasses(PassBuilder &builder) {
                                                      ArrayRef<PassBuilder::PipelineElement>) {
     if (name == "instr-allocation-sites") {
       passes.addPass(RunOncePass(useSmallBlockEntries));
+      return true;
+    }
+    if (name == "instr-before-gold") {
+      passes.addPass(RunOncePass(prepareForGold));
       return true;
     }
     if (name != "instr-whole-program<O2>" && name != "instr-whole-program<O3>")

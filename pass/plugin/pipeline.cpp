@@ -139,7 +139,7 @@ void followInlining(Module &module, ModuleAnalysisManager &analyses, Compilation
   const Options &options = compilation.options();
   markHarmlessCalls(module);
   if (options.emitsIr || compilation.linkFinishes)
-    prepareLink(module, analyses, /*linkVectorises=*/options.emitsIr && options.linksWithLld);
+    prepareLink(module, analyses, /*linkVectorises=*/options.emitsIr);
   if (options.emitsIr) {
     relabelClones(module);
     embedIr(module, analyses, compilation.optimisationLevel, options.emitsCode);

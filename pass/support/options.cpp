@@ -75,9 +75,6 @@ Error parseOne(StringRef argument, Options &options) {
       return refuse(argument, "expected emit=code+ir or emit=ir");
     options.emitsCode = value != "ir";
     options.emitsIr = true;
-  } else if (name == "linker") {
-    // `instr cc` passes on the build's -fuse-ld.
-    options.linksWithLld = value.starts_with("lld");
   } else if (name == "remarks") {
     // Only `instr pgo` passes this. Clang's own flags would leave files all over the project.
     options.remarkFolder = value;

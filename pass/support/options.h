@@ -42,7 +42,6 @@ struct Options {
   // What an optimised object file holds; see abi/embedded_ir.h.
   bool emitsCode = true;
   bool emitsIr = false;
-  bool linksWithLld = true; // No other linker lets instr run ahead of the vectoriser.
   std::string remarkFolder; // Where to save remarks for the report, if anywhere.
 
   // What collect= asks for.

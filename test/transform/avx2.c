@@ -13,7 +13,9 @@
 // CHECK: .cfi_endproc
 // RUN: %t.plain > %t.expected
 // RUN: qemu-x86_64 -cpu Nehalem %t.fast | diff %t.expected -
-// RUN: %instr cc -O2 --use=%t.fb -fuse-ld=gold %s -o %t.gold && llvm-objdump -d %t.gold | grep vpmulld
+// RUN: %instr cc -O2 --use=%t.fb -c %s -o %t.o && for linker in gold bfd; do \
+// RUN:   %instr cc --use=%t.fb -fuse-ld=$linker -Rpass=instr %t.o -o %t.gold 2>&1 | grep 'linked with .*LTO' && \
+// RUN:   llvm-objdump -d %t.gold | grep vpmulld && %t.gold > %t.gold.txt && %t.plain | cmp - %t.gold.txt || exit 1; done
 // RUN: for flag in -mno-avx -mavx2 -ffast-math -DSIMD -fpatchable-function-entry=2; do \
 // RUN:   %clang -O2 %use=%t.fb -S %s -o %t.other.s $flag || exit 1; \
 // RUN:   not grep 'blend\.avx2' %t.other.s || exit 1; \

@@ -85,8 +85,6 @@ void add_lto_options(word_list *list, const lto_plan *plan, const toolchain *too
                      const compiler_arguments *line) {
   if (plan->objects)
     add_joined(list, "-fplugin-arg-instr-emit=", plan->objects == IR_ONLY ? "ir" : "code+ir");
-  if (plan->objects && line->linker && is_among(line->linker, "gold bfd"))
-    add_joined(list, "-fplugin-arg-instr-linker=", line->linker);
   /* The first run has shown the warnings. */
   if (plan->is_retry)
     add_word(list, "-w");

@@ -13,6 +13,7 @@ typedef struct {
   const survey *found;
   size_t object_count;
   const char *scratch;
+  const word_list *optimiser;
   word_list files;
 } extraction;
 
@@ -31,16 +32,27 @@ bool write_bytes(const char *path, const char *bytes, size_t size) {
   return fclose(file) == 0 && written;
 }
 
+static bool optimise_in_place(const word_list *optimiser, const char *path) {
+  word_list words = {0};
+  add_words(&words, (const char *const *)optimiser->words);
+  ADD_WORDS(&words, path, "-o", path);
+  bool succeeded = run_program(words.words, NULL, NULL) == 0;
+  freeargv(words.words);
+  return succeeded;
+}
+
 static bool write_object(void *context, const object_file *object) {
   extraction *state = context;
   size_t number = state->object_count++;
   object_ir ir;
-  if (!is_replaced(state->found, object, number, &ir))
+  bool has_ir = is_replaced(state->found, object, number, &ir);
+  if (!has_ir)
     ir = (object_ir){.bitcode = object->bytes, .size = object->size};
   char *path =
       place_for(state->scratch, 'o', number, object->member ? object->member : object->path);
   add_word(&state->files, path);
-  bool written = write_bytes(path, ir.bitcode, ir.size);
+  bool written = write_bytes(path, ir.bitcode, ir.size) &&
+                 (!has_ir || !state->optimiser->count || optimise_in_place(state->optimiser, path));
   free(path);
   return written;
 }
@@ -57,10 +69,13 @@ static bool write_archive(const link_line *line, const char *path, const word_li
   return written;
 }
 
-char *extract_input(const link_line *line, const survey *found, size_t input, const char *scratch) {
+char *extract_input(const link_line *line, const survey *found, size_t input, const char *scratch,
+                    const word_list *optimiser) {
   const char *source = line->inputs[input].path;
-  extraction state = {
-      .found = found, .object_count = found->inputs[input].first_object, .scratch = scratch};
+  extraction state = {.found = found,
+                      .object_count = found->inputs[input].first_object,
+                      .scratch = scratch,
+                      .optimiser = optimiser};
   bool written = visit_objects(source, write_object, &state) && state.files.count > 0;
   char *path = NULL;
   if (written && kind_of_file(source) == ELF_FILE) {

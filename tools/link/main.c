@@ -170,27 +170,49 @@ static word_list start_lto_command(const link_job *job, bool is_full) {
   return words;
 }
 
-static int link_ir(const link_job *job, bool is_full) {
+/* What lld lets the plugin do ahead of the vectoriser must be done for LLVMgold beforehand. */
+static word_list command_before_gold(const link_job *job) {
+  word_list words = {0};
+  char *optimiser = find_tool(&job->line, "opt");
+  ADD_WORDS(&words, optimiser, "-passes=instr-before-gold", "--module-summary", "--module-hash");
+  add_joined(&words, "-load-pass-plugin=", job->tools.plugin);
+  if (job->line.remarks)
+    add_word(&words, "-pass-remarks=instr");
+  free(optimiser);
+  return words;
+}
+
+/* Adds the line's words, with a stand-in for each input that has IR. */
+static bool add_ir_inputs(const link_job *job, word_list *words) {
   const link_line *line = &job->line;
-  word_list words = start_lto_command(job, is_full);
-  for (size_t i = 0, input = 0; i < line->words.count; i++) {
+  word_list optimiser = uses_lld(line) ? (word_list){0} : command_before_gold(job);
+  bool added = true;
+  for (size_t i = 0, input = 0; added && i < line->words.count; i++) {
     const char *word = line->words.words[i];
     bool is_input = input < line->input_count && line->inputs[input].word == i;
     if (is_input && job->found.inputs[input].has_ir) {
-      char *stand_in = extract_input(line, &job->found, input, job->scratch);
-      if (!stand_in) {
-        freeargv(words.words);
-        return -1;
-      }
-      add_word(&words, stand_in);
+      char *stand_in = extract_input(line, &job->found, input, job->scratch, &optimiser);
+      added = stand_in != NULL;
+      if (added)
+        add_word(words, stand_in);
       free(stand_in);
     } else if (!is_among(word, "--dependency-file=* -dependency-file=*")) {
-      add_word(&words, word);
+      add_word(words, word);
     }
     input += is_input;
   }
-  load_link_plugin(job, &words, uses_lld(line));
-  remove_remark_files(line->remark_file);
+  freeargv(optimiser.words);
+  return added;
+}
+
+static int link_ir(const link_job *job, bool is_full) {
+  word_list words = start_lto_command(job, is_full);
+  if (!add_ir_inputs(job, &words)) {
+    freeargv(words.words);
+    return -1;
+  }
+  load_link_plugin(job, &words, uses_lld(&job->line));
+  remove_remark_files(job->line.remark_file);
   return run_tool(&words, job->scratch, true);
 }
 
