@@ -22,8 +22,8 @@ class Mode(NamedTuple):
 
 
 SWITCHED_OFF = {"calls off": Mode("call-trace", 1.05), "memory off": Mode("memory-trace", 1.05)}
-SWITCHED_ON = {"call trace": Mode("call-trace", 2.5), "memory trace": Mode("memory-trace", 8),
-               "dead writes": Mode("dead-writes", 10), "silent stores": Mode("silent-stores", 8),
+SWITCHED_ON = {"call trace": Mode("call-trace", 2.5), "memory trace": Mode("memory-trace", 4),
+               "dead writes": Mode("dead-writes", 4), "silent stores": Mode("silent-stores", 8),
                "redundant loads": Mode("redundant-loads", 8)}
 MEMORY_TARGET = 6
 LONGER = 10
