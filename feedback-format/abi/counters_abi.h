@@ -159,6 +159,11 @@ void __instr_attach(struct instr_image *image);
  * address. */
 void __instr_enter(uint64_t *stamp, struct instr_image *image);
 
+/* Called before and after a call that may block. In between the bias may be 0, and another thread
+ * may take the shard's pages. The second takes what the first returned. */
+intptr_t __instr_park(struct instr_image *image);
+void __instr_unpark(struct instr_image *image, intptr_t bias);
+
 /* These count one value or call whose hint led to another key, and correct the hint. `table` is
  * already biased. On x86-64 the first of them preserves the vector registers, as do the
  * samplers. */
@@ -340,7 +345,9 @@ struct instr_extent {
   uint32_t reserved;
   uint64_t size;     /* The size includes this header. */
   uint64_t used;     /* For a shard, this is its latest stamp, which readers ignore. */
-  uint64_t owner[5]; /* Which process counts in the shard; readers ignore it. */
+  uint64_t owner[4]; /* Which process counts in the shard; readers ignore it, and the rest. */
+  uint32_t parking;  /* Whether its thread is asleep; see runtime/storage/idle_shards.h. */
+  uint32_t tenancy;  /* Changes when a thread gets these pages in place of others. */
 };
 
 /* Room that is set aside, as a hole in the file, by a process that is about to lose the means to

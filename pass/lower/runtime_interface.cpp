@@ -199,7 +199,7 @@ void RuntimeInterface::addRuntimeHooks() {
     if (Function *resolver = indirect.getResolverFunction(); resolvers.insert(resolver).second)
       bracketResolver(*resolver);
 
-  watchCalls(module);
+  watchCalls(module, image);
 }
 
 // The label's text is placed just before the instr_prefix, so that the prefix can refer to it by a

@@ -4,6 +4,7 @@
 
 #include "abi/watched_calls.h"
 
+#include <llvm/ADT/StringSet.h>
 #include <llvm/IR/IRBuilder.h>
 #include <llvm/IR/InlineAsm.h>
 #include <llvm/IR/InstIterator.h>
@@ -56,10 +57,45 @@ bool makesSystemCall(const CallBase &call) {
   return code.contains("syscall") || code.contains("int $$0x80") || code.contains("svc");
 }
 
+// Whether a thread may wait for long in the call. It does no harm if the callee is something else.
+bool mayBlock(const CallBase &call) {
+  static const StringSet<> names{"accept",
+                                 "accept4",
+                                 "clock_nanosleep",
+                                 "cnd_timedwait",
+                                 "cnd_wait",
+                                 "epoll_pwait",
+                                 "epoll_wait",
+                                 "nanosleep",
+                                 "pause",
+                                 "poll",
+                                 "ppoll",
+                                 "pselect",
+                                 "pthread_barrier_wait",
+                                 "pthread_cond_clockwait",
+                                 "pthread_cond_timedwait",
+                                 "pthread_cond_wait",
+                                 "pthread_join",
+                                 "read",
+                                 "recv",
+                                 "recvfrom",
+                                 "recvmsg",
+                                 "select",
+                                 "sem_clockwait",
+                                 "sem_timedwait",
+                                 "sem_wait",
+                                 "sleep",
+                                 "thrd_sleep",
+                                 "usleep",
+                                 "_ZNSt18condition_variable4waitERSt11unique_lockISt5mutexE"};
+  const Function *callee = call.getCalledFunction();
+  return callee && callee->isDeclaration() && names.contains(callee->getName());
+}
+
 class CallWatcher {
 public:
-  explicit CallWatcher(Module &module)
-      : module(module), builder(module.getContext()),
+  CallWatcher(Module &module, GlobalVariable *image)
+      : module(module), image(image), builder(module.getContext()),
         word(builder.getIntPtrTy(module.getDataLayout())) {}
 
   void watch(CallBase &call) {
@@ -69,6 +105,11 @@ public:
     } else if (callsLibraryFunction(call, "clone", "ppip.")) {
       call.setCalledFunction(
           declareRuntimeFunction(module, "__instr_clone", call.getFunctionType()));
+    } else if (image && mayBlock(call)) {
+      builder.SetInsertPoint(&call);
+      Value *bias = callRuntime("__instr_park", word, image);
+      insertAfter(call);
+      callRuntime("__instr_unpark", builder.getVoidTy(), {image, bias});
     } else if (makesSystemCall(call)) {
       insertAfter(call);
       callRuntime("__instr_after_call", builder.getVoidTy(), {toWord(nullptr), toWord(nullptr)});
@@ -108,26 +149,27 @@ private:
     return ConstantInt::get(word, 0);
   }
 
-  Value *callRuntime(StringRef name, Type *result, ArrayRef<Value *> words) {
-    const SmallVector<Type *, WatchedArguments + 1> parameters(words.size(), word);
+  Value *callRuntime(StringRef name, Type *result, ArrayRef<Value *> arguments) {
     return builder.CreateCall(
-        declareRuntimeFunction(module, name, FunctionType::get(result, parameters, false)), words);
+        declareRuntimeFunction(module, name, FunctionType::get(result, typesOf(arguments), false)),
+        arguments);
   }
 
   Module &module;
+  GlobalVariable *const image;
   IRBuilder<> builder;
   IntegerType *const word;
 };
 
 } // namespace
 
-void watchCalls(Module &module) {
+void watchCalls(Module &module, GlobalVariable *image) {
   std::vector<CallBase *> calls;
   for (Function &function : module)
     for (Instruction &instruction : instructions(function))
       if (auto *call = dyn_cast<CallBase>(&instruction); call && !call->isMustTailCall())
         calls.push_back(call);
-  CallWatcher watcher(module);
+  CallWatcher watcher(module, image);
   for (CallBase *call : calls)
     watcher.watch(*call);
 }

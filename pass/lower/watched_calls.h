@@ -8,7 +8,8 @@
 namespace instr {
 
 // Must run after the counters are in place, so that none comes between a call and its hooks.
-void watchCalls(llvm::Module &module);
+// Given the module's struct instr_image, it also parks the thread's shard around calls that block.
+void watchCalls(llvm::Module &module, llvm::GlobalVariable *image = nullptr);
 
 } // namespace instr
 #endif

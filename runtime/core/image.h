@@ -73,6 +73,11 @@ static inline bool image_is_loaded(const struct image *image) {
          (sys_readable(image->anchor, sizeof *image->anchor) && image->anchor->state == image);
 }
 
+/* The header of the shard that a bias other than 0 leads to. */
+static inline struct instr_extent *image_shard(const struct image *image, intptr_t bias) {
+  return pointer_to((uintptr_t)image->section + (uintptr_t)bias - sizeof(struct instr_extent));
+}
+
 /* The bias that leads to a shard's words, or 0 if there are none. */
 static inline intptr_t image_bias(const struct image *image, const uint64_t *words) {
   return words ? (intptr_t)((uintptr_t)words - (uintptr_t)image->section) : 0;

@@ -71,8 +71,7 @@ EXPORT void __instr_enter(uint64_t *stamp, struct instr_image *image) {
   uint64_t *own = pointer_to((uintptr_t)stamp + (uintptr_t)*bias);
   if (own == stamp || *own)
     return;
-  struct instr_extent *shard =
-      pointer_to((uintptr_t)state->section + (uintptr_t)*bias - sizeof *shard);
+  struct instr_extent *shard = image_shard(state, *bias);
   uint64_t latest = atomic_load_explicit(&state->latest_stamp, memory_order_relaxed);
   *own = shard->used = (latest > shard->used ? latest : shard->used) + 1;
   atomic_store_explicit(&state->latest_stamp, (uint32_t)*own, memory_order_relaxed);

@@ -21,6 +21,7 @@ struct live_block {
   uintptr_t offset; /* From the start of a shard to the heap module's words. */
   intptr_t bias;    /* Of the thread that allocated it. */
   uint64_t birth;   /* That thread's number of allocations. */
+  uint32_t tenancy; /* Of its shard, without which `birth` means nothing. */
   uint32_t context;
   uint32_t weight; /* The number of blocks that it stands for. */
   uintptr_t size;

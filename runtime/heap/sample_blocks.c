@@ -92,6 +92,8 @@ static void end_block(const void *address, enum instr_figure how) {
   struct instr_heap *heap = pointer_to((uintptr_t)image->section + block.offset + (uintptr_t)*bias);
   if (!*bias)
     return;
+  if (*bias == block.bias && image_shard(image, *bias)->tenancy != block.tenancy)
+    how = INSTR_FIGURE_UNFOLLOWED;
   if (how != INSTR_FIGURE_LIFETIME)
     add_to_figure(heap, instr_figure_key(block.context, how, 0), block.weight);
   if (how == INSTR_FIGURE_UNFOLLOWED)
@@ -118,6 +120,7 @@ static void sample_block(struct instr_heap *heap, const void *address, uintptr_t
                              (uintptr_t)heap - (uintptr_t)bias - (uintptr_t)image->section,
                              bias,
                              heap->allocations,
+                             image_shard(image, bias)->tenancy,
                              find_context(heap, image, site, &frame),
                              weight,
                              size >> dropped << dropped};

@@ -1,6 +1,7 @@
 #include "storage/shards.h"
 
 #include "os/strings.h"
+#include "storage/idle_shards.h"
 #include "storage/shard_arithmetic.h"
 
 /* A new thread checks this many shards for one whose thread has ended. Checking all would make
@@ -134,14 +135,15 @@ static void release_extent(const struct counter_store *store, const struct backi
  * means that no two shards have the same thread pointer, which a forked child relies on. */
 static struct shard *find_own(const struct counter_store *store) {
   struct shard *shard = store->shards;
-  while (shard && !(shard->backing.extent && shard->thread_pointer == arch_thread_pointer()))
+  while (shard && !((shard->backing.extent || shard->vacant) &&
+                    shard->thread_pointer == arch_thread_pointer()))
     shard = shard->next;
   return shard;
 }
 
 uint64_t *shards_find_own(const struct counter_store *store) {
   const struct shard *shard = find_own(store);
-  return shard ? backing_words(&shard->backing) : NULL;
+  return shard && shard->backing.extent ? backing_words(&shard->backing) : NULL;
 }
 
 /* Asks the kernel which threads have ended. A hook at a thread's end would come too early, because
@@ -183,16 +185,40 @@ static struct shard *add_record(struct counter_store *store) {
   return shard;
 }
 
+/* A shard that has lost its pages gets others at the same address, unless they are a spare's. */
+static bool give_pages(struct counter_store *store, struct shard *shard) {
+  struct backing fresh;
+  if (!idle_shards_take(store, &fresh) && !find_pages(store, &fresh))
+    return false;
+  struct instr_extent *vacant = shard->vacant;
+  shard->vacant = NULL;
+  atomic_signal_fence(memory_order_release);
+  shard->backing = vacant && fresh.kind != IN_SPARES ? (struct backing){.extent = vacant} : fresh;
+  int error = shard->backing.extent == vacant ? replace_backing(store, shard, &fresh) : 0;
+  if (error) {
+    report_failure(store, error);
+    tally_note_unsaved(&store->tally, true);
+  }
+  if (vacant)
+    shard->backing.extent->tenancy = (uint32_t)process_random();
+  return true;
+}
+
 uint64_t *shards_attach(struct counter_store *store) {
   struct shard *shard = find_own(store);
   if (!shard)
     shard = find_abandoned(store);
   if (!shard)
     shard = add_record(store);
-  if (!shard || (!shard->backing.extent && !find_pages(store, &shard->backing)))
+  if (!shard || (!shard->backing.extent && !give_pages(store, shard)))
     return NULL;
+  if (store->is_crowded)
+    __atomic_store_n(&shard->backing.extent->parking, NOT_PARKED, __ATOMIC_RELAXED);
+  int thread_id = process_thread_id();
+  if (shard->thread_id != thread_id)
+    shard->losses = 0;
   shard->thread_pointer = arch_thread_pointer();
-  shard->thread_id = process_thread_id();
+  shard->thread_id = thread_id;
   return backing_words(&shard->backing);
 }
 

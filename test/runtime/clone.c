@@ -23,8 +23,16 @@ static int serve(void *unused) {
 }
 
 static long fork_by_assembly(void) {
+#ifdef __aarch64__
+  register long result __asm__("x0") = SIGCHLD;
+  __asm__ volatile("mov x1, #0; mov x8, %1; svc #0"
+                   : "+r"(result)
+                   : "i"(SYS_clone)
+                   : "x1", "x8", "memory");
+#else
   long result = SYS_fork;
   __asm__ volatile("syscall" : "+a"(result) : : "rcx", "r11", "memory");
+#endif
   return result;
 }
 

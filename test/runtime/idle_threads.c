@@ -18,7 +18,9 @@ enum { THREADS = 100, MOST_KIB = 20000 };
 static pthread_barrier_t barrier;
 
 static void *idle(void *unused) {
-  pthread_barrier_wait(&barrier);
+  // The plugin does not see this call, so the thread keeps its shard.
+  int (*volatile wait_for_all)(pthread_barrier_t *) = pthread_barrier_wait;
+  wait_for_all(&barrier);
   return unused;
 }
 

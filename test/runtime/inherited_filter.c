@@ -32,14 +32,17 @@
 #include <string.h>
 
 #ifdef __x86_64__
-#define LOADERS_CALLS                                                                              \
-  ALLOW(execve), ALLOW(brk), ALLOW(arch_prctl), ALLOW(mmap), ALLOW(access), ALLOW(openat),         \
-      ALLOW(newfstatat), ALLOW(fstat), ALLOW(read), ALLOW(pread64), ALLOW(close),                  \
-      ALLOW(set_tid_address), ALLOW(set_robust_list), ALLOW(rseq), ALLOW(mprotect),                \
-      ALLOW(prlimit64), ALLOW(munmap), ALLOW(write), ALLOW(exit_group)
+#define PROCESSORS_CALLS ALLOW(arch_prctl), ALLOW(access), ALLOW(newfstatat)
+#elif defined(__aarch64__)
+#define PROCESSORS_CALLS ALLOW(faccessat), ALLOW(newfstatat), ALLOW(uname)
 #else
-#define LOADERS_CALLS KILL
+#define PROCESSORS_CALLS KILL
 #endif
+#define LOADERS_CALLS                                                                              \
+  PROCESSORS_CALLS, ALLOW(execve), ALLOW(brk), ALLOW(mmap), ALLOW(openat), ALLOW(fstat),           \
+      ALLOW(read), ALLOW(pread64), ALLOW(close), ALLOW(set_tid_address), ALLOW(set_robust_list),   \
+      ALLOW(rseq), ALLOW(mprotect), ALLOW(prlimit64), ALLOW(munmap), ALLOW(write),                 \
+      ALLOW(exit_group)
 
 static struct sock_filter bare[] = {LOAD_NUMBER, LOADERS_CALLS, KILL};
 // This adds what glibc needs for threads and for fork.

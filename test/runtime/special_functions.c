@@ -7,7 +7,11 @@
 enum { DEPTH = 50000000 };
 
 __attribute__((naked)) static int naked(void) {
+#ifdef __aarch64__
+  __asm__("mov w0, #42; ret");
+#else
   __asm__("mov $42, %eax; ret");
+#endif
 }
 
 UNCOUNTED NOINLINE static int opted_out(int x) {
@@ -16,7 +20,11 @@ UNCOUNTED NOINLINE static int opted_out(int x) {
 
 // CHECK-DAG: {{^}}jump invoke=10{{$}}
 NOINLINE static int jump(int x) {
+#ifdef __aarch64__
+  __asm__ goto("cbnz %w0, %l1" : : "r"(x) : : nonzero);
+#else
   __asm__ goto("test %0, %0; jnz %l1" : : "r"(x) : "cc" : nonzero);
+#endif
   return 0;
 nonzero:
   return 1;

@@ -34,13 +34,20 @@ NOINLINE void libc(void) {
 // The first starts just after a page that cannot be read, where a prefix would be.
 // CHECK-DAG: repeat icall {{.*}} total=14 <generated code>=14{{$}}
 NOINLINE void generated(void) {
-  enum { PAGE = 4096, RETURN = 0xc3 };
-  unsigned char *pages = mmap(NULL, 2L * PAGE, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-  EXPECT(pages != MAP_FAILED && mprotect(pages + PAGE, PAGE, PROT_READ | PROT_WRITE) == 0);
-  memset(pages + PAGE, RETURN, PAGE);
-  EXPECT(mprotect(pages + PAGE, PAGE, PROT_READ | PROT_EXEC) == 0);
-  repeat((void (*)(void))(pages + PAGE), 3);
-  repeat((void (*)(void))(pages + PAGE + 100), 4);
+#ifdef __aarch64__
+  const unsigned returns = 0xd65f03c0;
+#else
+  const unsigned returns = 0xc3c3c3c3;
+#endif
+  const size_t page = (size_t)getpagesize();
+  char *pages = mmap(NULL, 2 * page, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+  char *code = pages + page;
+  EXPECT(pages != MAP_FAILED && mprotect(code, page, PROT_READ | PROT_WRITE) == 0);
+  memcpy(code, &returns, sizeof returns);
+  memcpy(code + 100, &returns, sizeof returns);
+  EXPECT(mprotect(code, page, PROT_READ | PROT_EXEC) == 0);
+  repeat((void (*)(void))code, 3);
+  repeat((void (*)(void))(code + 100), 4);
 }
 
 int main(void) {
