@@ -27,7 +27,6 @@ struct shard {
   int thread_id; /* 0 if the shard is free. */
   /* While it has lost its pages to another thread, private memory keeps this address for it. */
   struct instr_extent *vacant;
-  unsigned losses; /* How often that has happened to its thread. */
 };
 
 /* Everything that holds the counts of one image. */
@@ -39,6 +38,7 @@ struct counter_store {
   size_t free_record_count;
   bool has_fixed_addresses; /* The shards were placed by shards_add_at. */
   atomic_bool is_crowded;   /* Threads park their shards; see storage/idle_shards.h. */
+  unsigned losses;          /* How often a parked shard has been sought. */
   bool was_rescued;         /* A file holds an earlier state of the shards in private memory. */
   uint64_t period;          /* Random; changes when the counts start again from nothing. */
   struct labels *labels;

@@ -4,8 +4,9 @@ enum {
   /* An image is crowded once its shards are both this many and this large together. */
   CROWD = 16,
   CROWD_BYTES = 32 << 20,
-  /* Each loss costs a thread some system calls and page faults, so a busy one keeps its pages. */
-  MOST_LOSSES = 64,
+  /* Waking without pages costs system calls and page faults. So after this many such losses a
+   * thread gets new pages instead, and threads that wake often soon all have their own. */
+  LOSSES_PER_GAIN = 64,
   /* Asking whether a thread has ended takes a system call. */
   MOST_QUESTIONS = 32
 };
@@ -24,11 +25,7 @@ static bool can_pass_on(const struct counter_store *store, const struct shard *s
          shard->backing.epoch == store->tally.epoch;
 }
 
-static struct shard *find_idle(const struct counter_store *store) {
-  for (struct shard *shard = store->shards; shard; shard = shard->next)
-    if (can_pass_on(store, shard) && shard->losses < MOST_LOSSES &&
-        parking_change(shard->backing.extent, parking_token(shard->thread_pointer), NOT_PARKED))
-      return shard;
+static struct shard *find_ended(const struct counter_store *store) {
   int questions = 0;
   for (struct shard *shard = store->shards; shard && questions < MOST_QUESTIONS;
        shard = shard->next) {
@@ -41,12 +38,24 @@ static struct shard *find_idle(const struct counter_store *store) {
   return NULL;
 }
 
+static struct shard *claim_parked(struct counter_store *store) {
+  if (++store->losses % LOSSES_PER_GAIN == 0)
+    return NULL;
+  for (struct shard *shard = store->shards; shard; shard = shard->next)
+    if (can_pass_on(store, shard) &&
+        parking_change(shard->backing.extent, parking_token(shard->thread_pointer), NOT_PARKED))
+      return shard;
+  return NULL;
+}
+
 /* If this fails half-way, the sleeper finds its shard no longer parked, but still its own. */
 bool idle_shards_take(struct counter_store *store, struct backing *taken) {
   if (sys_is_minimal() || seccomp_is_active(&this_process->sys.filters) || !is_crowded(store) ||
       tally_open(&store->tally))
     return false;
-  struct shard *idle = find_idle(store);
+  struct shard *idle = find_ended(store);
+  if (!idle)
+    idle = claim_parked(store);
   size_t size = head_shard_size(&store->head);
   void *mapping = NULL;
   if (!idle || sys_map_sparse(store->tally.fd, idle->backing.offset, size, &mapping))
@@ -60,7 +69,6 @@ bool idle_shards_take(struct counter_store *store, struct backing *taken) {
   idle->backing.baseline = NULL;
   atomic_signal_fence(memory_order_release);
   idle->vacant = taken->extent;
-  idle->losses++;
   taken->extent = mapping;
   return true;
 }

@@ -214,11 +214,8 @@ uint64_t *shards_attach(struct counter_store *store) {
     return NULL;
   if (store->is_crowded)
     __atomic_store_n(&shard->backing.extent->parking, NOT_PARKED, __ATOMIC_RELAXED);
-  int thread_id = process_thread_id();
-  if (shard->thread_id != thread_id)
-    shard->losses = 0;
   shard->thread_pointer = arch_thread_pointer();
-  shard->thread_id = thread_id;
+  shard->thread_id = process_thread_id();
   return backing_words(&shard->backing);
 }
 
