@@ -59,7 +59,7 @@ MAY_USE = {
         "inspect": "support analysis trace",
         "trace": "support analysis",
         "driver": "support analysis /loader/passes.h",
-        "export": "support analysis trace",
+        "export": "support analysis trace /tools/driver/cc_toolchain.h",
         "remarks": "",
         "report": "support analysis trace remarks /tools/driver/cc_toolchain.h "
                   "/tools/driver/object_files.h",

@@ -5,16 +5,11 @@
 #include "open64/import.h"
 #include "support/count.h"
 #include "support/folder.h"
-#include "support/parallel.h"
 #include "tally/read.h"
 
 #include <stdlib.h>
 #include <sys/stat.h>
 #include <unistd.h>
-
-/* Each thread that reads merged files keeps a decoded one in memory. They take turns to add theirs
- * to the store, which is about a quarter of the work, so more threads would only wait. */
-enum { MOST_READERS = 6 };
 
 typedef struct {
   const char *path;
@@ -23,6 +18,8 @@ typedef struct {
   uint32_t form;
   uint64_t build;
   uint64_t weight;
+  bool is_counted;  /* The progress includes it. */
+  bool is_left_out; /* It had a problem. */
 } input;
 
 typedef struct {
@@ -32,12 +29,9 @@ typedef struct {
   fb_buffer inputs;
   size_t *good_counts; /* For each given path, the number of files that were read. */
   fb_tally_reader tallies;
-  fb_merged_reader merged[MOST_READERS];
-  const input *merged_inputs;
-  pthread_mutex_t lock; /* It guards the store, the callbacks and the fields below. */
   fb_path_list *used;
   size_t done;
-  _Atomic(fb_status) status;
+  fb_status status;
 } summing;
 
 int fb_by_text(const void *left, const void *right) {
@@ -120,16 +114,14 @@ static fb_status list_path(summing *state, const char *path, size_t argument) {
   return status;
 }
 
-static void finish_input(summing *state, const input *file, fb_problem problem) {
-  if (state->options->progress)
+static void finish_input(summing *state, input *file, fb_problem problem) {
+  if (!file->is_counted && state->options->progress)
     state->options->progress(state->options->context, ++state->done,
                              state->inputs.size / sizeof *file);
-  if (problem) {
+  file->is_counted = true;
+  file->is_left_out = problem != NULL;
+  if (problem && state->status == FB_OK)
     state->status = complain(state, file, problem);
-    return;
-  }
-  state->used->paths[state->used->count++] = file->path;
-  state->good_counts[file->argument]++;
 }
 
 static fb_problem reopen(const input *from, int *file) {
@@ -155,41 +147,71 @@ static fb_problem read_unmerged(summing *state, const input *from) {
   return problem;
 }
 
-static void read_merged(void *context, size_t number, unsigned thread) {
-  summing *state = context;
-  const input *from = &state->merged_inputs[number];
-  if (state->status != FB_OK)
-    return;
-  int file = -1;
-  fb_problem problem = reopen(from, &file);
-  if (!problem) {
-    problem = fb_stage_merged(&state->merged[thread], file, state->store);
-    close(file);
+/* Sums a batch of the first of the `count` inputs, and returns how many it took. Sets *is_spoilt if
+ * a damaged file may have been added in part. */
+static size_t read_batch(summing *state, fb_merged_reader *reader, input *inputs, size_t count,
+                         bool *is_spoilt) {
+  input *members[FB_BATCH_SIZE];
+  size_t taken = 0;
+  for (; taken < count && taken < FB_BATCH_SIZE && inputs[taken].build == inputs->build; taken++) {
+    input *from = &inputs[taken];
+    if (from->is_left_out)
+      continue;
+    int file = -1;
+    members[reader->batch_size] = from;
+    fb_problem problem = reopen(from, &file);
+    /* The process may be near its limit of open files, so a later batch tries again. */
+    if (problem && reader->batch_size)
+      break;
+    if (!problem) {
+      problem = fb_join_batch(reader, file, from->weight);
+      if (problem)
+        close(file);
+    }
+    if (problem)
+      finish_input(state, from, problem);
   }
-  pthread_mutex_lock(&state->lock);
   if (state->status == FB_OK)
-    finish_input(state, from,
-                 problem ? problem : fb_add_merged(&state->merged[thread], from->weight));
-  pthread_mutex_unlock(&state->lock);
+    fb_sum_batch(reader);
+  for (size_t i = 0; i < reader->batch_size; i++) {
+    *is_spoilt |= reader->batch[i].problem != NULL;
+    fb_save_errno(reader->batch[i].saved_errno);
+    finish_input(state, members[i], reader->batch[i].problem);
+    close(reader->batch[i].merged.file);
+  }
+  reader->batch_size = 0;
+  return taken;
 }
 
-static void read_all_merged(summing *state, const input *inputs, size_t count) {
-  pthread_mutex_t pool_lock = PTHREAD_MUTEX_INITIALIZER;
-  unsigned threads = state->options->threads;
-  state->merged_inputs = inputs;
-  state->store->pool.lock = &pool_lock;
-  fb_run_tasks(read_merged, state, count, threads < MOST_READERS ? threads : MOST_READERS);
-  state->store->pool.lock = NULL;
-  for (size_t i = 0; i < MOST_READERS; i++)
-    fb_merged_reader_free(&state->merged[i]);
+/* These are the first files to be added. So if damage spoils the store, they can be added again
+ * without the damaged ones. */
+static void read_merged(summing *state, input *inputs, size_t count, fb_packed_layouts *layouts) {
+  fb_merged_reader *reader = calloc(1, sizeof *reader);
+  if (!reader) {
+    state->status = fb_report(state->error, inputs->path, fb_no_memory);
+    return;
+  }
+  reader->store = state->store;
+  reader->threads = state->options->threads;
+  for (bool is_spoilt = true; is_spoilt && state->status == FB_OK;) {
+    is_spoilt = false;
+    fb_store_clear(state->store);
+    fb_merged_reader_free(reader);
+    for (size_t next = 0; next < count && state->status == FB_OK;)
+      next += read_batch(state, reader, inputs + next, count - next, &is_spoilt);
+  }
+  if (layouts && state->status == FB_OK)
+    *layouts = fb_common_layouts(reader);
+  fb_merged_reader_free(reader);
+  free(reader);
 }
 
-/* Merged files come last. Each reader caches only the latest build that it decoded, so the files of
- * a build come in a row. */
+/* Merged files come first. Each reader caches only the latest build that it decoded, so the files
+ * of a build come in a row. */
 static int by_reading_order(const void *left_item, const void *right_item) {
   const input *left = left_item;
   const input *right = right_item;
-  int order = fb_compare_numbers(left->form == INSTR_FORM_MERGED, right->form == INSTR_FORM_MERGED);
+  int order = fb_compare_numbers(left->form != INSTR_FORM_MERGED, right->form != INSTR_FORM_MERGED);
   if (!order)
     order = fb_compare_numbers(left->build, right->build);
   if (!order)
@@ -197,7 +219,7 @@ static int by_reading_order(const void *left_item, const void *right_item) {
   return order ? order : strcmp(left->path, right->path);
 }
 
-static fb_status read_inputs(summing *state) {
+static fb_status read_inputs(summing *state, fb_packed_layouts *layouts) {
   input *inputs = (input *)state->inputs.bytes;
   size_t count = state->inputs.size / sizeof *inputs;
   if (!count)
@@ -208,22 +230,28 @@ static fb_status read_inputs(summing *state) {
     return fb_report(state->error, inputs->path, fb_no_memory);
   qsort(inputs, count, sizeof *inputs, by_reading_order);
   size_t next = 0;
-  for (; next < count && inputs[next].form != INSTR_FORM_MERGED && state->status == FB_OK; next++)
+  while (next < count && inputs[next].form == INSTR_FORM_MERGED)
+    next++;
+  if (next)
+    read_merged(state, inputs, next, next == count ? layouts : NULL);
+  for (; next < count && state->status == FB_OK; next++)
     finish_input(state, &inputs[next], read_unmerged(state, &inputs[next]));
-  read_all_merged(state, inputs + next, count - next);
+  for (const input *file = inputs; file < inputs + count; file++) {
+    if (file->is_left_out)
+      continue;
+    used->paths[used->count++] = file->path;
+    state->good_counts[file->argument]++;
+  }
   qsort((void *)used->paths, used->count, sizeof(char *), fb_by_text);
   return state->status;
 }
 
 fb_status fb_sum_inputs(const char *const *paths, size_t path_count, const fb_options *options,
-                        fb_store *store, fb_path_list *used, fb_error *error) {
+                        fb_store *store, fb_path_list *used, fb_packed_layouts *layouts,
+                        fb_error *error) {
   if (!path_count)
     return FB_OK;
-  summing state = {.options = options,
-                   .store = store,
-                   .error = error,
-                   .lock = PTHREAD_MUTEX_INITIALIZER,
-                   .used = used};
+  summing state = {.options = options, .store = store, .error = error, .used = used};
   state.good_counts = calloc(path_count, sizeof *state.good_counts);
   if (!state.good_counts)
     return fb_report(error, paths[0], fb_no_memory);
@@ -231,7 +259,7 @@ fb_status fb_sum_inputs(const char *const *paths, size_t path_count, const fb_op
   for (size_t i = 0; i < path_count && status == FB_OK; i++)
     status = list_path(&state, paths[i], i);
   if (status == FB_OK)
-    status = read_inputs(&state);
+    status = read_inputs(&state, layouts);
   if (status == FB_OK)
     status = fb_report(error, paths[0], fb_finish_tallies(&state.tallies, store));
   for (size_t i = 0; i < path_count && status == FB_OK; i++)

@@ -1,6 +1,7 @@
 /* Implements the public calls on a profile. A single merged file is read on demand. Any other input
  * is summed when the profile is opened. */
 #include "abi/counters_abi.h"
+#include "abi/lean_abi.h"
 #include "api/inputs.h"
 #include "merged/on_demand.h"
 #include "merged/write.h"
@@ -17,10 +18,14 @@ struct fb_profile {
   fb_store store;
   fb_summary summary;
   fb_path_list inputs;
+  fb_packed_layouts layouts;
+  bool is_lean;      /* All functions are. */
   fb_lookup *lookup; /* This is NULL once everything is in the store. */
   /* These are made when they are first needed. */
   fb_function_list all;
-  fb_function_list by_lateness[2];
+  fb_function_list ordinary;
+  fb_function_list late;
+  fb_function_list regions;
   fb_function_list by_checksum; /* It holds only the functions that ran. */
   fb_function_list by_first_run;
   fb_path_list sources;
@@ -40,6 +45,7 @@ static fb_problem open_on_demand(fb_profile *profile, const char *path, int file
   const char *own_path = fb_intern(&store->pool, path);
   if (!paths || !own_path)
     return fb_no_memory;
+  profile->is_lean = profile->lookup->merged.is_lean;
   paths[0] = own_path;
   profile->inputs = (fb_path_list){paths, 1};
   return NULL;
@@ -53,13 +59,16 @@ static fb_status open_inputs(fb_profile *profile, const char *const *paths, size
                  : -1;
   if (file >= 0)
     return fb_report(error, paths[0], open_on_demand(profile, paths[0], file));
-  fb_status status =
-      fb_sum_inputs(paths, path_count, &profile->options, &profile->store, &profile->inputs, error);
+  fb_status status = fb_sum_inputs(paths, path_count, &profile->options, &profile->store,
+                                   &profile->inputs, &profile->layouts, error);
   if (status != FB_OK)
     return status;
-  fb_make_lean(&profile->store, profile->options.lean);
-  return fb_report(error, name_for_errors(profile),
-                   fb_summarise(&profile->store, &profile->summary));
+  profile->is_lean = profile->options.lean || profile->store.is_lean;
+  if (profile->is_lean)
+    profile->layouts = (fb_packed_layouts){0};
+  return fb_report(
+      error, name_for_errors(profile),
+      (profile->is_lean ? fb_make_lean : fb_summarise)(&profile->store, &profile->summary));
 }
 
 fb_status fb_profile_open(const char *const *paths, size_t path_count, const fb_options *options,
@@ -152,26 +161,6 @@ static fb_problem hand_out(fb_profile *profile, fb_function_list list,
   return NULL;
 }
 
-fb_status fb_profile_find(fb_profile *profile, const char *name,
-                          const fb_function *const **functions, size_t *count, fb_error *error) {
-  *functions = NULL;
-  *count = 0;
-  fb_function_list chunk = {0};
-  fb_problem problem =
-      profile->lookup ? fb_lookup_chunk(profile->lookup, name, &chunk) : list_all(profile);
-  if (!problem)
-    problem =
-        hand_out(profile, equal_range(profile->lookup ? chunk : profile->all, compare_name, name),
-                 functions, count);
-  return fb_report(error, name_for_errors(profile), problem);
-}
-
-static int checksum_first(const void *left, const void *right) {
-  int order = compare_checksum(*(const fb_function *const *)left,
-                               &(*(const fb_function *const *)right)->identity.checksum);
-  return order ? order : by_identity(left, right);
-}
-
 /* Lists the functions of `from` that pass a test. */
 static fb_problem select_functions(fb_profile *profile, fb_function_list from,
                                    bool (*is_wanted)(const fb_function *), fb_function_list *out) {
@@ -185,9 +174,40 @@ static fb_problem select_functions(fb_profile *profile, fb_function_list from,
   return NULL;
 }
 
+static bool is_regions(const fb_function *function) {
+  return function->identity.flags & FB_FUNCTION_REGIONS;
+}
+
+static bool is_not_regions(const fb_function *function) {
+  return !is_regions(function);
+}
+
+fb_status fb_profile_find(fb_profile *profile, const char *name,
+                          const fb_function *const **functions, size_t *count, fb_error *error) {
+  *functions = NULL;
+  *count = 0;
+  fb_function_list chunk = {0};
+  fb_problem problem =
+      profile->lookup ? fb_lookup_chunk(profile->lookup, name, &chunk) : list_all(profile);
+  fb_function_list found = {0};
+  if (!problem)
+    problem = select_functions(
+        profile, equal_range(profile->lookup ? chunk : profile->all, compare_name, name),
+        is_not_regions, &found);
+  if (!problem)
+    problem = hand_out(profile, found, functions, count);
+  return fb_report(error, name_for_errors(profile), problem);
+}
+
+static int checksum_first(const void *left, const void *right) {
+  int order = compare_checksum(*(const fb_function *const *)left,
+                               &(*(const fb_function *const *)right)->identity.checksum);
+  return order ? order : by_identity(left, right);
+}
+
 static fb_problem sort_by_checksum(fb_profile *profile, fb_function_list from,
                                    fb_function_list *out) {
-  fb_problem problem = select_functions(profile, from, fb_function_ran, out);
+  fb_problem problem = select_functions(profile, from, fb_is_found_by_checksum, out);
   if (!problem)
     qsort((void *)out->functions, out->count, sizeof(void *), checksum_first);
   return problem;
@@ -220,7 +240,8 @@ fb_status fb_profile_find_checksum(fb_profile *profile, uint64_t checksum,
   *functions = NULL;
   *count = 0;
   fb_function_list list = {0};
-  fb_problem problem = with_checksum(profile, checksum, &list);
+  fb_problem problem =
+      with_checksum(profile, profile->is_lean ? checksum & INSTR_LEAN_HASH_MASK : checksum, &list);
   if (!problem)
     problem = hand_out(profile, list, functions, count);
   return fb_report(error, name_for_errors(profile), problem);
@@ -231,18 +252,18 @@ static bool is_late(const fb_function *function) {
 }
 
 static bool is_ordinary(const fb_function *function) {
-  return !(function->identity.flags & (FB_FUNCTION_LATE | FB_FUNCTION_HEAP));
+  return !(function->identity.flags & FB_NOT_ORDINARY);
 }
 
-static fb_status list_functions(fb_profile *profile, bool late,
+static fb_status list_functions(fb_profile *profile, fb_function_list *list,
+                                bool (*is_wanted)(const fb_function *),
                                 const fb_function *const **functions, size_t *count,
                                 fb_error *error) {
   *functions = NULL;
   *count = 0;
-  fb_function_list *list = &profile->by_lateness[late];
   fb_problem problem = list_all(profile);
   if (!problem && !list->functions)
-    problem = select_functions(profile, profile->all, late ? is_late : is_ordinary, list);
+    problem = select_functions(profile, profile->all, is_wanted, list);
   if (!problem)
     problem = hand_out(profile, *list, functions, count);
   return fb_report(error, name_for_errors(profile), problem);
@@ -250,12 +271,17 @@ static fb_status list_functions(fb_profile *profile, bool late,
 
 fb_status fb_profile_functions(fb_profile *profile, const fb_function *const **functions,
                                size_t *count, fb_error *error) {
-  return list_functions(profile, false, functions, count, error);
+  return list_functions(profile, &profile->ordinary, is_ordinary, functions, count, error);
 }
 
 fb_status fb_profile_late_functions(fb_profile *profile, const fb_function *const **functions,
                                     size_t *count, fb_error *error) {
-  return list_functions(profile, true, functions, count, error);
+  return list_functions(profile, &profile->late, is_late, functions, count, error);
+}
+
+fb_status fb_profile_regions(fb_profile *profile, const fb_function *const **functions,
+                             size_t *count, fb_error *error) {
+  return list_functions(profile, &profile->regions, is_regions, functions, count, error);
 }
 
 static bool has_first_run(const fb_function *function) {
@@ -303,7 +329,7 @@ static fb_problem list_sources(fb_profile *profile) {
   fb_path_list *sources = &profile->sources;
   if (sources->paths)
     return NULL;
-  fb_problem problem = profile->lookup ? fb_lookup_load_sources(profile->lookup) : NULL;
+  fb_problem problem = profile->lookup ? fb_merged_add_sources(&profile->lookup->merged) : NULL;
   if (problem)
     return problem;
   const fb_set *set = &profile->store.sources;
@@ -357,12 +383,17 @@ const fb_summary *fb_profile_summary(const fb_profile *profile) {
 static fb_problem encode(fb_profile *profile, fb_buffer *file) {
   fb_contents contents = {.summary = &profile->summary, .threads = profile->options.threads};
   fb_problem problem = list_all(profile);
-  if (!problem)
-    problem = hand_out(profile, profile->all, &contents.functions, &contents.function_count);
+  for (size_t i = 0; !problem && i < profile->all.count; i++)
+    if (!fb_put_in_order(&profile->store, profile->all.functions[i]))
+      problem = fb_no_memory;
   if (!problem)
     problem = list_sources(profile);
   if (problem)
     return problem;
+  contents.functions = (const fb_function *const *)profile->all.functions;
+  contents.function_count = profile->all.count;
+  contents.is_lean = profile->is_lean;
+  contents.layouts = profile->layouts;
   contents.phases = profile->store.phases;
   contents.sources = profile->sources.paths;
   contents.source_count = profile->sources.count;

@@ -4,8 +4,9 @@
 #include "merged/layout.h"
 #include "model/store.h"
 
-/* Appends the functions to the three parts of a chunk. They must be published, and sorted by
- * identity. */
-void fb_encode_chunk(const fb_function *const *functions, size_t count, fb_encoder parts[FB_PARTS]);
+/* Appends one part of a chunk to `out`. The functions must have been through fb_put_in_order, and
+ * be sorted by identity. */
+void fb_encode_part(const fb_function *const *functions, size_t count, size_t part, bool is_lean,
+                    fb_buffer *out);
 
 #endif

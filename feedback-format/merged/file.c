@@ -54,11 +54,27 @@ fb_problem fb_merged_open(fb_merged_file *merged, int file, fb_store *store) {
   problem = check_sections(merged, merged->packed.size);
   if (problem)
     return problem;
+  merged->is_lean = merged->sections[FB_SECTION_CHUNKS].flags & FB_SECTION_LEAN;
+  merged->decoder.is_plain = merged->header.prefix.version < FB_MERGED_VERSION;
+  if (merged->is_lean && merged->decoder.is_plain)
+    return fb_newer_feature;
   uint64_t index_size = merged->sections[FB_SECTION_INDEX].size;
   merged->chunk_count = (uint32_t)(index_size / sizeof(fb_index_entry));
   if (!index_size || index_size != (uint64_t)merged->chunk_count * sizeof(fb_index_entry))
     return "the index has an impossible size";
   return NULL;
+}
+
+void fb_merged_follow(fb_merged_file *merged, const fb_merged_file *opened) {
+  merged->file = opened->file;
+  merged->store = opened->store;
+  merged->header = opened->header;
+  memcpy(merged->sections, opened->sections, FB_SECTIONS * sizeof *merged->sections);
+  merged->chunk_count = opened->chunk_count;
+  merged->is_lean = opened->is_lean;
+  merged->reads_all = opened->reads_all;
+  merged->decoder.is_plain = opened->decoder.is_plain;
+  fb_arena_reset(&merged->scratch);
 }
 
 static fb_problem read_section(fb_merged_file *merged, uint32_t number) {
@@ -95,7 +111,7 @@ static fb_problem check_index(fb_merged_file *merged) {
 fb_problem fb_merged_verify(fb_merged_file *merged) {
   fb_problem problem = NULL;
   for (uint32_t i = 0; i < merged->header.section_count && !problem; i++) {
-    problem = read_section(merged, i);
+    problem = i == FB_SECTION_CHUNKS && merged->reads_all ? NULL : read_section(merged, i);
     if (!problem && i == FB_SECTION_INDEX)
       problem = check_index(merged);
   }
@@ -122,14 +138,16 @@ static fb_cursor open_pack(fb_merged_file *merged, const uint8_t *pack, size_t s
   return fb_start_decoding(&merged->raw, arena, &merged->store->pool);
 }
 
-fb_problem fb_merged_sources(fb_merged_file *merged, const char ***sources, uint32_t *count) {
+fb_problem fb_merged_add_sources(fb_merged_file *merged) {
   fb_problem problem = read_section(merged, FB_SECTION_SOURCES);
   if (problem)
     return problem;
   fb_cursor cursor = open_pack(merged, merged->packed.bytes, merged->packed.size, &merged->scratch);
-  *sources = cursor.strings;
-  *count = cursor.string_count;
-  return fb_cursor_finish(&cursor);
+  problem = fb_cursor_finish(&cursor);
+  for (uint32_t i = 0; !problem && i < cursor.string_count; i++)
+    if (!fb_store_source(merged->store, cursor.strings[i]))
+      problem = fb_no_memory;
+  return problem;
 }
 
 fb_problem fb_merged_first_runs(fb_merged_file *merged, uint64_t count, const uint64_t **stamps) {
@@ -173,35 +191,49 @@ static fb_problem read_chunk(fb_merged_file *merged, uint32_t number, size_t par
   return problem;
 }
 
+static void start_part(fb_merged_file *merged, const fb_index_entry *entry, size_t part,
+                       fb_arena *arena) {
+  const uint8_t *bytes = merged->packed.bytes;
+  for (size_t i = 0; i < part; i++)
+    bytes += entry->sizes[i];
+  fb_start_part(&merged->decoder.part,
+                fb_form_of_part(part, merged->header.prefix.version, merged->is_lean), bytes,
+                entry->sizes[part], arena, &merged->store->pool);
+}
+
 static fb_problem decode_layouts(fb_merged_file *merged, const fb_index_entry *entry,
                                  fb_arena *arena, fb_chunk *out) {
-  fb_cursor cursor = open_pack(merged, merged->packed.bytes, entry->sizes[FB_PART_LAYOUTS], arena);
-  fb_chunk chunk = {0};
-  fb_get_layouts(&cursor, &chunk);
-  for (uint32_t i = 0; i < chunk.pu_count && !cursor.problem; i++)
+  start_part(merged, entry, FB_PART_LAYOUTS, arena);
+  fb_chunk chunk = {.pack.size = entry->sizes[FB_PART_LAYOUTS]};
+  fb_get_layouts(&merged->decoder, &chunk);
+  fb_problem problem = fb_end_part(&merged->decoder.part);
+  for (uint32_t i = 0; i < chunk.pu_count && !problem; i++)
     if (fb_chunk_of(chunk.pus[i].identity.name, merged->chunk_count) != entry->number)
-      fb_refuse(&cursor, "a function is in the wrong chunk");
-  if (!fb_cursor_finish(&cursor))
-    *out = chunk;
-  return cursor.problem;
+      problem = "a function is in the wrong chunk";
+  if (problem)
+    return problem;
+  chunk.pack.bytes = fb_arena_copy(arena, merged->packed.bytes, chunk.pack.size);
+  if (!chunk.pack.bytes)
+    return fb_no_memory;
+  *out = chunk;
+  return NULL;
 }
 
 fb_problem fb_merged_stage(fb_merged_file *merged, uint32_t number, fb_arena *arena,
                            fb_chunk *chunk, fb_staged **staged) {
   size_t part_count = merged->store->keeps_copies ? FB_PARTS : FB_PART_COPIES;
   fb_index_entry entry;
-  fb_problem problem = read_chunk(merged, number, part_count, &entry);
+  fb_problem problem =
+      read_chunk(merged, number, merged->reads_all ? FB_PARTS : part_count, &entry);
   if (!problem && !chunk->pus)
     problem = decode_layouts(merged, &entry, arena, chunk);
-  const uint8_t *part = merged->packed.bytes;
   for (size_t i = FB_PART_COUNTS; i < part_count && !problem; i++) {
-    part += entry.sizes[i - 1];
-    fb_cursor cursor = open_pack(merged, part, entry.sizes[i], &merged->scratch);
+    start_part(merged, &entry, i, &merged->scratch);
     if (i == FB_PART_COUNTS)
-      fb_get_counts(&cursor, chunk, staged);
+      fb_get_counts(&merged->decoder, chunk, staged);
     else
-      fb_get_copies(&cursor, chunk, staged);
-    problem = fb_cursor_finish(&cursor);
+      fb_get_copies(&merged->decoder, chunk, staged);
+    problem = fb_end_part(&merged->decoder.part);
   }
   return problem;
 }
@@ -209,5 +241,7 @@ fb_problem fb_merged_stage(fb_merged_file *merged, uint32_t number, fb_arena *ar
 void fb_merged_free(fb_merged_file *merged) {
   fb_buffer_free(&merged->packed);
   fb_buffer_free(&merged->raw);
+  fb_buffer_free(&merged->decoder.known);
+  fb_part_reader_free(&merged->decoder.part);
   fb_arena_free(&merged->scratch);
 }

@@ -13,6 +13,9 @@ typedef struct {
   fb_merged_header header;
   fb_section sections[FB_MOST_SECTIONS]; /* The known kinds come first, in order. */
   uint32_t chunk_count;
+  bool is_lean;
+  bool reads_all; /* Each chunk is checked whole, even if its inlined copies are not wanted. */
+  fb_chunk_reader decoder;
   fb_buffer packed;
   fb_buffer raw;
   fb_arena scratch; /* Holds staged counts and the list of sources. */
@@ -21,14 +24,18 @@ typedef struct {
 /* Reads the header and the list of sections, which is enough to notice a truncated file. */
 fb_problem fb_merged_open(fb_merged_file *merged, int file, fb_store *store);
 
-/* Checks every byte against a checksum. */
+/* Readies `merged` to stage the chunks of a file that is open, with buffers of its own. */
+void fb_merged_follow(fb_merged_file *merged, const fb_merged_file *opened);
+
+/* Checks every byte against a checksum. With `reads_all`, it leaves the chunks to fb_merged_stage.
+ */
 fb_problem fb_merged_verify(fb_merged_file *merged);
 
 /* Reads the summary. Its cutoffs are allocated in the store's arena if `keep` is set, and otherwise
  * in the scratch arena. */
 fb_problem fb_merged_summary(fb_merged_file *merged, bool keep, fb_summary *summary);
 
-fb_problem fb_merged_sources(fb_merged_file *merged, const char ***sources, uint32_t *count);
+fb_problem fb_merged_add_sources(fb_merged_file *merged);
 
 /* Reads the first-run stamp of each of the file's `count` PUs into the scratch arena. The result is
  * NULL if the file has no stamps. */

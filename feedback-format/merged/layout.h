@@ -6,6 +6,7 @@
 #ifndef FB_MERGED_LAYOUT_H
 #define FB_MERGED_LAYOUT_H
 
+#include "merged/streams.h"
 #include "support/checksum.h"
 #include "support/file.h"
 
@@ -32,7 +33,10 @@ enum { FB_SECTION_CHECKSUMS = FB_SECTIONS, FB_SECTION_BASE_NAMES, FB_KEYED_SECTI
 /* This section is left out if no function has a first-run stamp. */
 enum { FB_SECTION_FIRST_RUNS = FB_KEYED_SECTIONS, FB_ALL_SECTIONS };
 
-enum { FB_SECTION_REQUIRED = 1 /* A reader that does not know the kind must refuse the file. */ };
+enum {
+  FB_SECTION_REQUIRED = 1, /* A reader that does not know the kind must refuse the file. */
+  FB_SECTION_LEAN = 2      /* On the chunks: this is a lean file, and its key lists are empty. */
+};
 
 typedef struct {
   uint32_t kind;
@@ -42,10 +46,22 @@ typedef struct {
   uint64_t checksum;
 } fb_section;
 
-/* A chunk consists of three packs (see support/compress.h). Layouts are the same in every run of a
+/* A chunk consists of three parts (see merged/streams.h). Layouts are the same in every run of a
  * build, so merging decodes them once. The counts of inlined copies come last, so that a reader can
  * leave them unread. */
 enum { FB_PART_LAYOUTS, FB_PART_COUNTS, FB_PART_COPIES, FB_PARTS };
+
+static inline fb_part_form fb_form_of_part(size_t part, uint32_t version, bool is_lean) {
+  if (is_lean)
+    return FB_PART_SPLIT;
+  return part == FB_PART_LAYOUTS || version < FB_MERGED_VERSION ? FB_PART_PACKED : FB_PART_STORED;
+}
+
+/* The packed layouts of each chunk of one build. */
+typedef struct {
+  uint32_t chunk_count;
+  fb_buffer *packs; /* These live in an arena. */
+} fb_packed_layouts;
 
 typedef struct {
   uint64_t offset; /* The offset from the start of the chunks section. */

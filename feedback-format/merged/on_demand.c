@@ -56,7 +56,7 @@ fb_problem fb_lookup_chunk(fb_lookup *lookup, const char *name, fb_function_list
 
 bool fb_lookup_has_keys(const fb_lookup *lookup) {
   const fb_merged_file *merged = &lookup->merged;
-  return merged->header.section_count >= FB_KEYED_SECTIONS &&
+  return !merged->is_lean && merged->header.section_count >= FB_KEYED_SECTIONS &&
          merged->sections[FB_SECTION_CHECKSUMS].kind == FB_SECTION_CHECKSUMS + 1 &&
          merged->sections[FB_SECTION_BASE_NAMES].kind == FB_SECTION_BASE_NAMES + 1;
 }
@@ -99,16 +99,6 @@ fb_problem fb_lookup_base_name(fb_lookup *lookup, const char *base_name, bool *f
   return problem;
 }
 
-fb_problem fb_lookup_load_sources(fb_lookup *lookup) {
-  const char **sources = NULL;
-  uint32_t count = 0;
-  fb_problem problem = fb_merged_sources(&lookup->merged, &sources, &count);
-  for (uint32_t i = 0; !problem && i < count; i++)
-    if (!fb_store_source(lookup->merged.store, sources[i]))
-      problem = fb_no_memory;
-  return problem;
-}
-
 static fb_problem load_first_runs(fb_lookup *lookup) {
   fb_merged_file *merged = &lookup->merged;
   uint64_t count = 0;
@@ -125,7 +115,7 @@ static fb_problem load_first_runs(fb_lookup *lookup) {
 fb_problem fb_lookup_load_all(fb_lookup *lookup) {
   fb_problem problem = fb_merged_verify(&lookup->merged);
   if (!problem)
-    problem = fb_lookup_load_sources(lookup);
+    problem = fb_merged_add_sources(&lookup->merged);
   for (uint32_t i = 0; !problem && i < lookup->merged.chunk_count; i++)
     problem = load_chunk(lookup, i);
   return problem ? problem : load_first_runs(lookup);

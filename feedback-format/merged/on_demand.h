@@ -30,8 +30,6 @@ bool fb_lookup_has_keys(const fb_lookup *lookup);
 fb_problem fb_lookup_checksum(fb_lookup *lookup, uint64_t checksum, fb_buffer *functions);
 fb_problem fb_lookup_base_name(fb_lookup *lookup, const char *base_name, bool *found);
 
-fb_problem fb_lookup_load_sources(fb_lookup *lookup);
-
 /* Checks the whole file and loads the rest of its chunks. */
 fb_problem fb_lookup_load_all(fb_lookup *lookup);
 

@@ -1,29 +1,57 @@
-/* Reads whole merged files. */
+/* Sums whole merged files, a batch of one build at a time. Each chunk is taken from all files of
+ * the batch before the next one, so its sums stay in the processor's cache, and threads can work on
+ * different chunks. */
 #ifndef FB_MERGED_READ_H
 #define FB_MERGED_READ_H
 
 #include "merged/file.h"
+#include "support/parallel.h"
 
-/* The reader caches the layouts of the latest build, so that consecutive files of one build have
- * them decoded once. It starts zeroed. */
+/* The files of a batch are all open at once. */
+enum { FB_BATCH_SIZE = 32 };
+
 typedef struct {
   fb_merged_file merged;
-  fb_arena arena;
+  uint64_t weight;
+  _Atomic(fb_problem) problem;
+  int saved_errno; /* It goes with the problem. */
+} fb_batch_file;
+
+typedef struct {
+  fb_merged_file merged;
+  fb_arena layouts;
+} fb_merged_worker;
+
+/* The reader keeps the layouts of the latest build, so that they are decoded once. It starts
+ * zeroed, but for its first two fields. */
+typedef struct {
+  fb_store *store;
+  unsigned threads;
+
+  fb_batch_file batch[FB_BATCH_SIZE];
+  size_t batch_size;
+  fb_merged_worker workers[FB_MOST_THREADS];
+
+  size_t build_count; /* How often the build has changed. */
   uint64_t build;
+  bool is_lean;
   uint32_t chunk_count;
   fb_chunk *chunks;
-  /* These hold the file that was staged last. */
-  const char **sources;
-  uint32_t source_count;
-  fb_staged *staged;
-  const uint64_t *stamps;
 } fb_merged_reader;
 
-/* Checks and decodes a whole file. Of the store it changes only the pool of strings. */
-fb_problem fb_stage_merged(fb_merged_reader *reader, int file, fb_store *store);
+/* Checks all of a file but its chunks, and makes it the next of the batch. The descriptor must stay
+ * open until the batch has been summed. */
+fb_problem fb_join_batch(fb_merged_reader *reader, int file, uint64_t weight);
 
-/* Adds to the store the file that was just staged without a problem. */
-fb_problem fb_add_merged(const fb_merged_reader *reader, uint64_t weight);
+/* Adds the batch to the store, and sets the `problem` of its files. A file that has one may have
+ * been added in part, so the store is then of no use. The caller empties the batch. */
+void fb_sum_batch(fb_merged_reader *reader);
+
+/* Copies the layouts to the store's arena, if all files so far had the same ones. Writing their sum
+ * then need not compress those again. */
+fb_packed_layouts fb_common_layouts(const fb_merged_reader *reader);
+
+/* Leaves the reader as it started. */
 void fb_merged_reader_free(fb_merged_reader *reader);
 
 #endif

@@ -11,7 +11,7 @@
 
 /* Larger chunks compress better and merge faster, but make each look-up decode more. A function's
  * header and names take about as long to decode as WEIGHT_OF_HEADER records do. */
-enum { RECORDS_PER_CHUNK = 1024, WEIGHT_OF_HEADER = 16 };
+enum { RECORDS_PER_CHUNK = 1024, RECORDS_PER_LEAN_CHUNK = 128 * 1024, WEIGHT_OF_HEADER = 16 };
 
 typedef struct {
   fb_buffer head;
@@ -24,26 +24,26 @@ static uint32_t count_chunks(const fb_contents *contents) {
   for (size_t i = 0; i < contents->function_count; i++) {
     const fb_function *function = contents->functions[i];
     weight += WEIGHT_OF_HEADER;
-    for (size_t j = 0; j < function->table_count; j++)
-      weight += function->tables[j]->view.record_count;
+    for (const fb_sheet *sheet = function->sheets; sheet; sheet = sheet->next)
+      weight += sheet->layout->table.record_count;
   }
-  uint64_t count = weight / RECORDS_PER_CHUNK;
+  uint64_t count = weight / (contents->is_lean ? RECORDS_PER_LEAN_CHUNK : RECORDS_PER_CHUNK);
   return (uint32_t)(count < contents->function_count ? count + 1 : contents->function_count + 1);
 }
 
 typedef struct {
   const fb_function *const *functions;
   size_t count;
+  bool is_lean;
   fb_buffer packs[FB_PARTS];
 } chunk;
 
 static void pack_chunk(void *chunks, size_t number, unsigned thread) {
   (void)thread;
   chunk *own = (chunk *)chunks + number;
-  fb_encoder parts[FB_PARTS] = {0};
-  fb_encode_chunk(own->functions, own->count, parts);
   for (size_t i = 0; i < FB_PARTS; i++)
-    fb_pack_encoder(&own->packs[i], &parts[i], FB_PACK_SMALL);
+    if (!own->packs[i].size)
+      fb_encode_part(own->functions, own->count, i, own->is_lean, &own->packs[i]);
 }
 
 /* Moves a chunk's packs to the output. */
@@ -100,7 +100,10 @@ static void put_chunks(output *out, const fb_contents *contents) {
     size_t start = end;
     while (end < count && fb_chunk_of(functions[end]->identity.name, chunk_count) == number)
       end++;
-    chunks[number] = (chunk){.functions = functions + start, .count = end - start};
+    chunks[number] =
+        (chunk){.functions = functions + start, .count = end - start, .is_lean = contents->is_lean};
+    if (contents->layouts.chunk_count == chunk_count)
+      fb_put_buffer(&chunks[number].packs[FB_PART_LAYOUTS], &contents->layouts.packs[number]);
   }
   fb_run_tasks(pack_chunk, chunks, chunk_count, contents->threads);
   for (uint32_t number = 0; number < chunk_count; number++)
@@ -125,7 +128,7 @@ static void put_key_lists(output *out, const fb_contents *contents) {
   uint32_t chunk_count = count_chunks(contents);
   for (size_t i = 0; i < contents->function_count; i++) {
     const fb_identity *identity = &contents->functions[i]->identity;
-    if (fb_function_ran(contents->functions[i]))
+    if (fb_is_found_by_checksum(contents->functions[i]))
       fb_put_fixed(&keys,
                    fb_checksum_key(identity->checksum) | fb_chunk_of(identity->name, chunk_count));
   }
@@ -135,7 +138,7 @@ static void put_key_lists(output *out, const fb_contents *contents) {
   fb_put_key_list(&out->sections[FB_SECTION_BASE_NAMES], &keys);
 }
 
-static void put_head(output *out, uint32_t phases) {
+static void put_head(output *out, const fb_contents *contents) {
   fb_section sections[FB_ALL_SECTIONS];
   uint32_t count = out->sections[FB_SECTION_FIRST_RUNS].size ? FB_ALL_SECTIONS : FB_KEYED_SECTIONS;
   uint64_t offset = sizeof(fb_merged_header) + count * sizeof *sections + sizeof(uint64_t);
@@ -146,10 +149,14 @@ static void put_head(output *out, uint32_t phases) {
     offset += section->size;
     out->head.failed |= section->failed;
   }
+  if (contents->is_lean)
+    sections[FB_SECTION_CHUNKS].flags |= FB_SECTION_LEAN;
   uint64_t build = fb_hash(out->layout_checksums.bytes, out->layout_checksums.size);
   out->head.failed |= out->layout_checksums.failed;
-  fb_merged_header header = {
-      {INSTR_FILE_IDENT, INSTR_FILE_VERSION, INSTR_FORM_MERGED, build}, offset, phases ^ 1, count};
+  fb_merged_header header = {{INSTR_FILE_IDENT, FB_MERGED_VERSION, INSTR_FORM_MERGED, build},
+                             offset,
+                             contents->phases ^ 1,
+                             count};
   fb_put_bytes(&out->head, &header, sizeof header);
   fb_put_bytes(&out->head, sections, count * sizeof *sections);
   fb_put_fixed(&out->head, fb_hash(out->head.bytes, out->head.size));
@@ -160,8 +167,9 @@ void fb_encode_merged(const fb_contents *contents, fb_buffer *file) {
   fb_put_summary(&out.sections[FB_SECTION_SUMMARY], contents->summary);
   put_sources(&out.sections[FB_SECTION_SOURCES], contents);
   put_chunks(&out, contents);
-  put_key_lists(&out, contents);
-  put_head(&out, contents->phases);
+  if (!contents->is_lean)
+    put_key_lists(&out, contents);
+  put_head(&out, contents);
 
   *file = out.head;
   for (size_t i = 0; i < FB_ALL_SECTIONS; i++) {

@@ -16,11 +16,10 @@ static bool publish_fixed_entries(fb_store *store, fb_record *record) {
   return true;
 }
 
-static void publish_findings(fb_findings *findings, fb_record *record) {
+static void publish_findings(const fb_findings *findings, fb_record *record) {
   record->flags |= findings->flags;
   if (!findings->entries.count)
     return;
-  fb_entry_list_rank(&findings->entries);
   record->entries = findings->entries.entries;
   record->entry_count = (uint32_t)findings->entries.count;
 }
@@ -54,9 +53,7 @@ static fb_sheet *sheet_or_blank(fb_store *store, const fb_function *function, fb
 }
 
 static bool publish_tables(fb_store *store, fb_function *function, const fb_function *original) {
-  size_t count = 0;
-  for (const fb_sheet *sheet = original->sheets; sheet; sheet = sheet->next)
-    count++;
+  size_t count = fb_sheet_count(original);
   const fb_sheet **tables = (const fb_sheet **)fb_arena_array(&store->arena, count, sizeof(void *));
   if (!tables)
     return false;
@@ -87,7 +84,13 @@ static int by_stack(const void *left_item, const void *right_item) {
   return fb_compare_numbers(left->depth, right->depth);
 }
 
-static bool publish_copies(fb_store *store, fb_function *function) {
+static void rank_entries(fb_function *function) {
+  for (fb_sheet *sheet = function->sheets; sheet; sheet = sheet->next)
+    for (uint32_t i = 0; sheet->findings && i < sheet->layout->table.record_count; i++)
+      fb_entry_list_rank(&sheet->findings[i].entries);
+}
+
+static bool list_copies(fb_store *store, fb_function *function) {
   size_t count = 0;
   for (const fb_function *copy = function->next_copy; copy; copy = copy->next_copy)
     count++;
@@ -100,8 +103,7 @@ static bool publish_copies(fb_store *store, fb_function *function) {
     if (!fb_function_ran(copy))
       continue;
     copy->identity = function->identity;
-    if (!publish_tables(store, copy, function))
-      return false;
+    rank_entries(copy);
     function->copies[function->copy_count++] = copy;
   }
   qsort((void *)function->copies, function->copy_count, sizeof(void *), by_stack);
@@ -124,10 +126,23 @@ static void mark_if_uncounted(fb_function *function) {
   *flags = is_known ? *flags & ~(uint32_t)FB_FUNCTION_UNCOUNTED : *flags | FB_FUNCTION_UNCOUNTED;
 }
 
-bool fb_publish(fb_store *store, fb_function *function) {
+bool fb_put_in_order(fb_store *store, fb_function *function) {
+  if (function->copies)
+    return true;
   mark_if_uncounted(function);
-  return function->tables ||
-         (publish_copies(store, function) && publish_tables(store, function, function));
+  rank_entries(function);
+  return list_copies(store, function);
+}
+
+bool fb_publish(fb_store *store, fb_function *function) {
+  if (function->tables)
+    return true;
+  if (!fb_put_in_order(store, function))
+    return false;
+  for (size_t i = 0; i < function->copy_count; i++)
+    if (!publish_tables(store, (fb_function *)function->copies[i], function))
+      return false;
+  return publish_tables(store, function, function);
 }
 
 const fb_identity *fb_function_identity(const fb_function *function) {

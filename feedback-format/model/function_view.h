@@ -9,4 +9,8 @@
 /* Nothing may be added to the function afterwards. Returns false if memory ran out. */
 bool fb_publish(fb_store *store, fb_function *function);
 
+/* Does the part of that work which writing a file needs: it lists the inlined copies, and ranks the
+ * entries of open records. */
+bool fb_put_in_order(fb_store *store, fb_function *function);
+
 #endif

@@ -11,11 +11,22 @@ static uint64_t mix(uint64_t hash, uint64_t word) {
   return hash ^ hash >> 32;
 }
 
+void fb_store_lock(const fb_store *store) {
+  if (store->lock)
+    pthread_mutex_lock(store->lock);
+}
+
+void fb_store_unlock(const fb_store *store) {
+  if (store->lock)
+    pthread_mutex_unlock(store->lock);
+}
+
 static bool has_identity(const void *function, const void *identity) {
   return fb_compare_identities(&((const fb_function *)function)->identity, identity) == 0;
 }
 
 fb_function *fb_store_function(fb_store *store, const fb_identity *identity) {
+  store->is_lean |= (identity->flags & FB_FUNCTION_LEAN) != 0;
   uint64_t hash = mix(mix(0, (uintptr_t)identity->name), (uintptr_t)identity->position.file);
   hash = mix(mix(hash, identity->checksum), identity->unit);
   fb_function *function = fb_set_find(&store->functions, hash, has_identity, identity);
@@ -100,7 +111,9 @@ fb_sheet *fb_store_sheet_like(fb_store *store, fb_function *function, fb_sheet *
   for (fb_sheet *sheet = function->sheets; sheet; sheet = sheet->next)
     if (sheet->original == original)
       return sheet;
+  fb_store_lock(store);
   fb_sheet *sheet = fb_store_new_sheet(store, original);
+  fb_store_unlock(store);
   if (sheet) {
     sheet->next = function->sheets;
     function->sheets = sheet;
@@ -108,21 +121,25 @@ fb_sheet *fb_store_sheet_like(fb_store *store, fb_function *function, fb_sheet *
   return sheet;
 }
 
-static bool is_same_copy(const void *item, const void *key) {
-  const fb_function *left = item;
-  const fb_function *right = key;
-  if (left->original != right->original || left->depth != right->depth)
+bool fb_has_stack(const fb_function *copy, const fb_frame *stack, size_t depth) {
+  if (copy->depth != depth)
     return false;
-  for (size_t i = 0; i < left->depth; i++)
-    if (left->stack[i].caller != right->stack[i].caller ||
-        left->stack[i].caller_checksum != right->stack[i].caller_checksum ||
-        left->stack[i].call != right->stack[i].call)
+  for (size_t i = 0; i < depth; i++)
+    if (copy->stack[i].caller != stack[i].caller ||
+        copy->stack[i].caller_checksum != stack[i].caller_checksum ||
+        copy->stack[i].call != stack[i].call)
       return false;
   return true;
 }
 
-fb_function *fb_store_copy(fb_store *store, fb_function *function, const fb_frame *stack,
-                           size_t depth) {
+static bool is_same_copy(const void *item, const void *key) {
+  const fb_function *copy = item;
+  const fb_function *wanted = key;
+  return copy->original == wanted->original && fb_has_stack(copy, wanted->stack, wanted->depth);
+}
+
+static fb_function *find_or_add_copy(fb_store *store, fb_function *function, const fb_frame *stack,
+                                     size_t depth) {
   uint64_t hash = mix(0, (uintptr_t)function);
   for (size_t i = 0; i < depth; i++)
     hash = mix(mix(hash, (uintptr_t)stack[i].caller), stack[i].caller_checksum + stack[i].call);
@@ -142,10 +159,21 @@ fb_function *fb_store_copy(fb_store *store, fb_function *function, const fb_fram
   return copy;
 }
 
+fb_function *fb_store_copy(fb_store *store, fb_function *function, const fb_frame *stack,
+                           size_t depth) {
+  fb_store_lock(store);
+  fb_function *copy = find_or_add_copy(store, function, stack, depth);
+  fb_store_unlock(store);
+  return copy;
+}
+
 fb_findings *fb_store_findings(fb_store *store, fb_sheet *sheet, uint32_t record) {
-  if (!sheet->findings)
+  if (!sheet->findings) {
+    fb_store_lock(store);
     sheet->findings =
         fb_arena_array(&store->arena, sheet->layout->table.record_count, sizeof *sheet->findings);
+    fb_store_unlock(store);
+  }
   return sheet->findings ? &sheet->findings[record] : NULL;
 }
 
@@ -219,16 +247,17 @@ static void free_sheet(fb_sheet *sheet) {
     free((void *)sheet->layout->table.records);
 }
 
-void fb_drop_sheet(fb_function *function, const fb_sheet *original) {
-  for (; function; function = function->next_copy) {
-    fb_sheet **link = &function->sheets;
-    while (*link && (*link)->original != original)
-      link = &(*link)->next;
-    if (*link) {
-      free_sheet(*link);
-      *link = (*link)->next;
-    }
-  }
+void fb_empty_copy(fb_function *copy) {
+  for (; copy->sheets; copy->sheets = copy->sheets->next)
+    free_sheet(copy->sheets);
+  copy->invocations = 0;
+}
+
+size_t fb_sheet_count(const fb_function *function) {
+  size_t count = 0;
+  for (const fb_sheet *sheet = function->sheets; sheet; sheet = sheet->next)
+    count++;
+  return count;
 }
 
 static void free_sheets(fb_set *functions) {
@@ -240,10 +269,16 @@ static void free_sheets(fb_set *functions) {
   fb_set_free(functions);
 }
 
-void fb_store_free(fb_store *store) {
+void fb_store_clear(fb_store *store) {
   free_sheets(&store->copies);
   free_sheets(&store->functions);
   fb_set_free(&store->sources);
+  store->phases = 0;
+  store->is_lean = false;
+}
+
+void fb_store_free(fb_store *store) {
+  fb_store_clear(store);
   fb_string_pool_free(&store->pool);
   fb_arena_free(&store->arena);
 }

@@ -45,6 +45,7 @@ struct fb_function {
   const fb_frame *stack;
   size_t depth;
   fb_function *next_copy; /* Links the inlined copies in a list that starts at the original. */
+  fb_function *follower;  /* The copy that a merged file last had after this function or copy. */
 
   bool is_pending;
   uint64_t pending_invocations;
@@ -64,7 +65,11 @@ typedef struct {
   fb_set functions;
   fb_set copies;
   fb_set sources;
+  /* While this is set, threads may add to different functions at once. fb_store_copy,
+   * fb_store_sheet_like and fb_store_findings take it when they must. Other calls need it held. */
+  pthread_mutex_t *lock;
   bool keeps_copies;
+  bool is_lean;    /* Some function has FB_FUNCTION_LEAN. */
   uint32_t phases; /* A bit for each phase of its functions. */
 } fb_store;
 
@@ -83,8 +88,10 @@ fb_sheet *fb_store_sheet_like(fb_store *store, fb_function *function, fb_sheet *
 /* Returns a new sheet of zeros that belongs to no function. */
 fb_sheet *fb_store_new_sheet(fb_store *store, fb_sheet *original);
 
-/* Removes a sheet from its function, and its counterparts from the inlined copies. */
-void fb_drop_sheet(fb_function *function, const fb_sheet *original);
+/* Takes away all the counts of an inlined copy. */
+void fb_empty_copy(fb_function *copy);
+
+size_t fb_sheet_count(const fb_function *function);
 
 /* The sum of a sheet's cells. */
 uint64_t fb_sheet_heat(const fb_sheet *sheet);
@@ -106,6 +113,20 @@ bool fb_sheet_ran(const fb_sheet *sheet);
 
 bool fb_function_ran(const fb_function *function);
 
+/* Whether fb_profile_find_checksum may return the function. */
+static inline bool fb_is_found_by_checksum(const fb_function *function) {
+  return !(function->identity.flags & FB_FUNCTION_REGIONS) && fb_function_ran(function);
+}
+
+/* Whether `copy` is the inlined copy with this stack. */
+bool fb_has_stack(const fb_function *copy, const fb_frame *stack, size_t depth);
+
+/* These do nothing if the store has no lock. */
+void fb_store_lock(const fb_store *store);
+void fb_store_unlock(const fb_store *store);
+
+/* Removes all functions and sources, but keeps the strings. */
+void fb_store_clear(fb_store *store);
 void fb_store_free(fb_store *store);
 
 #endif

@@ -12,7 +12,7 @@ enum { SHARE_COUNT = sizeof shares / sizeof *shares };
 
 /* Blocks that never ran cannot reach any cutoff, so `counts` gets only the others. */
 static void add_function(fb_summary *summary, const fb_function *function, fb_buffer *counts) {
-  if (function->identity.flags & (FB_FUNCTION_LATE | FB_FUNCTION_HEAP))
+  if (function->identity.flags & FB_NOT_ORDINARY)
     return;
   summary->function_count++;
   if (function->invocations > summary->max_invocations)

@@ -36,6 +36,13 @@ void fb_put_identity(fb_encoder *encoder, const fb_identity *identity) {
   fb_put_number(&encoder->body, identity->flags);
 }
 
+uint32_t fb_get_identity_flags(fb_cursor *cursor) {
+  fb_identity identity = {.flags = fb_get_u32(cursor)};
+  if (fb_identity_phase(&identity) >= FB_PHASES)
+    fb_refuse(cursor, fb_newer_feature);
+  return identity.flags;
+}
+
 fb_identity fb_get_identity(fb_cursor *cursor) {
   fb_identity identity = {.name = fb_get_string(cursor)};
   identity.position.file = fb_get_string(cursor);
@@ -43,9 +50,7 @@ fb_identity fb_get_identity(fb_cursor *cursor) {
   identity.position.column = fb_get_u32(cursor);
   identity.checksum = fb_get_fixed(cursor);
   identity.unit = fb_get_number(cursor);
-  identity.flags = fb_get_u32(cursor);
-  if (fb_identity_phase(&identity) >= FB_PHASES)
-    fb_refuse(cursor, fb_newer_feature);
+  identity.flags = fb_get_identity_flags(cursor);
   return identity;
 }
 

@@ -7,6 +7,7 @@
 
 void fb_put_identity(fb_encoder *encoder, const fb_identity *identity);
 fb_identity fb_get_identity(fb_cursor *cursor);
+uint32_t fb_get_identity_flags(fb_cursor *cursor);
 
 /* Writes an entry without its count. */
 void fb_put_entry(fb_encoder *encoder, const fb_entry *entry);

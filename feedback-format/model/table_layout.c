@@ -130,7 +130,8 @@ int fb_compare_identities(const fb_identity *left, const fb_identity *right) {
     order = fb_compare_numbers(left->checksum, right->checksum);
   if (!order)
     order = fb_compare_numbers(left->unit, right->unit);
-  const uint32_t mask = FB_FUNCTION_FOREIGN | FB_FUNCTION_LATE | FB_FUNCTION_PHASE;
+  const uint32_t mask =
+      FB_FUNCTION_FOREIGN | FB_FUNCTION_LATE | FB_FUNCTION_REGIONS | FB_FUNCTION_PHASE;
   return order ? order : fb_compare_numbers(left->flags & mask, right->flags & mask);
 }
 

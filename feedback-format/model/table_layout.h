@@ -31,6 +31,9 @@ static inline bool fb_has_total(uint32_t kind) {
   return kind == FB_ICALL || kind == FB_VALUE || kind == FB_STRIDE || kind == FB_SAMPLE;
 }
 
+/* A PU with one of these flags is no source function, or counts one's runs a second time. */
+enum { FB_NOT_ORDINARY = FB_FUNCTION_LATE | FB_FUNCTION_HEAP | FB_FUNCTION_REGIONS };
+
 enum { FB_PHASE_SHIFT = 8 };
 
 static inline int fb_identity_phase(const fb_identity *identity) {

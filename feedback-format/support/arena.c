@@ -60,6 +60,11 @@ void *fb_arena_array(fb_arena *arena, size_t count, size_t size) {
   return memset(items, 0, bytes);
 }
 
+void *fb_arena_copy(fb_arena *arena, const void *bytes, size_t size) {
+  void *copy = fb_arena_array(arena, size, 1);
+  return copy && size ? memcpy(copy, bytes, size) : copy;
+}
+
 void fb_arena_reset(fb_arena *arena) {
   while (arena->slabs) {
     struct fb_arena_slab *slab = arena->slabs;

@@ -13,6 +13,7 @@ typedef struct {
 
 /* Returns `count` zeroed items. NULL means that memory ran out, even if `count` is 0. */
 void *fb_arena_array(fb_arena *arena, size_t count, size_t size);
+void *fb_arena_copy(fb_arena *arena, const void *bytes, size_t size);
 
 /* Invalidates every allocation, but keeps the memory for later ones. */
 void fb_arena_reset(fb_arena *arena);

@@ -83,36 +83,23 @@ uint64_t fb_get_long_number(fb_cursor *cursor) {
   return 0;
 }
 
-uint64_t fb_get_fixed(fb_cursor *cursor) {
+uint64_t fb_get_little_endian(fb_cursor *cursor, size_t size) {
   uint64_t number = 0;
-  if ((size_t)(cursor->end - cursor->next) < sizeof number) {
+  if ((size_t)(cursor->end - cursor->next) < size) {
     fb_refuse(cursor, ends_early);
     return 0;
   }
-  memcpy(&number, cursor->next, sizeof number);
-  cursor->next += sizeof number;
+  memcpy(&number, cursor->next, size);
+  cursor->next += size;
   return number;
 }
 
-int64_t fb_get_signed(fb_cursor *cursor) {
-  uint64_t number = fb_get_number(cursor);
-  return (int64_t)(number & 1 ? ~(number >> 1) : number >> 1);
+uint64_t fb_get_fixed(fb_cursor *cursor) {
+  return fb_get_little_endian(cursor, sizeof(uint64_t));
 }
 
-uint32_t fb_get_index(fb_cursor *cursor, uint64_t limit) {
-  uint64_t number = fb_get_number(cursor);
-  if (number < limit && number <= UINT32_MAX)
-    return (uint32_t)number;
-  fb_refuse(cursor, "a number is out of range");
-  return 0;
-}
-
-uint32_t fb_get_u32(fb_cursor *cursor) {
-  return fb_get_index(cursor, UINT64_MAX);
-}
-
-void *fb_expect_items(fb_cursor *cursor, uint64_t count, size_t size) {
-  if (count > (uint64_t)(cursor->end - cursor->next))
+void *fb_expect_dense_items(fb_cursor *cursor, uint64_t count, size_t size, unsigned per_byte) {
+  if (count > (uint64_t)(cursor->end - cursor->next) * per_byte + per_byte - 1)
     fb_refuse(cursor, "a list is longer than the table that holds it");
   if (cursor->problem)
     return NULL;

@@ -40,8 +40,9 @@ void fb_refuse(fb_cursor *cursor, fb_problem problem);
 
 uint64_t fb_get_long_number(fb_cursor *cursor);
 uint64_t fb_get_fixed(fb_cursor *cursor);
-int64_t fb_get_signed(fb_cursor *cursor);
-uint32_t fb_get_u32(fb_cursor *cursor);
+
+/* Reads a number of `size` bytes, which is at most 8. */
+uint64_t fb_get_little_endian(fb_cursor *cursor, size_t size);
 
 static inline uint64_t fb_get_number(fb_cursor *cursor) {
   if (cursor->next < cursor->end && *cursor->next < 0x80)
@@ -49,13 +50,32 @@ static inline uint64_t fb_get_number(fb_cursor *cursor) {
   return fb_get_long_number(cursor);
 }
 
-/* Reads a number below `limit`. */
-uint32_t fb_get_index(fb_cursor *cursor, uint64_t limit);
+static inline int64_t fb_get_signed(fb_cursor *cursor) {
+  uint64_t number = fb_get_number(cursor);
+  return (int64_t)(number & 1 ? ~(number >> 1) : number >> 1);
+}
 
-/* Allocates an array for `count` items that are yet to be read. Each item takes at least a byte of
- * input, so a larger count is refused. That keeps memory in proportion to the input. Returns NULL
- * after a problem. */
-void *fb_expect_items(fb_cursor *cursor, uint64_t count, size_t size);
+/* Reads a number below `limit`. */
+static inline uint32_t fb_get_index(fb_cursor *cursor, uint64_t limit) {
+  uint64_t number = fb_get_number(cursor);
+  if (number < limit && number <= UINT32_MAX)
+    return (uint32_t)number;
+  fb_refuse(cursor, "a number is out of range");
+  return 0;
+}
+
+static inline uint32_t fb_get_u32(fb_cursor *cursor) {
+  return fb_get_index(cursor, UINT64_MAX);
+}
+
+/* Allocates an array for `count` items that are yet to be read. Every `per_byte` of them take at
+ * least a byte of input, so a larger count is refused. That keeps memory in proportion to the
+ * input. Returns NULL after a problem. */
+void *fb_expect_dense_items(fb_cursor *cursor, uint64_t count, size_t size, unsigned per_byte);
+
+static inline void *fb_expect_items(fb_cursor *cursor, uint64_t count, size_t size) {
+  return fb_expect_dense_items(cursor, count, size, 1);
+}
 
 /* Like fb_expect_items, but reads the count first. After a problem *count is 0. */
 void *fb_get_items(fb_cursor *cursor, uint32_t *count, size_t size);

@@ -6,7 +6,7 @@
 
 const char fb_no_memory[] = "out of memory";
 const char fb_not_feedback[] = "not a feedback file";
-const char fb_other_version[] = "unsupported format version; this release reads versions 2 and 3";
+const char fb_other_version[] = "unsupported format version; this release reads versions 2 to 4";
 const char fb_other_byte_order[] = "written in big-endian byte order, which is not supported";
 const char fb_other_pu_header[] =
     "a version 2 file whose PU header size is not 152 bytes, as it is in Open64 for x86-64";
@@ -28,6 +28,14 @@ static _Thread_local int system_error;
 fb_problem fb_system_problem(void) {
   system_error = errno;
   return system_error == ENOMEM ? fb_no_memory : system_problem;
+}
+
+int fb_saved_errno(void) {
+  return system_error;
+}
+
+void fb_save_errno(int number) {
+  system_error = number;
 }
 
 bool fb_is_missing_file(fb_problem problem) {

@@ -26,6 +26,10 @@ extern const char fb_sum_beside_parts[];
  * cause that is reported. */
 __attribute__((returns_nonnull)) fb_problem fb_system_problem(void);
 
+/* That errno belongs to one thread. These two carry it to another that is to report the problem. */
+int fb_saved_errno(void);
+void fb_save_errno(int number);
+
 bool fb_is_missing_file(fb_problem problem);
 
 /* Turns a problem into a status and a message. Returns FB_OK if there is no problem. `error` may be

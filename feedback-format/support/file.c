@@ -55,6 +55,34 @@ fb_problem fb_file_read_buffer(int file, uint64_t offset, uint64_t size, fb_buff
   return bytes ? fb_file_read(file, offset, bytes, size) : fb_no_memory;
 }
 
+/* Returns the next offset of data or of a hole, at most `end`. A file system that cannot tell has
+ * only data. */
+static uint64_t seek(int file, uint64_t offset, int whence, uint64_t end) {
+  off_t found = lseek(file, (off_t)offset, whence);
+  if (found < 0)
+    return whence == SEEK_HOLE || errno == ENXIO ? end : offset;
+  return (uint64_t)found < end ? (uint64_t)found : end;
+}
+
+fb_problem fb_file_read_sparse(int file, uint64_t offset, uint64_t size, fb_buffer *buffer) {
+  buffer->size = 0;
+  uint8_t *bytes = fb_buffer_extend(buffer, size);
+  fb_problem problem = bytes ? NULL : fb_no_memory;
+  for (uint64_t next = offset, end = offset + size; !problem && next < end;) {
+    uint64_t data = seek(file, next, SEEK_DATA, end);
+    memset(bytes + (next - offset), 0, data - next);
+    next = data < end ? seek(file, data, SEEK_HOLE, end) : end;
+    if (next <= data)
+      next = end;
+    problem = fb_file_read(file, data, bytes + (data - offset), next - data);
+  }
+  /* The end of a file that has been cut looks like a hole. */
+  uint64_t file_size = 0;
+  if (!problem)
+    problem = fb_file_size(file, &file_size);
+  return !problem && file_size < offset + size ? fb_cut_short : problem;
+}
+
 /* Returns whether the file starts with FB_OPEN64_CG_IDENT. Plain text may start with those digits
  * too, but has no NUL after them. */
 static bool starts_like_cg(const fb_file_prefix *prefix, bool is_cut) {
@@ -79,9 +107,10 @@ fb_problem fb_file_read_prefix(int file, fb_file_prefix *prefix) {
     return NULL;
   }
   uint32_t swapped = __builtin_bswap32(prefix->version);
-  if (swapped == FB_OPEN64_VERSION || swapped == INSTR_FILE_VERSION)
+  if (swapped == FB_OPEN64_VERSION || swapped == INSTR_FILE_VERSION || swapped == FB_MERGED_VERSION)
     return fb_other_byte_order;
-  if (prefix->version != INSTR_FILE_VERSION)
+  if (prefix->version != INSTR_FILE_VERSION &&
+      (prefix->version != FB_MERGED_VERSION || prefix->form == INSTR_FORM_TALLY))
     return fb_other_version;
   if (memcmp(prefix->ident, ident, sizeof ident) != 0 ||
       (prefix->form != INSTR_FORM_MERGED && prefix->form != INSTR_FORM_TALLY))

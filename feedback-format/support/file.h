@@ -10,6 +10,10 @@ enum { FB_FILE_MODE = 0644, FB_FOLDER_MODE = 0755, FB_SCRIPT_MODE = 0755 };
 /* This stands for version 2 in fb_file_prefix.form. It never occurs in a file. */
 enum { FB_FORM_OPEN64 = 0 };
 
+/* Merged files are written in this version. Tally files have INSTR_FILE_VERSION, as older merged
+ * ones do. */
+enum { FB_MERGED_VERSION = 4 };
+
 /* Merged files and tally files both begin with these fields. */
 typedef struct {
   char ident[16];
@@ -27,6 +31,10 @@ fb_problem fb_file_read(int file, uint64_t offset, void *bytes, size_t size);
 
 /* Replaces the contents of `buffer`. The caller has checked that the file is that long. */
 fb_problem fb_file_read_buffer(int file, uint64_t offset, uint64_t size, fb_buffer *buffer);
+
+/* Does the same, but leaves the file's holes unread. Reading one would fill the page cache, and the
+ * next write near it would then take disk space for all that was read. */
+fb_problem fb_file_read_sparse(int file, uint64_t offset, uint64_t size, fb_buffer *buffer);
 
 /* Reads the prefix, and refuses what this release cannot read. */
 fb_problem fb_file_read_prefix(int file, fb_file_prefix *prefix);

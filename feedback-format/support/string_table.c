@@ -43,7 +43,9 @@ static bool has_text(const void *item, const void *text) {
   return fb_compare_text(((const numbered_string *)item)->text, text) == 0;
 }
 
-static size_t number_of(fb_encoder *encoder, const char *text) {
+size_t fb_string_number(fb_encoder *encoder, const char *text) {
+  if (!text || !*text)
+    return 0;
   size_t length = strlen(text);
   uint64_t hash = fb_hash(text, length);
   numbered_string *string = fb_set_find(&encoder->strings, hash, has_text, text);
@@ -60,7 +62,7 @@ static size_t number_of(fb_encoder *encoder, const char *text) {
 }
 
 void fb_put_string(fb_encoder *encoder, const char *text) {
-  fb_put_number(&encoder->body, text && *text ? number_of(encoder, text) : 0);
+  fb_put_number(&encoder->body, fb_string_number(encoder, text));
 }
 
 void fb_encoder_finish(fb_encoder *encoder, fb_buffer *out) {

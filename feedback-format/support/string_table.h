@@ -34,6 +34,7 @@ typedef struct {
 } fb_encoder;
 
 /* `text` must outlive the encoder. NULL stands for "". */
+size_t fb_string_number(fb_encoder *encoder, const char *text);
 void fb_put_string(fb_encoder *encoder, const char *text);
 
 /* Appends the string table and then the body to `out`, and frees the encoder. */

@@ -11,6 +11,7 @@
 /* Says where in the store a source function's counts go. */
 typedef struct {
   fb_function *function;
+  fb_function *regions; /* The owner of its table of FB_REGIONS, if it has one. */
   fb_sheet **sheets;
   uint64_t *terms; /* The function's slots are summed here. */
   bool ran;

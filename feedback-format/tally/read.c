@@ -4,6 +4,7 @@
 #include "support/file.h"
 #include "tally/manual_probes.h"
 
+#include <fcntl.h>
 #include <string.h>
 
 enum {
@@ -201,7 +202,7 @@ static fb_problem read_shard(tally *in, uint64_t offset, uint64_t size) {
   fb_build *build = &in->reader->build;
   fb_buffer *bytes = &in->reader->bytes;
   fb_problem problem =
-      fb_file_read_buffer(in->file, offset, in->header.shard_words * sizeof(uint64_t), bytes);
+      fb_file_read_sparse(in->file, offset, in->header.shard_words * sizeof(uint64_t), bytes);
   for (uint32_t i = 0; i < build->module_count && !problem; i++) {
     const struct instr_tally_module *header = &in->modules[i];
     /* Nothing is allocated until a shard has been read, so that the size of the file bounds the
@@ -329,6 +330,8 @@ fb_problem fb_read_tally(fb_tally_reader *reader, int file, fb_store *store, uin
   fb_arena_reset(&reader->file_arena);
   reader->ordered_labels.size = 0;
   tally in = {.reader = reader, .store = store, .file = file};
+  /* Reading ahead would bring in holes; see fb_file_read_sparse. */
+  posix_fadvise(file, 0, 0, POSIX_FADV_RANDOM);
   fb_problem problem = read_header(&in);
   if (!problem)
     problem = check_modules(&in);

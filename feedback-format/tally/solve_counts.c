@@ -19,6 +19,24 @@ typedef struct {
   fb_buffer stack;
 } solver;
 
+static bool is_regions(const fb_table *table) {
+  return table->kind == FB_REGIONS && table->record_count == 1;
+}
+
+/* Clang counts a static function from a header once for each source file, where we have one sum.
+ * So its counters go to a PU of their own, which has no inlined copies. */
+static fb_sheet *bind_regions(fb_store *store, const char *name, fb_layout layout,
+                              fb_binding *binding) {
+  fb_identity identity = {.name = name,
+                          .position = layout.table.records->position,
+                          .checksum = layout.table.shape,
+                          .flags = FB_FUNCTION_REGIONS};
+  layout.table.shape = 0;
+  if (!binding->regions)
+    binding->regions = fb_store_function(store, &identity);
+  return binding->regions ? fb_store_sheet(store, binding->regions, &layout) : NULL;
+}
+
 static bool bind_function(fb_build *build, fb_store *store, const fb_decoded_function *source,
                           fb_binding *binding) {
   binding->function = fb_store_function(store, &source->identity);
@@ -27,7 +45,10 @@ static bool bind_function(fb_build *build, fb_store *store, const fb_decoded_fun
   if (!binding->function || !binding->sheets || !binding->terms)
     return false;
   for (uint32_t i = 0; i < source->table_count; i++) {
-    binding->sheets[i] = fb_store_sheet(store, binding->function, &source->tables[i].layout);
+    const fb_layout *layout = &source->tables[i].layout;
+    binding->sheets[i] = is_regions(&layout->table)
+                             ? bind_regions(store, source->identity.name, *layout, binding)
+                             : fb_store_sheet(store, binding->function, layout);
     if (!binding->sheets[i])
       return false;
   }
@@ -92,8 +113,15 @@ static bool add_slots(solver *state, uint32_t index, uint64_t *terms, fb_functio
   evaluate(&source->sums, terms);
   mark_pending(state, function);
   function->pending_invocations += terms[source->invocations];
+  fb_function *regions = function->original ? NULL : state->module->bindings[index].regions;
+  if (regions) {
+    mark_pending(state, regions);
+    regions->pending_invocations += terms[source->invocations];
+  }
   for (uint32_t i = 0; i < source->table_count; i++) {
     const fb_decoded_table *table = &source->tables[i];
+    if (function->original && is_regions(&table->layout.table))
+      continue;
     size_t cell_count = table->layout.cell_count;
     fb_sheet *original = state->module->bindings[index].sheets[i];
     fb_sheet *sheet = fb_store_sheet_like(state->store, function, original);
@@ -146,6 +174,8 @@ static bool feed_records(solver *state, const fb_body_copy *copy, fb_function *f
   mark_pending(state, function);
   for (uint32_t i = 0; i < copy->record_feed_count; i++) {
     const fb_record_feed *feed = &copy->record_feeds[i];
+    if (function->original && is_regions(&originals[feed->table]->layout->table))
+      continue;
     fb_sheet *sheet = fb_store_sheet_like(state->store, function, originals[feed->table]);
     if (!sheet || !feed_record(state, feed, sheet))
       return false;

@@ -59,7 +59,10 @@ typedef enum {
       /* A single record that describes the PU. `size` is Open64's PU size, and `fingerprint` is an
        * address that the PU had. */
   17,
-  FB_REPEATS = 18 /* One per FB_STRIDE record. Counts: strides that equalled the one before. */
+  FB_REPEATS = 18, /* One per FB_STRIDE record. Counts: strides that equalled the one before. */
+  /* A single record; see fb_profile_regions. Entries: Clang's region counters, in order. Counts: a
+   * number that is 0 unless code ran whose counters are not known. */
+  FB_REGIONS = 21
 } fb_kind;
 
 /* Indexes into fb_record.counts. */
@@ -146,14 +149,15 @@ enum {
   FB_FUNCTION_LATE = 4,
   FB_FUNCTION_UNCOUNTED = 8, /* Its number of invocations is not known. */
   FB_FUNCTION_HEAP = 16, /* It is no function, but holds a part of what fb_profile_heap gives. */
-  /* It holds only what optimisation needs. Its records have no positions, and some or all of its
-   * tables are missing. */
+  /* It holds only what optimising unchanged code needs. Its records have no positions or
+   * fingerprints, some or all of its tables are missing, and its hashes have 24 bits. */
   FB_FUNCTION_LEAN = 32,
+  FB_FUNCTION_REGIONS = 64, /* It is one of those that fb_profile_regions lists. */
   FB_FUNCTION_PHASE = 0x700 /* Holds a foreign function's phase; see fb_function_phase. */
 };
 
-/* Functions that agree in name, file, checksum, `unit`, phase and FB_FUNCTION_FOREIGN are the same
- * function, and their counts are summed. */
+/* Functions that agree in name, file, checksum, `unit`, phase, FB_FUNCTION_FOREIGN and
+ * FB_FUNCTION_REGIONS are the same function, and their counts are summed. */
 typedef struct {
   const char *name; /* The linkage name. */
   fb_position position;
@@ -276,8 +280,8 @@ FB_API fb_status fb_profile_find_checksum(fb_profile *profile, uint64_t checksum
                                           const fb_function *const **functions, size_t *count,
                                           fb_error *error);
 
-/* Lists every function without FB_FUNCTION_LATE or FB_FUNCTION_HEAP, sorted by identity. That
- * includes those that never ran. */
+/* Lists every function without FB_FUNCTION_LATE, FB_FUNCTION_HEAP or FB_FUNCTION_REGIONS, sorted by
+ * identity. That includes those that never ran. */
 FB_API fb_status fb_profile_functions(fb_profile *profile, const fb_function *const **functions,
                                       size_t *count, fb_error *error);
 
@@ -286,6 +290,13 @@ FB_API fb_status fb_profile_functions(fb_profile *profile, const fb_function *co
 FB_API fb_status fb_profile_late_functions(fb_profile *profile,
                                            const fb_function *const **functions, size_t *count,
                                            fb_error *error);
+
+/* Lists the same runs as Clang's -fprofile-instr-generate would have counted them, sorted by
+ * identity. Each has a function's name and invocations, and a table of kind FB_REGIONS. Its
+ * checksum is Clang's hash. Its file is the base name of the main source file if the function has
+ * internal linkage, and otherwise empty. No other call returns these. */
+FB_API fb_status fb_profile_regions(fb_profile *profile, const fb_function *const **functions,
+                                    size_t *count, fb_error *error);
 
 /* Lists functions in the order in which they first ran. That is known only for those that training
  * entered by a call, and that are visible to other files or have their address taken. */

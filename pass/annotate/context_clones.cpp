@@ -108,7 +108,8 @@ private:
 
   MatchedFunction *callerOf(const fb_frame &frame) {
     const Context *root = rootOf(frame.caller);
-    return root && root->original->sites->identity.checksum == frame.caller_checksum
+    return root && isSameHash(root->original->trained, root->original->sites->identity.checksum,
+                              frame.caller_checksum)
                ? root->original
                : nullptr;
   }

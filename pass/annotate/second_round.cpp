@@ -27,7 +27,7 @@ void annotateSecondRound(Module &module, Compilation &compilation, const Profile
       return;
     }
     // Code that has changed since the second round keeps the weights of the first.
-    if (!*trained || fb_function_identity(*trained)->checksum != sites.identity.checksum)
+    if (!*trained || !hasChecksum(*trained, sites.identity.checksum))
       continue;
     if (const std::optional<Match> match = matchSites(sites, *trained);
         match && match->invocations) {

@@ -1,10 +1,11 @@
 #include "ast/consumer.h"
 
-#include "ast/sites.h"
+#include "ast/regions.h"
 
 #include <clang/AST/ASTConsumer.h>
 #include <clang/AST/DeclFriend.h>
 #include <clang/AST/DeclTemplate.h>
+#include <clang/Basic/TargetInfo.h>
 
 using namespace clang;
 
@@ -16,9 +17,14 @@ namespace {
 // never instantiates a template or evaluates a constexpr function that already holds markers.
 class MarkingConsumer : public ASTConsumer {
 public:
-  explicit MarkingConsumer(std::shared_ptr<SourceSites> sites) : sites(std::move(sites)) {}
+  MarkingConsumer(std::shared_ptr<SourceSites> sites, bool mapsRegions)
+      : sites(std::move(sites)), mapsRegions(mapsRegions) {}
 
-  void Initialize(ASTContext &context) override { marker.emplace(context, *sites); }
+  void Initialize(ASTContext &context) override {
+    marker.emplace(context, *sites);
+    if (mapsRegions && context.getTargetInfo().getCXXABI().isItaniumFamily())
+      regions.emplace(context, *marker, *sites);
+  }
 
   bool HandleTopLevelDecl(DeclGroupRef group) override {
     for (Decl *decl : group)
@@ -114,10 +120,14 @@ private:
       for (CXXCtorInitializer *initializer : constructor->inits())
         marker->mark(initializer->getInit());
     marker->mark(function->getBody());
+    if (regions)
+      regions->map(function);
   }
 
   std::shared_ptr<SourceSites> sites;
+  bool mapsRegions;
   std::optional<SiteMarker> marker;
+  std::optional<RegionMapper> regions;
   SmallVector<FunctionDecl *> inlineDefinitions;
   llvm::DenseSet<const Decl *> walked;
   llvm::DenseSet<const Decl *> marked;
@@ -125,8 +135,9 @@ private:
 
 } // namespace
 
-std::unique_ptr<ASTConsumer> makeMarkingConsumer(std::shared_ptr<SourceSites> sites) {
-  return std::make_unique<MarkingConsumer>(std::move(sites));
+std::unique_ptr<ASTConsumer> makeMarkingConsumer(std::shared_ptr<SourceSites> sites,
+                                                 bool mapsRegions) {
+  return std::make_unique<MarkingConsumer>(std::move(sites), mapsRegions);
 }
 
 } // namespace instr

@@ -11,8 +11,10 @@ namespace instr {
 
 class SourceSites;
 
-// Marks each function's sites after Sema is done with it and before Clang emits it.
-std::unique_ptr<clang::ASTConsumer> makeMarkingConsumer(std::shared_ptr<SourceSites> sites);
+// Marks each function's sites after Sema is done with it and before Clang emits it. With
+// `mapsRegions`, it also notes the function's ClangRegions.
+std::unique_ptr<clang::ASTConsumer> makeMarkingConsumer(std::shared_ptr<SourceSites> sites,
+                                                        bool mapsRegions);
 
 } // namespace instr
 #endif

@@ -28,6 +28,8 @@ public:
                                              type, VK_PRValue, list, /*fileScope=*/false);
   }
 
+  Stmt *statement(uint64_t key) const { return cast(literal(key), context.VoidTy, CK_ToVoid); }
+
   Expr *markedFalse(uint64_t key) const {
     return cast(exclusiveOr(literal(key), number(key), where), context.BoolTy,
                 CK_IntegralToBoolean);
@@ -79,9 +81,14 @@ Expr *markSelector(ASTContext &context, Expr *selector, uint64_t key) {
 
 Stmt *markStatement(ASTContext &context, Stmt *statement, uint64_t key) {
   const Builder build(context, statement->getBeginLoc());
-  Stmt *marker = build.cast(build.literal(key), context.VoidTy, CK_ToVoid);
-  return CompoundStmt::Create(context, {marker, statement}, {}, statement->getBeginLoc(),
-                              statement->getEndLoc());
+  return CompoundStmt::Create(context, {build.statement(key), statement}, {},
+                              statement->getBeginLoc(), statement->getEndLoc());
+}
+
+Stmt *markEnd(ASTContext &context, Stmt *statement, uint64_t key) {
+  const Builder build(context, statement->getEndLoc());
+  return CompoundStmt::Create(context, {statement, build.statement(key)}, {},
+                              statement->getBeginLoc(), statement->getEndLoc());
 }
 
 Expr *unmarked(const Expr *value) {

@@ -15,6 +15,9 @@ clang::Expr *markSelector(clang::ASTContext &context, clang::Expr *selector, uin
 // Returns a compound statement that holds a marker and then `statement`.
 clang::Stmt *markStatement(clang::ASTContext &context, clang::Stmt *statement, uint64_t key);
 
+// Likewise, but the marker comes after the statement.
+clang::Stmt *markEnd(clang::ASTContext &context, clang::Stmt *statement, uint64_t key);
+
 // Returns the expression inside a marker, or `value` itself if it is not marked.
 clang::Expr *unmarked(const clang::Expr *value);
 

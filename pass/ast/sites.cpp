@@ -5,7 +5,6 @@
 
 #include <clang/AST/Attr.h>
 #include <clang/AST/ExprCXX.h>
-#include <clang/AST/ExprConcepts.h>
 #include <clang/AST/StmtCXX.h>
 #include <clang/AST/StmtOpenMP.h>
 #include <clang/Basic/Builtins.h>
@@ -18,22 +17,11 @@ using namespace clang;
 namespace instr {
 namespace {
 
-// Clang expands a GNU case range that is narrower than this into single cases.
-constexpr uint64_t WideRange = 64;
 // How many AST nodes of a condition are searched for __builtin_constant_p.
 constexpr size_t MaxConditionSearch = 64;
 
 Stmt *&slotOf(Stmt *parent, const Stmt *child) {
   return *llvm::find(parent->children(), child);
-}
-
-bool isUnevaluated(const Stmt *node, const ASTContext &context) {
-  if (const auto *call = dyn_cast<CallExpr>(node))
-    return call->isUnevaluatedBuiltinCall(context) ||
-           call->getBuiltinCallee() == Builtin::BI__builtin_assume;
-  if (const auto *size = dyn_cast<UnaryExprOrTypeTraitExpr>(node))
-    return !size->getTypeOfArgument()->isVariablyModifiedType();
-  return isa<ConstantExpr, CXXNoexceptExpr, RequiresExpr, OMPAtomicDirective>(node);
 }
 
 BinaryOperator *asCircuit(Stmt *node) {
@@ -79,28 +67,6 @@ bool alwaysCompletes(const Stmt *code) {
     llvm::append_range(pending, node->children());
   }
   return true;
-}
-
-struct LoopParts {
-  Stmt *start = nullptr;
-  Expr *test = nullptr;
-  Stmt *body = nullptr;
-  const Stmt *subject = nullptr; // The loop's fingerprint is made from this.
-  bool hasVariable = false;
-};
-
-LoopParts partsOf(Stmt *node) {
-  if (auto *loop = dyn_cast<ForStmt>(node))
-    return {loop->getInit(), loop->getCond(), loop->getBody(), loop->getCond(),
-            loop->getConditionVariable() != nullptr};
-  if (auto *loop = dyn_cast<WhileStmt>(node))
-    return {nullptr, loop->getCond(), loop->getBody(), loop->getCond(),
-            loop->getConditionVariable() != nullptr};
-  if (auto *loop = dyn_cast<DoStmt>(node))
-    return {nullptr, loop->getCond(), loop->getBody(), loop->getCond(), false};
-  if (auto *loop = dyn_cast<CXXForRangeStmt>(node))
-    return {nullptr, loop->getCond(), loop->getBody(), loop->getRangeInit(), true};
-  return {};
 }
 
 // With named loops, `break name` needs the loop to follow its label directly, so no marker may come
@@ -207,6 +173,8 @@ void SiteMarker::visitChildren(Stmt *node) {
   for (Stmt *&child : node->children())
     if (child)
       markChild(child);
+  if (isa<CXXCatchStmt>(node))
+    *node->child_begin() = markStatement(context, *node->child_begin(), regionKey(node));
 }
 
 void SiteMarker::noteLambdaVariable(const Decl *decl) {
@@ -246,6 +214,7 @@ void SiteMarker::markBranch(Stmt *node, Expr *condition, SourceLocation where) {
   const SiteId branch = addSite(SourceSite::Branch, where, fingerprints.of(condition));
   const SiteId tree = markLogic(slotOf(node, condition), branch);
   sites[branch].left = tree;
+  nodeSites[node] = branch;
 }
 
 // Marks the tree of `&&`, `||` and `!` in `slot`, and returns its site. The operators are copied
@@ -285,6 +254,9 @@ SiteId SiteMarker::markLogic(Stmt *&slot, SiteId root) {
 SiteId SiteMarker::markCircuit(BinaryOperator *circuit, SiteId root) {
   const SiteId id = addSite(circuit->getOpcode() == BO_LAnd ? SourceSite::And : SourceSite::Or,
                             circuit->getOperatorLoc(), fingerprints.of(circuit));
+  nodeSites[circuit] = id;
+  if (endsInCircuit(circuit))
+    nestedCircuits.insert(circuit);
   if (root == NoSite)
     root = id;
   auto operand = circuit->child_begin();
@@ -301,6 +273,7 @@ void SiteMarker::markSwitch(SwitchStmt *statement) {
     return;
   const SiteId id =
       addSite(SourceSite::Switch, statement->getSwitchLoc(), fingerprints.of(selector));
+  nodeSites[statement] = id;
   sites[id].isUnsigned = selector->getType()->isUnsignedIntegerOrEnumerationType();
   sites[id].unpredictable = isUnpredictable(selector);
   for (SwitchCase *item = statement->getSwitchCaseList(); item; item = item->getNextSwitchCase()) {
@@ -315,6 +288,7 @@ void SiteMarker::markSwitch(SwitchStmt *statement) {
 }
 
 // If the child statement in `slot` is a loop, marks it and puts its arrival marker in front of it.
+// A switch or a try block is followed by a region marker.
 void SiteMarker::markChild(Stmt *&slot) {
   Stmt *loop = slot;
   bool behindLabel = false;
@@ -322,11 +296,15 @@ void SiteMarker::markChild(Stmt *&slot) {
     behindLabel |= isa<LabelStmt>(loop);
     loop = inner;
   }
+  if (isa<SwitchStmt, CXXTryStmt>(loop)) {
+    slot = markEnd(context, slot, regionKey(loop));
+    parents.insert(slot);
+  }
   if (!partsOf(loop).body)
     return;
-  if (!loops.contains(loop))
-    loops.try_emplace(loop, markLoop(loop));
-  const SiteId id = loops[loop];
+  if (!nodeSites.contains(loop))
+    nodeSites.try_emplace(loop, markLoop(loop));
+  const SiteId id = nodeSites[loop];
   if (id == NoSite)
     return;
   sites[id].behindLabel = behindLabel;
@@ -349,29 +327,48 @@ SiteId SiteMarker::markLoop(Stmt *loop) {
   sites[id].testsFirst = !isa<DoStmt>(loop);
   sites[id].plainEntry = isa<DoStmt>(loop) || (!parts.hasVariable && alwaysCompletes(parts.start) &&
                                                alwaysCompletes(parts.test));
-  if (!truth)
-    slotOf(loop, parts.test) =
-        markCondition(context, parts.test, sites.encode(id, MarkerRole::Value));
+  if (!truth) {
+    Stmt *&test = slotOf(loop, parts.test);
+    test = markCondition(context, cast<Expr>(test), sites.encode(id, MarkerRole::Value));
+  }
 
   // Clang looks for [[likely]] on the body itself.
-  Stmt *&body =
-      Stmt::getLikelihoodAttr(parts.body) ? *parts.body->child_begin() : slotOf(loop, parts.body);
+  Stmt *&whole = slotOf(loop, parts.body);
+  Stmt *&body = Stmt::getLikelihoodAttr(whole) ? *whole->child_begin() : whole;
   body = markStatement(context, body, sites.encode(id, MarkerRole::Trip));
   return id;
 }
 
-// Marks a label whose address is taken. That wraps its statement in braces, so it is not done where
-// braces would end the scope of a declaration or hide the value of a statement expression.
+// Marks a label, as a region unless its address is taken. That wraps its statement in braces, so it
+// is not done where braces would end the scope of a declaration or hide the value of a statement
+// expression.
 void SiteMarker::markLabel(LabelStmt *label) {
-  if (!gotoTargets.contains(label->getDecl()) || isa<DeclStmt>(label->stripLabelLikeStatements()) ||
-      results.contains(label) || labelsNameLoops(context.getLangOpts()) ||
-      !done.insert(label).second)
+  if (isa<DeclStmt>(label->stripLabelLikeStatements()) || results.contains(label) ||
+      labelsNameLoops(context.getLangOpts()) || !done.insert(label).second)
     return;
+  if (!gotoTargets.contains(label->getDecl()))
+    return label->setSubStmt(markStatement(context, label->getSubStmt(), regionKey(label)));
   const uint64_t name = Hash().add(label->getName()).value();
   const SiteId id = addSite(SourceSite::Label, label->getIdentLoc(), {name, name});
   sites[id].label = label->getName();
+  regionSites[label] = id;
   label->setSubStmt(
       markStatement(context, label->getSubStmt(), sites.encode(id, MarkerRole::Label)));
+}
+
+uint64_t SiteMarker::regionKey(const Stmt *node) {
+  const auto [entry, isNew] = regionSites.try_emplace(node);
+  if (isNew)
+    entry->second = addSite(SourceSite::Region, {}, {});
+  return sites.encode(entry->second, MarkerRole::Trip);
+}
+
+bool SiteMarker::endsInCircuit(const BinaryOperator *circuit) const {
+  const Expr *right = circuit->getRHS()->IgnoreParens();
+  while (isNot(right))
+    right = cast<UnaryOperator>(right)->getSubExpr()->IgnoreParens();
+  const auto *inner = dyn_cast<BinaryOperator>(right);
+  return (inner && inner->isLogicalOp()) || nestedCircuits.contains(circuit);
 }
 
 SiteId SiteMarker::addSite(SourceSite::Kind kind, SourceLocation where, Fingerprint fingerprint) {

@@ -3,6 +3,7 @@
 #define INSTR_AST_SITES_H
 
 #include "ast/fingerprint.h"
+#include "ast/syntax.h"
 #include "support/source_sites.h"
 
 #include <clang/AST/ASTContext.h>
@@ -18,6 +19,18 @@ public:
   // Marks everything below `root`, except the bodies of lambdas. Repeating it changes nothing.
   void mark(clang::Stmt *root);
 
+  // The site of a marked branch, short circuit, switch or loop, or else NoSite.
+  SiteId siteOf(const clang::Stmt *node) const { return find(nodeSites, node); }
+  // The site whose marker follows a label, a switch or a try block, or starts a handler.
+  SiteId regionOf(const clang::Stmt *node) const { return find(regionSites, node); }
+
+  // Whether a branch or a short circuit is in code that may run, rather than in a type, say.
+  bool isEvaluated(const clang::Stmt *test) const { return done.contains(test); }
+
+  // Whether the right operand, as it was written, is an `&&` or `||` or the negation of one.
+  bool endsInCircuit(const clang::BinaryOperator *circuit) const;
+  std::optional<bool> constantTruth(const clang::Expr *condition) const;
+
 private:
   void visit(clang::Stmt *node);
   void visitChildren(clang::Stmt *node);
@@ -31,7 +44,13 @@ private:
   SiteId markLoop(clang::Stmt *loop);
   void markLabel(clang::LabelStmt *label);
   SiteId addSite(SourceSite::Kind kind, clang::SourceLocation where, Fingerprint fingerprint);
-  std::optional<bool> constantTruth(const clang::Expr *condition) const;
+  uint64_t regionKey(const clang::Stmt *node);
+
+  using SiteMap = llvm::DenseMap<const clang::Stmt *, SiteId>;
+  static SiteId find(const SiteMap &map, const clang::Stmt *node) {
+    const auto found = map.find(node);
+    return found == map.end() ? NoSite : found->second;
+  }
 
   clang::ASTContext &context;
   SourceSites &sites;
@@ -41,7 +60,9 @@ private:
   // keep a node from being marked twice.
   llvm::DenseSet<const clang::Stmt *> done;
   llvm::DenseSet<const clang::Stmt *> parents; // Statements whose child loops are marked.
-  llvm::DenseMap<const clang::Stmt *, SiteId> loops;
+  SiteMap nodeSites;
+  SiteMap regionSites;
+  llvm::DenseSet<const clang::Stmt *> nestedCircuits; // For endsInCircuit.
   llvm::DenseSet<const clang::LabelDecl *> gotoTargets;
   llvm::SmallVector<clang::LabelStmt *> labels;
   llvm::DenseSet<const clang::Stmt *> results; // Labels on a statement expression's value.

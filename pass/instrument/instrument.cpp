@@ -4,6 +4,7 @@
 
 #include "instrument/edge_counts.h"
 #include "instrument/frame_slots.h"
+#include "instrument/region_counts.h"
 #include "instrument/sampled_probes.h"
 #include "support/edge_insertion.h"
 
@@ -39,6 +40,7 @@ public:
     finishCalls();
     edges.countBlocks();
     finishSwitches();
+    countRegions(*this, edges);
     for (Instruction &added : make_range(entry.begin(), originalStart))
       if (auto *variable = dyn_cast<AllocaInst>(&added))
         markShareable(*variable);

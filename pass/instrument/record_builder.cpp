@@ -111,7 +111,9 @@ void RecordBuilder::addMatchingTables(const FunctionSites &sites, Compilation &c
       matchingTables.push_back({kind, static_cast<uint32_t>(records.size()), shape.value(),
                                 compilation.keep<fb_record>(records)});
   };
-  addTable(NamelessTable, sites.sourceSites(), [&](fb_record &record, SiteId id) {
+  auto ids = sites.sourceSites();
+  ids.remove_if([&](SiteId id) { return sites.source()[id].kind == SourceSite::Region; });
+  addTable(NamelessTable, ids, [&](fb_record &record, SiteId id) {
     record.fingerprint = sites.source()[id].fingerprint;
     record.size = sites.source()[id].nameless;
   });
@@ -183,6 +185,10 @@ ArrayRef<fb_table> RecordBuilder::finish(const CounterExpressions &sums,
                         kind == FB_BLOCK ? graphShape : shape.value(),
                         compilation.keep<fb_record>(records)});
   }
+  if (regions)
+    result.push_back(
+        {FB_REGIONS, 1, regions->second,
+         compilation.keep<fb_record>(finishRecord(regions->first, sums, compilation))});
   result.append(matchingTables);
   return {compilation.keep<fb_table>(result), result.size()};
 }

@@ -22,6 +22,8 @@ public:
 
   Record &at(fb_kind kind, size_t id) { return tables[kind][id]; }
 
+  void setRegions(Record record, uint64_t hash) { regions.emplace(std::move(record), hash); }
+
   // Where the table of this kind will be among those that finish() returns.
   uint32_t tableIndex(fb_kind kind) const;
   llvm::ArrayRef<fb_table> finish(const CounterExpressions &sums, Compilation &compilation) const;
@@ -34,6 +36,7 @@ private:
 
   std::array<std::vector<Record>, FB_SAMPLE + 1> tables;
   llvm::SmallVector<fb_table, 2> matchingTables;
+  std::optional<std::pair<Record, uint64_t>> regions;
   uint64_t graphShape;
 };
 

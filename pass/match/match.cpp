@@ -31,7 +31,7 @@ const fb_table *graphOf(const fb_function *trained, const FunctionSites &sites) 
   };
   for (size_t i = 0; i < fb_function_table_count(trained); i++)
     if (const fb_table *table = fb_function_table(trained, i);
-        table->kind == FB_BLOCK && table->shape == sites.graphShape &&
+        table->kind == FB_BLOCK && isSameHash(trained, table->shape, sites.graphShape) &&
         table->record_count == sites.blocks.size() &&
         all_of(zip(sites.blocks, recordsOf(*table)), fits))
       return table;
@@ -55,6 +55,21 @@ template <class Sites>
 RecordList pairUp(const Sites &sites, const fb_function *trained, fb_kind kind) {
   return pairUp(sites, to_vector(map_range(recordsOf(trained, kind),
                                            [](const fb_record &record) { return &record; })));
+}
+
+// A lean function has no fingerprints, so its records apply in order or not at all.
+RecordList pairInOrder(size_t count, ArrayRef<fb_record> records, bool edited) {
+  RecordList result(count);
+  for (size_t i = 0; !edited && records.size() == count && i < count; i++)
+    result[i] = &records[i];
+  return result;
+}
+
+// A lean function that never ran has no graph.
+void fillWithZeros(const FunctionSites &sites, Match &match) {
+  match.blocks.resize(sites.blocks.size());
+  for (const BlockSite &site : sites.blocks)
+    match.edges.emplace_back(site.successors.size());
 }
 
 void copyGraph(const fb_table &graph, Match &match) {
@@ -232,7 +247,7 @@ void Match::subtract(const Match &part) {
 }
 
 void undoVariableRenaming(FunctionSites &sites, const fb_function *trained, SourceSites &source) {
-  if (fb_function_identity(trained)->checksum == sites.identity.checksum)
+  if (hasChecksum(trained, sites.identity.checksum))
     return;
   ArrayRef<fb_record> records;
   for (size_t i = 0; i < fb_function_table_count(trained); i++)
@@ -266,21 +281,29 @@ void undoVariableRenaming(FunctionSites &sites, const fb_function *trained, Sour
 std::optional<Match> matchSites(const FunctionSites &sites, const fb_function *trained) {
   Match match;
   match.invocations = fb_function_invocations(trained);
-  match.edited = fb_function_identity(trained)->checksum != sites.identity.checksum;
-  if (const fb_table *graph = graphOf(trained, sites)) {
-    copyGraph(*graph, match);
+  match.edited = !hasChecksum(trained, sites.identity.checksum);
+  const fb_table *graph = graphOf(trained, sites);
+  if (graph || (isLean(trained) && !match.edited && recordsOf(trained, FB_BLOCK).empty())) {
+    if (graph)
+      copyGraph(*graph, match);
+    else
+      fillWithZeros(sites, match);
     match.doubtful = sites.conditions.empty() && sites.loops.empty() && sites.switches.empty();
-  } else if (!Rebuilder(sites, trained, match).run()) {
+  } else if (isLean(trained) || !Rebuilder(sites, trained, match).run()) {
     return std::nullopt;
   }
-  match.branches = pairUp(sites.branches, trained, FB_BRANCH);
-  match.icalls = pairUp(sites.icalls, trained, FB_ICALL);
-  match.values = pairUp(sites.values, trained, FB_VALUE);
-  match.loops = pairUp(sites.loops, trained, FB_LOOP);
-  match.trips = pairUp(sites.loops, trained, FB_TRIPS);
-  match.conditions = pairUp(sites.conditions, trained, FB_PREDICTION);
-  match.samples = pairUp(sites.samples, trained, FB_SAMPLE);
-  match.accesses = pairUp(sites.accesses, trained, FB_STRIDE);
+  const auto pair = [&](const auto &list, fb_kind kind) {
+    return isLean(trained) ? pairInOrder(list.size(), recordsOf(trained, kind), match.edited)
+                           : pairUp(list, trained, kind);
+  };
+  match.branches = pair(sites.branches, FB_BRANCH);
+  match.icalls = pair(sites.icalls, FB_ICALL);
+  match.values = pair(sites.values, FB_VALUE);
+  match.loops = pair(sites.loops, FB_LOOP);
+  match.trips = pair(sites.loops, FB_TRIPS);
+  match.conditions = pair(sites.conditions, FB_PREDICTION);
+  match.samples = pair(sites.samples, FB_SAMPLE);
+  match.accesses = pair(sites.accesses, FB_STRIDE);
   return match;
 }
 

@@ -80,6 +80,10 @@ private:
       warn(module, sites->identity.position.file,
            "'" + demangle(linkageNameOf(sites->function, compilation)) +
                "' no longer matches its feedback, and is optimised without it");
+    // Without weights, a low count would make a function look cold even if it has a hot loop.
+    if (const uint64_t calls = fb_function_invocations(trained);
+        !match && isLean(trained) && ran && calls >= instr_hot_count(&feedback.summary()))
+      sites->function.setEntryCount(calls);
     // An edited function that never ran in training may well run now, so it is treated as new.
     if (match && (ran || !match->edited))
       subjects.push_back({std::move(sites), trained, std::move(*match)});

@@ -59,13 +59,14 @@ Expected<const fb_function *> ProfileLookup::find(const fb_identity &identity) c
   for (const fb_function *candidate : *candidates) {
     const fb_identity &trained = *fb_function_identity(candidate);
     const unsigned nearness = sharedSuffix(trained.position.file, identity.position.file);
-    const bool sameSites = trained.checksum == identity.checksum;
+    const bool sameSites = hasChecksum(candidate, identity.checksum);
     if ((trained.flags ^ identity.flags) & FB_FUNCTION_LATE ||
         trained.flags & FB_FUNCTION_UNCOUNTED)
       continue;
     if (nearness == 0 && (!sameSites || (identity.flags & FB_FUNCTION_LOCAL)))
       continue;
-    const std::tuple rank(!isForeign(candidate), sameSites, nearness, trained.unit == identity.unit,
+    const std::tuple rank(!isForeign(candidate), sameSites, nearness,
+                          isSameHash(candidate, trained.unit, identity.unit),
                           -pathDepth(trained.position.file), fb_function_invocations(candidate));
     if (!best || rank > bestRank) {
       best = candidate;

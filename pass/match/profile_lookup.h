@@ -2,6 +2,7 @@
 #ifndef INSTR_MATCH_PROFILE_LOOKUP_H
 #define INSTR_MATCH_PROFILE_LOOKUP_H
 
+#include "abi/lean_abi.h"
 #include "support/options.h"
 
 #include <instr/feedback.h>
@@ -59,6 +60,19 @@ inline llvm::ArrayRef<fb_record> recordsOf(const fb_function *function, fb_kind 
 }
 inline llvm::ArrayRef<fb_entry> entriesOf(const fb_record &record) {
   return {record.entries, record.entry_count};
+}
+
+inline bool isLean(const fb_function *function) {
+  return fb_function_identity(function)->flags & FB_FUNCTION_LEAN;
+}
+
+// Compares a hash with one that `trained` holds. A lean function keeps only their lowest bits.
+inline bool isSameHash(const fb_function *trained, uint64_t left, uint64_t right) {
+  return ((left ^ right) & (isLean(trained) ? uint64_t{INSTR_LEAN_HASH_MASK} : UINT64_MAX)) == 0;
+}
+
+inline bool hasChecksum(const fb_function *trained, uint64_t checksum) {
+  return isSameHash(trained, fb_function_identity(trained)->checksum, checksum);
 }
 
 inline bool isForeign(const fb_function *function) {

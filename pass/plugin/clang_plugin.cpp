@@ -209,7 +209,8 @@ public:
         [pipeline = Pipeline(compilation, feedback)](llvm::PassBuilder &builder) {
           pipeline.addTo(builder);
         });
-    return makeMarkingConsumer({compilation, &compilation->source()});
+    return makeMarkingConsumer({compilation, &compilation->source()},
+                               !options.createFolder.empty());
   }
 
 private:

@@ -85,6 +85,8 @@ Markers::Markers(Function &function, const SourceSites &source) {
         marker.anchor->moveBefore(*label, label->getFirstInsertionPt());
     if (source[marker.site].unpredictable)
       marker.setUnpredictable();
+    if (source[marker.site].kind == SourceSite::Region)
+      marker.anchor->setDebugLoc({});
     add(marker);
   }
 }

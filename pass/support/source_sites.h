@@ -13,6 +13,7 @@
 #ifndef INSTR_SUPPORT_SOURCE_SITES_H
 #define INSTR_SUPPORT_SOURCE_SITES_H
 
+#include "support/clang_regions.h"
 #include "support/hash.h"
 
 #include <cstdint>
@@ -28,12 +29,13 @@ constexpr SiteId NoSite = UINT32_MAX;
 enum class MarkerRole : uint8_t {
   Value,   // On an operand of a condition, a loop's test or a switch's selector.
   Arrival, // Just before a loop.
-  Trip,    // First in a loop's body.
+  Trip,    // First in a loop's body, or at a Region.
   Label,   // Just after a label whose address is taken.
 };
 
 struct SourceSite {
-  enum Kind : uint8_t { Leaf, True, False, Not, And, Or, Branch, Loop, Switch, Label };
+  // A Region has no record. It is a place where one of Clang's region counters would be.
+  enum Kind : uint8_t { Leaf, True, False, Not, And, Or, Branch, Loop, Switch, Label, Region };
 
   Kind kind = Leaf;
   uint32_t line = 0;
@@ -89,6 +91,9 @@ public:
     const auto found = lambdaVariables.find(Hash().add(file).add(line).value());
     return found == lambdaVariables.end() ? 0 : found->second;
   }
+
+  // In a training build, those of each marked function, by its regionKeyOf.
+  std::multimap<uint64_t, ClangRegions> regions;
 
 private:
   static constexpr unsigned RoleBits = 2;

@@ -20,13 +20,10 @@ using namespace llvm;
 namespace instr {
 namespace {
 
-// A site that ran fewer times than this gives too little evidence for a transformation.
-constexpr uint64_t MinCount = 50;
-
 // The count from which a site is worth transforming. It is below LLVM's threshold for hot blocks,
 // because a site in hot code may lie on only some of the paths through it.
 uint64_t minCountOf(const ProfileSummaryInfo &summary) {
-  return std::max<uint64_t>(summary.getOrCompHotCountThreshold() / 8, MinCount);
+  return instr_least_worthwhile(summary.getOrCompHotCountThreshold());
 }
 
 class Transformer {
@@ -72,7 +69,7 @@ private:
 
   void transformConditions(const FunctionSites &sites, const Match &match) {
     for (const auto &[site, record] : zip(sites.conditions, match.conditions))
-      if (record && record->counts[FB_SAMPLES] >= MinCount &&
+      if (record && record->counts[FB_SAMPLES] >= INSTR_LEAST_EVIDENCE &&
           matters(match.blocks[sites.blockNumbers.at(site.marker->anchor->getParent())]))
         chooseBranchOrSelect(site, *record, options);
   }

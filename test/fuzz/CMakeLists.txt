@@ -38,7 +38,7 @@ foreach(writer write_seeds write_run_seeds)
   set_target_properties(${writer} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
 endforeach()
 
-foreach(form merged open64 tally trace dead)
+foreach(form lean merged open64 tally trace dead)
   list(APPEND programs fuzz_${form})
   list(APPEND corpora corpus/${form})
   compile_for_fuzzing(own ${CMAKE_CURRENT_SOURCE_DIR}/fuzz_${form}.c)

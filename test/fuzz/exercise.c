@@ -44,6 +44,14 @@ static void require_round_trip(fb_profile *profile) {
   fb_profile_close(again);
 }
 
+static void require_lean_round_trip(void) {
+  fb_options options = {.size = sizeof options, .copies = true, .lean = true};
+  fb_profile *lean = NULL;
+  REQUIRE(fb_profile_open((const char *[]){input_path}, 1, &options, &lean, NULL) == FB_OK);
+  require_round_trip(lean);
+  fb_profile_close(lean);
+}
+
 /* Whatever was accepted can be exported, and its export read. */
 static void require_exports(fb_profile *profile) {
   for (int phase = 0; phase < FB_PHASES; phase++) {
@@ -78,6 +86,7 @@ static void read_input(void) {
   REQUIRE(is_whole == (twice != NULL));
   if (twice) {
     require_round_trip(twice);
+    require_lean_round_trip();
     require_exports(twice);
   }
   fb_profile_close(twice);

@@ -13,6 +13,7 @@ enum {
 };
 
 #define PIECE_SEPARATOR "\xf5NEXT"
+#define STREAM_SEPARATOR "~~"
 
 /* The pieces of a tally file. Without a table, its module is a declared one. */
 enum { PIECE_TABLE, PIECE_SHARD, PIECE_NAMES };

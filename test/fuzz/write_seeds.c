@@ -1,5 +1,5 @@
-/* Writes valid inputs in every mode into the folders `merged`, `open64` and `tally` of the given
- * folder. */
+/* Writes valid inputs in every mode into the folders `lean`, `merged`, `open64` and `tally` of the
+ * given folder. */
 #include "../unit/invariants.h"
 #include "../unit/random_module.h"
 #include "../unit/sample.h"
@@ -35,24 +35,44 @@ static void write_open64_seed(fb_profile *profile, int phase, uint32_t number) {
   free_pieces(pieces);
 }
 
-static void write_merged_seeds(uint32_t number, const fb_buffer *tally) {
-  const char *path = "scratch";
-  write_file(path, tally);
-  fb_options options = {.size = sizeof options, .copies = true};
-  fb_profile *profile = NULL;
-  REQUIRE(fb_profile_open(&path, 1, &options, &profile, NULL) == FB_OK);
-  REQUIRE(fb_profile_write(profile, path, NULL) == FB_OK);
-  write_open64_seed(profile, FB_PHASE_SOURCE, number);
-  write_open64_seed(profile, FB_PHASE_LATE, number);
-  fb_profile_close(profile);
-  fb_buffer file = read_file(path);
-  unlink(path);
+static void inflate_streams(fb_buffer *piece) {
+  fb_cursor part = {.next = piece->bytes, .end = piece->bytes + piece->size};
+  fb_buffer streams = {0};
+  fb_buffer raw = {0};
+  while (part.next < part.end) {
+    fb_get_sized_pack(&part, &raw);
+    fb_put_buffer(&streams, &raw);
+    fb_put_bytes(&streams, STREAM_SEPARATOR, strlen(STREAM_SEPARATOR));
+  }
+  fb_buffer_free(&raw);
+  fb_buffer_free(piece);
+  *piece = streams;
+}
 
-  fb_buffer pieces[PIECES];
-  split_merged(&file, pieces);
-  write_modes("merged", number, &file, pieces);
-  free_pieces(pieces);
-  fb_buffer_free(&file);
+static void write_merged_seeds(uint32_t number, const fb_buffer *tally) {
+  for (int is_lean = 0; is_lean < 2; is_lean++) {
+    const char *path = "scratch";
+    write_file(path, tally);
+    fb_options options = {.size = sizeof options, .copies = true, .lean = is_lean};
+    fb_profile *profile = NULL;
+    REQUIRE(fb_profile_open(&path, 1, &options, &profile, NULL) == FB_OK);
+    REQUIRE(fb_profile_write(profile, path, NULL) == FB_OK);
+    if (!is_lean) {
+      write_open64_seed(profile, FB_PHASE_SOURCE, number);
+      write_open64_seed(profile, FB_PHASE_LATE, number);
+    }
+    fb_profile_close(profile);
+    fb_buffer file = read_file(path);
+    unlink(path);
+
+    fb_buffer pieces[PIECES];
+    split_merged(&file, pieces);
+    for (size_t i = PIECE_LAYOUTS; is_lean && i < PIECES; i++)
+      inflate_streams(&pieces[i]);
+    write_modes(is_lean ? "lean" : "merged", number, &file, pieces);
+    free_pieces(pieces);
+    fb_buffer_free(&file);
+  }
 }
 
 static void write_seeds(uint32_t number, const fb_module *module, forged_shard shard) {

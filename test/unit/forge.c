@@ -83,7 +83,7 @@ void reseal_tally(fb_buffer *file) {
   header->build = instr_name_id((const char *)modules, size);
 }
 
-fb_buffer forge_merged(const fb_buffer pieces[PIECES], const fb_section *extra) {
+static fb_buffer forge(const fb_buffer pieces[PIECES], const fb_section *extra, bool is_lean) {
   uint32_t count = FB_SECTIONS + (extra != NULL);
   fb_buffer bodies[FB_SECTIONS + 1] = {0};
   fb_put_buffer(&bodies[FB_SECTION_SUMMARY], &pieces[PIECE_SUMMARY]);
@@ -91,7 +91,10 @@ fb_buffer forge_merged(const fb_buffer pieces[PIECES], const fb_section *extra) 
   fb_index_entry entry = {0};
   for (size_t i = 0; i < FB_PARTS; i++) {
     size_t start = bodies[FB_SECTION_CHUNKS].size;
-    fb_pack(&bodies[FB_SECTION_CHUNKS], &pieces[PIECE_LAYOUTS + i], FB_PACK_FAST);
+    if (i == FB_PART_LAYOUTS && !is_lean)
+      fb_pack(&bodies[FB_SECTION_CHUNKS], &pieces[PIECE_LAYOUTS], FB_PACK_FAST);
+    else
+      fb_put_buffer(&bodies[FB_SECTION_CHUNKS], &pieces[PIECE_LAYOUTS + i]);
     entry.sizes[i] = (uint32_t)(bodies[FB_SECTION_CHUNKS].size - start);
   }
   fb_put_bytes(&bodies[FB_SECTION_INDEX], &entry, sizeof entry);
@@ -105,8 +108,10 @@ fb_buffer forge_merged(const fb_buffer pieces[PIECES], const fb_section *extra) 
     sections[i].offset = offset;
     sections[i].size = bodies[i].size;
   }
+  if (is_lean)
+    sections[FB_SECTION_CHUNKS].flags |= FB_SECTION_LEAN;
   fb_merged_header header = {
-      {INSTR_FILE_IDENT, INSTR_FILE_VERSION, INSTR_FORM_MERGED, 0}, offset, FB_PHASE_SOURCE, count};
+      {INSTR_FILE_IDENT, FB_MERGED_VERSION, INSTR_FORM_MERGED, 0}, offset, FB_PHASE_SOURCE, count};
   fb_buffer file = {0};
   fb_put_bytes(&file, &header, sizeof header);
   fb_put_bytes(&file, sections, count * sizeof *sections);
@@ -120,6 +125,14 @@ fb_buffer forge_merged(const fb_buffer pieces[PIECES], const fb_section *extra) 
   return file;
 }
 
+fb_buffer forge_merged(const fb_buffer pieces[PIECES], const fb_section *extra) {
+  return forge(pieces, extra, false);
+}
+
+fb_buffer forge_lean(const fb_buffer pieces[PIECES]) {
+  return forge(pieces, NULL, true);
+}
+
 void split_merged(const fb_buffer *file, fb_buffer pieces[PIECES]) {
   const fb_section *sections = (const fb_section *)(file->bytes + sizeof(fb_merged_header));
   const fb_section *summary = &sections[FB_SECTION_SUMMARY];
@@ -130,8 +143,12 @@ void split_merged(const fb_buffer *file, fb_buffer pieces[PIECES]) {
   fb_index_entry entry;
   memcpy(&entry, file->bytes + sections[FB_SECTION_INDEX].offset, sizeof entry);
   const uint8_t *part = file->bytes + sections[FB_SECTION_CHUNKS].offset;
-  for (size_t i = 0; i < FB_PARTS; part += entry.sizes[i++])
-    REQUIRE(!fb_unpack(part, entry.sizes[i], &pieces[PIECE_LAYOUTS + i]));
+  for (size_t i = 0; i < FB_PARTS; part += entry.sizes[i++]) {
+    if (i == FB_PART_LAYOUTS && !(sections[FB_SECTION_CHUNKS].flags & FB_SECTION_LEAN))
+      REQUIRE(!fb_unpack(part, entry.sizes[i], &pieces[PIECE_LAYOUTS]));
+    else
+      fb_put_bytes(&pieces[PIECE_LAYOUTS + i], part, entry.sizes[i]);
+  }
 }
 
 void free_pieces(fb_buffer pieces[PIECES]) {

@@ -38,6 +38,9 @@ enum { PIECE_SUMMARY, PIECE_SOURCES, PIECE_LAYOUTS, PIECE_COUNTS, PIECE_COPIES, 
  * flags. */
 fb_buffer forge_merged(const fb_buffer pieces[PIECES], const fb_section *extra);
 
+/* Does the same for a lean file, whose last three pieces are not inflated. */
+fb_buffer forge_lean(const fb_buffer pieces[PIECES]);
+
 /* Splits a merged file into its pieces. If the file has several chunks, only the first is taken. */
 void split_merged(const fb_buffer *file, fb_buffer pieces[PIECES]);
 void free_pieces(fb_buffer pieces[PIECES]);

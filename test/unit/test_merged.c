@@ -1,4 +1,5 @@
 /* Tests merging, and the format of the merged file. */
+#include "random_module.h"
 #include "support.h"
 
 static fb_buffer merged_sample(void) {
@@ -235,11 +236,10 @@ TEST(a_pack_cannot_claim_more_than_deflate_can_give) {
 TEST(entries_cannot_exceed_their_total) {
   fb_buffer pieces[PIECES];
   sample_pieces(pieces);
-  /* These bytes say that the value table ran, has a total of 110, and has findings for its first
-   * record only. */
-  uint8_t *table = memmem(pieces[PIECE_COUNTS].bytes, pieces[PIECE_COUNTS].size, "\1\156\1\0", 4);
-  REQUIRE(table);
-  table[1]--;
+  /* These bytes are the entry of the value -5: it has no name or file, and was seen 6 times. */
+  uint8_t *entry = memmem(pieces[PIECE_COUNTS].bytes, pieces[PIECE_COUNTS].size, "\11\0\0\6", 4);
+  REQUIRE(entry);
+  entry[3] = 120;
   save("bad", forge_merged(pieces, NULL));
   assert_refused(PATHS("bad"), FB_ERR_FORMAT, "exceed its total");
   free_pieces(pieces);
@@ -253,6 +253,23 @@ TEST(damage_in_the_last_part_keeps_the_whole_file_out) {
   free_pieces(pieces);
   assert_same_profiles(PATHS("good", "t"), PATHS("."));
   assert_non_null(strstr(warnings, "./bad: damaged: "));
+}
+
+/* The sample has one chunk. Here most chunks are added before the damaged one is reached. */
+TEST(damage_in_the_last_chunk_keeps_the_whole_file_out) {
+  generator random = {.state = 5};
+  fb_module module = random_module(&random, 1, 400);
+  forged_shard shard = random_shard(&random, &module);
+  save("t", tally_of(&module, &shard, 1));
+  fb_arena_free(&random.arena);
+  merge("good", PATHS("t"));
+  fb_buffer file = read_file("good");
+  const fb_section *sections = (const fb_section *)(file.bytes + sizeof(fb_merged_header));
+  assert_true(sections[FB_SECTION_INDEX].size > sizeof(fb_index_entry));
+  file.bytes[sections[FB_SECTION_CHUNKS].offset + sections[FB_SECTION_CHUNKS].size - 1] ^= 1;
+  save("late", file);
+  assert_same_profiles(PATHS("good", "t"), PATHS("."));
+  assert_non_null(strstr(warnings, "./late: damaged: "));
 }
 
 static void count_files(void *seen, size_t done, size_t count) {
@@ -357,6 +374,7 @@ int main(void) {
       IN_FOLDER(a_pack_cannot_claim_more_than_deflate_can_give),
       IN_FOLDER(entries_cannot_exceed_their_total),
       IN_FOLDER(damage_in_the_last_part_keeps_the_whole_file_out),
+      IN_FOLDER(damage_in_the_last_chunk_keeps_the_whole_file_out),
   };
   return cmocka_run_group_tests(tests, NULL, NULL);
 }

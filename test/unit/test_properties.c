@@ -168,8 +168,33 @@ TEST(merged_files_of_one_build_share_layouts_but_not_counts) {
     save("t", tally_of(&module, &shard, 1));
     merge(i ? "second" : "first", PATHS("t"));
   }
-  assert_same_profiles(PATHS("first", "second"), PATHS("first", "t"));
+  merge("reused", PATHS("first", "second"));
+  merge("encoded", PATHS("first", "t"));
+  assert_same_bytes("reused", "encoded");
   fb_arena_free(&random.arena);
+}
+
+static fb_profile *open_lean(const char *const *paths, size_t count) {
+  fb_options options = {.size = sizeof options, .copies = true, .lean = true};
+  fb_profile *profile = NULL;
+  assert_int_equal(fb_profile_open(paths, count, &options, &profile, NULL), FB_OK);
+  return profile;
+}
+
+TEST(a_lean_profile_is_written_whole_and_gets_no_leaner) {
+  for (uint64_t seed = 0; seed < SEEDS; seed++) {
+    save_four_runs(seed);
+    fb_profile *lean = open_lean(PATHS("a", "b", "c", "d"), 4);
+    assert_int_equal(fb_profile_write(lean, "lean", NULL), FB_OK);
+    fb_profile *again = open_lean(PATHS("lean"), 1);
+    char *before = describe_profile(lean);
+    char *after = describe_profile(again);
+    assert_string_equal(before, after);
+    free(before);
+    free(after);
+    fb_profile_close(lean);
+    fb_profile_close(again);
+  }
 }
 
 TEST(encoding_is_deterministic) {
@@ -189,6 +214,7 @@ int main(void) {
       IN_FOLDER(order_and_grouping_do_not_change_a_byte),
       IN_FOLDER(the_files_of_a_build_count_as_one_file),
       IN_FOLDER(merged_files_of_one_build_share_layouts_but_not_counts),
+      IN_FOLDER(a_lean_profile_is_written_whole_and_gets_no_leaner),
       IN_FOLDER(encoding_is_deterministic),
   };
   return cmocka_run_group_tests(tests, NULL, NULL);

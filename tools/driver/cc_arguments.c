@@ -2,7 +2,6 @@
 
 #include "support/memory.h"
 
-#include <fnmatch.h>
 #include <libiberty/libiberty.h>
 #include <stdlib.h>
 #include <string.h>
@@ -28,19 +27,6 @@ static const char usual_targets[] = "x86_64-*linux-gnu i?86-*linux-gnu aarch64-*
 static const char probe_files[] = "conftest* conftst* cmTC_* CMakeC*CompilerId.*";
 static const char probe_paths[] = "*/CMakeFiles/CMakeTmp/* */CMakeFiles/CMakeScratch/* "
                                   "*/CMakeFiles/cmTC_* */meson-private/*";
-
-bool is_among(const char *word, const char *patterns) {
-  while (*patterns) {
-    char pattern[64] = "";
-    size_t length = strcspn(patterns, " ");
-    /* The first character settles most comparisons. */
-    bool may_match = *patterns == *word || strchr("*?[\\", *patterns);
-    if (may_match && fnmatch(memcpy(pattern, patterns, length), word, 0) == 0)
-      return true;
-    patterns += length + strspn(patterns + length, " ");
-  }
-  return false;
-}
 
 bool is_plugin_flag(const char *word) {
   return is_among(word, "-fplugin=instr.so -fplugin=*/instr.so -fpass-plugin=instr.so "

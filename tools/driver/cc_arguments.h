@@ -3,6 +3,7 @@
 #define INSTR_DRIVER_CC_ARGUMENTS_H
 
 #include "support/path_list.h"
+#include "support/patterns.h"
 
 #include <stdbool.h>
 #include <stddef.h>
@@ -39,7 +40,9 @@ void free_compiler_arguments(compiler_arguments *line);
 path_list outputs_of(const compiler_arguments *line);
 
 /* Whether the word matches one of the shell patterns, which stand between spaces. */
-bool is_among(const char *word, const char *patterns);
+static inline bool is_among(const char *word, const char *patterns) {
+  return fb_is_among(word, patterns);
+}
 
 /* Whether the word loads instr.so or gives it an argument. */
 bool is_plugin_flag(const char *word);

@@ -1,5 +1,6 @@
 #include "abi/counters_abi.h"
 #include "analysis/outcomes.h"
+#include "analysis/records.h"
 #include "inspect/diff_compare.h"
 #include "support/command.h"
 #include "support/json.h"
@@ -171,13 +172,10 @@ static int diff_counts(char **paths, const waste_diff *waste, bool json, uint64_
   function_list lists[SIDES];
   int status = EXIT_SUCCESS;
   for (int side = 0; side < SIDES && status == EXIT_SUCCESS; side++) {
-    fb_error error;
     profiles[side] = open_profile(&paths[side], 1, false);
-    if (!profiles[side])
+    if (!profiles[side] ||
+        !list_functions_with_lines(profiles[side], &lists[side].functions, &lists[side].count))
       status = EXIT_FAILURE;
-    else if (fb_profile_functions(profiles[side], &lists[side].functions, &lists[side].count,
-                                  &error) != FB_OK)
-      status = fail(error.message);
   }
   if (status == EXIT_SUCCESS)
     status = show_comparison(lists, waste, paths, json, top);

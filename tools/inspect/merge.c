@@ -1,23 +1,16 @@
-#include "abi/counters_abi.h"
-#include "abi/profile_files.h"
 #include "abi/trace_abi.h"
+#include "inspect/merge_inputs.h"
 #include "support/command.h"
-#include "support/dynamic_array.h"
-#include "support/file.h"
-#include "support/folder.h"
-#include "support/memory.h"
 #include "support/messages.h"
-#include "support/profile_siblings.h"
 #include "support/text.h"
 #include "support/tuning_files.h"
 
+#include <errno.h>
 #include <getopt.h>
-#include <libgen.h>
 #include <limits.h>
 #include <sched.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
 static const command merge_command;
@@ -27,9 +20,7 @@ static const double progress_delay = 0.5;
 static const double progress_interval = 0.1;
 
 typedef struct {
-  char **paths;
-  uint64_t *weights;
-  size_t count;
+  merge_inputs inputs;
   const char *output;
   bool copies;
   bool lean;
@@ -62,61 +53,15 @@ static void warn(void *context, const char *message) {
   print_warning(message);
 }
 
-static const char *name_of(const char *path) {
-  const char *slash = strrchr(path, '/');
-  return slash ? slash + 1 : path;
-}
-
-static bool lies_in(const char *file, const char *folder) {
-  char *copy = checked(strdup(file));
-  struct stat parent;
-  struct stat status;
-  bool found = stat(dirname(copy), &parent) == 0 && stat(folder, &status) == 0 &&
-               parent.st_dev == status.st_dev && parent.st_ino == status.st_ino;
-  free(copy);
-  return found;
-}
-
-/* Returns whether a later reader of an input folder would take both the output and its parts. */
-static bool would_count_twice(const char *output, const char *folder) {
-  const char *name = name_of(output);
-  if (!lies_in(output, folder) || !fb_is_listed(name) ||
-      (fb_has_suffix(name, INSTR_SUM_SUFFIX) && count_files(folder, INSTR_RAW_SUFFIX)))
-    return false;
-  fb_listing listing;
-  fb_list_folder(folder, "", &listing);
-  bool has_parts = false;
-  for (size_t i = 0; i < listing.count && !has_parts; i++)
-    has_parts = strcmp(name_of(listing.paths[i]), name) != 0 && fb_is_feedback(listing.paths[i]);
-  fb_listing_free(&listing);
-  return has_parts;
-}
-
-static bool check_output(const request *job) {
-  char *target = realpath(job->output, NULL); /* A symbolic link is written through. */
-  size_t at = 0;
-  while (at < job->count && !would_count_twice(job->output, job->paths[at]) &&
-         !(target && would_count_twice(target, job->paths[at])))
-    at++;
-  free(target);
-  if (at == job->count)
-    return true;
-  char *message = formatted("%s: it would lie beside its parts in %s, and whatever read that "
-                            "folder would count them twice; write it to another folder",
-                            job->output, job->paths[at]);
-  fail(message);
-  free(message);
-  return false;
-}
-
 static void warn_of_unmerged_files(const request *job, const char *suffix, const char *contents) {
-  for (size_t i = 0; i < job->count; i++) {
-    size_t count = count_files(job->paths[i], suffix);
+  for (size_t i = 0; i < job->inputs.list.count; i++) {
+    size_t count = count_files(job->inputs.list.paths[i], suffix);
     if (!count)
       continue;
-    char *message = formatted("%s: a merged file holds only counts, so the %s here were left out; "
-                              "keep the %zu %s file%s to read them",
-                              job->paths[i], contents, count, suffix, count == 1 ? "" : "s");
+    char *message =
+        formatted("%s: a merged file holds only counts, so the %s here were left out; "
+                  "keep the %zu %s file%s to read them",
+                  job->inputs.list.paths[i], contents, count, suffix, count == 1 ? "" : "s");
     print_warning(message);
     free(message);
   }
@@ -126,8 +71,8 @@ static void warn_of_choices_left_behind(const request *job) {
   path_list kept = {0};
   path_list left = {0};
   if (!find_tuning_files(job->output, &kept))
-    for (size_t i = 0; i < job->count && !left.count; i++)
-      find_tuning_files(job->paths[i], &left);
+    for (size_t i = 0; i < job->inputs.list.count && !left.count; i++)
+      find_tuning_files(job->inputs.list.paths[i], &left);
   if (left.count) {
     char *copy = tuning_file_for(job->output);
     char *message = formatted("%s: a merged file holds only counts; to build with these choices, "
@@ -156,20 +101,21 @@ static int merge(request *job) {
                         .copies = job->copies,
                         .warn = warn,
                         .context = job,
-                        .weights = job->weights,
+                        .weights = job->inputs.weights,
                         .progress = show_progress,
                         .threads = job->threads,
                         .lean = job->lean};
   bool to_stdout = strcmp(job->output, "-") == 0;
-  if (!to_stdout && !check_output(job))
+  if (!to_stdout && !check_output(&job->inputs, job->output))
     return EXIT_FAILURE;
   fb_profile *profile = NULL;
   fb_error error;
-  fb_status status =
-      fb_profile_open((const char *const *)job->paths, job->count, &options, &profile, &error);
+  fb_status status = fb_profile_open((const char *const *)job->inputs.list.paths,
+                                     job->inputs.list.count, &options, &profile, &error);
   if (status == FB_OK)
     status = to_stdout ? write_to_stdout(profile, &error)
                        : fb_profile_write(profile, job->output, &error);
+  int write_failure = errno; /* For main(), which reports a failure of standard output. */
   fb_profile_close(profile);
   clear_progress(job);
   warn_of_unmerged_files(job, INSTR_DEAD_SUFFIX, "dead writes");
@@ -178,57 +124,15 @@ static int merge(request *job) {
     return fail(error.message);
   if (!to_stdout)
     warn_of_choices_left_behind(job);
+  errno = write_failure;
   return EXIT_SUCCESS;
-}
-
-static void add_input(request *job, const char *path, uint64_t weight) {
-  job->weights = with_room(job->weights, job->count, sizeof weight);
-  job->weights[job->count] = weight;
-  APPENDED(job->paths, job->count) = checked(strdup(path));
-}
-
-static bool have_same_folder(const char *left, const char *right) {
-  size_t length = (size_t)(name_of(left) - left);
-  return (size_t)(name_of(right) - right) == length && strncmp(left, right, length) == 0;
-}
-
-static bool folder_has_siblings(const char *file) {
-  char *folder = formatted("%.*s.", (int)(name_of(file) - file), file);
-  fb_listing listing;
-  fb_list_folder(folder, "", &listing);
-  bool found = false;
-  for (size_t i = 0; i < listing.count && !found; i++)
-    found = strstr(name_of(listing.paths[i]), INSTR_SIBLING_MARK) != NULL;
-  fb_listing_free(&listing);
-  free(folder);
-  return found;
-}
-
-/* Looking for a file's siblings lists its folder, which is too slow to do for each of thousands. */
-static void add_siblings(request *job) {
-  const char *last = NULL;
-  bool may_have_siblings = false;
-  for (size_t i = 0, named = job->count; i < named; i++) {
-    if (fb_has_suffix(job->paths[i], INSTR_FILE_SUFFIX))
-      continue;
-    if (!last || !have_same_folder(last, job->paths[i]))
-      may_have_siblings = folder_has_siblings(job->paths[i]);
-    last = job->paths[i];
-    if (!may_have_siblings)
-      continue;
-    path_list siblings = siblings_of(job->paths[i]);
-    for (size_t j = 0; j < siblings.count; j++)
-      if (!has_path(&(path_list){job->paths, named}, siblings.paths[j]))
-        add_input(job, siblings.paths[j], job->weights[i]);
-    free_paths(&siblings);
-  }
 }
 
 static bool add_weighted_input(request *job, const char *argument) {
   uint64_t weight = 0;
   if (!parse_decimal(argument, ',', &weight) || !weight || !strchr(argument, ',')[1])
     return false;
-  add_input(job, strchr(argument, ',') + 1, weight);
+  add_input(&job->inputs, strchr(argument, ',') + 1, weight);
   return true;
 }
 
@@ -281,12 +185,12 @@ static int parse_and_merge(int argc, char **argv, request *job) {
     }
   }
   for (int i = optind; i < argc; i++)
-    add_input(job, argv[i], 1);
+    add_input(&job->inputs, argv[i], 1);
   if (!job->output || !*job->output)
     return usage_error(&merge_command, "no output file given; name one with -o", NULL);
-  if (!job->count)
+  if (!job->inputs.list.count)
     return usage_error(&merge_command, "no feedback file or folder given", NULL);
-  add_siblings(job);
+  add_siblings(&job->inputs);
   return merge(job);
 }
 
@@ -296,8 +200,7 @@ static int run(int argc, char **argv) {
                  .shows_progress = isatty(STDERR_FILENO),
                  .next_update = seconds_now() + progress_delay};
   int status = parse_and_merge(argc, argv, &job);
-  free_paths(&(path_list){job.paths, job.count});
-  free(job.weights);
+  free_inputs(&job.inputs);
   return status;
 }
 

@@ -1,6 +1,7 @@
 #include "link/choose_allocator.h"
 
 #include "abi/allocator_abi.h"
+#include "abi/lean_abi.h"
 #include "driver/cc_arguments.h"
 #include "link/heap_symbols.h"
 #include "support/count.h"
@@ -18,23 +19,18 @@ enum { BLOCKS_PER_ALLOCATION = 4000, FEWEST_ALLOCATIONS = 1000 };
  * reach the second. */
 enum { MIB = 1 << 20, LARGE_HEAP = 8 * MIB, MANY_LARGE_BLOCKS = MIB };
 
-/* Shell patterns. The last two are how std::string allocates inside libstdc++. */
-static const char allocating_functions[] =
-    "malloc calloc realloc reallocarray strdup strndup asprintf vasprintf _Zn[wa]m "
-    "_Zn[wa]mRKSt9nothrow_t _ZNSt*9_M_createERmm _ZNSt*9_M_mutateEmm*";
-
 static uint64_t allocations_by(const fb_function *function) {
   uint64_t count = 0;
   const fb_table *calls = fb_function_find_table(function, FB_CALL);
   for (uint32_t i = 0; i < calls->record_count; i++)
     if (calls->records[i].counts[FB_ENTRY] &&
-        is_among(calls->records[i].name, allocating_functions))
+        is_among(calls->records[i].name, INSTR_ALLOCATING_FUNCTIONS))
       count = fb_add_counts(count, calls->records[i].counts[FB_ENTRY]);
   const fb_table *indirect = fb_function_find_table(function, FB_ICALL);
   for (const fb_record *site = indirect->records;
        site != indirect->records + indirect->record_count; site++)
     for (uint32_t i = 0; i < site->entry_count; i++)
-      if (is_among(site->entries[i].name, allocating_functions))
+      if (is_among(site->entries[i].name, INSTR_ALLOCATING_FUNCTIONS))
         count = fb_add_counts(count, site->entries[i].count);
   return count;
 }

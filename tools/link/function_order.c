@@ -1,17 +1,9 @@
 #include "link/function_order.h"
 
+#include "abi/lean_abi.h"
+
 #include <stdio.h>
 #include <string.h>
-
-/* In millionths. LLVM calls hot the basic blocks that make up this share of all executions. */
-enum { HOT_SHARE = 990000 };
-
-static uint64_t hot_count_of(const fb_summary *summary) {
-  for (size_t i = 0; i < summary->cutoff_count; i++)
-    if (summary->cutoffs[i].share >= HOT_SHARE)
-      return summary->cutoffs[i].min_count;
-  return UINT64_MAX;
-}
 
 static bool is_hot(const fb_function *function, uint64_t hot_count) {
   const fb_table *blocks = fb_function_find_table(function, FB_BLOCK);
@@ -26,7 +18,7 @@ static bool write_names(fb_profile *profile, FILE *file) {
   size_t count = 0;
   if (fb_profile_first_runs(profile, &functions, &count, NULL) != FB_OK)
     return false;
-  uint64_t hot_count = hot_count_of(fb_profile_summary(profile));
+  uint64_t hot_count = instr_hot_count(fb_profile_summary(profile));
   for (size_t i = 0; i < count; i++) {
     const char *name = fb_function_identity(functions[i])->name;
     /* The file has no way to quote a line break. */

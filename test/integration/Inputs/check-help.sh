@@ -28,7 +28,7 @@ expect help "$commands" applied cc c++ diff dump export merge pgo report
 expect "the first command" "${commands%%$'\n'*}" pgo
 expect bash "$(in_bash '')" $commands
 expect zsh "$(in_zsh '')" $commands
-expect bash "$(in_bash export --to = l)" lcov llvm-sample
+expect bash "$(in_bash export --to = l)" lcov llvm-profdata llvm-sample
 formats=$(instr export --help | sed -nE '/^Formats:/,$s/^  ([^ ]+) .*/\1/p')
 expect zsh "$(in_zsh export --to=)" lcov $formats
 expect "the manual" "$(<"$manual")" $formats

@@ -9,6 +9,8 @@ int unused(const int *items, int count) {
 }
 
 static int pick(int x, int limit) {
+  if (x < limit)
+    sink++;
   return x < limit ? 3 : 8;
 }
 
@@ -18,7 +20,7 @@ int main(int argc, char **argv) {
     if (sink == 77)
       return 1;
 #endif
-    if (i % 16 == 0 || i < argc)
+    if (i % 4 == 0 || i < argc)
       sink = pick(i, 10);
     else
       sink = pick(i, 99990) / (argc + 6);

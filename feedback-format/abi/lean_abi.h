@@ -1,0 +1,35 @@
+/* What the optimising build needs of feedback, and so what a lean file must keep. */
+#ifndef INSTR_ABI_LEAN_ABI_H
+#define INSTR_ABI_LEAN_ABI_H
+
+#include <instr/feedback.h>
+
+/* A lean function keeps only these bits of its checksum, its `unit` and its blocks' shape. */
+enum { INSTR_LEAN_HASH_BYTES = 3, INSTR_LEAN_HASH_MASK = (1 << 8 * INSTR_LEAN_HASH_BYTES) - 1 };
+
+/* In millionths. LLVM calls hot the basic blocks that make up this share of all executions. */
+enum { INSTR_HOT_SHARE = 990000 };
+
+/* The count of the coldest of them. */
+static inline uint64_t instr_hot_count(const fb_summary *summary) {
+  for (size_t i = 0; i < summary->cutoff_count; i++)
+    if (summary->cutoffs[i].share >= INSTR_HOT_SHARE)
+      return summary->cutoffs[i].min_count;
+  return UINT64_MAX;
+}
+
+/* A site that ran fewer times than this gives too little evidence for a transformation. */
+enum { INSTR_LEAST_EVIDENCE = 50 };
+
+/* A transformation, or a clone for one calling context, must affect this many executions. */
+static inline uint64_t instr_least_worthwhile(uint64_t hot_count) {
+  return hot_count / 8 > INSTR_LEAST_EVIDENCE ? hot_count / 8 : (uint64_t)INSTR_LEAST_EVIDENCE;
+}
+
+/* The link counts the calls of these functions, to choose an allocator. They are shell patterns.
+ * The last two are how std::string allocates inside libstdc++. */
+#define INSTR_ALLOCATING_FUNCTIONS                                                                 \
+  "malloc calloc realloc reallocarray strdup strndup asprintf vasprintf _Zn[wa]m "                 \
+  "_Zn[wa]mRKSt9nothrow_t _ZNSt*9_M_createERmm _ZNSt*9_M_mutateEmm*"
+
+#endif

@@ -1,0 +1,14 @@
+/* The encoding of identities and layouts in a lean file. It leaves out what lean functions lack. */
+#ifndef FB_MERGED_LEAN_CODEC_H
+#define FB_MERGED_LEAN_CODEC_H
+
+#include "merged/streams.h"
+#include "model/table_layout.h"
+
+void fb_put_lean_identity(fb_part_writer *writer, const fb_identity *identity);
+fb_identity fb_get_lean_identity(fb_part_reader *reader);
+
+void fb_put_lean_layout(fb_part_writer *writer, const fb_table *table, fb_position origin);
+fb_layout fb_get_lean_layout(fb_part_reader *reader, fb_position origin);
+
+#endif
