@@ -1,11 +1,11 @@
 // A thread takes memory and disk only for the pages of counters that it touches: in a new file, in
-// one that is used again, and in a snapshot. A shard here has over a megabyte.
+// one that is read and used again, and in a snapshot. A shard here has over a megabyte.
 // REQUIRES: sparse-files
 // DEFINE: %{small} = test $(du -sk %t.fb | cut -f1) -lt 8000
 // RUN: %{cc} -c %S/Inputs/ballast.c -o %t.o && ballast=$(yes %t.o | head -32 || true)
 // RUN: %{cc} %s $ballast -o %t %{shared}
 // RUN: %t && %{small} && test $(stat -c %%s %t.fb/*) -gt 100000000
-// RUN: %t && %{small} && %{check} -D#RUNS=2
+// RUN: %{check} -D#RUNS=1 && %t && %{small} && %{check} -D#RUNS=2
 // RUN: rm -r %t.fb && %t %t.snapshot && test $(du -sk %t.snapshot | cut -f1) -lt 8000
 // RUN: %counts %t.snapshot | FileCheck %s -D#RUNS=1
 #include "Inputs/test.h"
