@@ -62,7 +62,8 @@ static inline bool record_has_key(const struct instr_dead_record *record, struct
 }
 
 /* Returns NULL unless the key's record was the last one found for its hash. */
-static inline struct instr_dead_record *records_find_recent(struct record_key key) {
+__attribute__((always_inline)) static inline struct instr_dead_record *
+records_find_recent(struct record_key key) {
   uint32_t *slot = &dead_records.recent[record_hash(key) >> (32 - RECENT_BITS)];
   struct instr_dead_record *record = &dead_records.all[__atomic_load_n(slot, __ATOMIC_ACQUIRE)];
   return record_has_key(record, key) ? record : NULL;

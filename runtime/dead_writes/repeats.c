@@ -162,8 +162,8 @@ static inline struct instr_dead_record *step_for(const struct access *access, ui
   return records_obtain((struct record_key){tag, before, access->context, after});
 }
 
-static inline void count_repeats(const struct access *access, const uint32_t *cells, size_t size,
-                                 uint32_t after) {
+__attribute__((always_inline)) static inline void
+count_repeats(const struct access *access, const uint32_t *cells, size_t size, uint32_t after) {
   struct instr_dead_record *step = NULL;
   for (size_t i = 0; i < size;) {
     uint32_t before = cells[i];
@@ -195,7 +195,8 @@ static inline void copy_loaded(volatile uint8_t *loaded, const uint8_t *bytes, s
 }
 
 /* Returns the first cell of the run that the access leaves, less its size, or 0 on failure. */
-static inline uint32_t head_for(uintptr_t address, uint32_t context) {
+__attribute__((always_inline)) static inline uint32_t head_for(uintptr_t address,
+                                                               uint32_t context) {
   const struct instr_dead_record *accessor =
       records_obtain((struct record_key){INSTR_ACCESSOR, context, shadow_object_at(address), 0});
   return accessor ? (uint32_t)(accessor - dead_records.all) << INSTR_RUN_BITS : 0;
