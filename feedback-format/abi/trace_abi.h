@@ -335,18 +335,11 @@ enum { INSTR_LONGEST_RUN = 16, INSTR_RUN_BITS = 5, INSTR_CACHE_BITS = 16 };
 #define INSTR_CELL_FACTOR UINT32_C(0x9e3779b1)
 #define INSTR_CONTEXT_FACTOR UINT32_C(0x85ebca6b)
 
-enum { INSTR_LATEST_MASK = (1 << 15) - 1 };
-
-/* Holds steps whose run and access have the same size. */
+/* Holds steps whose run and access have the same size, each as its distance from the cache. So an
+ * empty slot leads to `none`, which matches no access. */
 struct instr_step_cache {
   struct instr_dead_record none;
-  /* Each is a step's distance from the cache, so an empty slot leads to `none`, which matches no
-   * access. */
   uintptr_t distances[1 << INSTR_CACHE_BITS];
-  /* Most accesses take the same step as last time, so instrumented code keeps that here and tries
-   * it first. The index is the sum of the function's first context and the site's distance from
-   * that, each masked. Unlike a hash, that keeps neighbouring sites in one cache line. */
-  struct instr_dead_record *latest[2 * (INSTR_LATEST_MASK + 1)];
 };
 
 #endif

@@ -15,16 +15,12 @@ struct FastPath {
     builder.SetInsertPoint(head);
   }
 
-  llvm::BasicBlock *addBlock() const {
-    return llvm::BasicBlock::Create(done->getContext(), "", done->getParent(), done);
-  }
-
   llvm::BasicBlock *addSlowBlock() const {
     return llvm::BasicBlock::Create(done->getContext(), "", done->getParent());
   }
 
   void leaveIf(llvm::Value *condition, llvm::BasicBlock *exit, bool isRare = true) const {
-    llvm::BasicBlock *next = addBlock();
+    auto *next = llvm::BasicBlock::Create(done->getContext(), "", done->getParent(), done);
     if (isRare)
       builder.branchUnlikely(condition, exit, next);
     else

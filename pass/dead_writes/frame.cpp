@@ -54,15 +54,10 @@ void CheckedFrame::enter(Instruction *start) {
     regions = pointerAt(offsetof(instr_dead_thread, regions));
     epoch = pointerAt(offsetof(instr_dead_thread, epoch));
   }
-  for (const instr_analysis analysis : {INSTR_SILENT_STORES, INSTR_REDUNDANT_LOADS}) {
-    if (!checking.wants(analysis))
-      continue;
-    Value *cache = pointerAt(repeatField(analysis, offsetof(instr_repeat_state, cache)));
-    repeats[analysis] = {
-        pointerAt(repeatField(analysis, offsetof(instr_repeat_state, regions))),
-        builder.CreateGEP(builder.getPtrTy(), cache,
-                          builder.toWord(builder.CreateAnd(handle, INSTR_LATEST_MASK)))};
-  }
+  for (const instr_analysis analysis : {INSTR_SILENT_STORES, INSTR_REDUNDANT_LOADS})
+    if (checking.wants(analysis))
+      repeats[analysis] = {pointerAt(repeatField(analysis, offsetof(instr_repeat_state, regions))),
+                           pointerAt(repeatField(analysis, offsetof(instr_repeat_state, cache)))};
 }
 
 void CheckedFrame::announce(OwnBuilder &builder, Value *callee, Value *caller,

@@ -51,7 +51,7 @@ struct CheckedFrame {
   llvm::Value *epoch = nullptr;
   struct {
     llvm::Value *regions = nullptr;
-    llvm::Value *latestSteps = nullptr; // The part of the cache that this call's sites use.
+    llvm::Value *cache = nullptr;
   } repeats[INSTR_REPEAT_ANALYSES];
 };
 

@@ -1,5 +1,7 @@
 #include "dead_writes/repeats.h"
 
+#include "dead_writes/fast_path.h"
+
 #include <llvm/IR/IntrinsicInst.h>
 
 using namespace llvm;
@@ -54,64 +56,6 @@ void RepeatChecker::check(const Access &access, uint32_t site) {
                        builder.getInt32(!fill)});
 }
 
-static Value *stepField(OwnBuilder &builder, Type *type, Value *step, size_t offset) {
-  return builder.CreateAlignedLoad(type, builder.at(step, static_cast<int64_t>(offset)), Align(4));
-}
-
-static Value *stepKey(OwnBuilder &builder, Value *step, size_t index) {
-  return stepField(builder, builder.getInt32Ty(), step,
-                   offsetof(instr_dead_record, key) + index * sizeof(uint32_t));
-}
-
-// Returns the step from the cell `before` by this site, or leaves for `slow` if it is not cached.
-Value *RepeatChecker::findStep(const FastPath &path, instr_analysis analysis, uint32_t site,
-                               Value *before, BasicBlock *slow) const {
-  OwnBuilder &builder = path.builder;
-  const auto leaveUnlessMatches = [&](Value *step, BasicBlock *exit) {
-    path.leaveIf(builder.CreateICmpNE(stepKey(builder, step, 0), before), exit);
-    path.leaveIf(builder.CreateICmpNE(stepKey(builder, step, 1), frame.contextOf(builder, site)),
-                 exit);
-  };
-  const auto latestSlot = [&] {
-    // The offset of `latest` in the program, whose words may be narrower than the compiler's.
-    const int64_t start = offsetof(instr_step_cache, distances) +
-                          (int64_t{builder.wordType()->getBitWidth() / 8} << INSTR_CACHE_BITS);
-    Value *slots = builder.at(frame.repeats[analysis].latestSteps, start);
-    return builder.CreateConstGEP1_32(builder.getPtrTy(), slots,
-                                      (site - frame.firstSite) & INSTR_LATEST_MASK);
-  };
-  BasicBlock *search = path.addSlowBlock();
-  Value *latest = builder.load(builder.getPtrTy(), latestSlot());
-  path.leaveIf(builder.CreateIsNull(latest), search);
-  leaveUnlessMatches(latest, search);
-  BasicBlock *direct = builder.GetInsertBlock();
-  BasicBlock *found = path.addBlock();
-  builder.CreateBr(found);
-
-  builder.SetInsertPoint(search);
-  Value *hash = builder.CreateAdd(
-      builder.CreateMul(before, builder.getInt32(INSTR_CELL_FACTOR)),
-      builder.CreateMul(frame.contextOf(builder, site), builder.getInt32(INSTR_CONTEXT_FACTOR)));
-  // The cache is worked out anew, so that it takes no register elsewhere.
-  Value *cache = builder.CreateGEP(
-      builder.getPtrTy(), frame.repeats[analysis].latestSteps,
-      builder.CreateNeg(builder.toWord(builder.CreateAnd(frame.handle, INSTR_LATEST_MASK))));
-  Value *slot = builder.CreateGEP(builder.wordType(), cache,
-                                  builder.toWord(builder.CreateLShr(hash, 32 - INSTR_CACHE_BITS)));
-  Value *hashed = builder.CreatePtrAdd(
-      cache, builder.load(builder.wordType(), slot, offsetof(instr_step_cache, distances)));
-  leaveUnlessMatches(hashed, slow);
-  builder.store(hashed, latestSlot());
-  BasicBlock *searched = builder.GetInsertBlock();
-  builder.CreateBr(found);
-
-  builder.SetInsertPoint(found);
-  PHINode *step = builder.CreatePHI(builder.getPtrTy(), 2);
-  step->addIncoming(latest, direct);
-  step->addIncoming(hashed, searched);
-  return step;
-}
-
 // The fast path handles an access whose step is in the cache. It does not branch on whether the
 // value is the same, since that is hard to predict.
 void RepeatChecker::checkInline(OwnBuilder &builder, const Access &access, uint32_t site) {
@@ -131,8 +75,26 @@ void RepeatChecker::checkInline(OwnBuilder &builder, const Access &access, uint3
       frame.locate(builder, frame.repeats[analysis].regions, access.pointer);
   path.leaveIf(builder.CreateIsNull(region), slow);
   Value *cell = builder.CreateGEP(int32, region, offset);
-  Value *step = findStep(path, analysis, site, builder.load(int32, cell), slow);
-  builder.store(stepKey(builder, step, 2), cell);
+  Value *before = builder.load(int32, cell);
+  Value *context = frame.contextOf(builder, site);
+  Value *hash =
+      builder.CreateAdd(builder.CreateMul(before, builder.getInt32(INSTR_CELL_FACTOR)),
+                        builder.CreateMul(context, builder.getInt32(INSTR_CONTEXT_FACTOR)));
+  Value *cache = frame.repeats[analysis].cache;
+  Value *slot = builder.CreateGEP(builder.wordType(), cache,
+                                  builder.toWord(builder.CreateLShr(hash, 32 - INSTR_CACHE_BITS)));
+  Value *step = builder.CreatePtrAdd(
+      cache, builder.load(builder.wordType(), slot, offsetof(instr_step_cache, distances)));
+  const auto field = [&](Type *type, size_t position) {
+    return builder.CreateAlignedLoad(type, builder.at(step, static_cast<int64_t>(position)),
+                                     Align(4));
+  };
+  const auto key = [&](size_t index) {
+    return field(int32, offsetof(instr_dead_record, key) + index * sizeof(uint32_t));
+  };
+  path.leaveIf(builder.CreateICmpNE(key(0), before), slow);
+  path.leaveIf(builder.CreateICmpNE(key(1), context), slow);
+  builder.store(key(2), cell);
   Value *known = access.isWrite ? access.pointer
                                 : builder.at(builder.CreatePtrAdd(region, offset),
                                              -(int64_t{1} << frame.regionBits));
@@ -140,7 +102,7 @@ void RepeatChecker::checkInline(OwnBuilder &builder, const Access &access, uint3
   if (!access.isWrite)
     builder.store(value, known);
   constexpr size_t Count = offsetof(instr_dead_record, value);
-  builder.CreateStore(builder.CreateAdd(stepField(builder, builder.getInt64Ty(), step, Count),
+  builder.CreateStore(builder.CreateAdd(field(builder.getInt64Ty(), Count),
                                         builder.CreateZExt(isSame, builder.getInt64Ty())),
                       builder.at(step, Count));
   builder.CreateBr(path.done);

@@ -2,7 +2,6 @@
 #ifndef INSTR_DEAD_WRITES_REPEATS_H
 #define INSTR_DEAD_WRITES_REPEATS_H
 
-#include "dead_writes/fast_path.h"
 #include "dead_writes/frame.h"
 #include "trace/accesses.h"
 
@@ -22,8 +21,6 @@ public:
 
 private:
   void checkInline(OwnBuilder &builder, const Access &access, uint32_t site);
-  llvm::Value *findStep(const FastPath &path, instr_analysis analysis, uint32_t site,
-                        llvm::Value *before, llvm::BasicBlock *slow) const;
   llvm::Value *inMemory(OwnBuilder &builder, llvm::Value *value);
 
   const CheckedFrame &frame;
