@@ -16,6 +16,7 @@ typedef struct {
   size_t argument; /* The index of the given path that led to this file. */
   bool in_folder;
   uint32_t form;
+  uint64_t index_size; /* That of a merged file. */
   uint64_t build;
   uint64_t weight;
   bool is_counted;  /* The progress includes it. */
@@ -73,6 +74,7 @@ static fb_status list_file(summing *state, input file) {
     return FB_OK;
   if (problem)
     return complain(state, &file, problem);
+  file.index_size = prefix.form == INSTR_FORM_MERGED ? fb_peek_index_size(descriptor) : 0;
   close(descriptor);
 
   const char *path = file.path;
@@ -153,7 +155,7 @@ static size_t read_batch(summing *state, fb_merged_reader *reader, input *inputs
                          bool *is_spoilt) {
   input *members[FB_BATCH_SIZE];
   size_t taken = 0;
-  for (; taken < count && taken < FB_BATCH_SIZE && inputs[taken].build == inputs->build; taken++) {
+  for (; taken < count && taken < FB_BATCH_SIZE; taken++) {
     input *from = &inputs[taken];
     if (from->is_left_out)
       continue;
@@ -168,6 +170,8 @@ static size_t read_batch(summing *state, fb_merged_reader *reader, input *inputs
       if (problem)
         close(file);
     }
+    if (problem == fb_other_batch)
+      break;
     if (problem)
       finish_input(state, from, problem);
   }
@@ -212,6 +216,8 @@ static int by_reading_order(const void *left_item, const void *right_item) {
   const input *left = left_item;
   const input *right = right_item;
   int order = fb_compare_numbers(left->form != INSTR_FORM_MERGED, right->form != INSTR_FORM_MERGED);
+  if (!order)
+    order = fb_compare_numbers(left->index_size, right->index_size);
   if (!order)
     order = fb_compare_numbers(left->build, right->build);
   if (!order)

@@ -11,7 +11,7 @@ typedef struct {
 } fb_path_list;
 
 /* Adds the files to the store, and lists in `used` those that were read. Sets *layouts if they were
- * all merged files with the same ones. */
+ * all merged files, to those that they had in common. */
 fb_status fb_sum_inputs(const char *const *paths, size_t path_count, const fb_options *options,
                         fb_store *store, fb_path_list *used, fb_packed_layouts *layouts,
                         fb_error *error);

@@ -19,8 +19,9 @@ typedef struct {
 typedef struct {
   uint32_t pu_count;
   fb_pu *pus;
-  fb_arena *arena; /* It holds all of this. */
-  fb_buffer pack;  /* The layouts as they were in the file. */
+  fb_arena *arena;   /* It holds all of this. */
+  uint64_t checksum; /* That of `pack`. */
+  fb_buffer pack;    /* The layouts as they were in the file. */
 } fb_chunk;
 
 /* A list of decoded counts, each for a PU or for one of its inlined copies. NULL is the empty

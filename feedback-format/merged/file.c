@@ -2,6 +2,7 @@
 
 #include "model/summary.h"
 #include "support/compress.h"
+#include "support/count.h"
 
 static fb_problem read_head(fb_merged_file *merged) {
   fb_merged_header *header = &merged->header;
@@ -63,6 +64,12 @@ fb_problem fb_merged_open(fb_merged_file *merged, int file, fb_store *store) {
   if (!index_size || index_size != (uint64_t)merged->chunk_count * sizeof(fb_index_entry))
     return "the index has an impossible size";
   return NULL;
+}
+
+uint64_t fb_peek_index_size(int file) {
+  fb_section index = {0};
+  uint64_t offset = sizeof(fb_merged_header) + FB_SECTION_INDEX * sizeof index;
+  return fb_file_read(file, offset, &index, sizeof index) ? 0 : index.size;
 }
 
 void fb_merged_follow(fb_merged_file *merged, const fb_merged_file *opened) {
@@ -150,8 +157,7 @@ fb_problem fb_merged_add_sources(fb_merged_file *merged) {
   return problem;
 }
 
-fb_problem fb_merged_first_runs(fb_merged_file *merged, uint64_t count, const uint64_t **stamps) {
-  *stamps = NULL;
+fb_problem fb_merged_add_first_runs(fb_merged_file *merged, const fb_function_list *chunks) {
   if (merged->header.section_count <= FB_SECTION_FIRST_RUNS ||
       merged->sections[FB_SECTION_FIRST_RUNS].kind != FB_SECTION_FIRST_RUNS + 1)
     return NULL;
@@ -159,12 +165,15 @@ fb_problem fb_merged_first_runs(fb_merged_file *merged, uint64_t count, const ui
   if (problem)
     return problem;
   fb_cursor cursor = open_pack(merged, merged->packed.bytes, merged->packed.size, &merged->scratch);
-  uint64_t *numbers = fb_expect_items(&cursor, count, sizeof *numbers);
-  for (uint64_t i = 0; numbers && i < count; i++)
-    numbers[i] = fb_get_number(&cursor);
-  if (!fb_cursor_finish(&cursor))
-    *stamps = numbers;
-  return cursor.problem;
+  for (uint32_t i = 0; i < merged->chunk_count; i++) {
+    for (size_t j = 0; j < chunks[i].count; j++) {
+      uint64_t stamp = fb_get_number(&cursor);
+      if (stamp)
+        chunks[i].functions[j]->first_run =
+            fb_earlier_stamp(chunks[i].functions[j]->first_run, stamp);
+    }
+  }
+  return fb_cursor_finish(&cursor);
 }
 
 /* Reads the first `part_count` parts of a chunk into `packed`. */
@@ -203,8 +212,11 @@ static void start_part(fb_merged_file *merged, const fb_index_entry *entry, size
 
 static fb_problem decode_layouts(fb_merged_file *merged, const fb_index_entry *entry,
                                  fb_arena *arena, fb_chunk *out) {
+  *out = (fb_chunk){0};
+  fb_arena_reset(arena);
   start_part(merged, entry, FB_PART_LAYOUTS, arena);
-  fb_chunk chunk = {.pack.size = entry->sizes[FB_PART_LAYOUTS]};
+  fb_chunk chunk = {.checksum = entry->checksums[FB_PART_LAYOUTS],
+                    .pack.size = entry->sizes[FB_PART_LAYOUTS]};
   fb_get_layouts(&merged->decoder, &chunk);
   fb_problem problem = fb_end_part(&merged->decoder.part);
   for (uint32_t i = 0; i < chunk.pu_count && !problem; i++)
@@ -225,7 +237,7 @@ fb_problem fb_merged_stage(fb_merged_file *merged, uint32_t number, fb_arena *ar
   fb_index_entry entry;
   fb_problem problem =
       read_chunk(merged, number, merged->reads_all ? FB_PARTS : part_count, &entry);
-  if (!problem && !chunk->pus)
+  if (!problem && (!chunk->pus || chunk->checksum != entry.checksums[FB_PART_LAYOUTS]))
     problem = decode_layouts(merged, &entry, arena, chunk);
   for (size_t i = FB_PART_COUNTS; i < part_count && !problem; i++) {
     start_part(merged, &entry, i, &merged->scratch);

@@ -5,6 +5,12 @@
 #include "merged/chunk_decode.h"
 #include "merged/layout.h"
 
+/* A list of functions, sorted by identity. */
+typedef struct {
+  fb_function **functions;
+  size_t count;
+} fb_function_list;
+
 /* The struct starts zeroed, and may be reused for one file after another. It does not own the
  * descriptor. */
 typedef struct {
@@ -24,6 +30,9 @@ typedef struct {
 /* Reads the header and the list of sections, which is enough to notice a truncated file. */
 fb_problem fb_merged_open(fb_merged_file *merged, int file, fb_store *store);
 
+/* Returns the size of the index, unchecked, by which files can be put in batches. */
+uint64_t fb_peek_index_size(int file);
+
 /* Readies `merged` to stage the chunks of a file that is open, with buffers of its own. */
 void fb_merged_follow(fb_merged_file *merged, const fb_merged_file *opened);
 
@@ -37,12 +46,11 @@ fb_problem fb_merged_summary(fb_merged_file *merged, bool keep, fb_summary *summ
 
 fb_problem fb_merged_add_sources(fb_merged_file *merged);
 
-/* Reads the first-run stamp of each of the file's `count` PUs into the scratch arena. The result is
- * NULL if the file has no stamps. */
-fb_problem fb_merged_first_runs(fb_merged_file *merged, uint64_t count, const uint64_t **stamps);
+/* Gives the functions of each chunk their first-run stamps, unless they have earlier ones. */
+fb_problem fb_merged_add_first_runs(fb_merged_file *merged, const fb_function_list *chunks);
 
-/* Adds a chunk's counts to `staged`. If `chunk` has no PUs yet, this first decodes its layouts into
- * `arena`. */
+/* Adds a chunk's counts to `staged`. Unless `chunk` has the same layouts already, this first resets
+ * `arena` and decodes them into it. */
 fb_problem fb_merged_stage(fb_merged_file *merged, uint32_t number, fb_arena *arena,
                            fb_chunk *chunk, fb_staged **staged);
 

@@ -57,7 +57,7 @@ static inline fb_part_form fb_form_of_part(size_t part, uint32_t version, bool i
   return part == FB_PART_LAYOUTS || version < FB_MERGED_VERSION ? FB_PART_PACKED : FB_PART_STORED;
 }
 
-/* The packed layouts of each chunk of one build. */
+/* The packed layouts of each chunk, or an empty buffer where they are not at hand. */
 typedef struct {
   uint32_t chunk_count;
   fb_buffer *packs; /* These live in an arena. */

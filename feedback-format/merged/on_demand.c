@@ -99,26 +99,13 @@ fb_problem fb_lookup_base_name(fb_lookup *lookup, const char *base_name, bool *f
   return problem;
 }
 
-static fb_problem load_first_runs(fb_lookup *lookup) {
-  fb_merged_file *merged = &lookup->merged;
-  uint64_t count = 0;
-  for (uint32_t i = 0; i < merged->chunk_count; i++)
-    count += lookup->chunks[i].count;
-  const uint64_t *stamps = NULL;
-  fb_problem problem = fb_merged_first_runs(merged, count, &stamps);
-  for (uint32_t i = 0; stamps && i < merged->chunk_count; i++)
-    for (size_t j = 0; j < lookup->chunks[i].count; j++)
-      lookup->chunks[i].functions[j]->first_run = *stamps++;
-  return problem;
-}
-
 fb_problem fb_lookup_load_all(fb_lookup *lookup) {
   fb_problem problem = fb_merged_verify(&lookup->merged);
   if (!problem)
     problem = fb_merged_add_sources(&lookup->merged);
   for (uint32_t i = 0; !problem && i < lookup->merged.chunk_count; i++)
     problem = load_chunk(lookup, i);
-  return problem ? problem : load_first_runs(lookup);
+  return problem ? problem : fb_merged_add_first_runs(&lookup->merged, lookup->chunks);
 }
 
 void fb_lookup_close(fb_lookup *lookup) {

@@ -5,12 +5,6 @@
 
 #include "merged/file.h"
 
-/* A list of functions, sorted by identity. */
-typedef struct {
-  fb_function **functions;
-  size_t count;
-} fb_function_list;
-
 typedef struct {
   fb_merged_file merged;
   fb_function_list *chunks; /* A chunk's `functions` is NULL until the chunk is loaded. */

@@ -1,24 +1,28 @@
 #include "merged/read.h"
 
-#include "support/count.h"
-
 #include <stdatomic.h>
 #include <stdlib.h>
 
-static bool has_latest_build(const fb_merged_reader *reader, const fb_merged_file *merged) {
-  return reader->chunks && reader->build == merged->header.prefix.build &&
-         reader->chunk_count == merged->chunk_count && reader->is_lean == merged->is_lean;
+const char fb_other_batch[] = "the file does not fit its batch";
+
+static bool fits_cache(const fb_merged_reader *reader, const fb_merged_file *merged) {
+  return reader->chunks && reader->chunk_count == merged->chunk_count &&
+         reader->is_lean == merged->is_lean;
 }
 
-static fb_problem change_build(fb_merged_reader *reader, const fb_merged_file *merged) {
-  for (size_t i = 0; i < FB_MOST_THREADS; i++)
-    fb_arena_reset(&reader->workers[i].layouts);
-  reader->chunks =
-      fb_arena_array(&reader->workers->layouts, merged->chunk_count, sizeof *reader->chunks);
+static void free_cache(fb_merged_reader *reader) {
+  for (uint32_t i = 0; reader->chunks && i < reader->chunk_count; i++)
+    fb_arena_free(&reader->chunks[i].arena);
+  free(reader->chunks);
+  reader->chunks = NULL;
+}
+
+static fb_problem make_cache(fb_merged_reader *reader, const fb_merged_file *merged) {
+  free_cache(reader);
+  reader->chunks = calloc(merged->chunk_count, sizeof *reader->chunks);
   reader->chunk_count = merged->chunk_count;
   reader->is_lean = merged->is_lean;
-  reader->build = merged->header.prefix.build;
-  reader->build_count++;
+  reader->cache_count++;
   return reader->chunks ? NULL : fb_no_memory;
 }
 
@@ -33,11 +37,13 @@ fb_problem fb_join_batch(fb_merged_reader *reader, int file, uint64_t weight) {
     problem = fb_merged_verify(merged);
   if (!problem)
     problem = fb_merged_summary(merged, false, &summary);
-  if (!problem && !has_latest_build(reader, merged))
-    problem = reader->batch_size ? "the file was replaced while it was being read"
-                                 : change_build(reader, merged);
+  if (!problem && !fits_cache(reader, merged))
+    problem = reader->batch_size ? fb_other_batch : make_cache(reader, merged);
   if (problem)
     return problem;
+  own->functions = fb_arena_array(&merged->scratch, merged->chunk_count, sizeof *own->functions);
+  if (!own->functions)
+    return fb_no_memory;
   own->weight = weight;
   own->problem = NULL;
   reader->batch_size++;
@@ -51,37 +57,36 @@ static void note_problem(fb_batch_file *file, fb_problem problem) {
     file->saved_errno = fb_saved_errno();
 }
 
+static fb_function_list list_functions(const fb_chunk *chunk, fb_arena *arena) {
+  fb_function **functions = (fb_function **)fb_arena_array(arena, chunk->pu_count, sizeof(void *));
+  for (uint32_t i = 0; functions && i < chunk->pu_count; i++)
+    functions[i] = chunk->pus[i].function;
+  return (fb_function_list){functions, chunk->pu_count};
+}
+
 static void sum_chunk(void *context, size_t number, unsigned thread) {
   fb_merged_reader *reader = context;
   fb_merged_worker *worker = &reader->workers[thread];
+  fb_cached_chunk *cached = &reader->chunks[number];
+  fb_function_list functions = {0};
   for (fb_batch_file *file = reader->batch; file < reader->batch + reader->batch_size; file++) {
     if (file->problem)
       continue;
     fb_merged_follow(&worker->merged, &file->merged);
+    fb_chunk before = cached->chunk;
     fb_staged *staged = NULL;
-    fb_problem problem = fb_merged_stage(&worker->merged, (uint32_t)number, &worker->layouts,
-                                         &reader->chunks[number], &staged);
+    fb_problem problem =
+        fb_merged_stage(&worker->merged, (uint32_t)number, &cached->arena, &cached->chunk, &staged);
+    if (!before.pus || before.checksum != cached->chunk.checksum) {
+      cached->decodings++;
+      functions.functions = NULL;
+    }
     if (!problem && !fb_add_staged(reader->store, staged, file->weight))
       problem = fb_no_memory;
-    note_problem(file, problem);
-  }
-}
-
-static fb_problem gather_first_runs(fb_batch_file *file, uint64_t *earliest, uint64_t count) {
-  const uint64_t *stamps = NULL;
-  fb_problem problem =
-      earliest ? fb_merged_first_runs(&file->merged, count, &stamps) : fb_no_memory;
-  for (uint64_t i = 0; stamps && file->weight && i < count; i++)
-    earliest[i] = fb_earlier_stamp(earliest[i], stamps[i]);
-  return problem;
-}
-
-static void add_first_runs(const fb_merged_reader *reader, const uint64_t *stamps) {
-  for (uint32_t i = 0; i < reader->chunk_count; i++) {
-    for (uint32_t j = 0; j < reader->chunks[i].pu_count; j++) {
-      fb_function *function = reader->chunks[i].pus[j].function;
-      function->first_run = fb_earlier_stamp(function->first_run, *stamps++);
-    }
+    if (!problem && !functions.functions)
+      functions = list_functions(&cached->chunk, &worker->lists);
+    file->functions[number] = functions;
+    note_problem(file, problem || functions.functions ? problem : fb_no_memory);
   }
 }
 
@@ -96,32 +101,26 @@ void fb_sum_batch(fb_merged_reader *reader) {
   fb_run_tasks(sum_chunk, reader, reader->chunk_count, reader->threads);
   store->lock = store->pool.lock = NULL;
 
-  uint64_t function_count = 0;
-  for (uint32_t i = 0; i < reader->chunk_count; i++)
-    function_count += reader->chunks[i].pu_count;
-  uint64_t *stamps = calloc(function_count + 1, sizeof *stamps);
-  bool is_any_whole = false;
   for (fb_batch_file *file = reader->batch; file < reader->batch + reader->batch_size; file++) {
     if (!file->problem)
       note_problem(file, fb_merged_add_sources(&file->merged));
-    if (!file->problem)
-      note_problem(file, gather_first_runs(file, stamps, function_count));
-    is_any_whole |= !file->problem;
+    if (!file->problem && file->weight)
+      note_problem(file, fb_merged_add_first_runs(&file->merged, file->functions));
     fb_arena_free(&file->merged.scratch);
   }
-  if (is_any_whole && stamps)
-    add_first_runs(reader, stamps);
-  free(stamps);
+  for (size_t i = 0; i < FB_MOST_THREADS; i++)
+    fb_arena_reset(&reader->workers[i].lists);
 }
 
 fb_packed_layouts fb_common_layouts(const fb_merged_reader *reader) {
   fb_arena *arena = &reader->store->arena;
-  fb_buffer *packs = reader->build_count == 1 && !reader->is_lean
+  fb_buffer *packs = reader->cache_count == 1 && !reader->is_lean
                          ? fb_arena_array(arena, reader->chunk_count, sizeof *packs)
                          : NULL;
   for (uint32_t i = 0; packs && i < reader->chunk_count; i++) {
-    const fb_buffer *pack = &reader->chunks[i].pack;
-    packs[i].bytes = fb_arena_copy(arena, pack->bytes, pack->size);
+    const fb_buffer *pack = &reader->chunks[i].chunk.pack;
+    if (reader->chunks[i].decodings == 1)
+      packs[i].bytes = fb_arena_copy(arena, pack->bytes, pack->size);
     packs[i].size = packs[i].bytes ? pack->size : 0;
   }
   return (fb_packed_layouts){packs ? reader->chunk_count : 0, packs};
@@ -132,8 +131,8 @@ void fb_merged_reader_free(fb_merged_reader *reader) {
     fb_merged_free(&reader->batch[i].merged);
   for (size_t i = 0; i < FB_MOST_THREADS; i++) {
     fb_merged_free(&reader->workers[i].merged);
-    fb_arena_free(&reader->workers[i].layouts);
+    fb_arena_free(&reader->workers[i].lists);
   }
-  reader->chunks = NULL;
-  reader->build_count = reader->batch_size = 0;
+  free_cache(reader);
+  reader->cache_count = reader->batch_size = 0;
 }

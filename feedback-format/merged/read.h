@@ -1,6 +1,6 @@
-/* Sums whole merged files, a batch of one build at a time. Each chunk is taken from all files of
- * the batch before the next one, so its sums stay in the processor's cache, and threads can work on
- * different chunks. */
+/* Sums whole merged files, in batches of files that have the same number of chunks. Each chunk is
+ * taken from all files of the batch before the next one, so its sums stay in the processor's cache,
+ * and threads can work on different chunks. */
 #ifndef FB_MERGED_READ_H
 #define FB_MERGED_READ_H
 
@@ -13,16 +13,24 @@ enum { FB_BATCH_SIZE = 32 };
 typedef struct {
   fb_merged_file merged;
   uint64_t weight;
+  fb_function_list *functions; /* Those of each chunk. */
   _Atomic(fb_problem) problem;
   int saved_errno; /* It goes with the problem. */
 } fb_batch_file;
 
 typedef struct {
   fb_merged_file merged;
-  fb_arena layouts;
+  fb_arena lists; /* It holds the batch's lists of functions. */
 } fb_merged_worker;
 
-/* The reader keeps the layouts of the latest build, so that they are decoded once. It starts
+/* The runs of a build have the same layouts, except in the chunk that holds the heap. */
+typedef struct {
+  fb_chunk chunk;
+  fb_arena arena;
+  size_t decodings;
+} fb_cached_chunk;
+
+/* The reader keeps the latest layouts of each chunk, so that they are decoded once. It starts
  * zeroed, but for its first two fields. */
 typedef struct {
   fb_store *store;
@@ -32,22 +40,22 @@ typedef struct {
   size_t batch_size;
   fb_merged_worker workers[FB_MOST_THREADS];
 
-  size_t build_count; /* How often the build has changed. */
-  uint64_t build;
+  size_t cache_count; /* How often `chunks` has been made afresh. */
   bool is_lean;
   uint32_t chunk_count;
-  fb_chunk *chunks;
+  fb_cached_chunk *chunks;
 } fb_merged_reader;
 
 /* Checks all of a file but its chunks, and makes it the next of the batch. The descriptor must stay
- * open until the batch has been summed. */
+ * open until the batch has been summed. Returns fb_other_batch if it has to wait for the next. */
+extern const char fb_other_batch[];
 fb_problem fb_join_batch(fb_merged_reader *reader, int file, uint64_t weight);
 
 /* Adds the batch to the store, and sets the `problem` of its files. A file that has one may have
  * been added in part, so the store is then of no use. The caller empties the batch. */
 void fb_sum_batch(fb_merged_reader *reader);
 
-/* Copies the layouts to the store's arena, if all files so far had the same ones. Writing their sum
+/* Copies to the store's arena those layouts that all files so far had in common. Writing their sum
  * then need not compress those again. */
 fb_packed_layouts fb_common_layouts(const fb_merged_reader *reader);
 

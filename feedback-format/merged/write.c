@@ -23,6 +23,9 @@ static uint32_t count_chunks(const fb_contents *contents) {
   uint64_t weight = 0;
   for (size_t i = 0; i < contents->function_count; i++) {
     const fb_function *function = contents->functions[i];
+    /* The heap differs from run to run. Without it, all runs of a build have the same chunks. */
+    if (function->identity.flags & FB_FUNCTION_HEAP)
+      continue;
     weight += WEIGHT_OF_HEADER;
     for (const fb_sheet *sheet = function->sheets; sheet; sheet = sheet->next)
       weight += sheet->layout->table.record_count;
