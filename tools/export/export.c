@@ -50,7 +50,7 @@ static int show_formats(void) {
   show_help(&export_command);
   puts("\nFormats:");
   for (size_t i = 0; i < format_count; i++)
-    printf("  %-13s%s\n", formats[i]->name, formats[i]->summary);
+    printf("  %-15s%s\n", formats[i]->name, formats[i]->summary);
   return EXIT_SUCCESS;
 }
 
