@@ -14,7 +14,7 @@ typedef struct {
 
 _Static_assert(offsetof(stream, orientation) == 192, "the place of _mode");
 
-enum { UNBUFFERED = 0x2, READ_ONLY = 0x8, HAS_ERROR = 0x20, LINE_BUFFERED = 0x200 };
+enum { UNBUFFERED = 0x2, READ_ONLY = 0x8, AT_END = 0x10, HAS_ERROR = 0x20, LINE_BUFFERED = 0x200 };
 
 /* Whether writing `size` bytes would do nothing but copy them to the buffer. */
 INLINE bool has_room(const stream *file, size_t size) {

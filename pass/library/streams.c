@@ -6,6 +6,14 @@ int fast_getc(stream *file) {
   return *file->read_next++;
 }
 
+/* The byte that was just read is still in the buffer. */
+int fast_ungetc(int c, stream *file) {
+  require(single_threaded && file->read_next > file->read_start && file->read_next[-1] == c);
+  file->read_next--;
+  file->flags &= ~AT_END;
+  return c;
+}
+
 /* A stream that must be flushed at a newline, or at once, shows no room here. */
 int fast_putc(int c, stream *file) {
   require(single_threaded && file->write_next < file->write_end);

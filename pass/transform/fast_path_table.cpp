@@ -37,6 +37,7 @@ constexpr LibraryFastPath FastPaths[] = {
 
     {"getc", "getc", 8},
     {"fgetc", "getc", 8},
+    {"ungetc", "ungetc", 8},
     {"putc", "putc", 8},
     {"fputc", "putc", 8},
     {"fwrite", "fwrite", 32},

@@ -54,11 +54,13 @@ APART static long write_something(FILE *file) {
 }
 
 // REMARK-DAG: library: getc
+// REMARK-DAG: library: ungetc
 APART static void read_something(FILE *file) {
   const int c = getc(file);
   note(c);
-  if (!below(8))
-    note(ungetc(below(2) ? c : 'u', file));
+  while (!below(3))
+    note(ungetc(below(4) ? c : (int)below(600) - 200, file));
+  note(feof(file));
 }
 
 // What has reached the file shows when the stream was flushed.
