@@ -1,6 +1,7 @@
 #include "plugin/pipeline.h"
 
 #include "annotate/call_targets.h"
+#include "annotate/keep_trips.h"
 #include "annotate/second_round.h"
 #include "instrument/instrument.h"
 #include "instrument/second_round.h"
@@ -259,6 +260,8 @@ void Pipeline::addTo(PassBuilder &builder) const {
   builder.registerPipelineStartEPCallback(
       [first](ModulePassManager &passes, auto...) { passes.addPass(RunOncePass(first)); });
   spareLoopPassesHotness(builder);
+  if (steps.contains("instr-annotate"))
+    keepTripCounts(builder);
   builder.registerPipelineStartEPCallback(adding({"instr-probes", "instr-annotate"}));
   builder.registerOptimizerEarlyEPCallback(
       adding({"instr-late-annotate", "instr-late-probes", "instr-lower", "instr-prepare"}));

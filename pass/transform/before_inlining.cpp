@@ -147,8 +147,9 @@ void applyFeedback(Module &module, ModuleAnalysisManager &analyses, Compilation 
   transformer.finish();
   relabelClones(module);
   announceCustomPrintf(module);
+  // A function that never ran may have counts too, but `untrained` has made those up.
   for (Function &function : module)
-    if (isForSpeed(function))
+    if (isForSpeed(function) && function.getSectionPrefix() != "unlikely")
       markPending(function, options);
 }
 
