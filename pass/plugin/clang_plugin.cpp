@@ -7,6 +7,7 @@
 #include "plugin/pipeline.h"
 #include "support/compilation.h"
 #include "support/hash.h"
+#include "transform/fast_path_table.h"
 
 #include <clang/AST/ASTConsumer.h>
 #include <clang/Basic/TargetInfo.h>
@@ -167,6 +168,15 @@ void addDependencies(CompilerInstance &compiler, StringRef source, const Options
   }
 }
 
+// Clang ignores -fno-builtin-NAME unless NAME is one of its builtins. Some functions that have a
+// fast path, such as getc, are not.
+void keepNoBuiltinFlags(CompilerInstance &compiler) {
+  for (StringRef argument : compiler.getCodeGenOpts().CommandLineArgs)
+    if (argument.consume_front("-fno-builtin-") && fastPathOf(argument) &&
+        !compiler.getLangOpts().isNoBuiltinFunc(argument))
+      compiler.getLangOpts().NoBuiltinFuncs.push_back(argument.str());
+}
+
 class Action : public PluginASTAction {
 public:
   Action() { noteLoadedByClang(); }
@@ -203,8 +213,10 @@ public:
     compilation->usesSjLj = compiler.getCodeGenOpts().hasSjLjExceptions();
 #endif
     silenceSideEffects(compiler.getDiagnostics(), options);
-    if (feedback)
+    if (feedback) {
       addDependencies(compiler, file, options, *feedback);
+      keepNoBuiltinFlags(compiler);
+    }
     compiler.getCodeGenOpts().PassBuilderCallbacks.emplace_back(
         [pipeline = Pipeline(compilation, feedback)](llvm::PassBuilder &builder) {
           pipeline.addTo(builder);

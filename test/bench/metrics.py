@@ -51,13 +51,13 @@ RUN_TIME = Metric("Optimised run time, s", "", optimised, (
     Target("instr-best", "plain", worst=1.0)))
 
 TIME_METRICS = [
-    Metric("Training run time, s", "", training, (Target("instr-gen", "clang-gen", 1.0),)),
+    Metric("Training run time, s", "", training, (Target("instr-gen", "clang-gen", 0.95),)),
     RUN_TIME,
 ]
 
 BUILD_METRICS = [
     Metric("Compile time instrumenting, s", "compile_seconds", training,
-           (Target("instr-gen", "clang-gen", 1.4),)),
+           (Target("instr-gen", "clang-gen", 1.1),)),
     Metric("Compile time optimising, s", "compile_seconds", optimised_per_file,
            (Target("instr-use", "clang-use", 1.25),)),
     Metric("Compiler's peak memory instrumenting, MiB", "peak_mib", training,

@@ -2,6 +2,8 @@
 // orientation, and leave locking to the library once there is a second thread.
 // RUN: %check_transform library %t %s
 // RUN: cat %t.s %S/Inputs/require-enabled.s | %clang -x assembler - -o %t.on -lm && %t.on > /dev/null
+// RUN: %clang -O2 -fno-builtin-ungetc %use=%t.fb -Rpass=instr -S %s -o %t.s 2> %t.remarks
+// RUN: grep 'library: getc' %t.remarks && not grep 'library: ungetc' %t.remarks
 // RUN: %clang -O2 -D_FORTIFY_SOURCE=2 %use=%t.fb -Rpass=instr %s -o %t.fortified 2> %t.remarks
 // RUN: grep 'library: __fprintf_chk' %t.remarks
 // RUN: (%t.fortified && %t.fortified other) | cmp - %t.plain.txt
