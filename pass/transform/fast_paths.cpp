@@ -180,14 +180,19 @@ void addFastPath(CallBase &call, Function &fast, GlobalVariable &enabled, Functi
 
   InlineFunctionInfo inlined;
   InlineFunction(*result, inlined);
+  SmallVector<CallBase *> others;
   for (CallBase *inner : inlined.InlinedCallSites)
     if (FastPathCode::declines(*inner)) {
       BasicBlock *block = inner->getParent();
       changeToUnreachable(inner);
       ReplaceInstWithInst(block->getTerminator(), BranchInst::Create(slow));
-    } else if (comparator) {
-      specialiseForComparator(*inner, *comparator);
+    } else {
+      others.push_back(inner);
     }
+  // The call may be in the comparator itself, which must be finished before it is copied.
+  if (comparator)
+    for (CallBase *inner : others)
+      specialiseForComparator(*inner, *comparator);
 }
 
 std::string readableName(StringRef symbol) {

@@ -33,6 +33,7 @@ static int by_value(const void *left, const void *right) {
   return (*a > *b) - (*a < *b);
 }
 
+// REMARK-COUNT-2: library: by_subtree was called about {{[0-9]+}} times, and is inlined into a copy of qsort
 // REMARK-COUNT-5: library: by_first_byte was called about {{[0-9]+}} times, and is inlined into a copy of qsort
 #define SORTER(size) APART static void sort_##size(size_t count) { qsort(elements, count, size, by_first_byte); }
 SORTER(1)
@@ -55,6 +56,31 @@ APART void sort_numbers(size_t count) {
   free(numbers);
 }
 
+typedef struct tree {
+  unsigned value;
+  size_t count;
+  struct tree *children;
+} tree;
+
+// It sorts with itself.
+static int by_subtree(const void *left, const void *right) {
+  const tree *a = left;
+  const tree *b = right;
+  if (a->count)
+    qsort(a->children, a->count, sizeof(tree), by_subtree);
+  return (a->value > b->value) - (a->value < b->value);
+}
+
+APART void sort_trees(void) {
+  enum { ROOTS = 3000, CHILDREN = 4, TREES = ROOTS * (1 + CHILDREN) };
+  static tree trees[TREES];
+  for (size_t i = 0; i < TREES; i++)
+    trees[i] = (tree){below(999), i < ROOTS ? CHILDREN : 0, &trees[ROOTS + i % ROOTS * CHILDREN]};
+  qsort(trees, ROOTS, sizeof(tree), by_subtree);
+  for (size_t i = 0; i < TREES; i++)
+    note(trees[i].value);
+}
+
 int main(int count, char **arguments) {
   (void)arguments;
   random_state = count;
@@ -70,6 +96,7 @@ int main(int count, char **arguments) {
     note_bytes(elements, length * LARGEST);
   }
   sort_numbers(count > 1 ? 300000 : 30000);
+  sort_trees();
   report("sort");
   return 0;
 }
