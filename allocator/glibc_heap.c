@@ -12,6 +12,7 @@
 #include <unistd.h>
 
 enum { MIB = 1 << 20, KEPT_AT_FIRST = 4 * MIB, GLIBC_LARGEST_MMAP_THRESHOLD = 32 * MIB };
+enum { GLIBC_FIRST_MMAP_THRESHOLD = 128 << 10 };
 /* A fall is seen only after the next allocation has undone a part of it. */
 enum { MARGIN = 4 };
 
@@ -88,6 +89,10 @@ void start_heap(void) {
   if (has_large_heap())
     take_first_step();
   last_end = highest_end = sbrk(0);
+}
+
+bool would_calloc_touch(size_t size) {
+  return size >= GLIBC_FIRST_MMAP_THRESHOLD && size < mmap_threshold;
 }
 
 /* glibc has already written where the free end of its heap begins, a step before the break. So that

@@ -12,6 +12,10 @@ enum { LARGE_BLOCK = 4 << 20 };
 /* The other functions may be called only after this one. */
 void start_heap(void);
 
+/* Whether glibc's calloc would write all of a block that, left alone, it would take fresh from the
+ * kernel and not touch. */
+bool would_calloc_touch(size_t size);
+
 /* Follows each of glibc's allocations. */
 void watch_end_of_heap(void);
 

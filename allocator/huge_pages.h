@@ -32,4 +32,8 @@ void ask_for_huge_pages(page_range range);
  * and starts at a small one. */
 bool is_fully_used(page_range range);
 
+/* Zeroes a page or more of private, anonymous memory, and makes no more of it resident than its
+ * ends. */
+void clear_sparingly(page_range range);
+
 #endif

@@ -81,7 +81,15 @@ void *next_malloc(size_t size) {
 
 /* A large table may stay mostly untouched, so it gets no huge pages. */
 void *next_calloc(size_t count, size_t each) {
-  return note_change(0, next_allocator()->calloc(count, each), false);
+  size_t size = 0;
+  if (!is_following || __builtin_mul_overflow(count, each, &size) || !would_calloc_touch(size))
+    return note_change(0, next_allocator()->calloc(count, each), false);
+  char *block = next_allocator()->malloc(size);
+  int error = errno;
+  if (block)
+    clear_sparingly((page_range){block, block + size});
+  errno = error;
+  return note_change(0, block, false);
 }
 
 void *next_realloc(void *block, size_t size) {
