@@ -38,6 +38,7 @@ struct counter_store {
   size_t free_record_count;
   bool has_fixed_addresses; /* The shards were placed by shards_add_at. */
   atomic_bool is_crowded;   /* Threads park their shards; see storage/idle_shards.h. */
+  bool is_confined;         /* The process has entered a sandbox, so no pages are lent. */
   unsigned losses;          /* How often a parked shard has been sought. */
   bool was_rescued;         /* A file holds an earlier state of the shards in private memory. */
   uint64_t period;          /* Random; changes when the counts start again from nothing. */

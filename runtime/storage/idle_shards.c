@@ -50,8 +50,8 @@ static struct shard *claim_parked(struct counter_store *store) {
 
 /* If this fails half-way, the sleeper finds its shard no longer parked, but still its own. */
 bool idle_shards_take(struct counter_store *store, struct backing *taken) {
-  if (sys_is_minimal() || seccomp_is_active(&this_process->sys.filters) || !is_crowded(store) ||
-      tally_open(&store->tally))
+  if (store->is_confined || sys_is_minimal() || seccomp_is_active(&this_process->sys.filters) ||
+      !is_crowded(store) || tally_open(&store->tally))
     return false;
   struct shard *idle = find_ended(store);
   if (!idle)

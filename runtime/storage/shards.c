@@ -48,6 +48,9 @@ static int map_from_file(struct counter_store *store, struct tally_file *tally,
     tally_release(tally, backing->offset);
     return error;
   }
+  /* A thread may have been asleep when it last had these pages. */
+  if (!is_new && backing->extent->parking != NOT_PARKED)
+    backing->extent->parking = NOT_PARKED;
   backing->epoch = tally->epoch;
   return 0;
 }
@@ -308,6 +311,17 @@ static bool replace_parents_pages(struct counter_store *store, struct shard *sha
   return false;
 }
 
+/* A fiber that parked the shard may go on in the child, and will then look at its header. */
+static void drop_parents_pages(const struct counter_store *store, struct shard *shard) {
+  struct backing *backing = &shard->backing;
+  if (store->is_crowded && backing->extent && backing->kind != IN_SPARES &&
+      sys_map_zeros(backing->extent, shard_size(store))) {
+    shard->vacant = backing->extent;
+    backing->extent = NULL;
+  }
+  drop_backing(store, backing);
+}
+
 bool shards_leave_parent(struct counter_store *store, bool has_biases) {
   store->period = process_random();
   store->was_rescued = false;
@@ -322,7 +336,7 @@ bool shards_leave_parent(struct counter_store *store, bool has_biases) {
       has_moved |= replace_parents_pages(store, shard);
     } else {
       shard->thread_id = 0;
-      drop_backing(store, &shard->backing);
+      drop_parents_pages(store, shard);
     }
   }
   return has_moved;
@@ -331,9 +345,19 @@ bool shards_leave_parent(struct counter_store *store, bool has_biases) {
 /* ---- When the file is out of reach ---- */
 
 void shards_set_aside_spares(struct counter_store *store) {
+  store->is_confined = true;
   labels_prepare(&store->labels);
   reserve_records(store, MAX_SPARES);
   spares_set_aside(&store->spares, &store->tally);
+  /* Sleepers may be unable to get pages later, and the runtime to survive a full disk's SIGBUS. */
+  for (struct shard *shard = store->shards; shard; shard = shard->next) {
+    if (shard->vacant && process_has_thread(shard->thread_id))
+      give_pages(store, shard);
+    const struct backing *backing = &shard->backing;
+    if (backing->extent && backing->kind == IN_FILE && !tally_open(&store->tally) &&
+        backing->epoch == store->tally.epoch)
+      sys_fill_holes(store->tally.fd, backing->offset, shard_size(store));
+  }
 }
 
 /* On a full disk the file is still whole, and a new extent of it would only fail again. */

@@ -5,11 +5,10 @@
 // RUN: %t && %python %S/Inputs/shards.py %t.fb --at-most 40
 // RUN: %{check} --check-prefix=CALM && rm -r %t.fb
 // RUN: (%t busy && %counts %t.fb 2>&1) | FileCheck %s --implicit-check-not=warning
-#include "Inputs/test.h"
+#include "Inputs/asleep.h"
 
 #include <semaphore.h>
 #include <signal.h>
-#include <stdatomic.h>
 
 // CALM-DAG: {{^}}clean_up invoke=1{{$}}
 // CALM-DAG: {{^}}work invoke=201000{{$}}
@@ -52,15 +51,6 @@ static void *serve(void *argument) {
   return NULL;
 }
 
-UNCOUNTED static void wait_until_asleep(int index) {
-  for (char state = 0; state != 'S'; sched_yield()) {
-    char path[64];
-    snprintf(path, sizeof path, "/proc/self/task/%d/stat", sleepers[index]);
-    FILE *file = fopen(path, "r");
-    EXPECT(!file || (fscanf(file, "%*d (%*[^)]) %c", &state) == 1 && fclose(file) == 0));
-  }
-}
-
 int main(int argc, char **argv) {
   (void)argv;
   rounds = argc > 1 ? ROUNDS : 1;
@@ -68,7 +58,7 @@ int main(int argc, char **argv) {
   for (int i = 0; i < THREADS; i++) {
     sem_init(&turns[i], 0, 0);
     threads[i] = start_thread(serve, &turns[i]);
-    wait_until_asleep(i);
+    wait_until_asleep(&sleepers[i]);
   }
   if (fork() == 0) {
     sem_post(turns);
