@@ -43,11 +43,9 @@ void scaleExits(const Loop &loop, BasicBlock &block, double factor,
   double staying = 0;
   for (const auto &[i, next] : enumerate(successors(&block))) {
     const double weight = odds.getEdgeProbability(&block, static_cast<unsigned>(i)).getNumerator();
-    weights.push_back(loop.contains(next) ? weight + 1 : weight);
+    weights.push_back(weight + 1); // LLVM's frequencies also take 0 for 1.
     (loop.contains(next) ? staying : leaving) += weights.back();
   }
-  if (leaving == 0)
-    return;
   const double all = leaving + staying;
   const double newLeaving = std::min(leaving * factor, std::max(leaving, all / 2));
   SmallVector<uint32_t, 2> scaled;
@@ -123,18 +121,18 @@ bool restoreTrips(const NotedLoops &noted, Function &function, FunctionAnalysisM
   return changed;
 }
 
-// Notes a function's loops after inlining, and checks them at each point of LLVM's simplification
-// at which a plugin can run.
+// Checks a function's loops, and notes them afresh, at each point of LLVM's simplification at which
+// a plugin can run.
 struct KeepTripsPass : PassInfoMixin<KeepTripsPass> {
   PreservedAnalyses run(Function &function, FunctionAnalysisManager &analyses) const {
     const std::optional<Function::ProfileCount> entries = function.getEntryCount();
     if (!entries || entries->getCount() == 0)
       return PreservedAnalyses::all();
     NotedLoops &noted = (*byFunction)[&function];
-    if (!followsInlining && noted.empty())
+    if (!seeksNewLoops && noted.empty())
       return PreservedAnalyses::all();
     PreservedAnalyses preserved = PreservedAnalyses::all();
-    if (!followsInlining && restoreTrips(noted, function, analyses)) {
+    if (!noted.empty() && restoreTrips(noted, function, analyses)) {
       preserved.abandon<BranchProbabilityAnalysis>();
       preserved.abandon<BlockFrequencyAnalysis>();
       analyses.invalidate(function, preserved);
@@ -144,13 +142,17 @@ struct KeepTripsPass : PassInfoMixin<KeepTripsPass> {
   }
 
   std::shared_ptr<DenseMap<const Function *, NotedLoops>> byFunction;
-  bool followsInlining;
+  bool seeksNewLoops; // At the start, and after inlining.
 };
 
 } // namespace
 
 void keepTripCounts(PassBuilder &builder) {
   const auto noted = std::make_shared<DenseMap<const Function *, NotedLoops>>();
+  builder.registerPipelineEarlySimplificationEPCallback(
+      [noted](ModulePassManager &passes, auto...) {
+        passes.addPass(createModuleToFunctionPassAdaptor(KeepTripsPass{{}, noted, true}));
+      });
   builder.registerCGSCCOptimizerLateEPCallback([noted](CGSCCPassManager &passes, auto...) {
     passes.addPass(createCGSCCToFunctionPassAdaptor(KeepTripsPass{{}, noted, true}));
   });
