@@ -16,18 +16,34 @@ constexpr double LargestDrift = 1.5;
 // Peeling and rotation take this many trips off a loop at most.
 constexpr double MostPeeled = 8;
 
+struct Estimates {
+  Estimates(Function &function, FunctionAnalysisManager &analyses)
+      : odds(analyses.getResult<BranchProbabilityAnalysis>(function)),
+        frequencies(analyses.getResult<BlockFrequencyAnalysis>(function)) {}
+
+  const BranchProbabilityInfo &odds;
+  const BlockFrequencyInfo &frequencies;
+};
+
+void forgetEstimates(Function &function, FunctionAnalysisManager &analyses) {
+  PreservedAnalyses others = PreservedAnalyses::all();
+  others.abandon<BranchProbabilityAnalysis>();
+  others.abandon<BlockFrequencyAnalysis>();
+  analyses.invalidate(function, others);
+}
+
 // How often `block` runs for each time that the loop is entered, or 0 if it never is.
-double tripsOf(const Loop &loop, const BasicBlock &block, const BlockFrequencyInfo &frequencies) {
+double tripsOf(const Loop &loop, const BasicBlock &block, const Estimates &estimates) {
   const BasicBlock *header = loop.getHeader();
   const auto frequencyOf = [&](const BasicBlock *each) {
-    return static_cast<double>(frequencies.getBlockFreq(each).getFrequency());
+    return static_cast<double>(estimates.frequencies.getBlockFreq(each).getFrequency());
   };
   double entries = 0;
   SmallPtrSet<const BasicBlock *, 4> seen;
   for (const BasicBlock *from : predecessors(header))
     if (!loop.contains(from) && seen.insert(from).second)
       entries += frequencyOf(from) *
-                 frequencies.getBPI()->getEdgeProbability(from, header).getNumerator() /
+                 estimates.odds.getEdgeProbability(from, header).getNumerator() /
                  BranchProbability::getDenominator();
   return entries > 0 ? frequencyOf(&block) / entries : 0;
 }
@@ -64,16 +80,16 @@ struct NotedLoop {
 };
 using NotedLoops = SmallVector<NotedLoop, 0>;
 
-double countOf(const BasicBlock &block, const BlockFrequencyInfo &frequencies) {
-  return static_cast<double>(frequencies.getBlockProfileCount(&block).value_or(0));
+double countOf(const BasicBlock &block, const Estimates &estimates) {
+  return static_cast<double>(estimates.frequencies.getBlockProfileCount(&block).value_or(0));
 }
 
 NotedLoops noteLoops(Function &function, FunctionAnalysisManager &analyses) {
   NotedLoops noted;
   for (const Loop *loop : analyses.getResult<LoopAnalysis>(function).getLoopsInPreorder()) {
-    const auto &frequencies = analyses.getResult<BlockFrequencyAnalysis>(function);
-    const double count = countOf(*loop->getHeader(), frequencies);
-    const double trips = tripsOf(*loop, *loop->getHeader(), frequencies);
+    const Estimates estimates(function, analyses);
+    const double count = countOf(*loop->getHeader(), estimates);
+    const double trips = tripsOf(*loop, *loop->getHeader(), estimates);
     if (count >= FewestTrips && trips > 0)
       noted.push_back({loop->getHeader(), loop->getLoopDepth(), trips, count});
   }
@@ -83,10 +99,10 @@ NotedLoops noteLoops(Function &function, FunctionAnalysisManager &analyses) {
 // The factor by which a loop's trips have changed for no reason, or 1. Its count must have changed
 // too, which it does not if the loop is only merged with the one around it.
 double driftOf(const Loop &loop, const BasicBlock &header, const NotedLoop &before,
-               const BlockFrequencyInfo &frequencies) {
-  const double trips = tripsOf(loop, header, frequencies);
+               const Estimates &estimates) {
+  const double trips = tripsOf(loop, header, estimates);
   const double ofTrips = trips / before.trips;
-  const double ofCount = countOf(header, frequencies) / before.count;
+  const double ofCount = countOf(header, estimates) / before.count;
   if (std::min(ofTrips, ofCount) > LargestDrift)
     return std::min(ofTrips, ofCount);
   const bool hasFallen = std::max(ofTrips, ofCount) < 1 / LargestDrift && trips > 0 &&
@@ -97,7 +113,7 @@ double driftOf(const Loop &loop, const BasicBlock &header, const NotedLoop &befo
 // Returns whether any weight was changed.
 bool restoreTrips(const NotedLoops &noted, Function &function, FunctionAnalysisManager &analyses) {
   const auto &loops = analyses.getResult<LoopAnalysis>(function);
-  const auto &frequencies = analyses.getResult<BlockFrequencyAnalysis>(function);
+  const Estimates estimates(function, analyses);
   SmallPtrSet<const Loop *, 8> checked;
   bool changed = false;
   for (const NotedLoop &before : noted) {
@@ -109,13 +125,13 @@ bool restoreTrips(const NotedLoops &noted, Function &function, FunctionAnalysisM
     // One that was split into a nest has it in the innermost.
     while (loop->getLoopDepth() > before.depth && checked.insert(loop->getParentLoop()).second)
       loop = loop->getParentLoop();
-    const double drift = driftOf(*loop, *header, before, frequencies);
+    const double drift = driftOf(*loop, *header, before, estimates);
     if (drift == 1)
       continue;
     SmallVector<BasicBlock *> exiting;
     loop->getExitingBlocks(exiting);
     for (BasicBlock *block : exiting)
-      scaleExits(*loop, *block, drift, *frequencies.getBPI());
+      scaleExits(*loop, *block, drift, estimates.odds);
     changed = true;
   }
   return changed;
@@ -131,14 +147,13 @@ struct KeepTripsPass : PassInfoMixin<KeepTripsPass> {
     NotedLoops &noted = (*byFunction)[&function];
     if (!seeksNewLoops && noted.empty())
       return PreservedAnalyses::all();
-    PreservedAnalyses preserved = PreservedAnalyses::all();
-    if (!noted.empty() && restoreTrips(noted, function, analyses)) {
-      preserved.abandon<BranchProbabilityAnalysis>();
-      preserved.abandon<BlockFrequencyAnalysis>();
-      analyses.invalidate(function, preserved);
-    }
+    // Loop passes leave frequencies in the cache that are out of date, without their probabilities.
+    if (!analyses.getCachedResult<BranchProbabilityAnalysis>(function))
+      forgetEstimates(function, analyses);
+    if (!noted.empty() && restoreTrips(noted, function, analyses))
+      forgetEstimates(function, analyses);
     noted = noteLoops(function, analyses);
-    return preserved;
+    return PreservedAnalyses::all();
   }
 
   std::shared_ptr<DenseMap<const Function *, NotedLoops>> byFunction;
