@@ -28,8 +28,10 @@ const uint32_t *fb_make_graph(fb_arena *arena, const fb_layout *blocks) {
   for (uint32_t i = 0; i < table->record_count; i++) {
     const fb_record *block = &table->records[i];
     *next++ = block->entry_count;
-    for (const fb_entry *edge = block->entries; edge < block->entries + block->entry_count; edge++)
-      *next++ = edge->value > i ? starts[edge->value] : (uint32_t)blocks->cell_count;
+    for (uint32_t edge = 0; edge < block->entry_count; edge++) {
+      uint64_t target = block->entries[edge].value;
+      *next++ = target > i ? starts[target] : (uint32_t)blocks->cell_count;
+    }
   }
   return graph;
 }

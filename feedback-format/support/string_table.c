@@ -89,7 +89,9 @@ static const char *get_text(fb_cursor *cursor, fb_string_pool *pool) {
 }
 
 fb_cursor fb_start_decoding(const fb_buffer *bytes, fb_arena *arena, fb_string_pool *pool) {
-  fb_cursor cursor = {.next = bytes->bytes, .end = bytes->bytes + bytes->size, .arena = arena};
+  /* An empty buffer has no bytes at all, and nothing may be added to a null pointer. */
+  const uint8_t *start = bytes->bytes ? bytes->bytes : (const uint8_t *)fb_no_text;
+  fb_cursor cursor = {.next = start, .end = start + bytes->size, .arena = arena};
   cursor.strings = (const char **)fb_get_items(&cursor, &cursor.string_count, sizeof(char *));
   pthread_mutex_t *lock = cursor.string_count ? pool->lock : NULL;
   if (lock)

@@ -48,7 +48,7 @@ static void handle(int x) {
   } catch (int) {
     if (x > 10)
       return;
-  } catch (...) {
+  } catch (...) { // NOLINT(bugprone-empty-catch): an empty handler has a counter too.
   }
   sink = 3;
 }
