@@ -2,6 +2,8 @@
 #ifndef INSTR_ABI_LEAN_ABI_H
 #define INSTR_ABI_LEAN_ABI_H
 
+#include "abi/allocator_abi.h"
+
 #include <instr/feedback.h>
 
 /* A lean function keeps only these bits of its checksum, its `unit` and its blocks' shape. */
@@ -31,5 +33,13 @@ static inline uint64_t instr_least_worthwhile(uint64_t hot_count) {
 #define INSTR_ALLOCATING_FUNCTIONS                                                                 \
   "malloc calloc realloc reallocarray strdup strndup asprintf vasprintf _Zn[wa]m "                 \
   "_Zn[wa]mRKSt9nothrow_t _ZNSt*9_M_createERmm _ZNSt*9_M_mutateEmm*"
+
+/* The link adds up the peaks of these contexts, to decide on huge pages. */
+static inline bool instr_has_large_blocks(const fb_heap_context *context) {
+  return context->bytes / INSTR_LARGEST_SMALL > context->blocks;
+}
+
+/* One of the plugin's kinds of table; see pass/support/matching_tables.h. */
+enum { INSTR_NUMBERED_KEYS_TABLE = 65 };
 
 #endif

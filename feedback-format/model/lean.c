@@ -2,7 +2,6 @@
  * that were lean in one input and not in another become one. */
 #include "model/lean.h"
 
-#include "abi/allocator_abi.h"
 #include "abi/lean_abi.h"
 #include "model/cold_copies.h"
 #include "model/function_view.h"
@@ -12,9 +11,6 @@
 #include "support/patterns.h"
 
 #include <stdlib.h>
-
-/* One of the plugin's kinds of table; see pass/support/matching_tables.h. */
-enum { NUMBERED_KEYS_TABLE = 65 };
 
 enum { KEPT_WHOLE = FB_FUNCTION_FOREIGN | FB_FUNCTION_HEAP };
 
@@ -34,7 +30,7 @@ static bool is_needed(const fb_sheet *sheet, const fb_function *function, bool f
   uint32_t kind = sheet->layout->table.kind;
   if (function->identity.flags & FB_FUNCTION_HEAP)
     return kind == FB_HEAP_FIGURES;
-  if (function->identity.flags & FB_FUNCTION_FOREIGN || kind == NUMBERED_KEYS_TABLE)
+  if (function->identity.flags & FB_FUNCTION_FOREIGN || kind == INSTR_NUMBERED_KEYS_TABLE)
     return true;
   switch (kind) {
   case FB_BLOCK:
@@ -68,7 +64,7 @@ static bool add_layout(fb_store *store, fb_function *lean, const fb_sheet *sheet
   if (!records)
     return false;
   bool is_whole = lean->identity.flags & KEPT_WHOLE;
-  bool has_keys = is_whole || table->kind == NUMBERED_KEYS_TABLE;
+  bool has_keys = is_whole || table->kind == INSTR_NUMBERED_KEYS_TABLE;
   fb_layout layout = {.table = {table->kind, 0, 0, records}};
   if (has_keys || table->kind == FB_BLOCK)
     layout.table.shape = is_whole ? table->shape : table->shape & INSTR_LEAN_HASH_MASK;
@@ -155,7 +151,7 @@ static fb_identity lean_identity(const fb_function *function) {
   fb_identity identity = function->identity;
   identity.flags |= FB_FUNCTION_LEAN;
   identity.position.column = 0;
-  if (!fb_hottest_sheet(function, (fb_kind)NUMBERED_KEYS_TABLE))
+  if (!fb_hottest_sheet(function, (fb_kind)INSTR_NUMBERED_KEYS_TABLE))
     identity.position.line = 0;
   if (!(identity.flags & KEPT_WHOLE)) {
     identity.checksum &= INSTR_LEAN_HASH_MASK;
@@ -170,8 +166,7 @@ static bool weigh_heap_part(fb_store *store, fb_function *part, bool *is_kept) {
   const fb_function *parts[] = {part};
   if (!fb_publish(store, part) || !fb_view_heap(&store->arena, parts, 1, &heap))
     return false;
-  *is_kept =
-      !heap.context_count || heap.contexts->bytes / INSTR_LARGEST_SMALL > heap.contexts->blocks;
+  *is_kept = !heap.context_count || instr_has_large_blocks(heap.contexts);
   return true;
 }
 

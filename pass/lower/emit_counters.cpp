@@ -105,7 +105,7 @@ private:
   Value *currentBase() { return builder.CreateLoad(builder.getPtrTy(), base); }
 
   Value *counterAt(int64_t index) {
-    return offset(currentBase(), (index - anchorIndex) * CounterSize);
+    return Machine::addBytes(builder, currentBase(), (index - anchorIndex) * CounterSize);
   }
 
   Value *counterOf(const Count &count) override { return counterAt(count.index); }

@@ -14,6 +14,8 @@ public:
   static std::unique_ptr<Machine> of(const llvm::Module &module);
   virtual ~Machine() = default;
 
+  static llvm::Value *addBytes(llvm::IRBuilder<> &builder, llvm::Value *address, int64_t bytes);
+
   // ---- Counters ----
 
   // How many bytes before a base register the shortest form of address can reach.
@@ -86,8 +88,6 @@ protected:
   // Adds `amount` to the word at `address` by a volatile load and store. Returns the sum.
   static llvm::Value *addPlainly(llvm::IRBuilder<> &builder, llvm::Value *address,
                                  llvm::Value *amount);
-
-  static llvm::Value *addBytes(llvm::IRBuilder<> &builder, llvm::Value *address, int64_t bytes);
 };
 
 std::unique_ptr<Machine> makeX86(const llvm::Module &module);

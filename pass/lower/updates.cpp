@@ -68,10 +68,6 @@ void UpdateEmitter::stamp(Value *own, Value *unbiased, Instruction *position) {
   image.callThunk(builder, "__instr_enter", unbiased, /*passImage=*/true);
 }
 
-Value *UpdateEmitter::offset(Value *address, int64_t bytes) {
-  return builder.CreateGEP(builder.getInt8Ty(), address, builder.getInt64(bytes));
-}
-
 Value *UpdateEmitter::loadWord(Type *type, Value *address) {
   LoadInst *load = builder.CreateLoad(type, address, /*isVolatile=*/true);
   load->setNoSanitizeMetadata();
@@ -118,8 +114,9 @@ void UpdateEmitter::lookUp(const Count &count, Tables tables) {
                                 count.position, &hit, &miss,
                                 MDBuilder(builder.getContext()).createLikelyBranchWeights());
   builder.SetInsertPoint(hit);
-  machine.incrementCounter(builder, offset(locate(tables.table, cell), offsetof(instr_cell, hits)),
-                           optimised);
+  machine.incrementCounter(
+      builder, Machine::addBytes(builder, locate(tables.table, cell), offsetof(instr_cell, hits)),
+      optimised);
   builder.SetInsertPoint(miss);
   if (isTarget)
     value = builder.CreateIntToPtr(value, builder.getPtrTy());

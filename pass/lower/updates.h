@@ -48,7 +48,6 @@ protected:
   // shard, so the same test gives it one. This leaves the builder just after the runtime's call.
   void stamp(llvm::Value *own, llvm::Value *unbiased, llvm::Instruction *position);
 
-  llvm::Value *offset(llvm::Value *address, int64_t bytes);
   llvm::Value *loadWord(llvm::Type *type, llvm::Value *address);
 
   const Lowering &context;

@@ -1,6 +1,8 @@
 #ifndef INSTR_SUPPORT_MATCHING_TABLES_H
 #define INSTR_SUPPORT_MATCHING_TABLES_H
 
+#include "abi/lean_abi.h"
+
 #include <cstdint>
 
 namespace instr {
@@ -11,7 +13,7 @@ enum MatchingTable : uint8_t {
   // A record for each source site: its fingerprint and, as `size`, its nameless fingerprint.
   NamelessTable = 64,
   // A record for each NumberedKey, which is its fingerprint.
-  NumberedKeysTable = 65,
+  NumberedKeysTable = INSTR_NUMBERED_KEYS_TABLE,
 };
 
 } // namespace instr

@@ -77,7 +77,7 @@ static uint64_t peak_of_large_heap(fb_profile *profile) {
   uint64_t in_large_blocks = 0;
   for (const fb_heap_context *each = heap->contexts; each != heap->contexts + heap->context_count;
        each++)
-    if (each->bytes / INSTR_LARGEST_SMALL > each->blocks)
+    if (instr_has_large_blocks(each))
       in_large_blocks = fb_add_counts(in_large_blocks, each->peak);
   return heap->peak >= LARGE_HEAP || in_large_blocks >= MANY_LARGE_BLOCKS ? heap->peak : 0;
 }
