@@ -2,6 +2,7 @@
  * meanwhile. So a signal handler, or code that an exception or a longjmp leads to, takes the thread
  * for a new one and calls __instr_attach, which ends the parking too. */
 #include "core/image.h"
+#include "os/signal_frames.h"
 #include "storage/idle_shards.h"
 
 EXPORT intptr_t __instr_park(struct instr_image *image) {
@@ -10,7 +11,8 @@ EXPORT intptr_t __instr_park(struct instr_image *image) {
     return 0;
   volatile intptr_t *own = image->thread_bias();
   intptr_t bias = *own;
-  if (!bias)
+  /* A handler may have interrupted an update that has chosen its cell in a table of these pages. */
+  if (!bias || state->store.is_confined || may_be_in_signal_handler())
     return 0;
   /* If a handler restores the bias at any point, the last step fails or is undone. */
   struct instr_extent *shard = image_shard(state, bias);

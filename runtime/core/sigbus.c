@@ -132,10 +132,16 @@ static void leave_pending(siginfo_t *info, uint64_t *interrupted_mask) {
   send_again(info, info->si_code == SI_TKILL);
 }
 
-static void take_default_action(siginfo_t *info) {
+/* A filter may forbid changing the action. But a fault comes again once the handler returns, and
+ * the kernel ends a process that has it blocked. */
+static void take_default_action(siginfo_t *info, bool is_fault, uint64_t *interrupted_mask) {
   const struct kernel_sigaction fatal = {.handler = (uintptr_t)SIG_DFL};
-  set_action(SIGBUS, &fatal);
-  send_again(info, true);
+  if (set_action(SIGBUS, &fatal))
+    send_again(info, true);
+  else if (is_fault)
+    *interrupted_mask |= signal_bit(SIGBUS);
+  else
+    __builtin_trap();
 }
 
 static void install(const struct kernel_sigaction *programs);
@@ -151,7 +157,7 @@ static void handle_sigbus(int signal, siginfo_t *info, void *context) {
   if (!is_fault && is_blocked) {
     leave_pending(info, interrupted_mask);
   } else if (action.handler == (uintptr_t)SIG_DFL || (is_fault && (is_blocked || is_ignored))) {
-    take_default_action(info);
+    take_default_action(info, is_fault, interrupted_mask);
   } else if (!is_ignored) {
     signal_handler *handler = (signal_handler *)action.handler;
     if (action.flags & SA_RESETHAND) {

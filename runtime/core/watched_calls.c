@@ -1,5 +1,6 @@
 #include "core/watched_calls.h"
 
+#include "core/fatal_filter.h"
 #include "core/fork.h"
 #include "core/image.h"
 #include "core/sigbus.h"
@@ -40,6 +41,7 @@ static uintptr_t before_filter(const struct sock_filter *code, unsigned length) 
   if (process_is_borrowed())
     return NOTHING;
   set_aside_spares();
+  fatal_filter_prepare(code, length);
   uint64_t signals = process_lock_quietly();
   unsigned number = seccomp_add(&this_process->sys.filters, code, length);
   process_unlock(signals);

@@ -12,6 +12,8 @@ size_t arch_page_size(void) __attribute__((const));
 enum { LARGEST_PAGE = 1 << 16, ARCH_LONGEST_STUB = 12, ARCH_DWARF_FP = 29, ARCH_DWARF_SP = 31 };
 
 #define ARCH_AUDIT AUDIT_ARCH_AARCH64
+/* This is FPSIMD_MAGIC of <asm/sigcontext.h>. */
+#define ARCH_SIGNAL_FRAME_MARK UINT32_C(0x46508001)
 /* The hint is `bti c`, which older assemblers do not know by name. */
 #define ARCH_RETURN "hint #34; ret"
 

@@ -13,6 +13,7 @@
  *   PAGE                   the size of a page, which need not be a constant
  *   LARGEST_PAGE           the most that it can be
  *   ARCH_AUDIT             the number by which seccomp filters know the processor
+ *   ARCH_SIGNAL_FRAME_MARK a 32-bit word among the registers that are saved for a signal handler
  *   ARCH_RETURN            the assembly code of a function that does nothing
  *   ARCH_DWARF_FP, _SP     DWARF's numbers for the frame pointer and the stack pointer
  *   ARCH_CALLERS_STACK()   the stack pointer of the current function's caller

@@ -23,6 +23,9 @@ static inline bool sys_is_error(long result) {
 long sys_real_call(long number, long a, long b, long c, long d, long e, long f);
 bool sys_filters_allow(long number, long a, long b, long c, long d, long e, long f);
 
+/* Returns a call as a filter sees it. */
+struct seccomp_data sys_describe_call(long number, long a, long b, long c, long d, long e, long f);
+
 /* Takes the call's name and up to six arguments. */
 #define SYS_REAL(...) SYS_PADDED(sys_real_call, __VA_ARGS__, 0, 0, 0, 0, 0, 0, 0)
 #define SYS_PADDED(call, name, a, b, c, d, e, f, ...)                                              \

@@ -143,14 +143,17 @@ static uint32_t run(const struct sock_filter *code, unsigned length,
   return SECCOMP_RET_KILL_PROCESS;
 }
 
+bool seccomp_code_allows(const struct sock_filter *code, unsigned length,
+                         const struct seccomp_data *call) {
+  uint32_t action = run(code, length, call) & SECCOMP_RET_ACTION_FULL;
+  return action == SECCOMP_RET_ALLOW || action == SECCOMP_RET_LOG;
+}
+
 bool seccomp_allows(const struct seccomp_filters *all, const struct seccomp_data *call) {
   for (unsigned i = 0; i < all->count; i++) {
     const struct seccomp_filter *filter = &all->filters[i];
-    if (!filter->active)
-      continue;
-    uint32_t action =
-        run(all->instructions + filter->first, filter->length, call) & SECCOMP_RET_ACTION_FULL;
-    if (action != SECCOMP_RET_ALLOW && action != SECCOMP_RET_LOG)
+    if (filter->active &&
+        !seccomp_code_allows(all->instructions + filter->first, filter->length, call))
       return false;
   }
   return true;

@@ -32,6 +32,10 @@ unsigned seccomp_add(struct seccomp_filters *all, const struct sock_filter *code
 /* Forgets a filter that the kernel did not accept. */
 void seccomp_withdraw(struct seccomp_filters *all, unsigned number);
 
+/* Tries a call on a filter that has not been recorded. */
+bool seccomp_code_allows(const struct sock_filter *code, unsigned length,
+                         const struct seccomp_data *call);
+
 bool seccomp_is_active(const struct seccomp_filters *all);
 bool seccomp_allows(const struct seccomp_filters *all, const struct seccomp_data *call);
 

@@ -113,19 +113,14 @@ int sys_truncate(int fd, uint64_t size) {
   return (int)sys_forget_signal(SYS(ftruncate64, fd, ARCH_WIDE(size)));
 }
 
-static int allocate_blocks(int fd, uint64_t offset, uint64_t size) {
+int sys_fill_holes(int fd, uint64_t offset, uint64_t size) {
   int error = (int)sys_forget_signal(SYS(fallocate, fd, 0, ARCH_WIDE(offset), ARCH_WIDE(size)));
   return error == -ENOSYS ? -EOPNOTSUPP : error;
 }
 
-int sys_fill_holes(int fd, uint64_t offset, uint64_t size) {
-  int error = allocate_blocks(fd, offset, size);
-  return error == -ENOSPC || error == -EDQUOT ? error : 0;
-}
-
 int sys_allocate(int fd, uint64_t offset, uint64_t size) {
   static char zeros[SMALLEST_PAGE];
-  int error = allocate_blocks(fd, offset, size);
+  int error = sys_fill_holes(fd, offset, size);
   if (error != -EOPNOTSUPP)
     return error;
   error = 0;
@@ -180,8 +175,7 @@ int sys_map_sparse(int fd, uint64_t offset, size_t size, void **mapping) {
 }
 
 static void *map_anonymous(void *address, size_t size, int placement) {
-  int flags = MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE | placement;
-  long result = SYS(mmap2, address, size, PROT_READ | PROT_WRITE, flags, -1);
+  long result = SYS(mmap2, address, size, PROT_READ | PROT_WRITE, ZEROS_FLAGS | placement, -1);
   return sys_is_error(result) ? NULL : pointer_to((uintptr_t)result);
 }
 

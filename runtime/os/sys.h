@@ -23,6 +23,7 @@ struct sys_state {
   struct minimal_mode minimal;
   struct seccomp_filters filters;
   struct mappings mappings;
+  bool faults_are_fatal; /* A filter keeps the runtime from recovering when a mapped file fails. */
 };
 extern struct sys_state *sys_state;
 
@@ -59,8 +60,12 @@ int sys_truncate(int fd, uint64_t size);
 /* Takes disk space for a new range, so that a full disk is noticed before the range is mapped. */
 int sys_allocate(int fd, uint64_t offset, uint64_t size);
 
-/* The same for a range that has data, which it keeps. Does nothing where that is not supported. */
+/* The same for a range that has data, which it keeps. Not every file system supports this. */
 int sys_fill_holes(int fd, uint64_t offset, uint64_t size);
+
+static inline bool sys_is_full(int error) {
+  return error == -ENOSPC || error == -EDQUOT;
+}
 
 /* Returns the bytes that are free on a file's disk, or 0 if that is unknown. */
 uint64_t sys_free_space(int fd);
@@ -83,6 +88,8 @@ int sys_map_file(int fd, uint64_t offset, size_t size, int protection, int flags
 /* Maps a range that has holes, for reading and writing. Only the pages that are written to take
  * memory and disk space. */
 int sys_map_sparse(int fd, uint64_t offset, size_t size, void **mapping);
+
+enum { ZEROS_FLAGS = MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE };
 
 /* Maps zeroed private memory, in place of what is at `address` unless that is NULL. Returns NULL on
  * failure. */

@@ -16,6 +16,8 @@ enum { ARCH_DWARF_FP = 6, ARCH_DWARF_SP = 7 };
 enum { ARCH_DWARF_FP = 5, ARCH_DWARF_SP = 4 };
 #endif
 
+/* This is FP_XSTATE_MAGIC1 of <asm/sigcontext.h>. */
+#define ARCH_SIGNAL_FRAME_MARK UINT32_C(0x46505853)
 #define ARCH_RETURN "ret"
 #define ARCH_CALLERS_STACK() ((uintptr_t *)__builtin_frame_address(0) + 2)
 

@@ -38,7 +38,7 @@ struct counter_store {
   size_t free_record_count;
   bool has_fixed_addresses; /* The shards were placed by shards_add_at. */
   atomic_bool is_crowded;   /* Threads park their shards; see storage/idle_shards.h. */
-  bool is_confined;         /* The process has entered a sandbox, so no pages are lent. */
+  atomic_bool is_confined;  /* The process has entered a sandbox, so no pages are lent. */
   unsigned losses;          /* How often a parked shard has been sought. */
   bool was_rescued;         /* A file holds an earlier state of the shards in private memory. */
   uint64_t period;          /* Random; changes when the counts start again from nothing. */
@@ -50,6 +50,13 @@ struct counter_store {
 
 static inline uint64_t *backing_words(const struct backing *backing) {
   return (uint64_t *)(backing->extent + 1);
+}
+
+/* Whether the pages are an extent of the tally file that is open, and this process has claimed it.
+ */
+static inline bool backing_is_claimed(const struct counter_store *store,
+                                      const struct backing *backing) {
+  return backing->extent && backing->kind == IN_FILE && backing->epoch == store->tally.epoch;
 }
 
 static inline bool shard_is_private(const struct shard *shard) {

@@ -20,16 +20,11 @@ static bool is_crowded(struct counter_store *store) {
   return store->is_crowded = count >= CROWD && count * head_shard_size(&store->head) >= CROWD_BYTES;
 }
 
-static bool can_pass_on(const struct counter_store *store, const struct shard *shard) {
-  return shard->backing.extent && shard->backing.kind == IN_FILE &&
-         shard->backing.epoch == store->tally.epoch;
-}
-
 static struct shard *find_ended(const struct counter_store *store) {
   int questions = 0;
   for (struct shard *shard = store->shards; shard && questions < MOST_QUESTIONS;
        shard = shard->next) {
-    if (!can_pass_on(store, shard))
+    if (!backing_is_claimed(store, &shard->backing))
       continue;
     if (!process_has_thread(shard->thread_id))
       return shard;
@@ -42,7 +37,7 @@ static struct shard *claim_parked(struct counter_store *store) {
   if (++store->losses % LOSSES_PER_GAIN == 0)
     return NULL;
   for (struct shard *shard = store->shards; shard; shard = shard->next)
-    if (can_pass_on(store, shard) &&
+    if (backing_is_claimed(store, &shard->backing) &&
         parking_change(shard->backing.extent, parking_token(shard->thread_pointer), NOT_PARKED))
       return shard;
   return NULL;

@@ -1,6 +1,7 @@
 #include "storage/shards.h"
 
 #include "os/strings.h"
+#include "storage/holes.h"
 #include "storage/idle_shards.h"
 #include "storage/shard_arithmetic.h"
 
@@ -128,7 +129,7 @@ static int replace_backing(const struct counter_store *store, struct shard *shar
 }
 
 static void release_extent(const struct counter_store *store, const struct backing *backing) {
-  if (backing->kind == IN_FILE && backing->epoch == store->tally.epoch)
+  if (backing_is_claimed(store, backing))
     tally_release(&store->tally, backing->offset);
 }
 
@@ -349,15 +350,11 @@ void shards_set_aside_spares(struct counter_store *store) {
   labels_prepare(&store->labels);
   reserve_records(store, MAX_SPARES);
   spares_set_aside(&store->spares, &store->tally);
-  /* Sleepers may be unable to get pages later, and the runtime to survive a full disk's SIGBUS. */
-  for (struct shard *shard = store->shards; shard; shard = shard->next) {
+  /* Sleepers may be unable to get pages later. */
+  for (struct shard *shard = store->shards; shard; shard = shard->next)
     if (shard->vacant && process_has_thread(shard->thread_id))
       give_pages(store, shard);
-    const struct backing *backing = &shard->backing;
-    if (backing->extent && backing->kind == IN_FILE && !tally_open(&store->tally) &&
-        backing->epoch == store->tally.epoch)
-      sys_fill_holes(store->tally.fd, backing->offset, shard_size(store));
-  }
+  holes_fill_if_possible(store);
 }
 
 /* On a full disk the file is still whole, and a new extent of it would only fail again. */

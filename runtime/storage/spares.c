@@ -3,7 +3,7 @@
 #include "os/strings.h"
 
 /* The room is a hole until it is used, but it does count in the file's length. */
-enum { USUAL_BYTES = 64 << 20, FEWEST_SPARES = 16 };
+enum { USUAL_BYTES = 64 << 20 };
 
 /* A spare shard's first owner word holds its taker's process id, or this if that is unknown. */
 #define UNKNOWN_TAKER UINT64_MAX
@@ -47,6 +47,7 @@ void spares_set_aside(struct spares *spares, struct tally_file *tally) {
     return;
   }
   spares->epoch = tally->epoch;
+  spares->offset = offset;
   spares->capacity = (uint32_t)capacity;
   spares->shard_size = shard_size;
   spares->mapped = mapped;

@@ -11,11 +11,12 @@
 struct spares {
   struct instr_spares *mapped; /* NULL if there are none. */
   uint64_t epoch;              /* Of the tally file that they are in. */
+  uint64_t offset;
   uint32_t capacity;
   size_t shard_size;
 };
 
-enum { MAX_SPARES = 1024 };
+enum { FEWEST_SPARES = 16, MAX_SPARES = 1024 };
 
 /* Does nothing if there are spares in the current file already, or if the file cannot be used. */
 void spares_set_aside(struct spares *spares, struct tally_file *tally);

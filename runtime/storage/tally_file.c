@@ -39,6 +39,8 @@ int tally_read_extent(const struct tally_file *tally, uint64_t offset, uint64_t 
  * on a disk that may soon be, a shard gets all its space beforehand. */
 static bool may_have_holes(const struct tally_file *tally, uint32_t kind, uint64_t size) {
   enum { AMPLE_SPACE = 256 << 20 };
+  if (this_process->sys.faults_are_fatal)
+    return false;
   return kind == INSTR_EXTENT_SPARES ||
          (kind == INSTR_EXTENT_BLOCK && sys_free_space(tally->fd) > AMPLE_SPACE + size);
 }
@@ -264,8 +266,9 @@ static int prepare_used_extent(const struct tally_file *tally, uint64_t offset,
   int error = may_have_holes(tally, extent->kind, extent->size)
                   ? 0
                   : sys_fill_holes(tally->fd, offset, extent->size);
-  if (error)
-    lock_extent(tally, offset, F_UNLCK);
+  if (!error || (!sys_is_full(error) && !this_process->sys.faults_are_fatal))
+    return 0;
+  lock_extent(tally, offset, F_UNLCK);
   return error;
 }
 

@@ -85,16 +85,17 @@ static void sleep_in_fiber(void) {
 }
 
 static void *start_fiber(void *unused) {
-  static char stack[1 << 16];
+  char stack[1 << 16];
   getcontext(&fiber);
   fiber.uc_stack = (stack_t){.ss_sp = stack, .ss_size = sizeof stack};
   makecontext(&fiber, sleep_in_fiber, 0);
   swapcontext(&scheduler, &fiber);
-  return unused;
+  return stay(unused);
 }
 
 static void resume_fiber_in_child(void) {
-  join_thread(start_thread(start_fiber, NULL));
+  start_thread(start_fiber, NULL);
+  sem_wait(&done);
   if (fork() == 0)
     setcontext(&fiber);
   expect_children_succeed();
