@@ -28,6 +28,27 @@ static inline uint64_t instr_least_worthwhile(uint64_t hot_count) {
   return hot_count / 8 > INSTR_LEAST_EVIDENCE ? hot_count / 8 : (uint64_t)INSTR_LEAST_EVIDENCE;
 }
 
+static inline double instr_total(const uint64_t *counts, size_t count) {
+  double sum = 0;
+  for (size_t i = 0; i < count; i++)
+    sum += (double)counts[i];
+  return sum;
+}
+
+/* Returns how many of an inlined copy's executions of one decision went differently from what the
+ * whole function's counts predict. That is the total variation distance between the two, times the
+ * copy's count. A small distance would not change the generated code, and gives 0. */
+static inline double instr_surprise(const uint64_t *part, const uint64_t *whole, size_t ways) {
+  const double least_distance = 0.15;
+  const double part_sum = instr_total(part, ways);
+  const double whole_sum = instr_total(whole, ways);
+  const double scale = whole_sum > 0 ? part_sum / whole_sum : 0;
+  double moved = 0;
+  for (size_t i = 0; i < ways; i++)
+    moved += __builtin_fabs((double)part[i] - (double)whole[i] * scale) / 2;
+  return moved >= least_distance * part_sum ? moved : 0;
+}
+
 /* The link counts the calls of these functions, to choose an allocator. They are shell patterns.
  * The last two are how std::string allocates inside libstdc++. */
 #define INSTR_ALLOCATING_FUNCTIONS                                                                 \

@@ -1,32 +1,12 @@
 /* The plugin clones a function for a calling context if enough of the copy's decisions differ from
  * those of the whole function, and then also clones the callers on the way to it. This works out an
- * upper bound for that number, which pass/annotate/context_clones.cpp calls the surprise. */
+ * upper bound for that number, the surprise. */
 #include "model/cold_copies.h"
 
 #include "abi/lean_abi.h"
 #include "support/checksum.h"
 
 #include <string.h>
-
-static double total_of(const uint64_t *counts, size_t count) {
-  double sum = 0;
-  for (size_t i = 0; i < count; i++)
-    sum += (double)counts[i];
-  return sum;
-}
-
-/* How many of the executions in `part` would have to take another edge to be in the proportions of
- * `whole`. */
-static double distance(const uint64_t *part, const uint64_t *whole, size_t count) {
-  double whole_sum = total_of(whole, count);
-  double scale = whole_sum > 0 ? total_of(part, count) / whole_sum : 0;
-  double sum = 0;
-  for (size_t i = 0; i < count; i++) {
-    double difference = (double)part[i] - (double)whole[i] * scale;
-    sum += difference < 0 ? -difference : difference;
-  }
-  return sum / 2;
-}
 
 static double most_surprise(const fb_sheet *sheet) {
   const fb_table *table = &sheet->layout->table;
@@ -36,7 +16,7 @@ static double most_surprise(const fb_sheet *sheet) {
   size_t edges = 1;
   for (uint32_t i = 0; table->kind == FB_BLOCK && i < table->record_count; i++) {
     size_t count = table->records[i].entry_count;
-    sum += distance(sheet->cells + edges, sheet->original->cells + edges, count);
+    sum += instr_surprise(sheet->cells + edges, sheet->original->cells + edges, count);
     edges += count + 1;
   }
   return sum;

@@ -3,6 +3,7 @@
 // calling a clone of the callee. The clone has a single caller, so the inliner then inlines it.
 #include "annotate/context_clones.h"
 
+#include "abi/lean_abi.h"
 #include "support/remark.h"
 
 #include <llvm/ADT/StringMap.h>
@@ -17,18 +18,8 @@ using namespace llvm;
 namespace instr {
 namespace {
 
-// A smaller difference between two distributions of outcomes would not change the generated code.
-constexpr double MinShift = 0.15;
-
-// How many of a copy's executions went differently from what the whole function's counts predict:
-// the total variation distance between the two distributions, times the copy's count.
 double surprise(ArrayRef<uint64_t> part, ArrayRef<uint64_t> whole) {
-  const uint64_t partSum = sumOf(part);
-  const uint64_t wholeSum = sumOf(whole);
-  double shift = 0;
-  for (const auto &[mine, all] : zip(part, whole))
-    shift += std::abs(share(mine, partSum) - share(all, wholeSum)) / 2;
-  return shift >= MinShift ? shift * static_cast<double>(partSum) : 0;
+  return part.size() == whole.size() ? instr_surprise(part.data(), whole.data(), part.size()) : 0;
 }
 
 // The same for an indirect call or a value site, comparing the copy's top entry with all the rest.
@@ -89,9 +80,9 @@ public:
 private:
   struct Context {
     MatchedFunction *original = nullptr;
-    const fb_function *copy = nullptr;
-    std::map<uint32_t, Context> children; // By call site.
-    std::optional<Match> match;           // Set if it is to be cloned.
+    SmallVector<const fb_function *, 1> copies; // One from each trained function that has it.
+    std::map<uint32_t, Context> children;       // By call site.
+    std::optional<Match> match;                 // Set if it is to be cloned.
     double gain = 0;
   };
 
@@ -132,27 +123,28 @@ private:
   }
 
   void addCopies(MatchedFunction &subject) {
-    const size_t count = fb_function_copy_count(subject.trained);
     Function &function = subject.function();
-    if (count == 0 || subject.match.edited || function.isInterposable() ||
-        function.hasFnAttribute(Attribute::NoInline) || !canClone(function))
+    if (none_of(subject.match.parts, fb_function_copy_count) || subject.match.edited ||
+        function.isInterposable() || function.hasFnAttribute(Attribute::NoInline) ||
+        !canClone(function))
       return;
-    for (size_t i = 0; i < count; i++) {
-      const fb_function *copy = fb_function_copy(subject.trained, i);
-      size_t depth = 0;
-      const fb_frame *stack = fb_function_stack(copy, &depth);
-      if (Context *context = depth <= MaxDepth ? find({stack, depth}, subject) : nullptr)
-        context->copy = copy;
-    }
+    for (const fb_function *part : subject.match.parts)
+      for (size_t i = 0; i < fb_function_copy_count(part); i++) {
+        const fb_function *copy = fb_function_copy(part, i);
+        size_t depth = 0;
+        const fb_frame *stack = fb_function_stack(copy, &depth);
+        if (Context *context = depth <= MaxDepth ? find({stack, depth}, subject) : nullptr)
+          context->copies.push_back(copy);
+      }
   }
 
   // Returns whether any child of `parent` is to be cloned.
   bool choose(Context &parent) {
     bool any = false;
     for (auto &[call, context] : parent.children) {
-      if (!context.copy)
+      if (context.copies.empty())
         continue;
-      std::optional<Match> match = matchSites(*context.original->sites, context.copy);
+      std::optional<Match> match = matchSites(*context.original->sites, context.copies);
       if (!match)
         continue;
       fillIn(match->icalls, context.original->match.icalls);
@@ -173,8 +165,9 @@ private:
       const FunctionSites &original = *context.original->sites;
       ValueToValueMapTy map;
       Function *function = cloneLocally(original.function, map, ".context");
-      MatchedFunction &clone = subjects.emplace_back(MatchedFunction{
-          std::make_unique<FunctionSites>(original, *function, map), context.copy, *context.match});
+      MatchedFunction &clone = subjects.emplace_back(
+          MatchedFunction{std::make_unique<FunctionSites>(original, *function, map),
+                          context.copies[0], *context.match});
       CallBase *call = caller.sites->calls[site].call;
       clones.push_back({call, &clone, context.original});
       if (context.gain > 0)

@@ -1,6 +1,7 @@
 // If a function has the same control-flow graph as in training, every count applies as it is.
 // Otherwise, after an edit or at another -O level, each decision (a branch or a switch in the
-// source) is paired with its record by its fingerprint, and the other counts are inferred.
+// source) is paired with its record by its fingerprint, and the other counts are inferred. So it is
+// if the feedback sums runs of builds whose graphs differ.
 #include "match/match.h"
 
 #include "match/fingerprint_diff.h"
@@ -27,15 +28,28 @@ constexpr uint64_t NewDecisionFloor = 16;
 
 const fb_table *graphOf(const fb_function *trained, const FunctionSites &sites) {
   const auto fits = [](const auto &pair) {
-    return std::get<0>(pair).successors.size() == std::get<1>(pair).entry_count;
+    return equal(std::get<0>(pair).successors,
+                 map_range(entriesOf(std::get<1>(pair)),
+                           [](auto edge) { return static_cast<uint32_t>(edge.value); }));
   };
-  for (size_t i = 0; i < fb_function_table_count(trained); i++)
-    if (const fb_table *table = fb_function_table(trained, i);
-        table->kind == FB_BLOCK && isSameHash(trained, table->shape, sites.graphShape) &&
+  for (const fb_table *table : tablesOfKind(trained, FB_BLOCK))
+    if (isSameHash(trained, table->shape, sites.graphShape) &&
         table->record_count == sites.blocks.size() &&
         all_of(zip(sites.blocks, recordsOf(*table)), fits))
       return table;
   return nullptr;
+}
+
+// The tables of blocks that have counts. If none has, this is `own`, or else the first.
+SmallVector<const fb_table *, 2> graphsThatRan(const fb_function *trained, const fb_table *own) {
+  const auto all = tablesOfKind(trained, FB_BLOCK);
+  auto ran = all;
+  erase_if(ran, [](const fb_table *table) {
+    return none_of(recordsOf(*table), [](const fb_record &block) { return block.counts[0]; });
+  });
+  if (ran.empty() && !all.empty())
+    ran.push_back(own ? own : all[0]);
+  return ran;
 }
 
 template <class Sites> RecordList pairUp(const Sites &sites, ArrayRef<const fb_record *> records) {
@@ -51,10 +65,8 @@ template <class Sites> RecordList pairUp(const Sites &sites, ArrayRef<const fb_r
   return result;
 }
 
-template <class Sites>
-RecordList pairUp(const Sites &sites, const fb_function *trained, fb_kind kind) {
-  return pairUp(sites, to_vector(map_range(recordsOf(trained, kind),
-                                           [](const fb_record &record) { return &record; })));
+template <class Sites> RecordList pairUp(const Sites &sites, ArrayRef<fb_record> records) {
+  return pairUp(sites, to_vector(make_pointer_range(records)));
 }
 
 // A lean function has no fingerprints, so its records apply in order or not at all.
@@ -72,12 +84,14 @@ void fillWithZeros(const FunctionSites &sites, Match &match) {
     match.edges.emplace_back(site.successors.size());
 }
 
+SmallVector<uint64_t, 2> edgeCountsOf(const fb_record &block) {
+  return to_vector<2>(map_range(entriesOf(block), [](const fb_entry &edge) { return edge.count; }));
+}
+
 void copyGraph(const fb_table &graph, Match &match) {
   for (const fb_record &record : recordsOf(graph)) {
     match.blocks.push_back(record.counts[0]);
-    auto &edges = match.edges.emplace_back();
-    for (const fb_entry &edge : entriesOf(record))
-      edges.push_back(edge.count);
+    match.edges.push_back(edgeCountsOf(record));
   }
 }
 
@@ -92,8 +106,9 @@ double weightOf(const fb_record &record) {
 // Works out the counts of a control-flow graph that differs from the trained one.
 class Rebuilder {
 public:
-  Rebuilder(const FunctionSites &sites, const fb_function *trained, Match &match)
-      : sites(sites), trained(trained), match(match), measured(sites.blocks.size()) {
+  Rebuilder(const FunctionSites &sites, const fb_function *trained, const fb_table *own,
+            Match &match)
+      : sites(sites), trained(trained), own(own), match(match), measured(sites.blocks.size()) {
     flow.blocks.resize(sites.blocks.size());
     for (const BlockSite &site : sites.blocks)
       flow.edges.emplace_back(site.successors.size());
@@ -101,7 +116,9 @@ public:
   }
 
   bool run() {
-    placeBranches();
+    placeDecisions(/*inSource=*/true);
+    if (!match.edited)
+      placeDecisions(/*inSource=*/false);
     placeSwitches();
     placeGotos();
     const size_t keptCalls = placeCalls();
@@ -114,6 +131,8 @@ public:
     if (match.edited && !keepsDecisions && !keepsCalls && (offered.sites > 0 || calls > 0))
       return false;
     inferFlow(sites.blocks, flow);
+    if (own)
+      placeRest();
     for (uint32_t block = 0; block < sites.blocks.size(); block++) {
       match.blocks.push_back(flow.blocks[block].value_or(0));
       match.edges.push_back(edgesOf(block));
@@ -137,21 +156,56 @@ private:
     measured.set(block);
   }
 
-  void placeBranches() {
-    RecordList records;
-    for (const fb_record &record : recordsOf(trained, FB_BLOCK))
-      if (record.entry_count == 2 && isSourceBranch(record.fingerprint)) {
-        records.push_back(&record);
-        offered.add(record);
-      }
-    const auto blocks = to_vector(make_filter_range(
-        sites.blocks, [](const BlockSite &site) { return isSourceBranch(site.fingerprint); }));
-    for (const auto &[site, record] : zip(blocks, pairUp(blocks, records)))
-      if (record) {
-        setEdges(sites.blockNumbers.at(site.block),
-                 {record->entries[0].count, record->entries[1].count});
+  // Pairs the blocks that test a condition of the source, or else all others that have a choice. A
+  // block gets the sum over the trained graphs, provided that each of them has it.
+  void placeDecisions(bool inSource) {
+    const auto isWanted = [&](uint64_t fingerprint, size_t ways) {
+      return ways > 1 && isSourceBranch(fingerprint) == inSource;
+    };
+    const auto blocks = to_vector(make_filter_range(sites.blocks, [&](const BlockSite &site) {
+      return site.block && isWanted(site.fingerprint, site.successors.size());
+    }));
+    RecordList sums(blocks.size());
+    BitVector lacking(blocks.size());
+    for (const fb_table *graph : graphsThatRan(trained, own)) {
+      RecordList records;
+      for (const fb_record &record : recordsOf(*graph))
+        if (record.fingerprint && isWanted(record.fingerprint, record.entry_count))
+          records.push_back(&record);
+      const RecordList paired = pairUp(blocks, records);
+      for (const auto &[index, site, record] : enumerate(blocks, paired))
+        if (!record || record->entry_count != site.successors.size())
+          lacking.set(index);
+      match.sums.add(sums, paired);
+      if (inSource)
+        tally(records, paired);
+    }
+    for (const auto &[index, site, sum] : enumerate(blocks, sums))
+      if (sum && !lacking[index])
+        setEdges(sites.blockNumbers.at(site.block), edgeCountsOf(*sum));
+  }
+
+  void tally(const RecordList &records, const RecordList &paired) {
+    for (const fb_record *record : records)
+      offered.add(*record);
+    for (const fb_record *record : paired)
+      if (record)
         found.add(*record);
-      }
+  }
+
+  // A choice that only some builds have, such as that of a cleanup, goes as it did in their runs.
+  void placeRest() {
+    for (const auto &[block, record] : enumerate(recordsOf(*own))) {
+      if (!is_contained(flow.edges[block], std::nullopt) || record.entry_count < 2 ||
+          !record.counts[0])
+        continue;
+      const double scale = static_cast<double>(flow.blocks[block].value_or(record.counts[0])) /
+                           static_cast<double>(record.counts[0]);
+      for (const auto &[count, edge] : zip(flow.edges[block], entriesOf(record)))
+        if (!count)
+          count = static_cast<uint64_t>(std::min(static_cast<double>(edge.count) * scale, 0x1p63));
+    }
+    inferFlow(sites.blocks, flow);
   }
 
   // Cases are paired by their values. A new one gets a small share, so that it does not look cold.
@@ -159,7 +213,7 @@ private:
     for (const fb_record &record : recordsOf(trained, FB_SWITCH))
       offered.add(record);
     for (const auto &[site, record] :
-         zip(sites.switches, pairUp(sites.switches, trained, FB_SWITCH))) {
+         zip(sites.switches, pairUp(sites.switches, recordsOf(trained, FB_SWITCH)))) {
       if (!record)
         continue;
       found.add(*record);
@@ -197,7 +251,8 @@ private:
   // A call's count gives the count of its block. Returns how many of the trained calls remain.
   size_t placeCalls() {
     size_t kept = 0;
-    for (const auto &[site, record] : zip(sites.calls, pairUp(sites.calls, trained, FB_CALL))) {
+    for (const auto &[site, record] :
+         zip(sites.calls, pairUp(sites.calls, recordsOf(trained, FB_CALL)))) {
       if (!record)
         continue;
       kept++;
@@ -227,6 +282,7 @@ private:
 
   const FunctionSites &sites;
   const fb_function *trained;
+  const fb_table *own; // The trained table that has this very graph, or null.
   Match &match;
   Flow flow;
   BitVector measured; // The block's edges come straight from a record.
@@ -234,7 +290,65 @@ private:
   Tally found;        // Those of them that were paired with a site.
 };
 
+bool matchBlocks(const FunctionSites &sites, const fb_function *trained, Match &match) {
+  const fb_table *own = graphOf(trained, sites);
+  const auto graphs = graphsThatRan(trained, own);
+  if (graphs.size() == 1 && graphs[0] == own)
+    copyGraph(*own, match);
+  else if (isLean(trained) && !match.edited && graphs.empty())
+    fillWithZeros(sites, match);
+  else if (own && isLean(trained))
+    copyGraph(*own, match);
+  else
+    return !isLean(trained) && Rebuilder(sites, trained, own, match).run();
+  match.doubtful = sites.conditions.empty() && sites.loops.empty() && sites.switches.empty();
+  return true;
+}
+
+std::optional<Match> matchOne(const FunctionSites &sites, const fb_function *trained) {
+  Match match;
+  match.parts = {trained};
+  match.invocations = fb_function_invocations(trained);
+  match.edited = !hasChecksum(trained, sites.identity.checksum);
+  if (!matchBlocks(sites, trained, match))
+    return std::nullopt;
+  const auto pair = [&](const auto &list, fb_kind kind) {
+    RecordList sums(list.size());
+    for (const fb_table *table : tablesOfKind(trained, kind))
+      match.sums.add(sums, isLean(trained)
+                               ? pairInOrder(list.size(), recordsOf(*table), match.edited)
+                               : pairUp(list, recordsOf(*table)));
+    return sums;
+  };
+  match.branches = pair(sites.branches, FB_BRANCH);
+  match.icalls = pair(sites.icalls, FB_ICALL);
+  match.values = pair(sites.values, FB_VALUE);
+  match.loops = pair(sites.loops, FB_LOOP);
+  match.trips = pair(sites.loops, FB_TRIPS);
+  match.conditions = pair(sites.conditions, FB_PREDICTION);
+  match.samples = pair(sites.samples, FB_SAMPLE);
+  match.accesses = pair(sites.accesses, FB_STRIDE);
+  return match;
+}
+
 } // namespace
+
+void Match::add(const Match &other) {
+  invocations = SaturatingAdd(invocations, other.invocations);
+  for (const auto &[mine, theirs] : zip(blocks, other.blocks))
+    mine = SaturatingAdd(mine, theirs);
+  for (const auto &[mine, theirs] : zip(edges, other.edges)) {
+    mine.resize(std::max(mine.size(), theirs.size()));
+    for (const auto &[count, more] : zip(mine, theirs))
+      count = SaturatingAdd(count, more);
+  }
+  for (RecordList Match::*list :
+       {&Match::branches, &Match::icalls, &Match::values, &Match::loops, &Match::trips,
+        &Match::conditions, &Match::samples, &Match::accesses})
+    sums.add(this->*list, other.*list);
+  sums.adopt(other.sums);
+  parts.append(other.parts);
+}
 
 void Match::subtract(const Match &part) {
   const auto take = [](uint64_t &from, uint64_t count) { from -= std::min(from, count); };
@@ -250,9 +364,8 @@ void undoVariableRenaming(FunctionSites &sites, const fb_function *trained, Sour
   if (hasChecksum(trained, sites.identity.checksum))
     return;
   ArrayRef<fb_record> records;
-  for (size_t i = 0; i < fb_function_table_count(trained); i++)
-    if (const fb_table *table = fb_function_table(trained, i); table->kind == NamelessTable)
-      records = recordsOf(*table);
+  for (const fb_table *table : tablesOfKind(trained, NamelessTable))
+    records = recordsOf(*table);
 
   // Names are the better evidence, so a fingerprint that both versions have is left alone.
   const auto ids = sites.sourceSites();
@@ -278,33 +391,12 @@ void undoVariableRenaming(FunctionSites &sites, const fb_function *trained, Sour
     sites.enumerateAgain();
 }
 
-std::optional<Match> matchSites(const FunctionSites &sites, const fb_function *trained) {
-  Match match;
-  match.invocations = fb_function_invocations(trained);
-  match.edited = !hasChecksum(trained, sites.identity.checksum);
-  const fb_table *graph = graphOf(trained, sites);
-  if (graph || (isLean(trained) && !match.edited && recordsOf(trained, FB_BLOCK).empty())) {
-    if (graph)
-      copyGraph(*graph, match);
-    else
-      fillWithZeros(sites, match);
-    match.doubtful = sites.conditions.empty() && sites.loops.empty() && sites.switches.empty();
-  } else if (isLean(trained) || !Rebuilder(sites, trained, match).run()) {
-    return std::nullopt;
-  }
-  const auto pair = [&](const auto &list, fb_kind kind) {
-    return isLean(trained) ? pairInOrder(list.size(), recordsOf(trained, kind), match.edited)
-                           : pairUp(list, trained, kind);
-  };
-  match.branches = pair(sites.branches, FB_BRANCH);
-  match.icalls = pair(sites.icalls, FB_ICALL);
-  match.values = pair(sites.values, FB_VALUE);
-  match.loops = pair(sites.loops, FB_LOOP);
-  match.trips = pair(sites.loops, FB_TRIPS);
-  match.conditions = pair(sites.conditions, FB_PREDICTION);
-  match.samples = pair(sites.samples, FB_SAMPLE);
-  match.accesses = pair(sites.accesses, FB_STRIDE);
-  return match;
+std::optional<Match> matchSites(const FunctionSites &sites, ArrayRef<const fb_function *> trained) {
+  std::optional<Match> sum = matchOne(sites, trained[0]);
+  for (const fb_function *twin : trained.drop_front())
+    if (const std::optional<Match> more = matchOne(sites, twin); more && sum)
+      sum->add(*more);
+  return sum;
 }
 
 } // namespace instr

@@ -3,14 +3,12 @@
 #define INSTR_MATCH_MATCH_H
 
 #include "match/profile_lookup.h"
+#include "match/record_sums.h"
 #include "sites/sites.h"
 
 namespace instr {
 
-using RecordList = std::vector<const fb_record *>;
-
-// Each list is parallel to the list of the same name in FunctionSites. A RecordList holds null for
-// a site that has no feedback.
+// Each list is parallel to the list of the same name in FunctionSites.
 struct Match {
   uint64_t invocations = 0;
   std::vector<uint64_t> blocks;
@@ -23,6 +21,8 @@ struct Match {
   RecordList conditions;
   RecordList samples;
   RecordList accesses;
+  RecordSums sums;
+  llvm::SmallVector<const fb_function *, 1> parts; // The trained functions that were summed.
 
   bool edited = false;   // The source has changed since training.
   bool doubtful = false; // It shares little but its name with the trained function.
@@ -30,6 +30,8 @@ struct Match {
   double kept = 1;       // The share of the trained decisions' counts that found their site.
 
   uint64_t hottestBlock() const { return *std::max_element(blocks.begin(), blocks.end()); }
+
+  void add(const Match &other);
 
   // Removes the counts of one inlined copy of this function, once that copy has become a clone.
   void subtract(const Match &part);
@@ -46,8 +48,10 @@ inline uint64_t sumOf(llvm::ArrayRef<uint64_t> counts) {
 // sites that mention them their trained fingerprints back.
 void undoVariableRenaming(FunctionSites &sites, const fb_function *trained, SourceSites &source);
 
-// Returns nothing if too few sites match for the feedback to be trusted.
-std::optional<Match> matchSites(const FunctionSites &sites, const fb_function *trained);
+// Sums the counts of `trained`, which all have the same checksum. Returns nothing if too few sites
+// match the first for the feedback to be trusted.
+std::optional<Match> matchSites(const FunctionSites &sites,
+                                llvm::ArrayRef<const fb_function *> trained);
 
 } // namespace instr
 #endif

@@ -43,7 +43,7 @@ public:
     }
 
     undoVariableRenaming(*sites, *trained, compilation.source());
-    std::optional<Match> match = matchSites(*sites, *trained);
+    std::optional<Match> match = matchSites(*sites, feedback.withTwins(*trained, sites->identity));
     if (match)
       match->renamed = renamed || sites->identity.name != linkageNameOf(function, compilation);
     const StringRef file = fb_function_identity(*trained)->position.file;
@@ -74,8 +74,12 @@ public:
 private:
   void accept(std::unique_ptr<FunctionSites> sites, const fb_function *trained,
               std::optional<Match> match) {
-    const bool ran = fb_function_invocations(trained) > 0;
-    applied.add(trained, match ? &*match : nullptr);
+    const bool ran = (match ? match->invocations : fb_function_invocations(trained)) > 0;
+    if (match)
+      for (const fb_function *part : match->parts)
+        applied.add(part, &*match);
+    else
+      applied.add(trained, nullptr);
     if (!match && ran && isSurelyTheSame(*sites, trained))
       warn(module, sites->identity.position.file,
            "'" + demangle(linkageNameOf(sites->function, compilation)) +

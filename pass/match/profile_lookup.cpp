@@ -76,6 +76,26 @@ Expected<const fb_function *> ProfileLookup::find(const fb_identity &identity) c
   return best;
 }
 
+SmallVector<const fb_function *, 1> ProfileLookup::withTwins(const fb_function *best,
+                                                             const fb_identity &identity) const {
+  const fb_identity &first = *fb_function_identity(best);
+  const auto likeness = [&](StringRef path) {
+    return std::pair(sharedSuffix(path, identity.position.file), pathDepth(path));
+  };
+  SmallVector<const fb_function *, 1> twins{best};
+  // These have been read already, since `best` is among them.
+  const auto namesakes = expectedToOptional(named(first.name));
+  for (const fb_function *candidate : namesakes.value_or(ArrayRef<const fb_function *>())) {
+    const fb_identity &other = *fb_function_identity(candidate);
+    if (candidate != best && other.checksum == first.checksum && other.unit == first.unit &&
+        other.flags == first.flags &&
+        (likeness(other.position.file) == likeness(first.position.file) ||
+         canonicalPath(other.position.file, {}) == canonicalPath(first.position.file, {})))
+      twins.push_back(candidate);
+  }
+  return twins;
+}
+
 Expected<const fb_function *> ProfileLookup::findRenamed(const fb_identity &identity,
                                                          const Module &module) const {
   const fb_function *const *functions = nullptr;

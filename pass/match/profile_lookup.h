@@ -7,6 +7,7 @@
 
 #include <instr/feedback.h>
 #include <llvm/ADT/ArrayRef.h>
+#include <llvm/ADT/SmallVector.h>
 #include <llvm/Support/Error.h>
 
 namespace llvm {
@@ -23,6 +24,11 @@ public:
   // The trained function that best matches `identity`, which may have been edited since training.
   // Null if there is none.
   llvm::Expected<const fb_function *> find(const fb_identity &identity) const;
+
+  // Returns `best`, which find() gave, and then the trained functions that are the same one under
+  // another path. That path leads to the same file, or is just as like that of `identity`.
+  llvm::SmallVector<const fb_function *, 1> withTwins(const fb_function *best,
+                                                      const fb_identity &identity) const;
 
   // The one trained function that has the sites of `identity` under another name or in another
   // file, unless `module` still has it under the old one. Null if there is not exactly one.
@@ -57,6 +63,14 @@ inline llvm::ArrayRef<fb_record> recordsOf(const fb_table &table) {
 }
 inline llvm::ArrayRef<fb_record> recordsOf(const fb_function *function, fb_kind kind) {
   return recordsOf(*fb_function_find_table(function, kind));
+}
+inline llvm::SmallVector<const fb_table *, 2> tablesOfKind(const fb_function *function,
+                                                           uint32_t kind) {
+  llvm::SmallVector<const fb_table *, 2> tables;
+  for (size_t i = 0; i < fb_function_table_count(function); i++)
+    if (const fb_table *table = fb_function_table(function, i); table->kind == kind)
+      tables.push_back(table);
+  return tables;
 }
 inline llvm::ArrayRef<fb_entry> entriesOf(const fb_record &record) {
   return {record.entries, record.entry_count};

@@ -34,9 +34,8 @@ struct Sibling {
 Sibling trainedSibling(const fb_function *trained) {
   const fb_identity &identity = *fb_function_identity(trained);
   Sibling sibling{identity.name, identity.position.line, {}};
-  for (size_t i = 0; i < fb_function_table_count(trained); i++)
-    if (const fb_table *table = fb_function_table(trained, i);
-        table->kind == NumberedKeysTable && table->record_count == NumberedKeyCount)
+  for (const fb_table *table : tablesOfKind(trained, NumberedKeysTable))
+    if (table->record_count == NumberedKeyCount)
       transform(recordsOf(*table), sibling.keys.emplace_back().begin(),
                 [](const fb_record &record) { return record.fingerprint; });
   return sibling;
