@@ -14,4 +14,8 @@
  * about machine code that a link with LTO discards. */
 #define INSTR_SAVED_IR_REMARK "SavedIR"
 
+/* One of instr's remarks may end with an argument of this key, which says how often the changed
+ * code ran. */
+#define INSTR_REMARK_TIMES "Times"
+
 #endif

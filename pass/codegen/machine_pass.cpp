@@ -46,7 +46,7 @@ void alignTargets(MachineFunction &function, const MachineCounts &counts, uint64
   if (aligned)
     remark(function.getFunction().getEntryBlock().back(), "alignment",
            "{0} places that were jumped to at least {1} times keep clear of a line's end", aligned,
-           hotCount);
+           Times{hotCount});
 }
 
 // Once each handler of an interpreter has its own indirect jump, they form a cycle with many

@@ -236,10 +236,10 @@ void addFastPaths(Module &module, ModuleAnalysisManager &analyses) {
       continue;
     if (comparator)
       remark(*call, "library", "{0} was called about {1} times, and is inlined into a copy of {2}",
-             readableName(comparator->getName()), count, path->symbol);
+             readableName(comparator->getName()), Times{count}, path->symbol);
     else if (isHot)
       remark(*call, "library", "{0} was called about {1} times, and gets a fast path",
-             readableName(path->symbol), count);
+             readableName(path->symbol), Times{count});
     else
       remark(*call, "library", "{0} is in a loop, and shares the fast path of a hot call",
              readableName(path->symbol));

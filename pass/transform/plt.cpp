@@ -54,7 +54,7 @@ void bypassPlt(Function &function, FunctionAnalysisManager &analyses, uint64_t m
     Function &callee = *call->getCalledFunction();
     const StringRef name = callee.getName();
     remark(*call, "plt", "{0} was called about {1} times, and needs no PLT entry",
-           callee.isIntrinsic() ? name.split('.').second.split('.').first : name, count);
+           callee.isIntrinsic() ? name.split('.').second.split('.').first : name, Times{count});
     if (callee.isIntrinsic())
       function.getParent()->setRtLibUseGOT();
     else

@@ -1,5 +1,7 @@
 // A hot call of a library function goes through the GOT. A cold one stays lazily bound.
 // RUN: %check_transform plt %t %s -fPIE
+// RUN: %instr cc --use=%t.fb -O2 -fPIE --no-lto -c %s -o %t.o -foptimization-record-file=%t.yaml
+// RUN: grep -E "^  - Times: +.[0-9]{5,6}.$" %t.yaml
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>

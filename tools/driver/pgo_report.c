@@ -3,6 +3,7 @@
 #include "support/command.h"
 #include "support/file.h"
 #include "support/folder.h"
+#include "support/gzip_file.h"
 #include "support/messages.h"
 #include "support/process.h"
 #include "support/text.h"
@@ -28,12 +29,12 @@ bool start_saving_remarks(work_folder *work) {
 bool stop_saving_remarks(work_folder *work) {
   free(work->remarks_flag);
   work->remarks_flag = NULL;
-  /* LLVM goes by the umask alone. */
   char *folder = beside_feedback(work, "remarks");
   fb_listing files;
   fb_list_folder(folder, ".yaml", &files);
   for (size_t i = 0; i < files.count; i++)
-    chmod(files.paths[i], FB_FILE_MODE);
+    if (!gzip_file(files.paths[i]))
+      chmod(files.paths[i], FB_FILE_MODE); /* LLVM goes by the umask alone. */
   fb_listing_free(&files);
   free(folder);
   return write_compilers(work, "--use", work->feedback);
@@ -44,7 +45,7 @@ void finish_with_report(const work_folder *work) {
   char *folder = beside_feedback(work, "remarks");
   char *report = beside_feedback(work, "report.html");
   char *log = beside_feedback(work, "report.log");
-  bool has_remarks = count_files(folder, ".yaml") > 0;
+  bool has_remarks = count_files(folder, "") > 0;
   char *words[] = {
       instr, "report", "--top=5", "-o", report, work->feedback, has_remarks ? folder : NULL, NULL};
   fflush(stdout);

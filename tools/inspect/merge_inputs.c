@@ -31,10 +31,6 @@ void free_inputs(merge_inputs *inputs) {
 }
 
 /* The caller frees the result. */
-static char *folder_of(const char *path) {
-  return formatted("%.*s.", (int)(lbasename(path) - path), path);
-}
-
 /* ---- Siblings ---- */
 
 /* Returns NAME.EXT for NAME.instr-HASH.EXT, and NULL for any other name. */

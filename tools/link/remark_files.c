@@ -2,7 +2,7 @@
 
 #include "abi/remarks.h"
 #include "support/folder.h"
-#include "support/text.h"
+#include "support/path_list.h"
 
 #include <libiberty/libiberty.h>
 #include <stdlib.h>
@@ -23,7 +23,7 @@ void remove_remark_files(const char *file) {
   unlink(file);
   /* ThinLTO writes FILE.thin.N.yaml for each of its tasks. */
   const char *name = lbasename(file);
-  char *folder = formatted("%.*s.", (int)(name - file), file);
+  char *folder = folder_of(file);
   char *start = concat(name, ".thin.", NULL);
   fb_listing listing;
   fb_list_folder(folder, ".yaml", &listing);

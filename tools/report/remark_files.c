@@ -6,10 +6,10 @@
 #include "support/count.h"
 #include "support/dynamic_array.h"
 #include "support/folder.h"
+#include "support/gzip_file.h"
 #include "support/memory.h"
 #include "support/messages.h"
 #include "support/text.h"
-#include "support/text_file.h"
 
 #include <ctype.h>
 #include <dlfcn.h>
@@ -25,9 +25,15 @@ typedef struct {
   bool has_failed;
 } reading;
 
-bool is_remark_file(const char *path) {
+static bool is_compilation_file(const char *path) {
   return fb_has_suffix(path, INSTR_COMPILE_REMARKS) ||
-         (strstr(basename(path), INSTR_LINK_REMARKS) && fb_has_suffix(path, ".yaml"));
+         fb_has_suffix(path, INSTR_COMPILE_REMARKS GZIP_SUFFIX);
+}
+
+bool is_remark_file(const char *path) {
+  return is_compilation_file(path) ||
+         (strstr(basename(path), INSTR_LINK_REMARKS) &&
+          (fb_has_suffix(path, ".yaml") || fb_has_suffix(path, ".yaml" GZIP_SUFFIX)));
 }
 
 static bool is(remark_text text, const char *wanted) {
@@ -69,8 +75,8 @@ static char *message_of(const remark *item) {
   FILE *out = checked(open_memstream(&text, &size));
   for (size_t i = 0; i < item->argument_count; i++) {
     const remark_argument *argument = &item->arguments[i];
-    /* The rest lists the inline stack. */
-    if (is(argument->value, " at callsite "))
+    /* The rest lists the inline stack, or is no part of the message. */
+    if (is(argument->value, " at callsite ") || is(argument->key, INSTR_REMARK_TIMES))
       break;
     char *value = copy_of(argument->value);
     bool is_symbol = names_callee(argument) || is(argument->key, "Caller");
@@ -82,13 +88,18 @@ static char *message_of(const remark *item) {
   return checked(fclose(out) == 0 ? text : NULL);
 }
 
-/* Returns the N of "N times" in a remark's evidence, or UINT64_MAX if it has none. */
-static uint64_t times_in(const char *text) {
-  const char *end = strstr(text, " times");
-  const char *start = end;
-  while (start && start > text && isdigit((unsigned char)start[-1]))
-    start--;
-  return start != end ? strtoull(start, NULL, 10) : UINT64_MAX;
+/* Returns how often the code that one of instr's remarks is about ran, or `unknown`. */
+static uint64_t times_of(const remark *item, uint64_t unknown) {
+  uint64_t times = unknown;
+  for (size_t i = 0; i < item->argument_count; i++) {
+    if (!is(item->arguments[i].key, INSTR_REMARK_TIMES))
+      continue;
+    char *digits = copy_of(item->arguments[i].value);
+    if (!parse_decimal(digits, '\0', &times))
+      times = unknown;
+    free(digits);
+  }
+  return times;
 }
 
 /* These transformations change a whole function, so they are at most as hot as its hottest line. */
@@ -181,7 +192,7 @@ static void add_decision(reading *state, const remark *item, decider by) {
                   .column = is_about_function(item) ? 0 : item->place.column,
                   .by = by,
                   .is_missed = item->kind == REMARK_MISSED,
-                  .is_from_link = !fb_has_suffix(state->path, INSTR_COMPILE_REMARKS),
+                  .is_from_link = !is_compilation_file(state->path),
                   .is_provisional = state->has_saved_ir,
                   .hotness = item->hotness};
   /* `untrained` is the one decision about code that never ran. */
@@ -201,10 +212,9 @@ static void add_decision(reading *state, const remark *item, decider by) {
   }
   bool has_obstacle = by == BY_VECTORISER && own.is_missed && state->obstacle;
   own.text = has_obstacle ? formatted("%s", state->obstacle) : message_of(item);
-  if (is_about_function(item) && times_in(own.text) < own.where.executions)
-    own.where.executions = times_in(own.text);
-  if (by == BY_INSTR)
-    own.hotness = times_in(own.text) == UINT64_MAX ? 0 : times_in(own.text);
+  if (is_about_function(item) && times_of(item, UINT64_MAX) < own.where.executions)
+    own.where.executions = times_of(item, 0);
+  own.hotness = times_of(item, own.hotness);
   if (!own.subject)
     own.subject = without_digits(by == BY_INSTR ? own.text : "");
   APPENDED(state->found->items, state->found->count) = own;
@@ -242,7 +252,7 @@ static void fail_to_parse(void *context, const char *message) {
 static void read_file(reading *state, remark_parser *parse, const char *path) {
   size_t size = 0;
   fb_error error;
-  char *yaml = read_text_file(path, &size, &error);
+  char *yaml = read_gzip_or_text_file(path, &size, &error);
   state->path = path;
   state->has_saved_ir = false;
   if (!yaml)

@@ -17,7 +17,7 @@ typedef struct {
   bool is_missed;
   bool is_from_link;
   bool is_provisional; /* It is about machine code that a link with LTO discards. */
-  uint64_t hotness;    /* LLVM's count for this copy, or 0. */
+  uint64_t hotness;    /* How often this copy ran, or 0 if that is not known. */
 } decision;
 
 typedef struct {

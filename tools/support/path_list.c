@@ -2,6 +2,7 @@
 
 #include "support/dynamic_array.h"
 #include "support/memory.h"
+#include "support/text.h"
 
 #include <string.h>
 
@@ -43,4 +44,8 @@ void free_paths(path_list *list) {
     free(list->paths[i]);
   free((void *)list->paths);
   *list = (path_list){0};
+}
+
+char *folder_of(const char *path) {
+  return formatted("%.*s.", (int)(basename(path) - path), path);
 }

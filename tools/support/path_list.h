@@ -22,4 +22,7 @@ void sort_paths(path_list *list);
 /* Leaves the list empty. */
 void free_paths(path_list *list);
 
+/* Returns a path of the folder that holds `path`, ending in ".". The caller frees it. */
+char *folder_of(const char *path);
+
 #endif
