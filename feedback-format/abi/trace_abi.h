@@ -239,14 +239,18 @@ static inline unsigned instr_write_counter(uint64_t size) {
   }
 }
 
+/* Each thread counts in a lane of its own, until there are this many. Later threads share lanes,
+ * and must add atomically. */
+enum { INSTR_OWN_LANES = 64 };
+
 struct instr_repeat_state {
-  uint64_t bytes; /* All that were stored, or loaded. */
+  /* All that were stored, or loaded. In a lane of its own, less those that its steps count. */
+  uint64_t bytes;
   uint64_t regions;
-  uint64_t cache; /* The address of an instr_step_cache. */
 };
 
 /* A thread's state. A handle has a context in its lower half, and the record number of that
- * context's node in its upper half. */
+ * context's node in its upper half. A node's first context is even. */
 struct instr_dead_thread {
   uint64_t writes[INSTR_WRITE_COUNTERS];
   /* A caller stores its callee's address here. An instrumented callee that finds its own address
@@ -263,6 +267,7 @@ struct instr_dead_thread {
   uint64_t attached;
   /* Files from release 0.2 end before these. */
   uint64_t analyses; /* Those whose shadows the thread has been told of. */
+  uint64_t cache;    /* The address of an instr_lane_cache. */
   struct instr_repeat_state repeats[INSTR_REPEAT_ANALYSES];
 };
 
@@ -306,7 +311,8 @@ enum instr_record_kind {
   /* The key is the thread's id and its thread pointer. The value is the number of records after
    * this one, which hold an instr_dead_thread. */
   INSTR_DEAD_THREAD,
-  /* The key is the context of an access, and that of the object. */
+  /* The key is the context of an access, and that of the object. See INSTR_UNTOUCHED for a context
+   * of 0. */
   INSTR_ACCESSOR,
   /* The key is the first cell of a run, the context of an access to it, and the first cell that the
    * access leaves. The value is how many times the run's bytes were repeated so. */
@@ -324,22 +330,56 @@ struct __attribute__((aligned(8))) instr_dead_record {
 };
 
 /* Each analysis of repeats has regions of its own. There the bytes of one access form a run, or
- * several if it is long. A run's first cell holds the number of an INSTR_ACCESSOR record and, below
- * that, the run's size. Its other cells hold their distance from the first. So an access that
- * covers the same bytes as the last one needs only one cell. For loads, the cells are preceded by
- * the value that each byte last gave. */
-enum { INSTR_LONGEST_RUN = 16, INSTR_RUN_BITS = 5, INSTR_CACHE_BITS = 16 };
-#define INSTR_RUN_MASK ((UINT32_C(1) << INSTR_RUN_BITS) - 1)
+ * several if it is long. A run's first cell holds twice the number of an INSTR_ACCESSOR record and,
+ * above that, the run's size less 1. Its other cells hold their distance from the first. So an
+ * access that covers the same bytes as the last one needs only one cell.
+ *
+ * On either side of a region's cells are INSTR_GUARD_CELLS that stay 0. So accesses that are no
+ * further apart can share the search for their region: in the wrong one, they find no run, and call
+ * the runtime. For loads, all this is preceded by the value that each byte last gave. */
+enum { INSTR_LONGEST_RUN = 16, INSTR_RUN_SIZE_SHIFT = 26, INSTR_GUARD_CELLS = 4096 };
 
-/* A step's place in the cache is the top bits of the sum of its cell and context, times these. */
-#define INSTR_CELL_FACTOR UINT32_C(0x9e3779b1)
-#define INSTR_CONTEXT_FACTOR UINT32_C(0x85ebca6b)
+/* This bit marks a run that no access has made. The runtime lays such runs where it expects the
+ * first accesses to an object, so that those need not call it. Their steps count no repeats. */
+#define INSTR_UNTOUCHED UINT32_C(0x40000000)
 
-/* Holds steps whose run and access have the same size, each as its distance from the cache. So an
- * empty slot leads to `none`, which matches no access. */
-struct instr_step_cache {
-  struct instr_dead_record none;
-  uintptr_t distances[1 << INSTR_CACHE_BITS];
+static inline uint32_t instr_run_size(uint32_t cell) {
+  return (cell >> INSTR_RUN_SIZE_SHIFT) % INSTR_LONGEST_RUN + 1;
+}
+
+static inline uint32_t instr_run_accessor(uint32_t cell) {
+  return cell % (UINT32_C(1) << INSTR_RUN_SIZE_SHIFT) / 2;
+}
+
+/* An empty slot has a key of 0. */
+struct instr_cache_slot {
+  uint64_t key;
+  uint64_t value;
 };
+
+enum { INSTR_NODE_SLOTS = 1 << 13, INSTR_STEP_SLOTS = 1 << 15 };
+
+struct instr_lane_cache {
+  /* The key is the caller's context and, above that, the entry site. The value is the handle. The
+   * slot is that context plus instr_slot_shift of the site's index in its module, modulo the size.
+   */
+  struct instr_cache_slot nodes[INSTR_NODE_SLOTS];
+  /* These hold steps whose run and access have the same size. The key is the sum of the run's first
+   * cell, the handle of the function's entry, and instr_key_shift of the access's place among the
+   * function's sites. The slot is half the key, modulo INSTR_STEP_SLOTS, plus instr_slot_shift of
+   * that place. The value is the first cell that the access leaves and, above that, the signed
+   * distance in 8-byte words from the cache to the step's count. */
+  struct instr_cache_slot steps[2 * INSTR_STEP_SLOTS];
+};
+
+/* The factor is odd, so the first INSTR_STEP_SLOTS sites all get different shifts. */
+static inline uint32_t instr_slot_shift(uint32_t site) {
+  return site * 20251 % INSTR_STEP_SLOTS;
+}
+
+/* Tells apart the sites that have the same instr_slot_shift, in bits that no handle uses. */
+static inline uint64_t instr_key_shift(uint32_t site) {
+  return (uint64_t)(site / INSTR_STEP_SLOTS) << 57;
+}
 
 #endif

@@ -40,6 +40,8 @@ typedef struct {
   fb_buffer modules;
   fb_buffer nodes;
   fb_buffer pairs;
+  fb_buffer threads; /* The records that start them. */
+  uint64_t step_bytes[INSTR_OWN_LANES];
   bool exhausted;
 } run;
 
@@ -69,10 +71,8 @@ static fb_problem add_module(run *file, const record *head) {
   return NULL;
 }
 
-static fb_problem add_thread(run *file, const record *head) {
+static void add_thread(run *file, const record *head) {
   static const uint64_t sizes[FB_WRITE_SIZES] = {1, 2, 4, 8, 10, 16};
-  if (head->value * sizeof *head < offsetof(struct instr_dead_thread, analyses))
-    return "a thread's counts are cut short";
   struct instr_dead_thread state = {0};
   size_t size = head->value * sizeof *head;
   memcpy(&state, head + 1, size < sizeof state ? size : sizeof state);
@@ -86,26 +86,37 @@ static fb_problem add_thread(run *file, const record *head) {
     thread.writes[i] = counts[i];
     thread.bytes_written += counts[i] * sizes[i];
   }
-  if (file->all && file->all->analysis != INSTR_DEAD_WRITES)
-    thread = (fb_thread_writes){.process = thread.process,
-                                .thread = thread.thread,
-                                .bytes_written = state.repeats[file->all->analysis].bytes};
-  if (thread.bytes_written && file->all)
+  if (file->all->analysis != INSTR_DEAD_WRITES)
+    thread = (fb_thread_writes){
+        .process = thread.process,
+        .thread = thread.thread,
+        .bytes_written =
+            state.repeats[file->all->analysis].bytes +
+            (state.attached && state.lane < INSTR_OWN_LANES ? file->step_bytes[state.lane] : 0)};
+  if (thread.bytes_written)
     fb_put_bytes(&file->all->threads, &thread, sizeof thread);
+}
+
+static fb_problem list_thread(run *file, const record *head) {
+  if (head->value * sizeof *head < offsetof(struct instr_dead_thread, analyses))
+    return "a thread's counts are cut short";
+  fb_put_bytes(&file->threads, (const void *)&head, sizeof(const record *));
   return NULL;
 }
 
 /* Adds a step of a repeat in the form of a pair. */
 static fb_problem add_step(run *file, const record *step) {
   const record *records = (const record *)file->bytes.bytes;
-  uint32_t before = step->key[0] >> INSTR_RUN_BITS;
-  uint32_t after = step->key[2] >> INSTR_RUN_BITS;
+  uint32_t before = instr_run_accessor(step->key[0]);
+  uint32_t after = instr_run_accessor(step->key[2]);
   size_t count = file->bytes.size / sizeof *records;
   if (before >= count || after >= count)
     return fb_cut_short;
   record pair = {.key = {records[before].key[0], step->key[1], records[after].key[1]},
-                 .value = step->value * (step->key[0] & INSTR_RUN_MASK)};
-  if (pair.value)
+                 .value = step->value * instr_run_size(step->key[0])};
+  if (step->tag >> INSTR_LANE_SHIFT < INSTR_OWN_LANES)
+    file->step_bytes[step->tag >> INSTR_LANE_SHIFT] += pair.value;
+  if (pair.value && !(step->key[0] & INSTR_UNTOUCHED))
     fb_put_bytes(&file->pairs, &pair, sizeof pair);
   return NULL;
 }
@@ -123,7 +134,7 @@ static fb_problem list_records(run *file) {
     if (kind == INSTR_DEAD_MODULE || kind == INSTR_DEAD_THREAD) {
       if (next->value >= count - i)
         return fb_cut_short;
-      problem = kind == INSTR_DEAD_MODULE ? add_module(file, next) : add_thread(file, next);
+      problem = kind == INSTR_DEAD_MODULE ? add_module(file, next) : list_thread(file, next);
       i += next->value;
     } else if (kind == INSTR_DEAD_NODE && next->value >> 32 == i) {
       fb_put_bytes(&file->nodes, &(node){(uint32_t)next->value, next->key[0], next->key[1], 0, 0},
@@ -137,7 +148,9 @@ static fb_problem list_records(run *file) {
       problem = "a record is of no known kind";
     }
   }
-  return file->modules.failed || file->nodes.failed || file->pairs.failed ? fb_no_memory : problem;
+  return file->modules.failed || file->nodes.failed || file->pairs.failed || file->threads.failed
+             ? fb_no_memory
+             : problem;
 }
 
 /* ---- Contexts ---- */
@@ -263,6 +276,7 @@ static void free_run(run *file) {
   fb_buffer_free(&file->modules);
   fb_buffer_free(&file->nodes);
   fb_buffer_free(&file->pairs);
+  fb_buffer_free(&file->threads);
 }
 
 static fb_problem survey_run(int descriptor, fb_run *listed) {
@@ -318,6 +332,9 @@ static fb_status read_run(reader *all, const fb_run *listed, fb_error *error) {
     return FB_ERR_FORMAT;
   }
   if (!problem) {
+    const record *const *threads = (const record *const *)file.threads.bytes;
+    for (size_t i = 0; i < file.threads.size / sizeof(const record *); i++)
+      add_thread(&file, threads[i]);
     resolve_nodes(&file);
     problem = add_pairs(&file);
   }

@@ -9,7 +9,6 @@ using namespace llvm;
 namespace instr {
 namespace {
 
-constexpr uint32_t CellSize = sizeof(uint32_t);
 constexpr uint32_t WidestInlineAccess = 16;
 
 const Value *objectOf(const Access &access) {
@@ -28,7 +27,7 @@ bool isAligned(const Access &access) {
 }
 
 Value *anyCell(OwnBuilder &builder, Value *cells, uint32_t count) {
-  const uint32_t step = std::min(count * CellSize, builder.wordType()->getBitWidth() / 8);
+  const uint32_t step = std::min<uint32_t>(count * CellSize, builder.wordType()->getBitWidth() / 8);
   Value *bits = nullptr;
   for (uint32_t offset = 0; offset < count * CellSize; offset += step) {
     Value *more = builder.CreateAlignedLoad(builder.getIntNTy(step * 8), builder.at(cells, offset),
@@ -69,21 +68,22 @@ AccessCounts AccessChecker::countsOf(const Access &access) const {
     return counts;
   if (checking.wants(INSTR_DEAD_WRITES) && access.isWrite && isInline(access))
     counts[instr_write_counter(access.fixedSize()) * int64_t{sizeof(uint64_t)}] = 1;
-  if (checking.wants(repeatAnalysisOf(access)) && RepeatChecker::isInline(access))
-    counts[CheckedFrame::repeatField(repeatAnalysisOf(access),
-                                     offsetof(instr_repeat_state, bytes))] = access.fixedSize();
   return counts;
 }
 
 void AccessChecker::addCounts(const AccessCounts &amounts, Instruction *position) const {
   OwnBuilder builder(position);
   Value *state = frame.thread(builder);
-  for (const auto &[offset, amount] : amounts) {
-    Value *counter = builder.at(state, offset);
-    builder.CreateStore(builder.CreateAdd(builder.CreateLoad(builder.getInt64Ty(), counter),
-                                          builder.getInt64(amount)),
-                        counter);
-  }
+  for (const auto &[offset, amount] : amounts)
+    builder.count(builder.at(state, offset), amount);
+}
+
+void AccessChecker::prepare(ArrayRef<Access> accesses) {
+  std::vector<Access> repeatable;
+  for (const Access &access : accesses)
+    if (checking.wants(repeatAnalysisOf(access)) && !checking.isIgnored(objectOf(access)))
+      repeatable.push_back(access);
+  repeats.findShadows(repeatable);
 }
 
 void AccessChecker::check(const Access &access) {
@@ -138,8 +138,8 @@ void AccessChecker::checkInline(OwnBuilder &builder, const Access &access, Value
   Type *int32 = builder.getInt32Ty();
   if (cell) {
     Value *stamp = builder.CreateGEP(int32, region, builder.CreateLShr(offset, INSTR_GRANULE_BITS));
-    const int64_t stampsSize = int64_t{CellSize} << (regionBits - INSTR_GRANULE_BITS);
-    path.leaveIf(builder.CreateICmpNE(builder.load(int32, stamp, -stampsSize),
+    const int64_t stampsSize = CellSize << (regionBits - INSTR_GRANULE_BITS);
+    path.leaveIf(builder.CreateICmpNE(builder.peek(int32, stamp, -stampsSize),
                                       builder.load(int32, frame.epoch)),
                  slow);
   }
@@ -155,10 +155,10 @@ void AccessChecker::checkInline(OwnBuilder &builder, const Access &access, Value
     return;
   builder.SetInsertPoint(slow);
   if (cell)
-    builder.callRuntime("__instr_dead_kill", builder.getVoidTy(),
-                        {frame.thread(builder), access.pointer, access.size, cell});
+    builder.callRarely("__instr_dead_kill", builder.getVoidTy(),
+                       {frame.thread(builder), access.pointer, access.size, cell});
   else
-    builder.callRuntime("__instr_dead_read", builder.getVoidTy(), {access.pointer, access.size});
+    builder.callRarely("__instr_dead_read", builder.getVoidTy(), {access.pointer, access.size});
   builder.CreateBr(done);
 }
 

@@ -19,9 +19,11 @@ public:
   explicit AccessChecker(const CheckedFrame &frame);
 
   void beginLife(llvm::Value &variable, llvm::Instruction *position);
+  // Must be given all of the function's accesses, in order, before any is checked.
+  void prepare(llvm::ArrayRef<Access> accesses);
   void check(const Access &access);
 
-  // An access that is checked inline is left for addCounts to count; the runtime counts the others.
+  // A write that is checked inline is left for addCounts to count; the runtime counts the others.
   AccessCounts countsOf(const Access &access) const;
   void addCounts(const AccessCounts &amounts, llvm::Instruction *position) const;
 

@@ -21,7 +21,7 @@ Instruction *positionAfter(CallBase &call) {
 
 void forgetWrites(Instruction *position) {
   OwnBuilder builder(position);
-  builder.callRuntime("__instr_dead_forget", builder.getVoidTy(), {});
+  builder.callRarely("__instr_dead_forget", builder.getVoidTy(), {});
 }
 
 Value *CallChecker::calleeWasForeign(OwnBuilder &builder) const {

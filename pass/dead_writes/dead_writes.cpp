@@ -26,7 +26,7 @@ public:
     const std::vector<Instruction *> program =
         programInstructions(SmallVector<BasicBlock *>(make_pointer_range(function)));
     survey(program);
-    frame.enter(start);
+    frame.enter(start, any_of(program, [](Instruction *one) { return isRealCall(*one); }));
     if (fillsStreams)
       calls.addEffect(start, INSTR_EFFECT_LEND, frame.firstSite);
     for (Argument &argument : function.args())
@@ -37,6 +37,7 @@ public:
     std::vector<std::function<void()>> edits;
     for (Instruction *instruction : program)
       plan(*instruction, start, edits);
+    memory.prepare(allAccesses);
     for (const auto &edit : reverse(edits))
       edit();
     sites[frame.firstSite].size = sites.count() - frame.firstSite;
@@ -94,6 +95,7 @@ private:
       counts = nullptr;
     countedBlock = instruction.getParent();
     const auto accesses = accessesOf(instruction);
+    append_range(allAccesses, accesses);
     // Each edit goes right before its position, so those of one instruction must keep their order.
     edits.emplace_back([this, accesses, counted = planCounts(accesses), &instruction] {
       if (counted)
@@ -155,6 +157,7 @@ private:
   bool fillsStreams = false;
   SmallPtrSet<const Value *, 8> scoped;          // Locals that have lifetime markers.
   SmallPtrSet<const Instruction *, 8> tailCalls; // The tail calls, and the returns after them.
+  std::vector<Access> allAccesses;
   std::shared_ptr<AccessCounts> counts;
   const BasicBlock *countedBlock = nullptr;
 };

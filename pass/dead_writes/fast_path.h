@@ -6,6 +6,8 @@
 
 namespace instr {
 
+constexpr int64_t CellSize = sizeof(uint32_t);
+
 struct FastPath {
   // Splits the builder's block. The check must end with a branch to `done`.
   explicit FastPath(OwnBuilder &builder) : builder(builder) {
@@ -19,8 +21,12 @@ struct FastPath {
     return llvm::BasicBlock::Create(done->getContext(), "", done->getParent());
   }
 
+  llvm::BasicBlock *addBlock() const {
+    return llvm::BasicBlock::Create(done->getContext(), "", done->getParent(), done);
+  }
+
   void leaveIf(llvm::Value *condition, llvm::BasicBlock *exit, bool isRare = true) const {
-    auto *next = llvm::BasicBlock::Create(done->getContext(), "", done->getParent(), done);
+    llvm::BasicBlock *next = addBlock();
     if (isRare)
       builder.branchUnlikely(condition, exit, next);
     else

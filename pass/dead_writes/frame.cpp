@@ -1,10 +1,13 @@
 #include "dead_writes/frame.h"
 
+#include "dead_writes/fast_path.h"
+
 using namespace llvm;
 
 namespace instr {
 
 constexpr int64_t CallerField = offsetof(instr_dead_thread, caller);
+constexpr int64_t CacheField = offsetof(instr_dead_thread, cache);
 constexpr int64_t OriginField = offsetof(instr_dead_thread, origin);
 
 CheckedFrame::CheckedFrame(Checking &checking, Function &function)
@@ -37,15 +40,55 @@ std::pair<Value *, Value *> CheckedFrame::locate(OwnBuilder &builder, Value *tab
           builder.CreateAnd(address, maskTrailingOnes<uint64_t>(regionBits))};
 }
 
-void CheckedFrame::enter(Instruction *start) {
-  OwnBuilder builder(start);
-  handle =
-      builder.callRuntime("__instr_dead_enter", builder.getInt64Ty(),
-                          {builder.CreateThreadLocalAddress(checking.thread),
-                           checking.sites.descriptor(), builder.getInt32(firstSite), &function});
+// Sets `handle`, and returns the thread's state. The fast path handles an expected call whose node
+// is in the cache.
+Value *CheckedFrame::findNode(OwnBuilder &builder) {
+  Type *int32 = builder.getInt32Ty();
+  Type *int64 = builder.getInt64Ty();
+  const FastPath path(builder);
+  BasicBlock *slow = path.addSlowBlock();
   Value *state = thread(builder);
-  foreign = builder.load(builder.getInt64Ty(), state, Callee);
+  path.leaveIf(builder.CreateICmpNE(builder.peek(int64, state, Callee), builder.toInt64(&function)),
+               slow);
+  Value *moduleSite = builder.load(int32, checking.sites.descriptor());
+  path.leaveIf(builder.CreateIsNull(moduleSite), slow);
+  Value *caller = builder.load(int32, state, CallerField);
+  Value *index =
+      builder.CreateAnd(builder.CreateAdd(caller, builder.getInt32(instr_slot_shift(firstSite))),
+                        INSTR_NODE_SLOTS - 1);
+  Value *slot = builder.CreateGEP(ArrayType::get(int64, 2),
+                                  builder.load(builder.getPtrTy(), state, CacheField), index);
+  static_assert(offsetof(instr_lane_cache, nodes) == 0);
+  Value *cached = builder.load(int64, slot, offsetof(instr_cache_slot, value));
+  path.leaveIf(builder.CreateICmpNE(builder.peek(int32, slot), caller), slow);
+  path.leaveIf(builder.CreateICmpNE(builder.peek(int32, slot, sizeof(uint32_t)),
+                                    builder.CreateAdd(moduleSite, builder.getInt32(firstSite))),
+               slow);
+  builder.store(builder.getInt64(0), state, Callee);
+  BasicBlock *fast = builder.CreateBr(path.done)->getParent();
+
+  builder.SetInsertPoint(slow);
+  Value *found =
+      builder.callRarely("__instr_dead_enter", int64,
+                         {builder.CreateThreadLocalAddress(checking.thread),
+                          checking.sites.descriptor(), builder.getInt32(firstSite), &function});
+  Value *attached = thread(builder);
+  builder.CreateBr(path.done);
+  builder.SetInsertPoint(&path.done->front());
+  handle = builder.join(cached, fast, found, slow);
+  return builder.join(state, fast, attached, slow);
+}
+
+void CheckedFrame::enter(Instruction *start, bool makesCalls) {
+  OwnBuilder builder(start);
+  Value *state = findNode(builder);
   origin = builder.load(builder.getInt64Ty(), state, OriginField);
+  // Nothing in a function without calls changes the thread's state, so it can be restored at once.
+  isLeaf = !makesCalls;
+  if (isLeaf)
+    builder.store(origin, state, CallerField);
+  else
+    foreign = builder.load(builder.getInt64Ty(), state, Callee);
   regionMask = builder.load(builder.wordType(), state, offsetof(instr_dead_thread, region_mask));
   const auto pointerAt = [&](int64_t field) {
     return builder.load(builder.getPtrTy(), state, field);
@@ -56,8 +99,10 @@ void CheckedFrame::enter(Instruction *start) {
   }
   for (const instr_analysis analysis : {INSTR_SILENT_STORES, INSTR_REDUNDANT_LOADS})
     if (checking.wants(analysis))
-      repeats[analysis] = {pointerAt(repeatField(analysis, offsetof(instr_repeat_state, regions))),
-                           pointerAt(repeatField(analysis, offsetof(instr_repeat_state, cache)))};
+      repeatRegions[analysis] =
+          pointerAt(repeatField(analysis, offsetof(instr_repeat_state, regions)));
+  if (checking.wants(INSTR_SILENT_STORES) || checking.wants(INSTR_REDUNDANT_LOADS))
+    cache = pointerAt(CacheField);
 }
 
 void CheckedFrame::announce(OwnBuilder &builder, Value *callee, Value *caller,
@@ -72,7 +117,8 @@ void CheckedFrame::announce(OwnBuilder &builder, Value *callee, Value *caller,
 // back again, and that call must see the same calling context.
 void CheckedFrame::leave(Instruction *exit) const {
   OwnBuilder builder(exit);
-  announce(builder, foreign, origin, origin);
+  if (!isLeaf)
+    announce(builder, foreign, origin, origin);
 }
 
 } // namespace instr

@@ -24,7 +24,7 @@ struct CheckedFrame {
   CheckedFrame(Checking &checking, llvm::Function &function);
 
   // Must be called before the other methods.
-  void enter(llvm::Instruction *start);
+  void enter(llvm::Instruction *start, bool makesCalls);
   void leave(llvm::Instruction *exit) const;
   void announce(OwnBuilder &builder, llvm::Value *callee, llvm::Value *caller,
                 llvm::Value *returnsFrom) const;
@@ -43,16 +43,18 @@ struct CheckedFrame {
   uint32_t firstSite;
 
   // Set on entry.
+  bool isLeaf = false;
   llvm::Value *handle = nullptr;
   llvm::Value *foreign = nullptr;
   llvm::Value *origin = nullptr;
   llvm::Value *regions = nullptr;
   llvm::Value *regionMask = nullptr;
   llvm::Value *epoch = nullptr;
-  struct {
-    llvm::Value *regions = nullptr;
-    llvm::Value *cache = nullptr;
-  } repeats[INSTR_REPEAT_ANALYSES];
+  llvm::Value *cache = nullptr;
+  llvm::Value *repeatRegions[INSTR_REPEAT_ANALYSES] = {};
+
+private:
+  llvm::Value *findNode(OwnBuilder &builder);
 };
 
 } // namespace instr

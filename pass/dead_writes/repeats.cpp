@@ -2,6 +2,7 @@
 
 #include "dead_writes/fast_path.h"
 
+#include <llvm/IR/Dominators.h>
 #include <llvm/IR/IntrinsicInst.h>
 
 using namespace llvm;
@@ -15,11 +16,66 @@ static Value *movedValue(const Access &access) {
   return dyn_cast<LoadInst>(access.instruction);
 }
 
-bool RepeatChecker::isInline(const Access &access) {
+static bool fitsRun(const Access &access) {
   const Value *value = movedValue(access);
   return value && value->getType()->isSingleValueType() && isPowerOf2_32(access.fixedSize()) &&
          access.fixedSize() <= INSTR_LONGEST_RUN &&
          access.instruction->getDataLayout().typeSizeEqualsStoreSize(value->getType());
+}
+
+RepeatChecker::Shadow RepeatChecker::findShadow(const Access &access) const {
+  const instr_analysis analysis = repeatAnalysisOf(access);
+  OwnBuilder builder(access.position);
+  const auto [known, offset] = frame.locate(builder, frame.repeatRegions[analysis], access.pointer);
+  BasicBlock *usual = builder.GetInsertBlock();
+  builder.enterUnlikely(builder.CreateIsNull(known));
+  CallInst *added =
+      builder.callRarely("__instr_repeat_region", builder.getPtrTy(),
+                         {frame.thread(builder), builder.getInt32(analysis), access.pointer});
+  builder.SetInsertPoint(access.position);
+  return {builder.join(known, usual, added, added->getParent()), offset};
+}
+
+// An access shares the search of one that dominates it, if both lie at nearby constant offsets from
+// the same pointer. The guard cells cover the case that a region ends between them.
+void RepeatChecker::findShadows(ArrayRef<Access> accesses) {
+  if (accesses.empty())
+    return;
+  struct Search {
+    const Access *access;
+    int64_t offset;
+    SmallVector<std::pair<const Instruction *, int64_t>, 2> users;
+  };
+  constexpr size_t MostTries = 8;
+  const DataLayout &layout = frame.function.getDataLayout();
+  const DominatorTree tree(frame.function);
+  std::vector<Search> searches;
+  DenseMap<const Value *, SmallVector<size_t, 1>> byBase[INSTR_REPEAT_ANALYSES];
+  for (const Access &access : make_filter_range(accesses, fitsRun)) {
+    APInt sum(layout.getIndexSizeInBits(0), 0);
+    const Value *base = access.pointer->stripAndAccumulateConstantOffsets(layout, sum, true);
+    const int64_t offset = sum.getSExtValue();
+    auto &all = byBase[repeatAnalysisOf(access)][base];
+    const auto latest = ArrayRef(all).take_back(MostTries);
+    const auto *shared = find_if(latest, [&](size_t index) {
+      const Search &search = searches[index];
+      return (sum - search.offset).abs().ult(INSTR_GUARD_CELLS) &&
+             tree.isReachableFromEntry(access.instruction->getParent()) &&
+             tree.dominates(search.access->instruction, access.instruction);
+    });
+    if (shared != latest.end()) {
+      searches[*shared].users.emplace_back(access.instruction,
+                                           (sum - searches[*shared].offset).getSExtValue());
+    } else {
+      all.push_back(searches.size());
+      searches.push_back({&access, offset, {{access.instruction, 0}}});
+    }
+  }
+  for (const Search &search : reverse(searches)) {
+    const Shadow found = findShadow(*search.access);
+    for (const auto &[user, distance] : search.users)
+      shadows[user] = {found.region, found.offset, distance};
+  }
 }
 
 // Returns the address of a copy of the value.
@@ -39,7 +95,7 @@ void RepeatChecker::check(const Access &access, uint32_t site) {
   const bool isLoad = isa<LoadInst>(access.instruction);
   OwnBuilder builder(isLoad ? access.instruction->getNextNode() : access.position);
   builder.SetCurrentDebugLocation(access.instruction->getDebugLoc());
-  if (isInline(access))
+  if (fitsRun(access))
     return checkInline(builder, access, site);
   Value *bytes = ConstantPointerNull::get(builder.getPtrTy());
   auto *fill = dyn_cast<MemSetInst>(access.instruction);
@@ -56,8 +112,7 @@ void RepeatChecker::check(const Access &access, uint32_t site) {
                        builder.getInt32(!fill)});
 }
 
-// The fast path handles an access whose step is in the cache. It does not branch on whether the
-// value is the same, since that is hard to predict.
+// The fast path handles an access whose step is in the cache.
 void RepeatChecker::checkInline(OwnBuilder &builder, const Access &access, uint32_t site) {
   const instr_analysis analysis = repeatAnalysisOf(access);
   const uint32_t size = access.fixedSize();
@@ -69,48 +124,57 @@ void RepeatChecker::checkInline(OwnBuilder &builder, const Access &access, uint3
                                    frame.function.getDataLayout().getIntPtrType(value->getType()));
   value = builder.CreateBitCast(value, bits);
 
-  FastPath path(builder);
+  Type *int64 = builder.getInt64Ty();
+  const auto [region, offset, distance] = shadows.lookup(access.instruction);
+  const uint32_t place = site - frame.firstSite;
+  const FastPath path(builder);
   BasicBlock *slow = path.addSlowBlock();
-  const auto [region, offset] =
-      frame.locate(builder, frame.repeats[analysis].regions, access.pointer);
-  path.leaveIf(builder.CreateIsNull(region), slow);
-  Value *cell = builder.CreateGEP(int32, region, offset);
-  Value *before = builder.load(int32, cell);
-  Value *context = frame.contextOf(builder, site);
-  Value *hash =
-      builder.CreateAdd(builder.CreateMul(before, builder.getInt32(INSTR_CELL_FACTOR)),
-                        builder.CreateMul(context, builder.getInt32(INSTR_CONTEXT_FACTOR)));
-  Value *cache = frame.repeats[analysis].cache;
-  Value *slot = builder.CreateGEP(builder.wordType(), cache,
-                                  builder.toWord(builder.CreateLShr(hash, 32 - INSTR_CACHE_BITS)));
-  Value *step = builder.CreatePtrAdd(
-      cache, builder.load(builder.wordType(), slot, offsetof(instr_step_cache, distances)));
-  const auto field = [&](Type *type, size_t position) {
-    return builder.CreateAlignedLoad(type, builder.at(step, static_cast<int64_t>(position)),
-                                     Align(4));
-  };
-  const auto key = [&](size_t index) {
-    return field(int32, offsetof(instr_dead_record, key) + index * sizeof(uint32_t));
-  };
-  path.leaveIf(builder.CreateICmpNE(key(0), before), slow);
-  path.leaveIf(builder.CreateICmpNE(key(1), context), slow);
-  builder.store(key(2), cell);
-  Value *known = access.isWrite ? access.pointer
-                                : builder.at(builder.CreatePtrAdd(region, offset),
-                                             -(int64_t{1} << frame.regionBits));
-  Value *isSame = builder.CreateICmpEQ(builder.CreateFreeze(builder.load(bits, known)), value);
+  Value *cell = builder.at(builder.CreateGEP(int32, region, offset), distance * CellSize);
+  Value *key =
+      builder.CreateAdd(builder.CreateZExt(builder.load(int32, cell), int64), frame.handle);
+  if (instr_key_shift(place))
+    key = builder.CreateAdd(key, builder.getInt64(instr_key_shift(place)));
+  // The low bits of the key count half slots. A cell within a run can make it odd, and so lead to a
+  // slot's value; but that is even, and cannot match.
+  Value *slot = builder.at(
+      builder.CreateGEP(int64, frame.cache,
+                        builder.toWord(builder.CreateAnd(key, 2 * INSTR_STEP_SLOTS - 1))),
+      offsetof(instr_lane_cache, steps) + instr_slot_shift(place) * sizeof(instr_cache_slot));
+  // These are loaded before the key is compared, as a signal handler may replace the slot.
+  Value *after = builder.load(int32, slot, offsetof(instr_cache_slot, value));
+  Value *step = builder.CreateSExt(
+      builder.load(int32, slot, offsetof(instr_cache_slot, value) + sizeof(uint32_t)),
+      builder.wordType());
+  path.leaveIf(builder.CreateICmpNE(builder.peek(int64, slot), key), slow);
+  builder.store(after, cell);
+  const int64_t toValues = -(int64_t{1} << frame.regionBits) - INSTR_GUARD_CELLS * CellSize;
+  Value *known = access.isWrite
+                     ? access.pointer
+                     : builder.at(builder.CreatePtrAdd(region, offset), distance + toValues);
+  BasicBlock *differs = path.addBlock();
+  path.leaveIf(
+      builder.CreateICmpNE((access.isWrite ? builder.CreateFreeze(builder.load(bits, known))
+                                           : builder.peek(bits, known)),
+                           value),
+      differs,
+      /*isRare=*/false);
+  builder.count(builder.CreateGEP(int64, frame.cache, step), 1);
+  builder.CreateBr(path.done);
+
+  builder.SetInsertPoint(differs);
   if (!access.isWrite)
     builder.store(value, known);
-  constexpr size_t Count = offsetof(instr_dead_record, value);
-  builder.CreateStore(builder.CreateAdd(field(builder.getInt64Ty(), Count),
-                                        builder.CreateZExt(isSame, builder.getInt64Ty())),
-                      builder.at(step, Count));
+  builder.count(
+      builder.at(frame.thread(builder),
+                 CheckedFrame::repeatField(analysis, offsetof(instr_repeat_state, bytes))),
+      size);
   builder.CreateBr(path.done);
 
   builder.SetInsertPoint(slow);
-  builder.callRuntime("__instr_repeat_miss", builder.getVoidTy(),
-                      {frame.thread(builder), builder.getInt32(analysis), access.pointer,
-                       access.size, frame.contextOf(builder, site), inMemory(builder, value)});
+  builder.callRarely(access.isWrite ? "__instr_repeat_store" : "__instr_repeat_load",
+                     builder.getVoidTy(),
+                     {frame.thread(builder), access.pointer, access.size, frame.handle,
+                      builder.getInt32(place), inMemory(builder, value)});
   builder.CreateBr(path.done);
 }
 

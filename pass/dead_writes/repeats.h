@@ -15,15 +15,24 @@ class RepeatChecker {
 public:
   explicit RepeatChecker(const CheckedFrame &frame) : frame(frame) {}
 
-  // The caller counts the bytes of an access that is checked inline; the runtime counts the others.
-  static bool isInline(const Access &access);
+  // Emits the searches for the accesses' regions. It must come before any check.
+  void findShadows(llvm::ArrayRef<Access> accesses);
   void check(const Access &access, uint32_t site);
 
 private:
+  // Where the shadow of an access is: `distance` bytes on from that of `offset` in `region`.
+  struct Shadow {
+    llvm::Value *region = nullptr;
+    llvm::Value *offset = nullptr;
+    int64_t distance = 0;
+  };
+
+  Shadow findShadow(const Access &access) const;
   void checkInline(OwnBuilder &builder, const Access &access, uint32_t site);
   llvm::Value *inMemory(OwnBuilder &builder, llvm::Value *value);
 
   const CheckedFrame &frame;
+  llvm::DenseMap<const llvm::Instruction *, Shadow> shadows;
   llvm::AllocaInst *scratch = nullptr;
 };
 

@@ -33,13 +33,61 @@ Value *OwnBuilder::load(Type *type, Value *base, int64_t offset) {
   return CreateAlignedLoad(type, at(base, offset), Align(1), /*isVolatile=*/true);
 }
 
+Value *OwnBuilder::peek(Type *type, Value *base, int64_t offset) {
+  return CreateAlignedLoad(type, at(base, offset), Align(1));
+}
+
 void OwnBuilder::store(Value *value, Value *base, int64_t offset) {
   CreateAlignedStore(value, at(base, offset), Align(1), /*isVolatile=*/true);
+}
+
+void OwnBuilder::count(Value *counter, uint64_t amount) {
+  CreateStore(CreateAdd(CreateLoad(getInt64Ty(), counter), getInt64(amount)), counter);
+}
+
+Value *OwnBuilder::join(Value *one, BasicBlock *from, Value *other, BasicBlock *otherFrom) {
+  PHINode *joined = CreatePHI(one->getType(), 2);
+  joined->addIncoming(one, from);
+  joined->addIncoming(other, otherFrom);
+  return joined;
 }
 
 CallInst *OwnBuilder::callRuntime(StringRef name, Type *result, ArrayRef<Value *> arguments) {
   FunctionType *type = FunctionType::get(result, typesOf(arguments), false);
   return CreateCall(declareRuntimeFunction(*BB->getModule(), name, type), arguments);
+}
+
+static Function *defineThunk(Module &module, const Twine &name, StringRef callee,
+                             FunctionType *type) {
+  Function *thunk =
+      Function::createWithDefaultAttr(type, GlobalValue::LinkOnceODRLinkage, 0, name, &module);
+  keepOnePerImage(*thunk);
+  for (const auto attribute : {Attribute::NoUnwind, Attribute::NoInline, Attribute::Cold,
+                               Attribute::DisableSanitizerInstrumentation})
+    thunk->addFnAttr(attribute);
+  thunk->setCallingConv(CallingConv::PreserveMost);
+  IRBuilder<> builder(BasicBlock::Create(module.getContext(), "", thunk));
+  CallInst *call = builder.CreateCall(declareRuntimeFunction(module, callee, type),
+                                      SmallVector<Value *>(make_pointer_range(thunk->args())));
+  // LLVM 19 would restore the registers before a tail call, and the callee could clobber them.
+  call->setTailCallKind(CallInst::TCK_NoTail);
+  builder.Insert(
+      ReturnInst::Create(module.getContext(), call->getType()->isVoidTy() ? nullptr : call));
+  return thunk;
+}
+
+CallInst *OwnBuilder::callRarely(StringRef name, Type *result, ArrayRef<Value *> arguments) {
+  if (!word->isIntegerTy(64))
+    return callRuntime(name, result, arguments);
+  Module &module = *BB->getModule();
+  const std::string thunkName = (name + "_thunk").str();
+  Function *thunk = module.getFunction(thunkName);
+  if (!thunk)
+    thunk =
+        defineThunk(module, thunkName, name, FunctionType::get(result, typesOf(arguments), false));
+  CallInst *call = CreateCall(thunk, arguments);
+  call->setCallingConv(thunk->getCallingConv());
+  return call;
 }
 
 void OwnBuilder::enterUnlikely(Value *condition) {

@@ -18,9 +18,19 @@ public:
   llvm::Value *toInt64(llvm::Value *value) { return CreateZExt(toWord(value), getInt64Ty()); }
   llvm::Value *at(llvm::Value *base, int64_t offset);
   llvm::Value *load(llvm::Type *type, llvm::Value *base, int64_t offset = 0);
+  // Loads what need not keep its order with other accesses, so that it can be part of a comparison.
+  llvm::Value *peek(llvm::Type *type, llvm::Value *base, int64_t offset = 0);
   void store(llvm::Value *value, llvm::Value *base, int64_t offset = 0);
+  // Adds to a 64-bit counter that only this thread uses.
+  void count(llvm::Value *counter, uint64_t amount);
+  llvm::Value *join(llvm::Value *one, llvm::BasicBlock *from, llvm::Value *other,
+                    llvm::BasicBlock *otherFrom);
   llvm::CallInst *callRuntime(llvm::StringRef name, llvm::Type *result,
                               llvm::ArrayRef<llvm::Value *> arguments);
+  // Calls through a thunk that preserves most registers, so that the code around a rare call need
+  // not save them.
+  llvm::CallInst *callRarely(llvm::StringRef name, llvm::Type *result,
+                             llvm::ArrayRef<llvm::Value *> arguments);
 
   // Inserts a placeholder instruction. Code that is inserted before it comes ahead of all code that
   // is later inserted before the instruction that follows it.

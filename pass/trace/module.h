@@ -16,7 +16,6 @@ struct Tracing {
   SiteTable sites;
   llvm::GlobalVariable *switches;
   llvm::GlobalVariable *thread;
-  llvm::Function *reserve;
   llvm::SmallPtrSet<const llvm::Value *, 4>
       switchers; // Functions that are known to start or stop the trace.
 };

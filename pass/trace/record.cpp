@@ -145,14 +145,13 @@ private:
     slots->setDoesNotThrow();
     builder.enterUnlikely(builder.CreateICmpUGE(
         slots, builder.load(word, thread, offsetof(instr_trace_thread, limit))));
-    CallInst *others = builder.CreateCall(tracing.reserve, ConstantInt::get(word, count));
-    others->setCallingConv(tracing.reserve->getCallingConv());
+    CallInst *others = builder.callRarely(
+        "__instr_trace_reserve", word,
+        {builder.CreateThreadLocalAddress(tracing.thread), ConstantInt::get(word, count)});
 
     builder.SetInsertPoint(position);
-    PHINode *result = builder.CreatePHI(word, 2);
-    result->addIncoming(slots, slots->getParent());
-    result->addIncoming(others, others->getParent());
-    return builder.CreateIntToPtr(result, builder.getPtrTy());
+    return builder.CreateIntToPtr(
+        builder.join(slots, slots->getParent(), others, others->getParent()), builder.getPtrTy());
   }
 
   // Each slot is filled just before its access, so an access that crashes is the last in the trace.

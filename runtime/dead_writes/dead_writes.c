@@ -2,6 +2,7 @@
  * library calls. */
 #include "core/fork.h"
 #include "core/start.h"
+#include "dead_writes/caches.h"
 #include "dead_writes/records.h"
 #include "dead_writes/repeats.h"
 #include "dead_writes/shadow.h"
@@ -12,7 +13,7 @@
 
 /* A context is a site within a node of the calling-context tree. Code that has no node uses the
  * numbers below FIRST_CONTEXT, which readers ignore. */
-enum { NO_NODE = 1, FIRST_CONTEXT = 1 << 22 };
+enum { NO_NODE = 2, FIRST_CONTEXT = 1 << 22 };
 
 enum { MAX_THREADS = 1 << 20 };
 
@@ -36,6 +37,7 @@ static struct instr_dead_thread *idle_thread(void) {
   idle.regions = (uintptr_t)&no_region;
   for (int i = 0; i < INSTR_REPEAT_ANALYSES; i++)
     idle.repeats[i].regions = idle.regions;
+  caches_describe(&idle);
   return &idle;
 }
 
@@ -47,18 +49,19 @@ static uint32_t records_for(uint64_t size) {
 /* ---- What concerns every analysis ---- */
 
 static void describe_shadows(struct instr_dead_thread *thread) {
+  caches_describe(thread);
   shadow_describe(thread);
   repeats_describe(thread);
 }
 
 static void clear_shadows(uintptr_t address, size_t size) {
   shadow_read(address, size);
-  repeats_clear(address, size);
+  repeats_clear(address, size, 0);
 }
 
 static void add_object(uintptr_t address, size_t size, uint32_t context) {
   shadow_add_object(address, size, context);
-  repeats_clear(address, size);
+  repeats_clear(address, size, context & ~SHARED_OBJECT);
 }
 
 /* ---- Contexts ---- */
@@ -78,7 +81,8 @@ __attribute__((noinline)) static uint64_t add_node(struct record_key key, uint32
     return NO_NODE;
   node->value = ancestor_handle(key.c, key.b);
   if (!node->value) {
-    uint32_t first = FIRST_CONTEXT + atomic_fetch_add(&dead.context_count, site_count);
+    uint32_t first =
+        FIRST_CONTEXT + atomic_fetch_add(&dead.context_count, site_count + site_count % 2);
     if (first + site_count >= SHARED_OBJECT) {
       records_give_up(-EOVERFLOW);
       return NO_NODE;
@@ -132,7 +136,7 @@ static struct instr_dead_thread *add_thread(struct record_key key, uintptr_t fun
   struct instr_dead_thread *thread = (struct instr_dead_thread *)(record + 1);
   uint32_t number = atomic_fetch_add(&dead.thread_count, 1);
   dead.thread_records[number % MAX_THREADS] = (uint32_t)(record + 1 - dead_records.all);
-  thread->lane = number < OWN_LANES ? number : OWN_LANES + number % OWN_LANES;
+  thread->lane = number < INSTR_OWN_LANES ? number : INSTR_OWN_LANES + number % INSTR_OWN_LANES;
   thread->attached = true;
   describe_shadows(thread);
   forget_last_occupant();
@@ -165,10 +169,11 @@ attach(const struct instr_site_module *module, uintptr_t function) {
 
 /* Returns the handle of the function's node. If the caller was not instrumented, it may have read
  * anything, so all pending writes are forgotten. Leaves in `callee` the value that the function
- * must store there when it returns. */
-__attribute__((noinline)) static uint64_t enter(struct instr_dead_thread **own,
-                                                const struct instr_site_module *module,
-                                                uint32_t site, uintptr_t function) {
+ * must store there when it returns. An expected call whose node is in the cache does not come here.
+ */
+EXPORT uint64_t __instr_dead_enter(struct instr_dead_thread **own,
+                                   const struct instr_site_module *module, uint32_t site,
+                                   uintptr_t function) {
   struct instr_dead_thread *thread = *own;
   if (!thread || !thread->attached || !module->first_site) {
     thread = *own = attach(module, function);
@@ -188,24 +193,13 @@ __attribute__((noinline)) static uint64_t enter(struct instr_dead_thread **own,
     foreign = INSTR_FOREIGN;
   }
   thread->callee = foreign;
-  return handle_for(thread->caller, module, site);
-}
-
-/* Takes a short cut for the usual case: an expected call, on a path that was taken lately. */
-EXPORT uint64_t __instr_dead_enter(struct instr_dead_thread **own,
-                                   const struct instr_site_module *module, uint32_t site,
-                                   uintptr_t function) {
-  struct instr_dead_thread *thread = *own;
-  if (thread && thread->callee == function && thread->analyses == dead.analyses &&
-      thread->attached && module->first_site) {
-    const struct instr_dead_record *node =
-        records_find_recent(node_key(thread->caller, module, site));
-    if (node) {
-      thread->callee = 0;
-      return node->value;
-    }
-  }
-  return enter(own, module, site, function);
+  uint64_t caller = thread->caller;
+  uint64_t handle = handle_for(caller, module, site);
+  struct instr_lane_cache *cache = cache_of(thread);
+  if (cache)
+    cache_put(&cache->nodes[(caller + instr_slot_shift(site)) % INSTR_NODE_SLOTS],
+              (uint64_t)(module->first_site + site) << 32 | (uint32_t)caller, handle);
+  return handle;
 }
 
 EXPORT void __instr_dead_forget(void) {
@@ -328,7 +322,8 @@ EXPORT void __instr_dead_effect(struct instr_dead_thread *thread, enum instr_eff
     add_object(x, string_size(x, SIZE_MAX), context);
   else if (effect == INSTR_EFFECT_LEND)
     dead.streams_borrow = true;
-  else if (thread->callee) /* If `callee` is 0, an instrumented version has run. */
+  else if (thread->callee ||
+           effect == INSTR_EFFECT_WAIT) /* If `callee` is 0, an instrumented version has run. */
     apply_access(thread, effect, context, x, y, z);
 }
 
@@ -361,7 +356,7 @@ EXPORT void __instr_dead_register(struct instr_site_module *module) {
   uint64_t signals = runtime_lock();
   bool first = !dead.started;
   if (first)
-    dead.working = records_start(module, prepare_replacement) && shadow_start();
+    dead.working = records_start(module, prepare_replacement) && caches_start() && shadow_start();
   dead.started = true;
   bool working = dead.working && repeats_start(instr_analyses_of(module->table));
   if (working)

@@ -11,10 +11,6 @@
 
 enum { BUCKET_BITS = 16, RECENT_BITS = 16 };
 
-/* Each thread counts in a lane of its own, until there are this many. Later threads share lanes,
- * and must add atomically. */
-enum { OWN_LANES = 64 };
-
 struct record_key {
   uint32_t tag, a, b, c;
 };
@@ -72,18 +68,20 @@ records_find_recent(struct record_key key) {
 /* Returns NULL if there is no record with the key. */
 struct instr_dead_record *records_search(struct record_key key);
 
-static inline struct instr_dead_record *records_find(struct record_key key) {
+__attribute__((always_inline)) static inline struct instr_dead_record *
+records_find(struct record_key key) {
   struct instr_dead_record *found = records_find_recent(key);
   return found ? found : records_search(key);
 }
 
-static inline struct instr_dead_record *records_obtain(struct record_key key) {
+__attribute__((always_inline)) static inline struct instr_dead_record *
+records_obtain(struct record_key key) {
   struct instr_dead_record *found = records_find(key);
   return found ? found : records_add(key);
 }
 
 static inline void records_count(struct instr_dead_record *record, uint64_t amount) {
-  if (record->tag >> INSTR_LANE_SHIFT < OWN_LANES)
+  if (record->tag >> INSTR_LANE_SHIFT < INSTR_OWN_LANES)
     record->value += amount;
   else
     __atomic_fetch_add(&record->value, amount, __ATOMIC_RELAXED);

@@ -10,11 +10,11 @@
 /* Needs the runtime's lock. Starts those of the `analyses` that have not been started. */
 bool repeats_start(uint32_t analyses);
 
-/* Tells a thread where the shadows are, and where its lane's caches are. */
+/* Tells a thread where the shadows are. */
 void repeats_describe(struct instr_dead_thread *thread);
 
-/* Forgets the accesses to memory that is given to a new object. */
-void repeats_clear(uintptr_t address, size_t size);
+/* Forgets the accesses to memory that is given to a new object. `object` is its context, or 0. */
+void repeats_clear(uintptr_t address, size_t size, uint32_t object);
 
 /* Gives back the pages that shadow a large object which is freed. */
 void repeats_release(uintptr_t begin, uintptr_t end);

@@ -9,12 +9,14 @@
 // CHECK-NOT: pair
 #include "Inputs/test.h"
 
+#include <sched.h>
 #include <setjmp.h>
 
 extern volatile char *remembered;
 void plain_read(void);
 void plain_alternate(void (*callback)(volatile char *));
 void *plain_thread(void *unused);
+void *plain_reply(void *turn);
 void elsewhere(void);
 void overridden(void);
 
@@ -36,6 +38,14 @@ void plain_alternate(void (*callback)(volatile char *)) {
 void *plain_thread(void *unused) {
   plain_read();
   return unused;
+}
+
+void *plain_reply(void *turn) {
+  while (!__atomic_load_n((int *)turn, __ATOMIC_ACQUIRE))
+    sched_yield();
+  plain_read();
+  __atomic_store_n((int *)turn, 0, __ATOMIC_RELEASE);
+  return NULL;
 }
 #elif defined(LIBRARY)
 void elsewhere(void) {
@@ -141,6 +151,14 @@ static void through_plain_code(void) {
   set(text);
   pthread_t thread;
   pthread_create(&thread, NULL, plain_thread, NULL);
+  pthread_join(thread, NULL);
+  static int turn;
+  pthread_create(&thread, NULL, plain_reply, &turn);
+  set(text);
+  __atomic_store_n(&turn, 1, __ATOMIC_RELEASE);
+  while (__atomic_load_n(&turn, __ATOMIC_ACQUIRE)) {
+  }
+  set(text);
   pthread_join(thread, NULL);
   set(text);
   if (!setjmp(target))

@@ -7,11 +7,12 @@ import json
 import random
 import sys
 from collections import Counter
-from typing import NamedTuple
+from typing import Iterator, NamedTuple
 
 SIZE = 96
 TRIPS = 6
-OBJECTS = ("global", "local", "heap")
+# Each object and its kind. `fresh` starts a new life on every trip.
+OBJECTS = {"global": "global", "local": "local", "heap": "heap", "fresh": "local"}
 # The middle of the heap object is a boundary between two regions of the shadow.
 PREAMBLE = f"""#include <stdint.h>
 #include <string.h>
@@ -21,13 +22,16 @@ LOOSE(t1, char); LOOSE(t2, short); LOOSE(t4, int); LOOSE(t8, long long);
 LOOSE(t16, char __attribute__((vector_size(16))));
 LOOSE(t32, char __attribute__((vector_size(32))));
 #define KEEP __asm__ volatile("" : : "r"(local), "r"(heap), "r"(global) : "memory")
+#define UNSEEN_CLEAR(p) {{ char *d = p; size_t n = {SIZE}; \\
+  __asm__ volatile("rep stosb" : "+D"(d), "+c"(n) : "a"(0) : "memory"); }}
 #define PUT(type, place, byte) *(volatile type *)(place) = (type){{0}} + (byte)
 char global[{SIZE}];
 int main(void) {{ char local[{SIZE}] = {{0}}; uintptr_t span = 1 << 26;
   char *area = mmap(0, span + 8192, 3, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
   char *heap = (char *)(((uintptr_t)area + 4096 + span - 1) / span * span) - {SIZE // 2}; KEEP;
-  _Pragma("nounroll") for (int trip = 0; trip < {TRIPS}; trip++) {{""".splitlines()
-LOCAL_LINE = 11
+  _Pragma("nounroll") for (int trip = 0; trip < {TRIPS}; trip++) {{
+  char fresh[{SIZE}]; UNSEEN_CLEAR(fresh);""".splitlines()
+LOCAL_LINE = 13
 
 
 class Place(NamedTuple):
@@ -44,24 +48,38 @@ class Statement(NamedTuple):
     source: Place | None
     target: Place | None
     flips: bool = False  # A store without a source writes 0, or 1 on every third trip.
+    steps: int = 1  # A loop makes this many accesses, one after another.
 
 
 def random_statement(chance: random.Random) -> Statement:
     is_block = chance.random() < 0.12
     size = chance.randrange(17, 60) if is_block else chance.choice([1, 2, 4, 8, 8, 16, 32])
     step = size if chance.random() < 0.7 and not is_block else 1
-    one, other = (Place(name, chance.randrange(0, SIZE - size + 1, step))
-                  for name in chance.sample(OBJECTS, 2))
+    count = chance.randrange(3, SIZE // size // 2) if size <= 8 and chance.random() < 0.2 else 1
+    one, other = (Place(name, chance.randrange(0, SIZE - count * size + 1, step))
+                  for name in chance.sample(list(OBJECTS), 2))
     flips = chance.random() < 0.3
     byte = "(char)(trip % 3 == 2)" if flips else "(char)0"
     if is_block and chance.random() < 0.5:
         return Statement(f"memmove({one}, {other}, {size});", size, other, one)
     if is_block:
         return Statement(f"memset({one}, {byte}, {size});", size, None, one, flips)
+    loop = f'_Pragma("nounroll") for (int i = 0; i < {count}; i++)'
+    place = f"{one} + i * {size}"
     if chance.random() < 0.5:
-        return Statement(f"(void)*(volatile t{size} *)({one});", size, one, None)
+        return Statement(f"{loop} (void)*(volatile t{size} *)({place});", size, one, None,
+                         steps=count)
     spread = f" * 0x{'01' * size}" if size <= 8 else ""
-    return Statement(f"PUT(t{size}, {one}, {byte}{spread});", size, None, one, flips)
+    return Statement(f"{loop} PUT(t{size}, {place}, {byte}{spread});", size, None, one, flips,
+                     count)
+
+
+def single_accesses(statements: list[Statement]) -> Iterator[tuple[int, Statement]]:
+    for line, statement in enumerate(statements, len(PREAMBLE) + 1):
+        for i in range(statement.steps):
+            source, target = (place and Place(place.name, place.offset + i * statement.size)
+                              for place in (statement.source, statement.target))
+            yield line, statement._replace(source=source, target=target)
 
 
 Pairs = Counter[tuple[int, int, str]]
@@ -74,7 +92,9 @@ def simulate(statements: list[Statement], wants_stores: bool) -> tuple[Pairs, in
     total = len(last)
     pairs: Pairs = Counter()
     for trip in range(TRIPS):
-        for line, (_, size, source, target, flips) in enumerate(statements, len(PREAMBLE) + 1):
+        memory["fresh"] = bytearray(SIZE)
+        last = {cell: access for cell, access in last.items() if cell[0] != "fresh"}
+        for line, (_, size, source, target, flips, _) in single_accesses(statements):
             data = (memory[source.name][source.offset:source.offset + size] if source
                     else bytearray([flips and trip % 3 == 2] * size))
             if target:
@@ -85,14 +105,14 @@ def simulate(statements: list[Statement], wants_stores: bool) -> tuple[Pairs, in
             total += size
             cells = [((place.name, place.offset + i), byte) for i, byte in enumerate(data)]
             if all(cell in last and last[cell][1] == byte for cell, byte in cells):
-                pairs.update((last[cell][0], line, place.name) for cell, _ in cells)
+                pairs.update((last[cell][0], line, OBJECTS[place.name]) for cell, _ in cells)
             last.update((cell, (line, byte)) for cell, byte in cells)
     return pairs, total
 
 
 def main() -> None:
     chance = random.Random(int(sys.argv[2]))
-    statements = [random_statement(chance) for _ in range(70)]
+    statements = [random_statement(chance) for _ in range(90)]
     if sys.argv[1] == "write":
         print(*PREAMBLE, *(f"{statement.text} KEEP;" for statement in statements), "} }", sep="\n")
         return
