@@ -6,8 +6,16 @@
 
 #include <instr/feedback.h>
 
-/* A lean function keeps only these bits of its checksum, its `unit` and its blocks' shape. */
+/* A lean function keeps only these bits of its checksum and its `unit`. */
 enum { INSTR_LEAN_HASH_BYTES = 3, INSTR_LEAN_HASH_MASK = (1 << 8 * INSTR_LEAN_HASH_BYTES) - 1 };
+
+/* It keeps these bits of its blocks' shape, and of the fingerprint of each block that has a choice.
+ */
+enum { INSTR_LEAN_BLOCK_MASK = 0xff };
+
+/* A flag of a branch record whose counts may be those of no block's edges, as for a select. A lean
+ * function keeps only such branches, and has each one's index among all as its `size`. */
+enum { INSTR_RECORD_SELECT = 64 };
 
 /* In millionths. LLVM calls hot the basic blocks that make up this share of all executions. */
 enum { INSTR_HOT_SHARE = 990000 };

@@ -1,13 +1,12 @@
 #include "merged/lean_codec.h"
 
+#include "abi/lean_abi.h"
+#include "merged/graph_codec.h"
 #include "model/table_codec.h"
 
-/* A block has one code for its number of edges and for whether the first leads to the next block.
- * Each other edge has 0 if it leads where the last long edge did, and otherwise its step. */
-enum { LONGEST_SHORT_STEP = 3 };
-
-/* How a table is written. Most have records that are all alike, so one stands for them all. */
-enum { TABLE_PLAIN, TABLE_UNIFORM, TABLE_GRAPH, TABLE_FORMS };
+/* How a table is written. Most have records that are all alike, so one stands for them all. A
+ * marked graph has fingerprints. */
+enum { TABLE_PLAIN, TABLE_UNIFORM, TABLE_GRAPH, TABLE_MARKED_GRAPH, TABLE_FORMS };
 
 /* Uniform tables are limited to this, so that their memory stays in proportion to their bytes. */
 enum { MOST_UNIFORM_RECORDS = 64 };
@@ -33,65 +32,35 @@ fb_identity fb_get_lean_identity(fb_part_reader *reader) {
   return identity;
 }
 
-static bool is_long(int64_t step) {
-  return step > LONGEST_SHORT_STEP || step < -LONGEST_SHORT_STEP;
-}
-
-static void put_graph(fb_buffer *out, const fb_table *table) {
-  fb_put_number(out, table->record_count);
-  int64_t far_target = 0;
-  for (uint32_t i = 0; i < table->record_count; i++) {
-    const fb_record *block = &table->records[i];
-    bool falls = block->entry_count && block->entries->value == i + 1;
-    fb_put_number(out, 2 * (uint64_t)block->entry_count + falls);
-    for (uint32_t j = falls; j < block->entry_count; j++) {
-      int64_t target = block->entries[j].value;
-      int64_t step = target - i;
-      fb_put_signed(out, target == far_target ? 0 : step + (step >= 0));
-      far_target = is_long(step) ? target : far_target;
-    }
-  }
-}
-
-static fb_layout get_graph(fb_cursor *in, fb_position position) {
-  fb_layout layout = {.table.kind = FB_BLOCK};
-  fb_record *blocks = fb_get_items(in, &layout.table.record_count, sizeof *blocks);
-  layout.table.records = blocks;
-  uint64_t far_target = 0;
-  for (uint32_t i = 0; i < layout.table.record_count; i++) {
-    uint32_t code = fb_get_u32(in);
-    fb_entry *edges = fb_expect_dense_items(in, code / 2, sizeof *edges, 2);
-    if (!edges)
-      return (fb_layout){0};
-    blocks[i] = (fb_record){.position = position,
-                            .name = fb_no_text,
-                            .count_count = 1,
-                            .entry_count = code / 2,
-                            .entries = edges};
-    layout.cell_count += fb_cell_count(&blocks[i]);
-    for (uint32_t j = 0; j < code / 2; j++) {
-      int64_t step = j < code % 2 ? 2 : fb_get_signed(in);
-      uint64_t target = step ? i + (uint64_t)step - (step > 0) : far_target;
-      if (target >= layout.table.record_count)
-        fb_refuse(in, "an edge leads to a block that does not exist");
-      far_target = is_long((int64_t)(target - i)) ? target : far_target;
-      edges[j] = (fb_entry){(int64_t)target, fb_no_text, fb_no_text, 0};
-    }
-  }
-  return layout;
-}
-
-/* Whether these are blocks that have nothing but their edges. */
-static bool is_bare_graph(const fb_table *table, fb_position origin) {
-  bool is_bare = table->kind == FB_BLOCK;
+/* Returns TABLE_PLAIN unless these are blocks that have nothing but their edges, a short shape and
+ * short fingerprints. */
+static unsigned form_of_graph(const fb_table *table, fb_position origin) {
+  bool is_bare = table->kind == FB_BLOCK && table->shape <= INSTR_LEAN_BLOCK_MASK;
+  uint64_t any_fingerprint = 0;
   for (uint32_t i = 0; is_bare && i < table->record_count; i++) {
     const fb_record *block = &table->records[i];
-    is_bare = !block->fingerprint && !*block->name && !block->flags && !block->size &&
-              !block->line_count && !fb_compare_positions(&block->position, &origin);
+    any_fingerprint |= block->fingerprint;
+    is_bare = block->fingerprint <= (block->entry_count > 1 ? INSTR_LEAN_BLOCK_MASK : 0) &&
+              !*block->name && !block->flags && !block->size && !block->line_count &&
+              !fb_compare_positions(&block->position, &origin);
     for (uint32_t j = 0; j < block->entry_count; j++)
       is_bare &= !*block->entries[j].name && !*block->entries[j].file;
   }
-  return is_bare;
+  if (!is_bare)
+    return TABLE_PLAIN;
+  return any_fingerprint ? TABLE_MARKED_GRAPH : TABLE_GRAPH;
+}
+
+static void put_fingerprints(fb_buffer *out, const fb_table *blocks) {
+  for (uint32_t i = 0; i < blocks->record_count; i++)
+    if (blocks->records[i].entry_count > 1)
+      fb_put_bytes(out, &blocks->records[i].fingerprint, 1);
+}
+
+static void get_fingerprints(fb_cursor *in, const fb_table *blocks) {
+  for (uint32_t i = 0; i < blocks->record_count; i++)
+    if (blocks->records[i].entry_count > 1)
+      ((fb_record *)blocks->records)[i].fingerprint = fb_get_little_endian(in, 1);
 }
 
 static bool is_uniform(const fb_table *table) {
@@ -108,10 +77,12 @@ static bool is_uniform(const fb_table *table) {
 
 void fb_put_lean_layout(fb_part_writer *writer, const fb_table *table, fb_position origin) {
   fb_buffer *main = &writer->encoder.body;
-  if (is_bare_graph(table, origin)) {
-    fb_put_number(main, TABLE_GRAPH);
-    fb_put_hash(writer, table->shape);
-    put_graph(fb_stream_to(writer, FB_STREAM_GRAPHS), table);
+  unsigned form = form_of_graph(table, origin);
+  if (form != TABLE_PLAIN && fb_put_graph(fb_stream_to(writer, FB_STREAM_GRAPHS), table)) {
+    fb_put_number(main, form);
+    fb_put_bytes(fb_stream_to(writer, FB_STREAM_HASHES), &table->shape, 1);
+    if (form == TABLE_MARKED_GRAPH)
+      put_fingerprints(fb_stream_to(writer, FB_STREAM_CELLS), table);
   } else if (is_uniform(table)) {
     fb_put_number(main, TABLE_UNIFORM);
     fb_put_number(fb_stream_to(writer, FB_STREAM_COUNTS), table->record_count);
@@ -144,12 +115,14 @@ static fb_layout get_uniform(fb_part_reader *reader, fb_position origin) {
 fb_layout fb_get_lean_layout(fb_part_reader *reader, fb_position origin) {
   fb_cursor *main = reader->streams[FB_STREAM_MAIN];
   uint32_t form = fb_get_index(main, TABLE_FORMS);
-  if (form != TABLE_GRAPH)
+  if (form < TABLE_GRAPH)
     return form == TABLE_UNIFORM ? get_uniform(reader, origin) : fb_get_layout(main, origin);
-  uint64_t shape = fb_get_hash(reader);
+  uint64_t shape = fb_get_little_endian(reader->streams[FB_STREAM_HASHES], 1);
   fb_cursor *graphs = reader->streams[FB_STREAM_GRAPHS];
-  fb_layout layout = get_graph(graphs, origin);
+  fb_layout layout = fb_get_graph(graphs, origin);
   layout.table.shape = shape;
+  if (form == TABLE_MARKED_GRAPH)
+    get_fingerprints(reader->streams[FB_STREAM_CELLS], &layout.table);
   if (!graphs->problem)
     return layout;
   fb_refuse(main, graphs->problem);

@@ -4,6 +4,7 @@
 
 #include "abi/lean_abi.h"
 #include "model/cold_copies.h"
+#include "model/cold_tables.h"
 #include "model/function_view.h"
 #include "model/heap.h"
 #include "model/summary.h"
@@ -52,22 +53,35 @@ static bool is_needed(const fb_sheet *sheet, const fb_function *function, bool f
 }
 
 static bool keeps_record(const fb_function *function, const fb_table *table, uint32_t index) {
-  return table->kind != FB_CALL || function->identity.flags & KEPT_WHOLE ||
-         allocates(&table->records[index]);
+  if (function->identity.flags & KEPT_WHOLE)
+    return true;
+  if (table->kind == FB_BRANCH)
+    return table->records[index].flags & INSTR_RECORD_SELECT;
+  return table->kind != FB_CALL || allocates(&table->records[index]);
+}
+
+/* `index` is the record's in a full function. */
+static void shorten_keys(fb_table *table, fb_record *record, uint32_t index) {
+  bool has_choice = table->kind == FB_BLOCK && record->entry_count > 1;
+  record->fingerprint &= has_choice ? INSTR_LEAN_BLOCK_MASK : 0;
+  record->size = table->kind == FB_BRANCH ? index : 0;
+  table->shape += record->size;
 }
 
 /* Returns the lean function's counterpart of `sheet`, in *out. That is NULL if no record is left.
  */
-static bool add_layout(fb_store *store, fb_function *lean, const fb_sheet *sheet, fb_sheet **out) {
+static bool add_layout(fb_store *store, fb_function *lean, const fb_sheet *sheet, bool was_lean,
+                       fb_sheet **out) {
   const fb_table *table = &sheet->layout->table;
   fb_record *records = calloc(table->record_count + 1, sizeof *records);
   if (!records)
     return false;
-  bool is_whole = lean->identity.flags & KEPT_WHOLE;
-  bool has_keys = is_whole || table->kind == INSTR_NUMBERED_KEYS_TABLE;
+  bool has_keys = lean->identity.flags & KEPT_WHOLE || table->kind == INSTR_NUMBERED_KEYS_TABLE;
   fb_layout layout = {.table = {table->kind, 0, 0, records}};
-  if (has_keys || table->kind == FB_BLOCK)
-    layout.table.shape = is_whole ? table->shape : table->shape & INSTR_LEAN_HASH_MASK;
+  if (lean->identity.flags & KEPT_WHOLE)
+    layout.table.shape = table->shape;
+  else if (has_keys || table->kind == FB_BLOCK)
+    layout.table.shape = table->shape & (has_keys ? INSTR_LEAN_HASH_MASK : INSTR_LEAN_BLOCK_MASK);
   for (uint32_t i = 0; i < table->record_count; i++) {
     if (!keeps_record(lean, table, i))
       continue;
@@ -75,8 +89,8 @@ static bool add_layout(fb_store *store, fb_function *lean, const fb_sheet *sheet
     *record = table->records[i];
     record->position = lean->identity.position;
     record->line_count = 0;
-    record->fingerprint = has_keys ? record->fingerprint : 0;
-    record->size = has_keys ? record->size : 0;
+    if (!has_keys)
+      shorten_keys(&layout.table, record, was_lean ? record->size : i);
     layout.cell_count += fb_cell_count(record);
   }
   *out = layout.table.record_count ? fb_store_sheet(store, lean, &layout) : NULL;
@@ -131,7 +145,7 @@ static fb_function *counterpart(fb_store *store, fb_function *lean, const fb_fun
 static bool add_table(fb_store *store, fb_function *lean, const fb_function *function,
                       const fb_sheet *table) {
   fb_sheet *original = NULL;
-  if (!add_layout(store, lean, table, &original))
+  if (!add_layout(store, lean, table, function->identity.flags & FB_FUNCTION_LEAN, &original))
     return false;
   for (const fb_function *from = function; original && from;
        from = table->layout->table.kind == FB_CALL ? NULL : from->next_copy) {
@@ -204,5 +218,8 @@ fb_problem fb_make_lean(fb_store *store, fb_summary *summary) {
     added = !full.functions.slots[i].item || add_function(store, full.functions.slots[i].item);
   fb_store_free(&full);
   fb_problem problem = added ? fb_summarise(store, summary) : fb_no_memory;
-  return problem ? problem : fb_drop_cold_copies(store, summary);
+  if (problem)
+    return problem;
+  fb_drop_cold_tables(store, summary);
+  return fb_drop_cold_copies(store, summary);
 }

@@ -253,6 +253,19 @@ void fb_empty_copy(fb_function *copy) {
   copy->invocations = 0;
 }
 
+void fb_remove_table(fb_function *function, fb_sheet *original) {
+  for (fb_function *owner = function; owner; owner = owner->next_copy) {
+    fb_sheet **link = &owner->sheets;
+    while (*link && (*link)->original != original)
+      link = &(*link)->next;
+    if (*link && owner != function)
+      free_sheet(*link);
+    if (*link)
+      *link = (*link)->next;
+  }
+  free_sheet(original);
+}
+
 size_t fb_sheet_count(const fb_function *function) {
   size_t count = 0;
   for (const fb_sheet *sheet = function->sheets; sheet; sheet = sheet->next)

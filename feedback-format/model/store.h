@@ -91,6 +91,9 @@ fb_sheet *fb_store_new_sheet(fb_store *store, fb_sheet *original);
 /* Takes away all the counts of an inlined copy. */
 void fb_empty_copy(fb_function *copy);
 
+/* Takes one of its sheets away from a function and from its inlined copies. */
+void fb_remove_table(fb_function *function, fb_sheet *original);
+
 size_t fb_sheet_count(const fb_function *function);
 
 /* The sum of a sheet's cells. */

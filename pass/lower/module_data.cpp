@@ -1,5 +1,6 @@
 #include "lower/module_data.h"
 
+#include "abi/lean_abi.h"
 #include "lower/runtime_interface.h"
 #include "support/globals.h"
 
@@ -29,6 +30,21 @@ bool usesAny(const fb_record &record, const BitVector &terms) {
                 [&](uint64_t term) { return terms[term]; }) ||
          any_of(ArrayRef(record.entries, record.entry_count),
                 [&](const fb_entry &entry) { return terms[entry.count]; });
+}
+
+// A condition that only feeds a select has slots of its own, which no edge uses.
+void flagSelects(ArrayRef<fb_table> tables, uint32_t slotCount) {
+  BitVector isUnused(slotCount + 1, true);
+  for (const fb_table &table : tables)
+    for (uint32_t i = 0; table.kind == FB_BLOCK && i < table.record_count; i++)
+      for (const fb_entry &edge : ArrayRef(table.records[i].entries, table.records[i].entry_count))
+        if (edge.count <= slotCount)
+          isUnused.reset(edge.count);
+  const auto isUnusedSlot = [&](uint64_t term) { return term <= slotCount && isUnused[term]; };
+  for (const fb_table &table : tables)
+    for (uint32_t i = 0; table.kind == FB_BRANCH && i < table.record_count; i++)
+      if (all_of(ArrayRef(table.records[i].counts, FB_BRANCH_COUNTS), isUnusedSlot))
+        const_cast<fb_record &>(table.records[i]).flags |= INSTR_RECORD_SELECT;
 }
 
 } // namespace
@@ -167,6 +183,7 @@ Constant *ModuleData::defineWords() {
 fb_source_function ModuleData::describe(const SourceFunction &function) const {
   Compilation &compilation = *training.compilation;
   const ArrayRef<fb_table> tables = function.records.finish(function.sums, compilation);
+  flagSelects(tables, function.sums.inputCount());
   return {function.identity,
           labelFile(function.identity.flags & FB_FUNCTION_LOCAL, module, compilation),
           function.layout.first[INSTR_PROBE_INVOKE] + 1,

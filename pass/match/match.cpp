@@ -26,6 +26,11 @@ constexpr double MinKept = 0.5;
 // A decision that training never saw sends at least 1/NewDecisionFloor of its count each way.
 constexpr uint64_t NewDecisionFloor = 16;
 
+// A shape or a block's fingerprint, as `trained` would hold it.
+uint64_t blockHashFor(const fb_function *trained, uint64_t hash) {
+  return isLean(trained) ? hash & INSTR_LEAN_BLOCK_MASK : hash;
+}
+
 const fb_table *graphOf(const fb_function *trained, const FunctionSites &sites) {
   const auto fits = [](const auto &pair) {
     return equal(std::get<0>(pair).successors,
@@ -33,7 +38,7 @@ const fb_table *graphOf(const fb_function *trained, const FunctionSites &sites) 
                            [](auto edge) { return static_cast<uint32_t>(edge.value); }));
   };
   for (const fb_table *table : tablesOfKind(trained, FB_BLOCK))
-    if (isSameHash(trained, table->shape, sites.graphShape) &&
+    if (table->shape == blockHashFor(trained, sites.graphShape) &&
         table->record_count == sites.blocks.size() &&
         all_of(zip(sites.blocks, recordsOf(*table)), fits))
       return table;
@@ -52,11 +57,13 @@ SmallVector<const fb_table *, 2> graphsThatRan(const fb_function *trained, const
   return ran;
 }
 
-template <class Sites> RecordList pairUp(const Sites &sites, ArrayRef<const fb_record *> records) {
+template <class Sites>
+RecordList pairUp(const Sites &sites, ArrayRef<const fb_record *> records,
+                  uint64_t mask = UINT64_MAX) {
   SmallVector<uint64_t> now;
   SmallVector<uint64_t> then;
   for (const Site &site : sites)
-    now.push_back(site.fingerprint);
+    now.push_back(site.fingerprint & mask);
   for (const fb_record *record : records)
     then.push_back(record->fingerprint);
   RecordList result;
@@ -69,12 +76,23 @@ template <class Sites> RecordList pairUp(const Sites &sites, ArrayRef<fb_record>
   return pairUp(sites, to_vector(make_pointer_range(records)));
 }
 
-// A lean function has no fingerprints, so its records apply in order or not at all.
-RecordList pairInOrder(size_t count, ArrayRef<fb_record> records, bool edited) {
+// A lean function's sites have no fingerprints. An edit that leaves as many of a kind has most
+// likely left the same ones. Its branches are only a few, which say where they belong.
+RecordList pairInOrder(size_t count, const fb_table &table, bool edited) {
   RecordList result(count);
-  for (size_t i = 0; !edited && records.size() == count && i < count; i++)
-    result[i] = &records[i];
+  for (const auto &[index, record] : enumerate(recordsOf(table))) {
+    if (table.kind != FB_BRANCH && table.record_count == count)
+      result[index] = &record;
+    else if (table.kind == FB_BRANCH && !edited && record.size < count)
+      result[record.size] = &record;
+  }
   return result;
+}
+
+// A lean function has them only if it is hot. A graph without a choice needs none.
+bool hasFingerprints(const fb_table *graph) {
+  return any_of(recordsOf(*graph), [](const fb_record &block) { return block.fingerprint; }) ||
+         none_of(recordsOf(*graph), [](const fb_record &block) { return block.entry_count > 1; });
 }
 
 // A lean function that never ran has no graph.
@@ -117,8 +135,10 @@ public:
 
   bool run() {
     placeDecisions(/*inSource=*/true);
-    if (!match.edited)
+    if (!match.edited || isLean(trained))
       placeDecisions(/*inSource=*/false);
+    if (isLean(trained))
+      placeInvokes();
     placeSwitches();
     placeGotos();
     const size_t keptCalls = placeCalls();
@@ -163,26 +183,33 @@ private:
       return ways > 1 && isSourceBranch(fingerprint) == inSource;
     };
     const auto blocks = to_vector(make_filter_range(sites.blocks, [&](const BlockSite &site) {
-      return site.block && isWanted(site.fingerprint, site.successors.size());
+      return isWanted(site.fingerprint, site.successors.size());
     }));
     RecordList sums(blocks.size());
     BitVector lacking(blocks.size());
     for (const fb_table *graph : graphsThatRan(trained, own)) {
       RecordList records;
       for (const fb_record &record : recordsOf(*graph))
-        if (record.fingerprint && isWanted(record.fingerprint, record.entry_count))
+        if (isWanted(record.fingerprint, record.entry_count))
           records.push_back(&record);
-      const RecordList paired = pairUp(blocks, records);
+      const RecordList paired = pairUp(blocks, records, blockHashFor(trained, UINT64_MAX));
       for (const auto &[index, site, record] : enumerate(blocks, paired))
         if (!record || record->entry_count != site.successors.size())
           lacking.set(index);
       match.sums.add(sums, paired);
-      if (inSource)
+      if (inSource || isLean(trained))
         tally(records, paired);
     }
     for (const auto &[index, site, sum] : enumerate(blocks, sums))
-      if (sum && !lacking[index])
+      if (sum && site.block && !lacking[index])
         setEdges(sites.blockNumbers.at(site.block), edgeCountsOf(*sum));
+  }
+
+  // A lean function has no records of calls, so one that found no block is taken not to throw.
+  void placeInvokes() {
+    for (const auto &[site, edges] : zip(sites.blocks, flow.edges))
+      if (site.block && isa<InvokeInst>(site.block->getTerminator()) && !edges[1])
+        edges[1] = 0;
   }
 
   void tally(const RecordList &records, const RecordList &paired) {
@@ -297,10 +324,9 @@ bool matchBlocks(const FunctionSites &sites, const fb_function *trained, Match &
     copyGraph(*own, match);
   else if (isLean(trained) && !match.edited && graphs.empty())
     fillWithZeros(sites, match);
-  else if (own && isLean(trained))
-    copyGraph(*own, match);
   else
-    return !isLean(trained) && Rebuilder(sites, trained, own, match).run();
+    return (!isLean(trained) || (!graphs.empty() && all_of(graphs, hasFingerprints))) &&
+           Rebuilder(sites, trained, own, match).run();
   match.doubtful = sites.conditions.empty() && sites.loops.empty() && sites.switches.empty();
   return true;
 }
@@ -315,9 +341,8 @@ std::optional<Match> matchOne(const FunctionSites &sites, const fb_function *tra
   const auto pair = [&](const auto &list, fb_kind kind) {
     RecordList sums(list.size());
     for (const fb_table *table : tablesOfKind(trained, kind))
-      match.sums.add(sums, isLean(trained)
-                               ? pairInOrder(list.size(), recordsOf(*table), match.edited)
-                               : pairUp(list, recordsOf(*table)));
+      match.sums.add(sums, isLean(trained) ? pairInOrder(list.size(), *table, match.edited)
+                                           : pairUp(list, recordsOf(*table)));
     return sums;
   };
   match.branches = pair(sites.branches, FB_BRANCH);
