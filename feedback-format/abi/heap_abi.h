@@ -7,6 +7,7 @@
 #define INSTR_ABI_HEAP_ABI_H
 
 #include "abi/counters_abi.h"
+#include "abi/hash_abi.h"
 
 #ifdef __cplusplus
 extern "C" {
@@ -44,8 +45,7 @@ enum { INSTR_COST_SHIFT = 10 };
  * the calls at which that was inlined, innermost first. Each is one step, and `hash` starts at 0.
  */
 static inline uint64_t instr_site_step(uint64_t hash, uint64_t function, uint32_t call) {
-  hash = (hash ^ function ^ call) * UINT64_C(0x9e3779b97f4a7c15);
-  return hash ^ hash >> 29;
+  return instr_hash_step(hash, function ^ call);
 }
 
 /* Returns the number of a site from its hash, or of a context from its key. It is odd. */

@@ -68,7 +68,7 @@ static inline bool instr_has_large_blocks(const fb_heap_context *context) {
   return context->bytes / INSTR_LARGEST_SMALL > context->blocks;
 }
 
-/* One of the plugin's kinds of table; see pass/support/matching_tables.h. */
-enum { INSTR_NUMBERED_KEYS_TABLE = 65 };
+/* The plugin's own kinds of table; see pass/support/matching_tables.h. */
+enum { INSTR_NAMELESS_TABLE = 64, INSTR_NUMBERED_KEYS_TABLE = 65 };
 
 #endif

@@ -1,5 +1,8 @@
 #include "model/table_codec.h"
 
+#include "abi/hash_abi.h"
+#include "abi/lean_abi.h"
+
 /* These bits say which optional fields a record has. */
 enum {
   HAS_FINGERPRINT = 1,
@@ -174,9 +177,28 @@ static void get_record(fb_cursor *cursor, fb_record *record, history *last) {
     get_entries(cursor, record, fields & HAS_ENTRY_TEXT, last);
 }
 
+/* Returns the shape that the plugin gives such a table, which then need not be written. */
+static uint64_t usual_shape(const fb_table *table) {
+  uint64_t shape = INSTR_HASH_START;
+  for (uint32_t i = 0; i < table->record_count; i++) {
+    const fb_record *record = &table->records[i];
+    shape = instr_hash_step(shape, record->fingerprint);
+    if (table->kind == INSTR_NAMELESS_TABLE || table->kind == INSTR_NUMBERED_KEYS_TABLE)
+      shape = instr_hash_step(shape, record->size);
+    if (table->kind != FB_BLOCK)
+      continue;
+    shape = instr_hash_step(shape, record->entry_count);
+    for (uint32_t j = 0; j < record->entry_count; j++)
+      shape = instr_hash_step(shape, (uint64_t)record->entries[j].value);
+  }
+  return shape;
+}
+
+/* No kind is 0, so that can say that the shape is the usual one. */
 void fb_put_layout(fb_encoder *encoder, const fb_table *table, fb_position origin) {
-  fb_put_number(&encoder->body, table->kind);
-  fb_put_number(&encoder->body, table->shape);
+  bool is_usual = table->shape == usual_shape(table);
+  fb_put_number(&encoder->body, is_usual ? 0 : table->kind);
+  fb_put_number(&encoder->body, is_usual ? table->kind : table->shape);
   fb_put_number(&encoder->body, table->record_count);
   history last = {origin, 0};
   for (uint32_t i = 0; i < table->record_count; i++)
@@ -185,7 +207,11 @@ void fb_put_layout(fb_encoder *encoder, const fb_table *table, fb_position origi
 
 fb_layout fb_get_layout(fb_cursor *cursor, fb_position origin) {
   fb_layout layout = {.table.kind = fb_get_u32(cursor)};
-  layout.table.shape = fb_get_number(cursor);
+  bool is_usual = !layout.table.kind;
+  if (is_usual)
+    layout.table.kind = fb_get_u32(cursor);
+  else
+    layout.table.shape = fb_get_number(cursor);
   fb_record *records = fb_get_items(cursor, &layout.table.record_count, sizeof *records);
   layout.table.records = records;
   history last = {origin, 0};
@@ -194,6 +220,8 @@ fb_layout fb_get_layout(fb_cursor *cursor, fb_position origin) {
     layout.cell_count += fb_cell_count(&records[i]);
   }
   fb_problem problem = cursor->problem ? cursor->problem : fb_check_layout(&layout.table);
+  if (!problem && is_usual)
+    layout.table.shape = usual_shape(&layout.table);
   if (!problem)
     return layout;
   fb_refuse(cursor, problem);
