@@ -208,7 +208,7 @@ static void put_sites(fb_part_writer *writer, known_counts *known, const uint64_
 static void get_sites(fb_part_reader *reader, known_counts *known, uint64_t *cells, size_t count) {
   fb_cursor *codes = reader->streams[FB_STREAM_CELLS];
   size_t next = 0;
-  while (next < count) {
+  while (next < count && !codes->problem) {
     uint64_t code = fb_get_number(codes);
     uint64_t half = code / 2;
     if (code == CELL_NEW) {
@@ -242,13 +242,10 @@ void fb_put_cells(fb_part_writer *writer, fb_cell_shape shape, const uint64_t *c
   }
 }
 
-const uint64_t *fb_get_cells(fb_part_reader *reader, fb_cell_shape shape) {
-  fb_cursor *in = reader->streams[shape.graph ? FB_STREAM_GAPS : FB_STREAM_CELLS];
-  uint64_t *cells = fb_expect_dense_items(in, shape.count + 1, sizeof *cells, LONGEST_GAP + 1);
-  known_counts known = {cells ? reserve(shape.known, shape.count) : NULL,
-                        shape.known->size / sizeof *cells, 0};
+void fb_get_cells(fb_part_reader *reader, fb_cell_shape shape, uint64_t *cells) {
+  known_counts known = {reserve(shape.known, shape.count), shape.known->size / sizeof *cells, 0};
   if (!known.counts) {
-    fb_refuse(in, fb_no_memory);
+    fb_refuse(reader->streams[FB_STREAM_MAIN], fb_no_memory);
   } else if (shape.graph) {
     get_blocks(reader, shape, cells);
     remember(shape.known, cells, shape.count);
@@ -256,5 +253,4 @@ const uint64_t *fb_get_cells(fb_part_reader *reader, fb_cell_shape shape) {
     get_sites(reader, &known, cells, shape.count);
     shape.known->size = known.size * sizeof *cells;
   }
-  return in->problem ? NULL : cells;
 }

@@ -1,7 +1,7 @@
-/* Encodes the cells of a function's tables. Most of them follow from a few others: a block's count
- * from its incoming edges, and a site's count from that of some block or edge. So the blocks are
- * written as their differences from the flow, and other cells as references to counts that were
- * written before. That is about as small as deflate would make them, and far quicker to read. */
+/* Encodes the cells of a function's tables in a lean file. Most of them follow from a few others: a
+ * block's count from its incoming edges, and a site's count from that of some block or edge. So the
+ * blocks are written as their differences from the flow, and other cells as references to counts
+ * that were written before. */
 #ifndef FB_MERGED_CELL_CODEC_H
 #define FB_MERGED_CELL_CODEC_H
 
@@ -23,7 +23,7 @@ typedef struct {
 
 void fb_put_cells(fb_part_writer *writer, fb_cell_shape shape, const uint64_t *cells);
 
-/* Returns NULL after a problem. */
-const uint64_t *fb_get_cells(fb_part_reader *reader, fb_cell_shape shape);
+/* `cells` is zeroed, and has one to spare. */
+void fb_get_cells(fb_part_reader *reader, fb_cell_shape shape, uint64_t *cells);
 
 #endif

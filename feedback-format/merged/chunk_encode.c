@@ -2,12 +2,14 @@
 
 #include "merged/cell_codec.h"
 #include "merged/lean_codec.h"
+#include "merged/sparse_cells.h"
 #include "model/table_codec.h"
 
 typedef struct {
   fb_part_writer part;
   fb_arena graphs;
   fb_buffer known;
+  fb_buffer cells;
   fb_buffer checksums; /* By a caller's number in the string table, the one last written for it. */
 } encoding;
 
@@ -21,28 +23,28 @@ static void put_findings(fb_encoder *encoder, const fb_sheet *sheet, uint32_t in
   }
 }
 
-static void put_sheet(encoding *out, const fb_sheet *sheet, uint64_t invocations) {
-  fb_buffer *states = fb_stream_to(&out->part, FB_STREAM_STATES);
-  if (!sheet || !fb_sheet_ran(sheet)) {
-    fb_put_number(states, 0);
-    return;
-  }
-  const fb_layout *layout = sheet->layout;
-  uint32_t record_count = sheet->findings ? layout->table.record_count : 0;
-  uint64_t finding_count = 0;
-  for (uint32_t i = 0; i < record_count; i++)
-    finding_count += fb_has_findings(sheet, i);
-  fb_put_number(states, 1 + finding_count);
+static uint64_t count_findings(const fb_sheet *sheet) {
+  uint64_t count = 0;
+  for (uint32_t i = 0; sheet && sheet->findings && i < sheet->layout->table.record_count; i++)
+    count += fb_has_findings(sheet, i);
+  return count;
+}
 
+static void put_lean_sheet(encoding *out, const fb_sheet *sheet, uint64_t invocations) {
+  bool ran = sheet && fb_sheet_ran(sheet);
+  fb_put_number(fb_stream_to(&out->part, FB_STREAM_STATES), ran ? 1 + count_findings(sheet) : 0);
+  if (!ran)
+    return;
+  const fb_layout *layout = sheet->layout;
   fb_cell_shape shape = {layout->cell_count, NULL, invocations, &out->known};
   if (layout->table.kind == FB_BLOCK) {
     fb_arena_reset(&out->graphs);
     shape.graph = fb_make_graph(&out->graphs, layout);
-    states->failed |= !shape.graph;
+    out->part.encoder.body.failed |= !shape.graph;
   }
   fb_put_cells(&out->part, shape, sheet->cells);
 
-  for (uint32_t i = 0, next = 0; i < record_count; i++) {
+  for (uint32_t i = 0, next = 0; sheet->findings && i < layout->table.record_count; i++) {
     if (!fb_has_findings(sheet, i))
       continue;
     fb_put_number(&out->part.encoder.body, i - next);
@@ -52,13 +54,68 @@ static void put_sheet(encoding *out, const fb_sheet *sheet, uint64_t invocations
 }
 
 /* The blocks come first, because other tables refer to their counts. */
-static void put_counts(encoding *out, const fb_function *function, const fb_function *original) {
-  fb_put_number(fb_stream_to(&out->part, FB_STREAM_COUNTS), function->invocations);
+static void put_lean_sheets(encoding *out, const fb_function *function,
+                            const fb_function *original) {
   out->known.size = 0;
   for (int blocks = 1; blocks >= 0; blocks--)
     for (const fb_sheet *own = original->sheets; own; own = own->next)
       if ((own->layout->table.kind == FB_BLOCK) == blocks)
-        put_sheet(out, fb_sheet_in(function, own), function->invocations);
+        put_lean_sheet(out, fb_sheet_in(function, own), function->invocations);
+}
+
+/* A total is written less the counts of its record's entries, so no file can have it too low. */
+static void gather_cells(fb_buffer *out, const fb_sheet *sheet, const fb_layout *layout) {
+  size_t size = layout->cell_count * sizeof(uint64_t);
+  uint64_t *cells = (uint64_t *)fb_buffer_extend(out, size);
+  if (cells && !sheet)
+    memset(cells, 0, size);
+  if (!cells || !sheet)
+    return;
+  memcpy(cells, sheet->cells, size);
+  for (size_t i = 0; sheet->findings && fb_has_total(layout->table.kind) && i < layout->cell_count;
+       i++) {
+    const fb_entry_list *list = &sheet->findings[i].entries;
+    for (size_t j = 0; j < list->count; j++)
+      cells[i] -= list->entries[j].count < cells[i] ? list->entries[j].count : cells[i];
+  }
+}
+
+static void put_sheets(encoding *out, const fb_function *function, const fb_function *original) {
+  fb_encoder *encoder = &out->part.encoder;
+  for (size_t i = fb_sheet_count(original) / FB_TABLES_PER_BYTE; i; i--)
+    fb_put_number(&encoder->body, 0);
+  bool ran = false;
+  uint64_t finding_count = 0;
+  for (const fb_sheet *sheet = function->sheets; sheet; sheet = sheet->next) {
+    ran = ran || fb_sheet_ran(sheet);
+    finding_count += count_findings(sheet);
+  }
+  fb_put_number(&encoder->body, ran + finding_count);
+  if (!ran)
+    return;
+  out->cells.size = 0;
+  for (const fb_sheet *own = original->sheets; own; own = own->next)
+    gather_cells(&out->cells, fb_sheet_in(function, own), own->layout);
+  encoder->body.failed |= out->cells.failed;
+  fb_put_sparse_cells(&encoder->body, (const uint64_t *)out->cells.bytes,
+                      out->cells.size / sizeof(uint64_t));
+
+  uint32_t table = 0;
+  for (const fb_sheet *own = original->sheets; finding_count && own; own = own->next, table++) {
+    const fb_sheet *sheet = fb_sheet_in(function, own);
+    for (uint32_t i = 0; sheet && sheet->findings && i < own->layout->table.record_count; i++) {
+      if (!fb_has_findings(sheet, i))
+        continue;
+      fb_put_number(&encoder->body, table);
+      fb_put_number(&encoder->body, i);
+      put_findings(encoder, sheet, i);
+    }
+  }
+}
+
+static void put_counts(encoding *out, const fb_function *function, const fb_function *original) {
+  fb_put_number(fb_stream_to(&out->part, FB_STREAM_COUNTS), function->invocations);
+  (out->part.form == FB_PART_SPLIT ? put_lean_sheets : put_sheets)(out, function, original);
 }
 
 static void put_frame(encoding *out, const fb_frame *frame) {
@@ -121,5 +178,6 @@ void fb_encode_part(const fb_function *const *functions, size_t count, size_t pa
   fb_finish_part(&state.part, out);
   fb_arena_free(&state.graphs);
   fb_buffer_free(&state.known);
+  fb_buffer_free(&state.cells);
   fb_buffer_free(&state.checksums);
 }

@@ -42,6 +42,7 @@ static fb_problem check_sections(const fb_merged_file *merged, uint64_t offset) 
 fb_problem fb_merged_open(fb_merged_file *merged, int file, fb_store *store) {
   merged->file = file;
   merged->store = store;
+  merged->index = NULL;
   uint64_t size = 0;
   fb_problem problem = read_head(merged);
   if (!problem)
@@ -72,7 +73,7 @@ uint64_t fb_peek_index_size(int file) {
   return fb_file_read(file, offset, &index, sizeof index) ? 0 : index.size;
 }
 
-void fb_merged_follow(fb_merged_file *merged, const fb_merged_file *opened) {
+void fb_merged_follow(fb_merged_file *merged, const fb_merged_file *opened, uint32_t end) {
   merged->file = opened->file;
   merged->store = opened->store;
   merged->header = opened->header;
@@ -81,7 +82,10 @@ void fb_merged_follow(fb_merged_file *merged, const fb_merged_file *opened) {
   merged->is_lean = opened->is_lean;
   merged->reads_all = opened->reads_all;
   merged->decoder.is_plain = opened->decoder.is_plain;
-  fb_arena_reset(&merged->scratch);
+  merged->index = opened->index;
+  merged->window.size = 0;
+  merged->ahead = end < opened->chunk_count ? opened->index[end].offset
+                                            : opened->sections[FB_SECTION_CHUNKS].size;
 }
 
 static fb_problem read_section(fb_merged_file *merged, uint32_t number) {
@@ -93,7 +97,7 @@ static fb_problem read_section(fb_merged_file *merged, uint32_t number) {
   return problem;
 }
 
-/* Checks the index that read_section has just read. */
+/* Checks the index that read_section has just read, and keeps it. */
 static fb_problem check_index(fb_merged_file *merged) {
   const fb_index_entry *entries = (const fb_index_entry *)merged->packed.bytes;
   fb_buffer *checksums = &merged->raw;
@@ -112,6 +116,10 @@ static fb_problem check_index(fb_merged_file *merged) {
     return "the chunks do not fill their section";
   if (fb_hash(checksums->bytes, checksums->size) != merged->header.prefix.build)
     return "the index does not belong to the file header";
+  fb_buffer spare = merged->index_bytes;
+  merged->index_bytes = merged->packed;
+  merged->packed = spare;
+  merged->index = entries;
   return NULL;
 }
 
@@ -176,11 +184,46 @@ fb_problem fb_merged_add_first_runs(fb_merged_file *merged, const fb_function_li
   return fb_cursor_finish(&cursor);
 }
 
-/* Reads the first `part_count` parts of a chunk into `packed`. */
-static fb_problem read_chunk(fb_merged_file *merged, uint32_t number, size_t part_count,
-                             fb_index_entry *entry) {
+static fb_problem read_entry(const fb_merged_file *merged, uint32_t number, fb_index_entry *entry) {
+  if (merged->index) {
+    *entry = merged->index[number];
+    return NULL;
+  }
   uint64_t offset = merged->sections[FB_SECTION_INDEX].offset + (uint64_t)number * sizeof *entry;
-  fb_problem problem = fb_file_read(merged->file, offset, entry, sizeof *entry);
+  return fb_file_read(merged->file, offset, entry, sizeof *entry);
+}
+
+/* Makes `window` hold this range of the chunks, which may take those up to `ahead` with it. */
+static fb_problem read_window(fb_merged_file *merged, uint64_t offset, uint64_t size) {
+  if (merged->window.size && offset >= merged->window_offset &&
+      fb_fits(offset - merged->window_offset, size, merged->window.size))
+    return NULL;
+  if (merged->ahead > offset + size)
+    size = merged->ahead - offset;
+  merged->window_offset = offset;
+  fb_problem problem = fb_file_read_buffer(
+      merged->file, merged->sections[FB_SECTION_CHUNKS].offset + offset, size, &merged->window);
+  if (problem)
+    merged->window.size = 0;
+  return problem;
+}
+
+static const uint8_t *chunk_bytes(const fb_merged_file *merged, const fb_index_entry *entry) {
+  return merged->window.bytes + (entry->offset - merged->window_offset);
+}
+
+/* Comparing with layouts that have been checked is quicker than working out a checksum. */
+static bool has_layouts_of(const fb_merged_file *merged, const fb_index_entry *entry,
+                           const fb_chunk *chunk) {
+  return chunk->pus && chunk->checksum == entry->checksums[FB_PART_LAYOUTS] &&
+         chunk->pack.size == entry->sizes[FB_PART_LAYOUTS] &&
+         memcmp(chunk->pack.bytes, chunk_bytes(merged, entry), chunk->pack.size) == 0;
+}
+
+/* Reads the first `part_count` parts of a chunk into `window`. */
+static fb_problem read_chunk(fb_merged_file *merged, uint32_t number, size_t part_count,
+                             const fb_chunk *known, fb_index_entry *entry) {
+  fb_problem problem = read_entry(merged, number, entry);
   if (problem)
     return problem;
   if (entry->checksum != fb_index_entry_checksum(entry) || entry->number != number)
@@ -191,60 +234,68 @@ static fb_problem read_chunk(fb_merged_file *merged, uint32_t number, size_t par
   const fb_section *chunks = &merged->sections[FB_SECTION_CHUNKS];
   if (!fb_fits(entry->offset, size, chunks->size))
     return "a chunk lies outside its section";
-  problem =
-      fb_file_read_buffer(merged->file, chunks->offset + entry->offset, size, &merged->packed);
-  const uint8_t *part = merged->packed.bytes;
+  problem = read_window(merged, entry->offset, size);
+  if (problem)
+    return problem;
+  const uint8_t *part = chunk_bytes(merged, entry);
   for (size_t i = 0; i < part_count && !problem; part += entry->sizes[i++])
-    if (fb_hash(part, entry->sizes[i]) != entry->checksums[i])
+    if (!(i == FB_PART_LAYOUTS && has_layouts_of(merged, entry, known)) &&
+        fb_hash(part, entry->sizes[i]) != entry->checksums[i])
       problem = "a chunk fails its checksum";
   return problem;
 }
 
-static void start_part(fb_merged_file *merged, const fb_index_entry *entry, size_t part,
-                       fb_arena *arena) {
-  const uint8_t *bytes = merged->packed.bytes;
+static void start_part(fb_merged_file *merged, const fb_index_entry *entry, size_t part) {
+  const uint8_t *bytes = chunk_bytes(merged, entry);
   for (size_t i = 0; i < part; i++)
     bytes += entry->sizes[i];
   fb_start_part(&merged->decoder.part,
                 fb_form_of_part(part, merged->header.prefix.version, merged->is_lean), bytes,
-                entry->sizes[part], arena, &merged->store->pool);
+                entry->sizes[part], &merged->scratch, &merged->store->pool);
 }
 
 static fb_problem decode_layouts(fb_merged_file *merged, const fb_index_entry *entry,
                                  fb_arena *arena, fb_chunk *out) {
   *out = (fb_chunk){0};
   fb_arena_reset(arena);
-  start_part(merged, entry, FB_PART_LAYOUTS, arena);
+  start_part(merged, entry, FB_PART_LAYOUTS);
   fb_chunk chunk = {.checksum = entry->checksums[FB_PART_LAYOUTS],
                     .pack.size = entry->sizes[FB_PART_LAYOUTS]};
-  fb_get_layouts(&merged->decoder, &chunk);
+  const fb_pu_layouts *pus = fb_get_layouts(&merged->decoder, &chunk.pu_count);
   fb_problem problem = fb_end_part(&merged->decoder.part);
   for (uint32_t i = 0; i < chunk.pu_count && !problem; i++)
-    if (fb_chunk_of(chunk.pus[i].identity.name, merged->chunk_count) != entry->number)
+    if (fb_chunk_of(pus[i].identity.name, merged->chunk_count) != entry->number)
       problem = "a function is in the wrong chunk";
   if (problem)
     return problem;
-  chunk.pack.bytes = fb_arena_copy(arena, merged->packed.bytes, chunk.pack.size);
-  if (!chunk.pack.bytes)
+  chunk.pack.bytes = fb_arena_copy(arena, chunk_bytes(merged, entry), chunk.pack.size);
+  chunk.pus = fb_arena_array(arena, chunk.pu_count, sizeof *chunk.pus);
+  if (!chunk.pack.bytes || !chunk.pus)
     return fb_no_memory;
+  for (uint32_t i = 0; i < chunk.pu_count; i++)
+    if (!fb_bind_pu(&merged->decoder, &pus[i], arena, &chunk.pus[i]))
+      return fb_no_memory;
   *out = chunk;
   return NULL;
 }
 
-fb_problem fb_merged_stage(fb_merged_file *merged, uint32_t number, fb_arena *arena,
-                           fb_chunk *chunk, fb_staged **staged) {
+fb_problem fb_merged_add_chunk(fb_merged_file *merged, uint32_t number, uint64_t weight,
+                               fb_arena *arena, fb_chunk *chunk) {
+  merged->decoder.store = merged->store;
+  merged->decoder.weight = weight;
+  fb_arena_reset(&merged->scratch);
   size_t part_count = merged->store->keeps_copies ? FB_PARTS : FB_PART_COPIES;
   fb_index_entry entry;
   fb_problem problem =
-      read_chunk(merged, number, merged->reads_all ? FB_PARTS : part_count, &entry);
+      read_chunk(merged, number, merged->reads_all ? FB_PARTS : part_count, chunk, &entry);
   if (!problem && (!chunk->pus || chunk->checksum != entry.checksums[FB_PART_LAYOUTS]))
     problem = decode_layouts(merged, &entry, arena, chunk);
   for (size_t i = FB_PART_COUNTS; i < part_count && !problem; i++) {
-    start_part(merged, &entry, i, &merged->scratch);
+    start_part(merged, &entry, i);
     if (i == FB_PART_COUNTS)
-      fb_get_counts(&merged->decoder, chunk, staged);
+      fb_add_functions(&merged->decoder, chunk);
     else
-      fb_get_copies(&merged->decoder, chunk, staged);
+      fb_add_copies(&merged->decoder, chunk);
     problem = fb_end_part(&merged->decoder.part);
   }
   return problem;
@@ -253,7 +304,8 @@ fb_problem fb_merged_stage(fb_merged_file *merged, uint32_t number, fb_arena *ar
 void fb_merged_free(fb_merged_file *merged) {
   fb_buffer_free(&merged->packed);
   fb_buffer_free(&merged->raw);
-  fb_buffer_free(&merged->decoder.known);
-  fb_part_reader_free(&merged->decoder.part);
+  fb_buffer_free(&merged->index_bytes);
+  fb_buffer_free(&merged->window);
+  fb_chunk_reader_free(&merged->decoder);
   fb_arena_free(&merged->scratch);
 }

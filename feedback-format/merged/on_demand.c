@@ -19,27 +19,25 @@ fb_problem fb_lookup_open(int file, fb_store *store, fb_summary *summary, fb_loo
     return problem;
   store->phases = lookup->merged.header.phases ^ 1;
   lookup->chunks = calloc(lookup->merged.chunk_count, sizeof *lookup->chunks);
-  return lookup->chunks ? NULL : fb_no_memory;
+  lookup->problems = (fb_problem *)calloc(lookup->merged.chunk_count, sizeof *lookup->problems);
+  return lookup->chunks && lookup->problems ? NULL : fb_no_memory;
 }
 
 static fb_problem load_chunk(fb_lookup *lookup, uint32_t number) {
   if (lookup->chunks[number].functions)
     return NULL;
-  if (lookup->exhausted)
-    return fb_no_memory;
+  if (lookup->problems[number])
+    return lookup->problems[number];
   fb_merged_file *merged = &lookup->merged;
-  fb_arena_reset(&merged->scratch);
   fb_chunk chunk = {0};
-  fb_staged *staged = NULL;
-  fb_problem problem = fb_merged_stage(merged, number, &merged->scratch, &chunk, &staged);
-  if (problem)
-    return problem;
-
+  fb_problem problem = fb_merged_add_chunk(merged, number, 1, &lookup->latest, &chunk);
   fb_function **functions =
       (fb_function **)fb_arena_array(&merged->store->arena, chunk.pu_count, sizeof(void *));
-  if (!functions || !fb_add_staged(merged->store, staged, 1)) {
-    lookup->exhausted = true;
-    return fb_no_memory;
+  if (problem || !functions) {
+    /* Once its layouts are known, a chunk may have been added in part, and is not tried again. */
+    problem = problem ? problem : fb_no_memory;
+    lookup->problems[number] = chunk.pus ? problem : NULL;
+    return problem;
   }
   for (uint32_t i = 0; i < chunk.pu_count; i++)
     functions[i] = chunk.pus[i].function;
@@ -113,6 +111,8 @@ void fb_lookup_close(fb_lookup *lookup) {
     return;
   close(lookup->merged.file);
   fb_merged_free(&lookup->merged);
+  fb_arena_free(&lookup->latest);
   free(lookup->chunks);
+  free((void *)lookup->problems);
   free(lookup);
 }

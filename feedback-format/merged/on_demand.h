@@ -8,7 +8,8 @@
 typedef struct {
   fb_merged_file merged;
   fb_function_list *chunks; /* A chunk's `functions` is NULL until the chunk is loaded. */
-  bool exhausted;           /* Memory ran out while a chunk was being added. */
+  fb_problem *problems;     /* For each chunk, why it could not be added. */
+  fb_arena latest;          /* It holds the chunk that was added last. */
 } fb_lookup;
 
 /* Takes ownership of the descriptor. The caller must close *out even if this fails. */

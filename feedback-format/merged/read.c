@@ -3,6 +3,9 @@
 #include <stdatomic.h>
 #include <stdlib.h>
 
+/* A task reads its chunks from a file with one system call. Their sums should fit the cache. */
+enum { MOST_CHUNKS_PER_TASK = 4 };
+
 const char fb_other_batch[] = "the file does not fit its batch";
 
 static bool fits_cache(const fb_merged_reader *reader, const fb_merged_file *merged) {
@@ -64,29 +67,36 @@ static fb_function_list list_functions(const fb_chunk *chunk, fb_arena *arena) {
   return (fb_function_list){functions, chunk->pu_count};
 }
 
-static void sum_chunk(void *context, size_t number, unsigned thread) {
+/* `functions` lists those of the cached chunk, or has not been made yet. */
+static void add_chunk(fb_merged_worker *worker, fb_batch_file *file, uint32_t number,
+                      fb_cached_chunk *cached, fb_function_list *functions) {
+  fb_chunk before = cached->chunk;
+  fb_problem problem =
+      fb_merged_add_chunk(&worker->merged, number, file->weight, &cached->arena, &cached->chunk);
+  if (!before.pus || before.checksum != cached->chunk.checksum) {
+    cached->decodings++;
+    functions->functions = NULL;
+  }
+  if (!problem && !functions->functions)
+    *functions = list_functions(&cached->chunk, &worker->lists);
+  file->functions[number] = *functions;
+  note_problem(file, problem || functions->functions ? problem : fb_no_memory);
+}
+
+static uint32_t chunks_per_task(const fb_merged_reader *reader) {
+  return reader->is_lean ? 1 : MOST_CHUNKS_PER_TASK;
+}
+
+static void sum_chunks(void *context, size_t task, unsigned thread) {
   fb_merged_reader *reader = context;
   fb_merged_worker *worker = &reader->workers[thread];
-  fb_cached_chunk *cached = &reader->chunks[number];
-  fb_function_list functions = {0};
+  uint32_t first = (uint32_t)task * chunks_per_task(reader);
+  uint32_t end = first + chunks_per_task(reader);
+  fb_function_list functions[MOST_CHUNKS_PER_TASK] = {0};
   for (fb_batch_file *file = reader->batch; file < reader->batch + reader->batch_size; file++) {
-    if (file->problem)
-      continue;
-    fb_merged_follow(&worker->merged, &file->merged);
-    fb_chunk before = cached->chunk;
-    fb_staged *staged = NULL;
-    fb_problem problem =
-        fb_merged_stage(&worker->merged, (uint32_t)number, &cached->arena, &cached->chunk, &staged);
-    if (!before.pus || before.checksum != cached->chunk.checksum) {
-      cached->decodings++;
-      functions.functions = NULL;
-    }
-    if (!problem && !fb_add_staged(reader->store, staged, file->weight))
-      problem = fb_no_memory;
-    if (!problem && !functions.functions)
-      functions = list_functions(&cached->chunk, &worker->lists);
-    file->functions[number] = functions;
-    note_problem(file, problem || functions.functions ? problem : fb_no_memory);
+    fb_merged_follow(&worker->merged, &file->merged, end);
+    for (uint32_t i = first; i < end && i < reader->chunk_count && !file->problem; i++)
+      add_chunk(worker, file, i, &reader->chunks[i], &functions[i - first]);
   }
 }
 
@@ -98,7 +108,8 @@ void fb_sum_batch(fb_merged_reader *reader) {
   fb_store *store = reader->store;
   store->lock = &store_lock;
   store->pool.lock = &pool_lock;
-  fb_run_tasks(sum_chunk, reader, reader->chunk_count, reader->threads);
+  fb_run_tasks(sum_chunks, reader, (reader->chunk_count - 1) / chunks_per_task(reader) + 1,
+               reader->threads);
   store->lock = store->pool.lock = NULL;
 
   for (fb_batch_file *file = reader->batch; file < reader->batch + reader->batch_size; file++) {

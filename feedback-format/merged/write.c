@@ -35,7 +35,7 @@ static uint32_t count_chunks(const fb_contents *contents) {
 }
 
 typedef struct {
-  const fb_function *const *functions;
+  const fb_function **functions;
   size_t count;
   bool is_lean;
   fb_buffer packs[FB_PARTS];
@@ -64,14 +64,20 @@ static void put_chunk(output *out, uint32_t number, fb_buffer packs[FB_PARTS]) {
   fb_put_fixed(&out->layout_checksums, entry.checksums[FB_PART_LAYOUTS]);
 }
 
-static int by_chunk(const void *left_item, const void *right_item, void *chunk_count) {
-  const fb_identity *left = &(*(const fb_function *const *)left_item)->identity;
-  const fb_identity *right = &(*(const fb_function *const *)right_item)->identity;
-  uint32_t left_chunk = fb_chunk_of(left->name, *(const uint32_t *)chunk_count);
-  uint32_t right_chunk = fb_chunk_of(right->name, *(const uint32_t *)chunk_count);
-  if (left_chunk != right_chunk)
-    return left_chunk < right_chunk ? -1 : 1;
-  return fb_compare_identities(left, right);
+/* Puts the functions in the order of their chunks, and keeps that of each chunk's own. */
+static void deal_functions(const fb_contents *contents, chunk *chunks, uint32_t chunk_count,
+                           const fb_function **functions) {
+  for (size_t i = 0; i < contents->function_count; i++)
+    chunks[fb_chunk_of(contents->functions[i]->identity.name, chunk_count)].count++;
+  for (uint32_t i = 0; i < chunk_count; i++) {
+    size_t count = chunks[i].count;
+    chunks[i] = (chunk){.functions = functions, .is_lean = contents->is_lean};
+    functions += count;
+  }
+  for (size_t i = 0; i < contents->function_count; i++) {
+    chunk *own = &chunks[fb_chunk_of(contents->functions[i]->identity.name, chunk_count)];
+    own->functions[own->count++] = contents->functions[i];
+  }
 }
 
 static void put_first_runs(fb_buffer *section, const fb_function *const *functions, size_t count) {
@@ -96,18 +102,9 @@ static void put_chunks(output *out, const fb_contents *contents) {
     free((void *)functions);
     return;
   }
-  memcpy((void *)functions, (const void *)contents->functions, count * sizeof(void *));
-  qsort_r((void *)functions, count, sizeof(void *), by_chunk, &chunk_count);
-  size_t end = 0;
-  for (uint32_t number = 0; number < chunk_count; number++) {
-    size_t start = end;
-    while (end < count && fb_chunk_of(functions[end]->identity.name, chunk_count) == number)
-      end++;
-    chunks[number] =
-        (chunk){.functions = functions + start, .count = end - start, .is_lean = contents->is_lean};
-    if (contents->layouts.chunk_count == chunk_count)
-      fb_put_buffer(&chunks[number].packs[FB_PART_LAYOUTS], &contents->layouts.packs[number]);
-  }
+  deal_functions(contents, chunks, chunk_count, functions);
+  for (uint32_t i = 0; contents->layouts.chunk_count == chunk_count && i < chunk_count; i++)
+    fb_put_buffer(&chunks[i].packs[FB_PART_LAYOUTS], &contents->layouts.packs[i]);
   fb_run_tasks(pack_chunk, chunks, chunk_count, contents->threads);
   for (uint32_t number = 0; number < chunk_count; number++)
     put_chunk(out, number, chunks[number].packs);

@@ -5,7 +5,7 @@
 
 #include <stdlib.h>
 
-enum { FIRST_CAPACITY = 2 };
+enum { FIRST_CAPACITY = 2, LONGEST_SCAN = 32 };
 
 int fb_compare_entries(const fb_entry *left, const fb_entry *right) {
   if (left->value != right->value)
@@ -53,9 +53,20 @@ static bool make_room(fb_entry_list *list) {
   return true;
 }
 
+/* It may miss an equal entry, which sum_duplicates then finds. */
+static fb_entry *find_entry(const fb_entry_list *list, const fb_entry *entry) {
+  if (list->count > LONGEST_SCAN)
+    return bsearch(entry, list->entries, list->sorted, sizeof *entry, by_identity);
+  for (size_t i = 0; i < list->count; i++) {
+    fb_entry *known = &list->entries[i];
+    if (known->value == entry->value && known->name == entry->name && known->file == entry->file)
+      return known;
+  }
+  return NULL;
+}
+
 bool fb_entry_list_add(fb_entry_list *list, const fb_entry *entry) {
-  fb_entry *known =
-      list->sorted ? bsearch(entry, list->entries, list->sorted, sizeof *entry, by_identity) : NULL;
+  fb_entry *known = find_entry(list, entry);
   if (known) {
     known->count = fb_add_counts(known->count, entry->count);
     return true;

@@ -44,16 +44,18 @@ fb_function *fb_store_function(fb_store *store, const fb_identity *identity) {
   return function;
 }
 
-static fb_sheet *new_sheet(fb_store *store, size_t cell_count) {
+/* The sheet's cells are those of `block` from `offset` on, or else cells of its own. */
+static fb_sheet *new_sheet(fb_store *store, size_t cell_count, uint64_t *block, size_t offset) {
   fb_sheet *sheet = fb_arena_array(&store->arena, 1, sizeof *sheet);
   if (!sheet)
     return NULL;
-  sheet->cells = fb_arena_array(&store->arena, cell_count, sizeof *sheet->cells);
+  sheet->block_offset = block ? offset : SIZE_MAX;
+  sheet->cells = block ? block + offset : fb_arena_array(&store->arena, cell_count, sizeof *block);
   return sheet->cells ? sheet : NULL;
 }
 
-fb_sheet *fb_store_new_sheet(fb_store *store, fb_sheet *original) {
-  fb_sheet *sheet = new_sheet(store, original->layout->cell_count);
+static fb_sheet *new_counterpart(fb_store *store, fb_sheet *original, uint64_t *block) {
+  fb_sheet *sheet = new_sheet(store, original->layout->cell_count, block, original->block_offset);
   if (sheet) {
     sheet->original = original;
     sheet->layout = original->layout;
@@ -61,11 +63,26 @@ fb_sheet *fb_store_new_sheet(fb_store *store, fb_sheet *original) {
   return sheet;
 }
 
-static fb_sheet *new_original(fb_store *store, const fb_layout *layout) {
-  fb_sheet *sheet = new_sheet(store, layout->cell_count);
+fb_sheet *fb_store_new_sheet(fb_store *store, fb_sheet *original) {
+  return new_counterpart(store, original, NULL);
+}
+
+bool fb_store_reserve(fb_store *store, fb_function *function, size_t cell_count) {
+  if (function->block || function->sheets)
+    return true;
+  function->block = fb_arena_array(&store->arena, cell_count, sizeof *function->block);
+  function->block_size = function->block ? cell_count : 0;
+  return function->block != NULL;
+}
+
+static fb_sheet *new_original(fb_store *store, fb_function *function, const fb_layout *layout) {
+  bool fits = function->block && layout->cell_count <= function->block_size - function->block_used;
+  fb_sheet *sheet =
+      new_sheet(store, layout->cell_count, fits ? function->block : NULL, function->block_used);
   fb_layout *own = fb_arena_array(&store->arena, 1, sizeof *own);
   if (!sheet || !own)
     return NULL;
+  function->block_used += fits ? layout->cell_count : 0;
   *own = *layout;
   own->table.records = fb_clone_records(&layout->table);
   sheet->original = sheet;
@@ -97,7 +114,7 @@ fb_sheet *fb_store_sheet(fb_store *store, fb_function *function, const fb_layout
     if (order > 0)
       break;
   }
-  fb_sheet *sheet = new_original(store, layout);
+  fb_sheet *sheet = new_original(store, function, layout);
   if (sheet) {
     sheet->next = *link;
     *link = sheet;
@@ -105,20 +122,49 @@ fb_sheet *fb_store_sheet(fb_store *store, fb_function *function, const fb_layout
   return sheet;
 }
 
-fb_sheet *fb_store_sheet_like(fb_store *store, fb_function *function, fb_sheet *original) {
-  if (!function->original)
-    return original;
-  for (fb_sheet *sheet = function->sheets; sheet; sheet = sheet->next)
-    if (sheet->original == original)
-      return sheet;
-  fb_store_lock(store);
-  fb_sheet *sheet = fb_store_new_sheet(store, original);
-  fb_store_unlock(store);
+static fb_sheet *find_counterpart(const fb_function *copy, const fb_sheet *original) {
+  fb_sheet *sheet = copy->sheets;
+  while (sheet && sheet->original != original)
+    sheet = sheet->next;
+  return sheet;
+}
+
+static fb_sheet *link_sheet(fb_function *copy, fb_sheet *sheet) {
   if (sheet) {
-    sheet->next = function->sheets;
-    function->sheets = sheet;
+    sheet->next = copy->sheets;
+    copy->sheets = sheet;
   }
   return sheet;
+}
+
+fb_sheet *fb_store_sheet_like(fb_store *store, fb_function *function, fb_sheet *original) {
+  fb_sheet *sheet = function->original ? find_counterpart(function, original) : original;
+  if (sheet)
+    return sheet;
+  fb_store_lock(store);
+  sheet = fb_store_new_sheet(store, original);
+  fb_store_unlock(store);
+  return link_sheet(function, sheet);
+}
+
+/* The copy may have counts already, from a file whose function had other tables. */
+static bool move_to_block(fb_store *store, fb_function *copy, fb_sheet *original, uint64_t *block) {
+  fb_sheet *sheet = find_counterpart(copy, original);
+  if (!sheet)
+    return link_sheet(copy, new_counterpart(store, original, block)) != NULL;
+  sheet->cells = memcpy(block + original->block_offset, sheet->cells,
+                        sheet->layout->cell_count * sizeof *block);
+  return true;
+}
+
+uint64_t *fb_store_add_block(fb_store *store, fb_function *copy) {
+  fb_store_lock(store);
+  uint64_t *block = fb_arena_array(&store->arena, copy->original->block_size, sizeof *block);
+  for (fb_sheet *own = copy->original->sheets; block && own; own = own->next)
+    if (own->block_offset != SIZE_MAX && !move_to_block(store, copy, own, block))
+      block = NULL;
+  fb_store_unlock(store);
+  return copy->block = block;
 }
 
 bool fb_has_stack(const fb_function *copy, const fb_frame *stack, size_t depth) {
@@ -195,10 +241,8 @@ uint64_t fb_sheet_heat(const fb_sheet *sheet) {
 }
 
 fb_sheet *fb_sheet_in(const fb_function *function, const fb_sheet *original) {
-  for (fb_sheet *sheet = function->sheets; sheet; sheet = sheet->next)
-    if (sheet->original == original)
-      return sheet;
-  return original->blank;
+  fb_sheet *sheet = find_counterpart(function, original);
+  return sheet ? sheet : original->blank;
 }
 
 const fb_sheet *fb_hottest_sheet(const fb_function *function, fb_kind kind) {

@@ -26,6 +26,7 @@ typedef struct fb_sheet {
   struct fb_sheet *original;
   fb_layout *layout;
   uint64_t *cells;
+  size_t block_offset;   /* Of an original's cells in its function's block, or SIZE_MAX. */
   uint64_t *pending;     /* Signed sums from the tally files being solved; may be NULL. */
   fb_findings *findings; /* One per record, or NULL if there are none. */
   /* In an original, this is a sheet of zeros that stands in for the copies that lack the table. */
@@ -40,6 +41,11 @@ struct fb_function {
   /* A function's sheets are ordered by fb_compare_structures. An inlined copy's are unordered, and
    * it may lack some. */
   fb_sheet *sheets;
+  /* The cells of its first sheets may lie end to end here, so that they can be summed in one go. An
+   * inlined copy's block mirrors its function's. */
+  uint64_t *block;
+  size_t block_size;
+  size_t block_used;
 
   fb_function *original; /* For an inlined copy, the function that it is a copy of. */
   const fb_frame *stack;
@@ -66,7 +72,8 @@ typedef struct {
   fb_set copies;
   fb_set sources;
   /* While this is set, threads may add to different functions at once. fb_store_copy,
-   * fb_store_sheet_like and fb_store_findings take it when they must. Other calls need it held. */
+   * fb_store_block, fb_store_sheet_like and fb_store_findings take it when they must. Other calls
+   * need it held. */
   pthread_mutex_t *lock;
   bool keeps_copies;
   bool is_lean;    /* Some function has FB_FUNCTION_LEAN. */
@@ -84,6 +91,15 @@ bool fb_store_source(fb_store *store, const char *source);
 /* Returns the counterpart of the sheet `original` in `function`, adding it if it is missing.
  * `function` is the sheet's own function or one of its inlined copies. */
 fb_sheet *fb_store_sheet_like(fb_store *store, fb_function *function, fb_sheet *original);
+
+/* Gives a function that has no sheets yet a block for those that come next. */
+bool fb_store_reserve(fb_store *store, fb_function *function, size_t cell_count);
+
+/* Returns the block of a function that has one, or of one of its inlined copies. */
+uint64_t *fb_store_add_block(fb_store *store, fb_function *copy);
+static inline uint64_t *fb_store_block(fb_store *store, fb_function *function) {
+  return function->block ? function->block : fb_store_add_block(store, function);
+}
 
 /* Returns a new sheet of zeros that belongs to no function. */
 fb_sheet *fb_store_new_sheet(fb_store *store, fb_sheet *original);

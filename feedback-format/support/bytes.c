@@ -69,15 +69,18 @@ void fb_refuse(fb_cursor *cursor, fb_problem problem) {
 
 uint64_t fb_get_long_number(fb_cursor *cursor) {
   uint64_t number = 0;
-  for (unsigned shift = 0; cursor->next < cursor->end; shift += 7) {
-    uint8_t byte = *cursor->next++;
+  const uint8_t *next = cursor->next;
+  for (unsigned shift = 0; next < cursor->end; shift += 7) {
+    uint8_t byte = *next++;
     if (shift == 63 && byte > 1) {
       fb_refuse(cursor, "a number is wider than 64 bits");
       return 0;
     }
     number |= (uint64_t)(byte & 0x7f) << shift;
-    if (byte < 0x80)
+    if (byte < 0x80) {
+      cursor->next = next;
       return number;
+    }
   }
   fb_refuse(cursor, ends_early);
   return 0;

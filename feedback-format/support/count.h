@@ -6,7 +6,8 @@
 
 /* Saturates, because a wrapped count would make the hottest edge look cold. */
 static inline uint64_t fb_add_counts(uint64_t left, uint64_t right) {
-  return right > UINT64_MAX - left ? UINT64_MAX : left + right;
+  uint64_t sum = 0;
+  return __builtin_add_overflow(left, right, &sum) ? UINT64_MAX : sum;
 }
 
 static inline uint64_t fb_scale_count(uint64_t count, uint64_t weight) {

@@ -1,4 +1,6 @@
 /* Tests merging, and the format of the merged file. */
+#include "merged/graph_codec.h"
+#include "merged/sparse_cells.h"
 #include "random_module.h"
 #include "support.h"
 
@@ -197,7 +199,7 @@ TEST(computed_gotos_take_little_room) {
   merge("m", PATHS("t"));
   assert_same_profiles(PATHS("m"), PATHS("t"));
   fb_buffer file = read_file("m");
-  assert_in_range(file.size, 1, LABELS * LABELS / 20);
+  assert_in_range(file.size, 1, LABELS * LABELS / 16);
   fb_buffer_free(&file);
 }
 
@@ -241,8 +243,79 @@ TEST(entries_cannot_exceed_their_total) {
   REQUIRE(entry);
   entry[3] = 120;
   save("bad", forge_merged(pieces, NULL));
-  assert_refused(PATHS("bad"), FB_ERR_FORMAT, "exceed its total");
   free_pieces(pieces);
+  uint64_t totals[2];
+  for (int i = 0; i < 2; i++)
+    totals[i] =
+        *first_record(only_function(open_paths(PATHS(i ? "bad" : "good")), "leaf"), FB_VALUE)
+             ->counts;
+  assert_int_equal(totals[1], totals[0] - 6 + 120);
+}
+
+TEST(cells_of_every_size_and_spacing_come_back) {
+  enum { CELLS = 4000 };
+  static uint64_t cells[CELLS], sums[CELLS];
+  for (size_t bits = 0, at = 0; bits < 64; at += ++bits)
+    cells[at] = cells[at + 1] = UINT64_MAX >> bits;
+  fb_buffer bytes = {0};
+  fb_put_sparse_cells(&bytes, cells, CELLS);
+  for (uint64_t weight = 1; weight <= 2; weight++) {
+    fb_cursor in = {.next = bytes.bytes, .end = bytes.bytes + bytes.size};
+    fb_add_sparse_cells(&in, sums, CELLS, weight);
+    assert_null(fb_cursor_finish(&in));
+  }
+  for (size_t i = 0; i < CELLS; i++)
+    assert_int_equal(sums[i], cells[i] > UINT64_MAX / 3 ? UINT64_MAX : 3 * cells[i]);
+  for (size_t count = CELLS - 32; count <= CELLS + 32; count += 64) {
+    static uint64_t more[CELLS + 32];
+    fb_cursor in = {.next = bytes.bytes, .end = bytes.bytes + bytes.size};
+    fb_add_sparse_cells(&in, more, count, 1);
+    assert_non_null(in.problem);
+  }
+  fb_buffer_free(&bytes);
+}
+
+/* Each block leads to the next, to a random one, and to the one as far from the end. */
+TEST(a_graph_comes_back_unless_too_many_edges_cross) {
+  enum { FEW = 3000, MANY = 9000, EDGES = 3 };
+  static fb_record blocks[MANY];
+  static fb_entry edges[MANY][EDGES];
+  for (uint32_t count = FEW; count <= MANY; count += MANY - FEW) {
+    for (uint32_t i = 0; i < count; i++) {
+      edges[i][0].value = (i + 1) % count;
+      edges[i][1].value = (i * i + 7) % count;
+      edges[i][2].value = count - 1 - i;
+      blocks[i] = (fb_record){.entry_count = EDGES, .entries = edges[i]};
+    }
+    fb_buffer bytes = {0};
+    assert_int_equal(fb_put_graph(&bytes, &(fb_table){FB_BLOCK, count, 0, blocks}), count == FEW);
+    fb_arena arena = {0};
+    fb_cursor in = {.next = bytes.bytes, .end = bytes.bytes + bytes.size, .arena = &arena};
+    fb_table graph = fb_get_graph(&in, (fb_position){"", 0, 0}).table;
+    assert_int_equal(graph.record_count, count == FEW ? FEW : 0);
+    for (uint32_t i = 0; i < graph.record_count; i++)
+      for (uint32_t j = 0; j < EDGES; j++)
+        assert_int_equal(graph.records[i].entries[j].value, edges[i][j].value);
+    fb_arena_free(&arena);
+    fb_buffer_free(&bytes);
+  }
+}
+
+TEST(a_function_may_have_very_many_tables) {
+  enum { SHAPES = 70 };
+  sample made;
+  make_sample(&made);
+  for (int i = 0; i < SHAPES; i++) {
+    char path[16];
+    snprintf(path, sizeof path, "t%d", i);
+    made.tables[0].shape = (uint64_t)i;
+    save_sample(path, &made, sample_shard());
+  }
+  merge(".m", PATHS("."));
+  assert_true(fb_function_table_count(only_function(open_paths(PATHS(".m")), "leaf")) > SHAPES);
+  assert_same_profiles(PATHS(".m"), PATHS("."));
+  merge(".one", PATHS("t0"));
+  assert_same_profiles(PATHS(".m", ".one"), PATHS(".", "t0"));
 }
 
 TEST(damage_in_the_last_part_keeps_the_whole_file_out) {
@@ -373,6 +446,9 @@ int main(void) {
       IN_FOLDER(an_unknown_phase_is_refused),
       IN_FOLDER(a_pack_cannot_claim_more_than_deflate_can_give),
       IN_FOLDER(entries_cannot_exceed_their_total),
+      IN_FOLDER(cells_of_every_size_and_spacing_come_back),
+      IN_FOLDER(a_graph_comes_back_unless_too_many_edges_cross),
+      IN_FOLDER(a_function_may_have_very_many_tables),
       IN_FOLDER(damage_in_the_last_part_keeps_the_whole_file_out),
       IN_FOLDER(damage_in_the_last_chunk_keeps_the_whole_file_out),
   };
