@@ -180,9 +180,9 @@ struct __attribute__((packed, aligned(4))) instr_event {
 
 enum { INSTR_MAX_RESERVATION = 16 };
 
-/* Traced code reserves slots by adding to `cursor`. If the old value was not below `limit`, it
- * calls __instr_trace_reserve instead. Until its first such call, a thread uses a zeroed struct
- * that belongs to the image. */
+/* Traced code reserves slots by reading `cursor`, and adding to it with one instruction. If the old
+ * value was not below `limit`, or the new one is not the sum, it calls __instr_trace_reserve
+ * instead. Until its first such call, a thread uses a zeroed struct that belongs to the image. */
 struct __attribute__((aligned(8))) instr_trace_thread {
   uint64_t cursor;
   uint64_t limit;

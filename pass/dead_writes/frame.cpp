@@ -1,6 +1,6 @@
 #include "dead_writes/frame.h"
 
-#include "dead_writes/fast_path.h"
+#include "trace/fast_path.h"
 
 using namespace llvm;
 

@@ -12,6 +12,8 @@
 
 namespace instr {
 
+constexpr int64_t CellSize = sizeof(uint32_t);
+
 // The values that a function's checks share. Constructing it adds the function's entry site.
 struct CheckedFrame {
   static constexpr int64_t Callee = offsetof(instr_dead_thread, callee);

@@ -1,6 +1,6 @@
 #include "dead_writes/repeats.h"
 
-#include "dead_writes/fast_path.h"
+#include "trace/fast_path.h"
 
 #include <llvm/IR/Dominators.h>
 #include <llvm/IR/IntrinsicInst.h>

@@ -3,6 +3,7 @@
 #include "trace/accesses.h"
 #include "trace/builder.h"
 #include "trace/eligibility.h"
+#include "trace/fast_path.h"
 #include "trace/tail_calls.h"
 
 #include <llvm/IR/InlineAsm.h>
@@ -131,27 +132,38 @@ private:
     slotCount = 0;
   }
 
-  // Reserves `count` slots in the thread's buffer. A single instruction advances the cursor, so a
-  // signal handler cannot be given the same slots.
+  // Reserves `count` slots in the thread's buffer. A signal handler may come between reading the
+  // cursor and advancing it, so the cursor is read again, and the runtime sorts out any surprise.
+  // A single xadd would do, but takes twice as long.
   Value *reserve(Instruction *position, size_t count) {
     OwnBuilder builder(position);
     Type *word = builder.wordType();
     Value *thread = builder.load(builder.getPtrTy(), tracing.thread);
-    auto *type = FunctionType::get(word, {builder.getPtrTy(), word}, false);
-    CallInst *slots =
-        builder.CreateCall(InlineAsm::get(type, "xadd $0, $1", "=r,*m,0,~{flags}", true),
-                           {thread, ConstantInt::get(word, count * sizeof(instr_event))});
-    slots->addParamAttr(0, Attribute::get(builder.getContext(), Attribute::ElementType, word));
-    slots->setDoesNotThrow();
-    builder.enterUnlikely(builder.CreateICmpUGE(
-        slots, builder.load(word, thread, offsetof(instr_trace_thread, limit))));
+    Value *size = ConstantInt::get(word, count * sizeof(instr_event));
+    Value *slots = builder.load(word, thread);
+    auto *type = FunctionType::get(builder.getVoidTy(), {builder.getPtrTy(), word}, false);
+    CallInst *advance = builder.CreateCall(
+        InlineAsm::get(type, word->isIntegerTy(64) ? "addq $1, $0" : "addl $1, $0",
+                       "=*m,i,~{flags}", true),
+        {thread, size});
+    advance->addParamAttr(0, Attribute::get(builder.getContext(), Attribute::ElementType, word));
+    advance->setDoesNotThrow();
+    const FastPath path(builder);
+    BasicBlock *slow = path.addSlowBlock();
+    path.leaveIf(builder.CreateICmpNE(builder.peek(word, thread), builder.CreateAdd(slots, size)),
+                 slow);
+    path.leaveIf(builder.CreateICmpUGE(
+                     slots, builder.load(word, thread, offsetof(instr_trace_thread, limit))),
+                 slow);
+    BasicBlock *fast = builder.CreateBr(path.done)->getParent();
+
+    builder.SetInsertPoint(slow);
     CallInst *others = builder.callRarely(
         "__instr_trace_reserve", word,
-        {builder.CreateThreadLocalAddress(tracing.thread), ConstantInt::get(word, count)});
-
+        {builder.CreateThreadLocalAddress(tracing.thread), ConstantInt::get(word, count), slots});
+    builder.CreateBr(path.done);
     builder.SetInsertPoint(position);
-    return builder.CreateIntToPtr(
-        builder.join(slots, slots->getParent(), others, others->getParent()), builder.getPtrTy());
+    return builder.CreateIntToPtr(builder.join(slots, fast, others, slow), builder.getPtrTy());
   }
 
   // Each slot is filled just before its access, so an access that crashes is the last in the trace.

@@ -53,9 +53,8 @@ static inline uint64_t arch_ticks(void) {
   return __builtin_ia32_rdtsc();
 }
 
-/* Byte i of the result of ARCH_SHUFFLE is bytes[indices[i]], for vectors of 16 bytes. A function
- * that uses it is marked ARCH_USES_SHUFFLE, and may run only if arch_can_shuffle says so. */
-#define ARCH_SHUFFLE(bytes, indices) __builtin_ia32_pshufb128(bytes, indices)
+/* A function that shuffles the bytes of vectors is marked ARCH_USES_SHUFFLE, and may run only if
+ * arch_can_shuffle says so. */
 #define ARCH_USES_SHUFFLE __attribute__((target("ssse3")))
 bool arch_can_shuffle(void);
 

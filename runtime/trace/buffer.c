@@ -1,7 +1,7 @@
 /* A thread puts raw events in a small buffer, which is a mapped part of the file and so outlives a
  * crash. When that is full, the thread packs its events and appends them as a chunk.
  *
- * Signals are blocked in all but the last two functions. */
+ * Signals are blocked in all but the last three functions. */
 #include "core/fork.h"
 #include "os/strings.h"
 #include "trace/overhead.h"
@@ -223,8 +223,25 @@ static struct instr_event *reserve_with_clock(struct trace_thread *thread, size_
   return add_clock_event(slots, thread->last_ticks = ticks);
 }
 
-EXPORT struct instr_event *__instr_trace_reserve(struct instr_trace_thread **own, size_t count) {
+/* Whether traced code has reserved the slots at `seen` after all: a signal handler came just after
+ * it had moved the cursor, and took those that follow. One that came just before has filled them.
+ */
+static bool are_reserved(const struct trace_thread *thread, uintptr_t seen, size_t count) {
+  if (seen >= thread->shared.limit || seen < (uintptr_t)events_of(thread) ||
+      seen + count * sizeof(struct instr_event) > thread->shared.cursor)
+    return false;
+  const struct instr_event *slots = pointer_to(seen);
+  while (count && !slots[count - 1].site)
+    count--;
+  return !count;
+}
+
+/* `seen` is the value of the cursor that traced code read. */
+EXPORT struct instr_event *__instr_trace_reserve(struct instr_trace_thread **own, size_t count,
+                                                 uintptr_t seen) {
   struct trace_thread *thread = (*own)->attached ? (struct trace_thread *)*own : NULL;
+  if (thread && are_reserved(thread, seen, count))
+    return pointer_to(seen);
   if (thread ? thread->paused && !is_wanted(thread) : !trace.recording)
     return dropped;
   struct instr_event *slots =

@@ -1,12 +1,10 @@
 // Builds an inline check: a chain of tests, each of which may leave early.
-#ifndef INSTR_DEAD_WRITES_FAST_PATH_H
-#define INSTR_DEAD_WRITES_FAST_PATH_H
+#ifndef INSTR_TRACE_FAST_PATH_H
+#define INSTR_TRACE_FAST_PATH_H
 
 #include "trace/builder.h"
 
 namespace instr {
-
-constexpr int64_t CellSize = sizeof(uint32_t);
 
 struct FastPath {
   // Splits the builder's block. The check must end with a branch to `done`.
