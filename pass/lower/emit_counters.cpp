@@ -9,6 +9,7 @@
 #include "instrument/frame_slots.h"
 #include "lower/attachment.h"
 #include "lower/outlined_counts.h"
+#include "lower/unchecked_access.h"
 #include "lower/unhurried_blocks.h"
 #include "lower/updates.h"
 
@@ -78,6 +79,24 @@ public:
   void run(Instruction *start, const Resumptions &resumptions, ArrayRef<Count> counts) {
     builder.SetInsertPoint(&function.getEntryBlock().front());
     base = builder.CreateAlloca(builder.getPtrTy());
+    if (mayFuse())
+      emitFused(start, resumptions, counts);
+    else
+      emitApart(start, resumptions, counts);
+    DominatorTree tree(function);
+    PromoteMemToReg(base, tree);
+    for (const WeakTrackingVH &reload : reloads)
+      RecursivelyDeleteTriviallyDeadInstructions(reload);
+  }
+
+private:
+  // LTO could inline the function into one that cannot have fused code.
+  bool mayFuse() const {
+    return machine.canFuse(function) && !context.training.compilation->mayFeedLto &&
+           !function.hasFnAttribute(Attribute::AlwaysInline);
+  }
+
+  void emitApart(Instruction *start, const Resumptions &resumptions, ArrayRef<Count> counts) {
     // Both loops go backwards, since splitting a block moves everything after the split.
     for (const auto &[position, mayLackShard] : reverse(resumptions)) {
       if (mayLackShard)
@@ -95,17 +114,43 @@ public:
     }
     for (const Count &count : reverse(counts))
       emit(count);
-    DominatorTree tree(function);
-    PromoteMemToReg(base, tree);
-    for (const WeakTrackingVH &reload : reloads)
-      RecursivelyDeleteTriviallyDeadInstructions(reload);
   }
 
-private:
+  // Joins each reload with its test, and with an increment at the same place.
+  void emitFused(Instruction *start, const Resumptions &resumptions, ArrayRef<Count> counts) {
+    function.addFnAttr(Attribute::NoInline); // The IR may be saved and optimised again.
+    MapVector<Instruction *, FusedSteps> places;
+    for (const auto &[position, mayLackShard] : resumptions)
+      places[position].testsBias = mayLackShard;
+    if (body.hasStamp)
+      places[start] = {/*testsBias=*/false, offsetOf(-1), std::nullopt};
+    else
+      places[start].testsBias |= mayComeFirst(function);
+    SmallVector<Count> rest;
+    for (const Count &count : counts) {
+      auto *const place = count.kind == Count::One ? places.find(count.position) : places.end();
+      if (place != places.end() && !place->second.counter)
+        place->second.counter = offsetOf(count.index);
+      else
+        rest.push_back(count);
+    }
+    for (const auto &[position, steps] : places) {
+      builder.SetInsertPoint(position);
+      if (steps.testsBias || steps.stamp || steps.counter)
+        builder.CreateStore(image.loadBiased(builder, anchor, steps), base);
+      else
+        reload(position);
+    }
+    for (const Count &count : reverse(rest))
+      emit(count);
+  }
+
   Value *currentBase() { return builder.CreateLoad(builder.getPtrTy(), base); }
 
+  int64_t offsetOf(int64_t index) const { return (index - anchorIndex) * CounterSize; }
+
   Value *counterAt(int64_t index) {
-    return Machine::addBytes(builder, currentBase(), (index - anchorIndex) * CounterSize);
+    return Machine::addBytes(builder, currentBase(), offsetOf(index));
   }
 
   Value *counterOf(const Count &count) override { return counterAt(count.index); }
@@ -131,13 +176,12 @@ private:
     builder.SetInsertPoint(count.position);
     if (count.kind == Count::Indexed) {
       Value *index = builder.CreateZExt(count.operand, builder.getInt64Ty());
-      machine.incrementIndexedCounter(builder, currentBase(),
-                                      (count.index - anchorIndex) * CounterSize, index);
+      machine.incrementIndexedCounter(builder, currentBase(), offsetOf(count.index), index);
     } else if (count.kind == Count::Load) {
-      count.position->replaceAllUsesWith(loadWord(builder.getInt64Ty(), counterOf(count)));
+      count.position->replaceAllUsesWith(
+          loadVolatile(builder, builder.getInt64Ty(), counterOf(count)));
     } else if (count.kind == Count::Store) {
-      builder.CreateStore(probeOperand(*count.position), counterOf(count), /*isVolatile=*/true)
-          ->setNoSanitizeMetadata();
+      storeVolatile(builder, probeOperand(*count.position), counterOf(count));
     } else {
       update(count, tablesOf(count, context.data));
     }

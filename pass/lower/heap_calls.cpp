@@ -3,6 +3,7 @@
 #include "abi/heap_abi.h"
 #include "lower/module_data.h"
 #include "lower/site_numbers.h"
+#include "lower/unchecked_access.h"
 #include "sites/heap_functions.h"
 #include "support/edge_insertion.h"
 
@@ -61,10 +62,42 @@ private:
   }
 
   void watch(CallBase &call, const HeapFunction &known) {
-    if (known.roles.front() == HeapFunction::OldBlock)
+    if (!known.allocates() && isa<CallInst>(call) && call.getType()->isVoidTy() &&
+        call.getCalledFunction() && call.getCalledFunction()->isDeclaration())
+      call.setCalledOperand(wrapperOfRelease(call));
+    else if (known.roles.front() == HeapFunction::OldBlock)
       watchEnd(call, known.allocates());
     if (known.allocates())
       watchAllocation(call, known);
+  }
+
+  // A release needs no site number, so all the calls of one function can share a test. The wrapper
+  // ends in a jump, and so the callee sees the program's own return address. It is local, because
+  // a tool may rename the callee in one object only.
+  Function *wrapperOfRelease(const CallBase &call) {
+    Function *callee = call.getCalledFunction();
+    Function *&wrapper = wrappers[callee];
+    if (wrapper)
+      return wrapper;
+    wrapper = image.define(("__instr_watch." + callee->getName()).str(), callee->getFunctionType());
+    wrapper->setLinkage(GlobalValue::InternalLinkage);
+    wrapper->setCallingConv(callee->getCallingConv());
+    if (!callee->doesNotThrow())
+      wrapper->removeFnAttr(Attribute::NoUnwind);
+    IRBuilder<> body(&wrapper->getEntryBlock());
+    CallInst *jump =
+        body.CreateCall(callee, SmallVector<Value *, 3>(make_pointer_range(wrapper->args())));
+    jump->setCallingConv(callee->getCallingConv());
+    jump->setTailCallKind(CallInst::TCK_MustTail);
+    // Under -mregparm, the attributes say how the arguments are passed.
+    for (Argument &argument : wrapper->args())
+      if (callee->hasParamAttribute(argument.getArgNo(), Attribute::InReg)) {
+        argument.addAttr(Attribute::InReg);
+        jump->addParamAttr(argument.getArgNo(), Attribute::InReg);
+      }
+    body.CreateRetVoid();
+    watchEnd(*jump, /*isResized=*/false);
+    return wrapper;
   }
 
   // This comes before the call, since another thread may get the address as soon as it is free.
@@ -76,7 +109,9 @@ private:
         INSTR_FILTER_SIZE - 1);
     Type *byte = builder.getInt8Ty();
     Constant *filter = module.getOrInsertGlobal(INSTR_HEAP_FILTER, byte);
-    enterIf(builder.CreateIsNotNull(load(byte, builder.CreateGEP(byte, filter, index))), call);
+    enterIf(builder.CreateIsNotNull(
+                loadVolatile(builder, byte, builder.CreateGEP(byte, filter, index))),
+            call);
     image.callThunk(builder, "__instr_end_block", {block, ConstantInt::get(word, isResized)},
                     /*passImage=*/true);
   }
@@ -91,20 +126,21 @@ private:
         size = builder.CreateMul(builder.CreateZExtOrTrunc(argument, word), size);
 
     Value *heap = builder.CreateIntToPtr(
-        builder.CreateAdd(load(word, wordsPointer()), image.loadBias(builder)), builder.getPtrTy());
+        builder.CreateAdd(loadVolatile(builder, word, wordsPointer()), image.loadBias(builder)),
+        builder.getPtrTy());
     image.machine().incrementCounter(builder, heap, /*optimised=*/false);
     Value *countdown =
         builder.CreateConstGEP1_64(builder.getInt8Ty(), heap, offsetof(instr_heap, countdown));
     Value *cost =
         builder.CreateAdd(builder.CreateLShr(size, INSTR_COST_SHIFT), ConstantInt::get(word, 1));
-    Value *left = builder.CreateSub(load(word, countdown), cost);
-    builder.CreateStore(left, countdown, /*isVolatile=*/true)->setNoSanitizeMetadata();
+    Value *left = builder.CreateSub(loadVolatile(builder, word, countdown), cost);
+    storeVolatile(builder, left, countdown);
     enterIf(builder.CreateIsNeg(left), call);
 
     Value *block = &call;
     if (known.roles.front() == HeapFunction::Result)
       block = builder.CreateSelect(builder.CreateIsNull(&call),
-                                   load(builder.getPtrTy(), call.getArgOperand(0)),
+                                   loadVolatile(builder, builder.getPtrTy(), call.getArgOperand(0)),
                                    ConstantPointerNull::get(builder.getPtrTy()));
     const SmallVector<Value *> arguments{heap, block, size, builder.getInt32(sites.numberOf(call)),
                                          image.descriptor()};
@@ -121,12 +157,6 @@ private:
     builder.SetInsertPoint(
         SplitBlockAndInsertIfThen(condition, builder.GetInsertPoint(), false, unlikely));
     builder.SetCurrentDebugLocation(call.getDebugLoc());
-  }
-
-  Value *load(Type *type, Value *address) {
-    LoadInst *value = builder.CreateLoad(type, address, /*isVolatile=*/true);
-    value->setNoSanitizeMetadata();
-    return value;
   }
 
   // Defines the heap module, of which the linker keeps one in each image. No code outside its
@@ -173,6 +203,7 @@ private:
   IRBuilder<> builder;
   IntegerType *const word;
   MDNode *const unlikely;
+  DenseMap<const Function *, Function *> wrappers; // By callee.
 };
 
 } // namespace

@@ -1,5 +1,6 @@
 #include "lower/machine.h"
 
+#include "lower/unchecked_access.h"
 #include "support/globals.h"
 
 #include <llvm/IR/InlineAsm.h>
@@ -40,6 +41,11 @@ Value *Machine::addThreadLocal(IRBuilder<> &builder, Constant *address, Value *w
       builder.getPtrTy());
 }
 
+Value *Machine::fuse(IRBuilder<> & /*builder*/, Constant * /*address*/, Value * /*word*/,
+                     const FusedSteps & /*steps*/, const Function * /*thunk*/) const {
+  llvm_unreachable("this processor has no fused code");
+}
+
 CallInst *Machine::callPreservingRegisters(IRBuilder<> &builder, Function &thunk,
                                            ArrayRef<Value *> arguments) const {
   CallInst *call = builder.CreateCall(&thunk, arguments);
@@ -48,13 +54,14 @@ CallInst *Machine::callPreservingRegisters(IRBuilder<> &builder, Function &thunk
 }
 
 CallInst *Machine::emitAssembly(IRBuilder<> &builder, const Twine &code, const Twine &constraints,
-                                ArrayRef<Value *> operands, Type *result) {
+                                ArrayRef<Value *> operands, Type *result, Assembly kind) {
   const SmallVector<Type *, 4> types = typesOf(operands);
   const bool hasMemoryOperand = any_of(types, [](const Type *type) { return type->isPointerTy(); });
-  CallInst *call =
-      builder.CreateCall(InlineAsm::get(FunctionType::get(result, types, false), code.str(),
-                                        constraints.str(), /*hasSideEffects=*/!hasMemoryOperand),
-                         operands);
+  CallInst *call = builder.CreateCall(
+      InlineAsm::get(FunctionType::get(result, types, false), code.str(), constraints.str(),
+                     /*hasSideEffects=*/kind != Assembly::Plain || !hasMemoryOperand,
+                     /*isAlignStack=*/kind == Assembly::Calling),
+      operands);
   for (const auto &[i, type] : enumerate(types))
     if (type->isPointerTy())
       call->addParamAttr(
@@ -73,10 +80,8 @@ CallInst *Machine::confineToShard(CallInst *assembly) {
 }
 
 Value *Machine::addPlainly(IRBuilder<> &builder, Value *address, Value *amount) {
-  LoadInst *old = builder.CreateLoad(amount->getType(), address, /*isVolatile=*/true);
-  old->setNoSanitizeMetadata();
-  Value *sum = builder.CreateAdd(old, amount);
-  builder.CreateStore(sum, address, /*isVolatile=*/true)->setNoSanitizeMetadata();
+  Value *sum = builder.CreateAdd(loadVolatile(builder, amount->getType(), address), amount);
+  storeVolatile(builder, sum, address);
   return sum;
 }
 

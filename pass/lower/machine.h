@@ -7,6 +7,13 @@
 
 namespace instr {
 
+// What fused code does beside adding the bias to an address. Offsets are in bytes from the sum.
+struct FusedSteps {
+  bool testsBias = false;
+  std::optional<int64_t> stamp;   // To be tested instead. The thunk gets its unbiased address.
+  std::optional<int64_t> counter; // To be incremented after the test.
+};
+
 class Machine {
 public:
   // Whether programs for the target can be trained.
@@ -75,12 +82,32 @@ public:
   virtual llvm::CallInst *callPreservingRegisters(llvm::IRBuilder<> &builder, llvm::Function &thunk,
                                                   llvm::ArrayRef<llvm::Value *> arguments) const;
 
+  // ---- Fused code ----
+  //
+  // One piece of assembly can find a function's counters, test for a shard and count. LLVM sees
+  // neither a branch nor a call in it. So it compiles faster than the same code in IR, and the
+  // function needs no stack frame for it.
+
+  // Whether the function can have such code. The other two are called only if it can.
+  virtual bool canFuse(const llvm::Function & /*function*/) const { return false; }
+
+  // Makes `thunk`, which has one block, preserve every register of such a function.
+  virtual void preserveForFusedCode(llvm::Function & /*thunk*/) const {}
+
+  // Like addThreadLocal, but also takes `steps`. A test that fails calls `thunk`.
+  virtual llvm::Value *fuse(llvm::IRBuilder<> &builder, llvm::Constant *address, llvm::Value *word,
+                            const FusedSteps &steps, const llvm::Function *thunk) const;
+
 protected:
+  // Whether assembly does more than its operands say. If it calls, LLVM keeps out of the red zone.
+  enum class Assembly : uint8_t { Plain, Volatile, Calling };
+
   // Emits inline assembly that always goes on to the next instruction, and that sanitizers ignore.
   // Each pointer among `operands` is a memory operand. Without one, it has side effects.
   static llvm::CallInst *emitAssembly(llvm::IRBuilder<> &builder, const llvm::Twine &code,
                                       const llvm::Twine &constraints,
-                                      llvm::ArrayRef<llvm::Value *> operands, llvm::Type *result);
+                                      llvm::ArrayRef<llvm::Value *> operands, llvm::Type *result,
+                                      Assembly kind = Assembly::Plain);
 
   // Marks such assembly as touching no memory but a shard.
   static llvm::CallInst *confineToShard(llvm::CallInst *assembly);

@@ -1,6 +1,7 @@
 #include "lower/runtime_interface.h"
 
 #include "abi/link_hint.h"
+#include "lower/unchecked_access.h"
 #include "lower/watched_calls.h"
 #include "support/target_features.h"
 
@@ -34,12 +35,6 @@ GlobalVariable *defineVariable(Module &module, StringRef name, Constant *value,
   addToImageGroup(*variable);
   exemptFromSanitizers(*variable);
   return variable;
-}
-
-Value *loadUnchecked(IRBuilder<> &builder, Type *type, Value *address) {
-  LoadInst *load = builder.CreateLoad(type, address);
-  load->setNoSanitizeMetadata();
-  return load;
 }
 
 } // namespace
@@ -174,6 +169,27 @@ Value *RuntimeInterface::loadBias(IRBuilder<> &builder) const {
 
 Value *RuntimeInterface::loadBiased(IRBuilder<> &builder, Constant *address) const {
   return machine().addThreadLocal(builder, address, biasWord(builder));
+}
+
+Function *RuntimeInterface::thunkForFusedCode(StringRef callee, ArrayRef<Type *> parameters) {
+  const std::string name = (callee + "_fused").str();
+  Function *thunk = module.getFunction(name);
+  if (!thunk) {
+    thunk = defineForwarder(name, callee, parameters, /*passImage=*/true);
+    machine().preserveForFusedCode(*thunk);
+    appendToCompilerUsed(module, thunk); // Only assembly names it.
+  }
+  return thunk;
+}
+
+Value *RuntimeInterface::loadBiased(IRBuilder<> &builder, Constant *address,
+                                    const FusedSteps &steps) {
+  const Function *thunk = nullptr;
+  if (steps.stamp)
+    thunk = thunkForFusedCode("__instr_enter", builder.getPtrTy());
+  else if (steps.testsBias)
+    thunk = thunkForFusedCode("__instr_attach", {});
+  return machine().fuse(builder, address, biasWord(builder), steps, thunk);
 }
 
 Value *RuntimeInterface::loadTargetSalt(IRBuilder<> &builder) const {

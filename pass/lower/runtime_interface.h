@@ -23,6 +23,9 @@ public:
   llvm::Value *loadBias(llvm::IRBuilder<> &builder) const;
   // Returns `address` plus the bias, which is the corresponding address in the thread's shard.
   llvm::Value *loadBiased(llvm::IRBuilder<> &builder, llvm::Constant *address) const;
+  // The same in fused code, with more steps.
+  llvm::Value *loadBiased(llvm::IRBuilder<> &builder, llvm::Constant *address,
+                          const FusedSteps &steps);
   // Loads the value that is XORed with a call target's address to make its key in a target table.
   llvm::Value *loadTargetSalt(llvm::IRBuilder<> &builder) const;
 
@@ -45,6 +48,8 @@ public:
 private:
   llvm::Function *defineForwarder(llvm::StringRef name, llvm::StringRef callee,
                                   llvm::ArrayRef<llvm::Type *> parameters, bool passImage);
+  llvm::Function *thunkForFusedCode(llvm::StringRef callee,
+                                    llvm::ArrayRef<llvm::Type *> parameters);
   llvm::GlobalVariable *sectionBound(const llvm::Twine &name, llvm::Type *type);
   std::pair<llvm::Value *, llvm::Value *> findOwnBias(llvm::IRBuilder<> &builder);
   llvm::Value *loadBiasOffset(llvm::IRBuilder<> &builder) const;

@@ -1,5 +1,7 @@
 #include "lower/updates.h"
 
+#include "lower/unchecked_access.h"
+
 #include <llvm/IR/MDBuilder.h>
 #include <llvm/Transforms/Utils/BasicBlockUtils.h>
 
@@ -64,14 +66,8 @@ void UpdateEmitter::attach(Instruction *position) {
 
 void UpdateEmitter::stamp(Value *own, Value *unbiased, Instruction *position) {
   builder.SetInsertPoint(position);
-  continueIf(builder.CreateIsNull(loadWord(builder.getInt64Ty(), own)), position);
+  continueIf(builder.CreateIsNull(loadVolatile(builder, builder.getInt64Ty(), own)), position);
   image.callThunk(builder, "__instr_enter", unbiased, /*passImage=*/true);
-}
-
-Value *UpdateEmitter::loadWord(Type *type, Value *address) {
-  LoadInst *load = builder.CreateLoad(type, address, /*isVolatile=*/true);
-  load->setNoSanitizeMetadata();
-  return load;
 }
 
 // Moves the builder to a new cold block, which runs before `position` if the condition holds.
@@ -103,9 +99,10 @@ void UpdateEmitter::lookUp(const Count &count, Tables tables) {
       builder.CreateLShr(builder.CreateMul(builder.CreateTrunc(value, builder.getInt32Ty()),
                                            builder.getInt32(INSTR_HASH_MULTIPLIER)),
                          32 - INSTR_HINT_BITS);
-  Value *cell = builder.CreateAnd(loadWord(builder.getInt8Ty(), locate(tables.hints, hash)),
-                                  (INSTR_TABLE_SIZE - 1) * sizeof(instr_cell));
-  Value *key = loadWord(builder.getInt64Ty(), locate(tables.table, cell));
+  Value *cell =
+      builder.CreateAnd(loadVolatile(builder, builder.getInt8Ty(), locate(tables.hints, hash)),
+                        (INSTR_TABLE_SIZE - 1) * sizeof(instr_cell));
+  Value *key = loadVolatile(builder, builder.getInt64Ty(), locate(tables.table, cell));
   Value *salt = isTarget ? image.loadTargetSalt(builder) : builder.getInt64(INSTR_VALUE_SALT);
 
   Instruction *hit = nullptr;

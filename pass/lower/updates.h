@@ -48,8 +48,6 @@ protected:
   // shard, so the same test gives it one. This leaves the builder just after the runtime's call.
   void stamp(llvm::Value *own, llvm::Value *unbiased, llvm::Instruction *position);
 
-  llvm::Value *loadWord(llvm::Type *type, llvm::Value *address);
-
   const Lowering &context;
   RuntimeInterface &image;
   const Machine &machine;

@@ -2,6 +2,7 @@
 // read-modify-write instruction.
 #include "abi/counters_abi.h"
 #include "lower/machine.h"
+#include "lower/unchecked_access.h"
 
 #include <llvm/IR/InlineAsm.h>
 #include <llvm/IR/Module.h>
@@ -11,6 +12,32 @@ using namespace llvm;
 
 namespace instr {
 namespace {
+
+// The assembly by which x86-64 sets $0 to the address $1 plus the thread-local word $2.
+struct Addition {
+  explicit Addition(const Value &value)
+      : word(value.getType()->isIntegerTy() ? "%fs:($2)" : "$2"),
+        constraints(value.getType()->isIntegerTy() ? "=&r,*m,r,~{flags}" : "=&r,*m,*m,~{flags}"),
+        code(("leaq $1, $0\n\taddq " + word + ", $0").str()) {}
+
+  StringRef word;
+  StringRef constraints;
+  std::string code;
+};
+
+// Returns assembly that runs `code` if a word is 0. That code goes to the end of the section, so
+// that the usual path takes no branch.
+std::string ifZero(const Twine &word, const Twine &code) {
+  return ("\n\tcmpq $$0, " + word +
+          "\n\tje .Linstr_zero${:uid}"
+          "\n\t.subsection 1"
+          "\n.Linstr_zero${:uid}: " +
+          code +
+          "\n\tjmp .Linstr_back${:uid}"
+          "\n\t.previous"
+          "\n.Linstr_back${:uid}: ")
+      .str();
+}
 
 class X86Machine final : public Machine {
 public:
@@ -68,9 +95,7 @@ public:
   Value *loadThreadLocal(IRBuilder<> &builder, Value *word) const override {
     if (word->getType()->isIntegerTy())
       word = builder.CreateIntToPtr(word, builder.getPtrTy(is64Bit ? SegmentFs : SegmentGs));
-    LoadInst *load = builder.CreateLoad(registerType, word);
-    load->setNoSanitizeMetadata();
-    return load;
+    return loadUnchecked(builder, registerType, word);
   }
 
   // Given a plain load and add, LLVM keeps `address` in a callee-saved register and repeats the
@@ -78,10 +103,9 @@ public:
   Value *addThreadLocal(IRBuilder<> &builder, Constant *address, Value *word) const override {
     if (!is64Bit)
       return Machine::addThreadLocal(builder, address, word);
-    const bool isOffset = word->getType()->isIntegerTy();
-    CallInst *call = emitAssembly(
-        builder, isOffset ? "leaq $1, $0\n\taddq %fs:($2), $0" : "leaq $1, $0\n\taddq $2, $0",
-        isOffset ? "=&r,*m,r,~{flags}" : "=&r,*m,*m,~{flags}", {address, word}, builder.getPtrTy());
+    const Addition addition(*word);
+    CallInst *call = emitAssembly(builder, addition.code, addition.constraints, {address, word},
+                                  builder.getPtrTy());
     call->setOnlyReadsMemory();
     return call;
   }
@@ -131,7 +155,51 @@ public:
     return call;
   }
 
+  // `fxsave` leaves out the registers that AVX adds, and a direct call reaches only 2 GB.
+  bool canFuse(const Function &function) const override {
+    return is64Bit && function.getParent()->getCodeModel() != CodeModel::Large &&
+           function.hasFnAttribute("target-features") &&
+           !function.getFnAttribute("target-features").getValueAsString().contains("+avx");
+  }
+
+  // LLVM saves only the general registers. It would put the others in slots that need the caller to
+  // align the stack, which fused code does not.
+  void preserveForFusedCode(Function &thunk) const override {
+    preserveRegisters(thunk, /*calleeUsesVectors=*/false);
+    thunk.addFnAttr("stackrealign");
+    IRBuilder<> builder(&thunk.getEntryBlock().front());
+    AllocaInst *area = builder.CreateAlloca(ArrayType::get(builder.getInt8Ty(), FxsaveBytes));
+    area->setAlignment(Align(16));
+    emitAssembly(builder, "fxsave64 $0", "=*m", area, builder.getVoidTy(), Assembly::Volatile);
+    builder.SetInsertPoint(thunk.getEntryBlock().getTerminator());
+    emitAssembly(builder, "fxrstor64 $0", "*m", area, builder.getVoidTy(), Assembly::Volatile);
+  }
+
+  // A stamp is tested in leaf functions too, so its call steps over the red zone.
+  Value *fuse(IRBuilder<> &builder, Constant *address, Value *word, const FusedSteps &steps,
+              const Function *thunk) const override {
+    const Addition addition(*word);
+    std::string code = addition.code;
+    if (steps.stamp)
+      code += ifZero(Twine(*steps.stamp) + "($0)",
+                     formatv("leaq -128(%rsp), %rsp\n\t"
+                             "pushq %rdi\n\t"
+                             "leaq $1, %rdi\n\t"
+                             "addq $${0}, %rdi\n\t"
+                             "callq {1}\n\t"
+                             "popq %rdi\n\t"
+                             "leaq 128(%rsp), %rsp\n\t{2}",
+                             *steps.stamp, thunk->getName(), addition.code));
+    else if (steps.testsBias)
+      code = ifZero(addition.word, "callq " + thunk->getName()) + code;
+    if (steps.counter)
+      code += formatv("\n\tincq {0}($0)", *steps.counter);
+    return emitAssembly(builder, code, addition.constraints, {address, word}, builder.getPtrTy(),
+                        steps.testsBias ? Assembly::Calling : Assembly::Volatile);
+  }
+
 private:
+  static constexpr unsigned FxsaveBytes = 512;
   static constexpr const char *SavesAll = "no_caller_saved_registers";
   // LLVM's address spaces for accesses relative to a segment register.
   static constexpr unsigned SegmentGs = 256;
