@@ -74,7 +74,8 @@ static void add_chunk(fb_merged_worker *worker, fb_batch_file *file, uint32_t nu
   fb_problem problem =
       fb_merged_add_chunk(&worker->merged, number, file->weight, &cached->arena, &cached->chunk);
   if (!before.pus || before.checksum != cached->chunk.checksum) {
-    cached->decodings++;
+    cached->is_reusable = !cached->was_used && !file->merged.decoder.is_plain;
+    cached->was_used = true;
     functions->functions = NULL;
   }
   if (!problem && !functions->functions)
@@ -130,7 +131,7 @@ fb_packed_layouts fb_common_layouts(const fb_merged_reader *reader) {
                          : NULL;
   for (uint32_t i = 0; packs && i < reader->chunk_count; i++) {
     const fb_buffer *pack = &reader->chunks[i].chunk.pack;
-    if (reader->chunks[i].decodings == 1)
+    if (reader->chunks[i].is_reusable)
       packs[i].bytes = fb_arena_copy(arena, pack->bytes, pack->size);
     packs[i].size = packs[i].bytes ? pack->size : 0;
   }

@@ -27,7 +27,8 @@ typedef struct {
 typedef struct {
   fb_chunk chunk;
   fb_arena arena;
-  size_t decodings;
+  bool was_used;
+  bool is_reusable; /* All files had these layouts, in the encoding that is written today. */
 } fb_cached_chunk;
 
 /* The reader keeps the latest layouts of each chunk, so that they are decoded once. It starts

@@ -4,16 +4,14 @@
 
 #include <stdlib.h>
 
-static bool publish_fixed_entries(fb_store *store, fb_record *record) {
-  fb_entry *entries = fb_arena_array(&store->arena, record->entry_count, sizeof *entries);
-  if (!entries)
-    return false;
-  for (uint32_t i = 0; i < record->entry_count; i++) {
-    entries[i] = record->entries[i];
+static bool publish_fixed_entries(fb_store *store, fb_record *record, bool in_place) {
+  fb_entry *entries = in_place ? (fb_entry *)record->entries
+                               : fb_arena_copy(&store->arena, record->entries,
+                                               record->entry_count * sizeof *entries);
+  for (uint32_t i = 0; entries && i < record->entry_count; i++)
     entries[i].count = record->counts[record->count_count + i];
-  }
   record->entries = entries;
-  return true;
+  return entries != NULL;
 }
 
 static void publish_findings(const fb_findings *findings, fb_record *record) {
@@ -28,15 +26,18 @@ static bool publish_sheet(fb_store *store, fb_sheet *sheet) {
   if (sheet->view.records)
     return true;
   const fb_table *layout = &sheet->layout->table;
-  fb_record *records = fb_arena_array(&store->arena, layout->record_count, sizeof *records);
+  /* Nothing reads a layout's counts, so the sheet that owns it needs no copy just to set those. */
+  bool in_place = sheet->original == sheet && !sheet->findings;
+  fb_record *records = in_place ? (fb_record *)layout->records
+                                : fb_arena_copy(&store->arena, layout->records,
+                                                layout->record_count * sizeof *records);
   if (!records)
     return false;
   const uint64_t *cells = sheet->cells;
   for (uint32_t i = 0; i < layout->record_count; i++) {
-    records[i] = layout->records[i];
     records[i].counts = cells;
     cells += fb_cell_count(&records[i]);
-    if (records[i].entry_count && !publish_fixed_entries(store, &records[i]))
+    if (records[i].entry_count && !publish_fixed_entries(store, &records[i], in_place))
       return false;
     if (sheet->findings)
       publish_findings(&sheet->findings[i], &records[i]);

@@ -20,6 +20,10 @@ static void sample_pieces(fb_buffer pieces[PIECES]) {
 TEST(a_stored_file_stays_readable) {
   save_plain_sample("t");
   assert_same_profiles(PATHS(STORED_FILE), PATHS("t"));
+  merge("step", PATHS(STORED_FILE));
+  merge("steps", PATHS("step", "step"));
+  merge("once", PATHS(STORED_FILE, STORED_FILE));
+  assert_same_bytes("once", "steps");
 }
 
 TEST(every_cut_is_refused_at_open) {
