@@ -7,15 +7,12 @@
 // RUN:     | FileCheck %s --implicit-check-not=warning || exit; done
 // CHECK: {{^}}work invoke=200000{{$}}
 #include "Inputs/asleep.h"
+#include "Inputs/forbid.h"
 
 #include <instr/control.h>
-#include <linux/filter.h>
-#include <linux/seccomp.h>
 #include <semaphore.h>
 #include <signal.h>
 #include <string.h>
-#include <sys/prctl.h>
-#include <sys/syscall.h>
 #include <ucontext.h>
 
 enum { THREADS = 100, CALLS = 1000 };
@@ -60,16 +57,6 @@ static void *stay(void *unused) {
   sem_post(&done);
   sigsuspend(&(sigset_t){0});
   return unused;
-}
-
-static void forbid_growth(void) {
-  struct sock_filter code[] = {BPF_STMT(BPF_LD | BPF_W | BPF_ABS, 0),
-                               BPF_JUMP(BPF_JMP | BPF_JEQ | BPF_K, SYS_ftruncate, 0, 1),
-                               BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_KILL_PROCESS),
-                               BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_ALLOW)};
-  struct sock_fprog filter = {sizeof code / sizeof *code, code};
-  EXPECT(prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0) == 0);
-  EXPECT(syscall(SYS_seccomp, SECCOMP_SET_MODE_FILTER, SECCOMP_FILTER_FLAG_TSYNC, &filter) == 0);
 }
 
 /* A library of fibers defines the calls that block, and switches to another fiber in them. */
@@ -136,7 +123,7 @@ int main(int argc, char **argv) {
     wait_until_asleep(&sleepers[i]);
   }
   if (is("sandbox"))
-    forbid_growth();
+    forbid(SYS_ftruncate);
   if (is("fiber"))
     resume_fiber_in_child();
   wake_all();
