@@ -50,7 +50,12 @@ static inline void *take_small_block(size_t size) {
     __builtin_unreachable();
   mi_heap_t *heap = mi_get_default_heap();
   mi_page_t *page = _mi_heap_get_free_small_page(heap, size);
-  return page->free ? _mi_page_malloc(heap, page, size, /*zero=*/false) : NULL;
+  if (!page->free)
+    return NULL;
+  void *block = _mi_page_malloc(heap, page, size, /*zero=*/false);
+  /* The next block holds the link to the one after it, and has often left the cache. */
+  __builtin_prefetch(page->free, /*for writing*/ 1);
+  return block;
 }
 
 static inline void *take_ready_block(size_t size) {
