@@ -5,6 +5,7 @@
 
 #define INSTR_TRANSFORM_NAMES                                                                      \
   "contexts", "untrained", "sizes", "divisors", "arguments", "strings", "loops", "branchless",     \
-      "branches", "prefetch", "registers", "jumps", "scans", "avx2", "alignment", "plt", "library"
+      "branches", "prefetch", "registers", "jumps", "scans", "avx2", "alignment", "plt",           \
+      "library", "classes"
 
 #endif

@@ -1,6 +1,7 @@
 #include "annotate/annotate.h"
 
 #include "annotate/cold_functions.h"
+#include "annotate/leftovers.h"
 #include "annotate/unseen_exits.h"
 #include "annotate/weights.h"
 
@@ -53,12 +54,14 @@ void annotateCounts(MatchedFunctions &subjects, const Options &options,
     setWeights(*subject.sites, subject.match);
     if (isEndless)
       fitEntryCount(*subject.sites, subject.match);
+    threadKnownOutcomes(*subject.sites, subject.match);
   }
   const FunctionSet cold =
       findColdFunctions(subjects, summary, options.wants(Transform::Untrained));
   for (const MatchedFunction &subject : subjects) {
     setTemperature(subject, summary, cold.contains(&subject.function()));
-    threadKnownOutcomes(*subject.sites, subject.match);
+    noteHotness(subject.function(), subject.match.hottestBlock(),
+                summary.getOrCompHotCountThreshold());
   }
 }
 

@@ -2,6 +2,7 @@
 // enough. But a loop that training missed may be where another input spends all its time.
 #include "annotate/cold_functions.h"
 
+#include "annotate/missed_loops.h"
 #include "annotate/weights.h"
 #include "support/remark.h"
 
@@ -19,7 +20,7 @@ namespace {
 // An edge towards a missed loop gets a probability of at most 1 in this many, so that the counts of
 // the code around it hardly change.
 constexpr uint64_t Rarity = 256;
-// A factor on the trip count that makes up for unweighted branches before and within the loop.
+// A factor on the loop's count that makes up for unweighted branches within it.
 constexpr uint64_t Margin = 16;
 // How deep to look for calls that leave the module.
 constexpr unsigned MaxCallDepth = 8;
@@ -64,7 +65,7 @@ public:
         addCallees(*block);
     }
     if (!missed.empty())
-      warm(subject, missed);
+      warm(subject, missed, loops);
   }
 
   // Without an entry count, a function is optimised as if there were no feedback.
@@ -129,7 +130,7 @@ private:
   }
 
   // Sets weights by which the loops are rarely entered but run long, so their counts are not cold.
-  void warm(const MatchedFunction &subject, ArrayRef<const Loop *> missed) {
+  void warm(const MatchedFunction &subject, ArrayRef<const Loop *> missed, const LoopInfo &loops) {
     SmallVector<const BasicBlock *> ahead;
     SmallPtrSet<const BasicBlock *, 32> onTheWay;
     for (const Loop *loop : missed)
@@ -143,39 +144,30 @@ private:
         else if (onTheWay.insert(from).second)
           ahead.push_back(from);
       }
-    uint64_t scale = 1;
     for (const BasicBlock *from : opened)
-      scale = std::max(scale, openWay(subject, *from, onTheWay));
+      openWay(subject, *from, onTheWay);
     if (subject.match.invocations == 0) {
       subject.function().setEntryCount(1);
       subject.function().setSectionPrefix("unlikely");
     }
     warmed.insert(&subject.function());
 
-    const uint64_t trips =
-        SaturatingMultiply(scale * Margin, summary.getOrCompColdCountThreshold() + 1);
-    for (const Loop *loop : missed)
-      for (BasicBlock *block : loop->blocks())
-        if (loop->isLoopExiting(block) && isa<BranchInst, SwitchInst>(block->getTerminator()))
-          setCounts(*block->getTerminator(),
-                    to_vector(map_range(successors(block), [&](const BasicBlock *next) {
-                      return loop->contains(next) ? std::min<uint64_t>(trips, UINT32_MAX / 4) : 1;
-                    })));
+    weighMissedLoops(missed, loops,
+                     SaturatingMultiply(Margin, summary.getOrCompColdCountThreshold() + 1),
+                     [&](const Loop &loop) { return countOf(subject, loop.getHeader()) > 0; });
   }
 
-  // Gives a small weight to the edges from `from` that lead to a missed loop. Each then has an
-  // expected count of 1 / scale, and the scale is returned.
-  static uint64_t openWay(const MatchedFunction &subject, const BasicBlock &from,
-                          const SmallPtrSetImpl<const BasicBlock *> &onTheWay) {
+  // Gives a small weight to the edges from `from` that lead to a missed loop.
+  static void openWay(const MatchedFunction &subject, const BasicBlock &from,
+                      const SmallPtrSetImpl<const BasicBlock *> &onTheWay) {
     const uint32_t number = subject.sites->blockNumbers.at(&from);
     SmallVector<uint64_t, 2> counts = subject.match.edges[number];
     if (counts.size() < 2)
-      return 1;
+      return;
     const uint64_t scale = divideCeil(Rarity, countOf(subject, &from));
     for (const auto &[count, next] : zip(counts, successors(&from)))
       count = onTheWay.contains(next) ? 1 : count * scale;
     setCounts(*subject.sites->blocks[number].block->getTerminator(), counts);
-    return scale;
   }
 
   const ProfileSummaryInfo &summary;

@@ -1,7 +1,9 @@
 #include "annotate/unseen_exits.h"
 
+#include <llvm/ADT/PostOrderIterator.h>
 #include <llvm/Analysis/BlockFrequencyInfo.h>
 #include <llvm/Analysis/BranchProbabilityInfo.h>
+#include <llvm/Analysis/CFG.h>
 #include <llvm/Analysis/CycleAnalysis.h>
 #include <llvm/Analysis/LoopInfo.h>
 #include <llvm/IR/Dominators.h>
@@ -38,6 +40,8 @@ public:
         reachFrom(steps[i].block, onlyTaken);
     }
   }
+
+  bool hasWayOut(uint32_t block) const { return reached[block]; }
 
   std::vector<Step> steps;
 
@@ -76,6 +80,28 @@ std::vector<uint64_t> lostFlow(const FunctionSites &sites, const Match &match) {
   return lost;
 }
 
+// The back end gives each handler of a computed goto a jump of its own.
+bool mayBeIrreducible(Function &function) {
+  const ReversePostOrderTraversal<const Function *> order(&function);
+  return any_of(function, [](const BasicBlock &block) { return block.hasAddressTaken(); }) ||
+         containsIrreducibleCFG<const BasicBlock *>(order, LoopInfo(DominatorTree(function)));
+}
+
+// In an irreducible function, LLVM gives no count to a block that cannot reach an exit, unless no
+// exit is ever taken. So the ways past an endless loop must seem not to have run.
+void closeWaysOut(const FunctionSites &sites, Match &match, const WaysOut &ways) {
+  BitVector leadsIn(sites.blocks.size());
+  for (bool grew = true; std::exchange(grew, false);)
+    for (uint32_t block = sites.blocks.size(); block-- > 0;)
+      if (!leadsIn[block] && match.blocks[block] > 0 &&
+          (!ways.hasWayOut(block) ||
+           any_of(sites.blocks[block].successors, [&](uint32_t next) { return leadsIn[next]; })))
+        leadsIn[block] = grew = true;
+  for (const uint32_t block : leadsIn.set_bits())
+    for (auto [count, next] : zip(match.edges[block], sites.blocks[block].successors))
+      count = leadsIn[next] ? count : 0;
+}
+
 } // namespace
 
 bool routeUnseenExits(const FunctionSites &sites, Match &match) {
@@ -91,7 +117,11 @@ bool routeUnseenExits(const FunctionSites &sites, Match &match) {
       flow[next] = SaturatingAdd(flow[next], flow[block]);
     flow[block] = 0;
   }
-  return sumOf(flow) > 0;
+  if (sumOf(flow) == 0)
+    return false;
+  if (mayBeIrreducible(sites.function))
+    closeWaysOut(sites, match, ways);
+  return true;
 }
 
 void fitEntryCount(const FunctionSites &sites, const Match &match) {

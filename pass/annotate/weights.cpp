@@ -94,7 +94,7 @@ Constant *evaluate(Value *value, const PHINode *phi, Constant *known) {
   return operands[0] ? ConstantFoldInstOperands(step, operands, step->getDataLayout()) : nullptr;
 }
 
-void threadInto(const FunctionSites &sites, const Match &match, uint32_t number) {
+void threadInto(const FunctionSites &sites, Match &match, uint32_t number) {
   BasicBlock &block = *sites.blocks[number].block;
   auto *branch = dyn_cast<BranchInst>(block.getTerminator());
   PHINode *phi = branch && match.edges[number].size() == 2 ? solePhi(block) : nullptr;
@@ -119,12 +119,12 @@ void threadInto(const FunctionSites &sites, const Match &match, uint32_t number)
     jump->setSuccessor(edge, branch->getSuccessor(way));
   }
   if (counts != match.edges[number])
-    setCounts(*branch, counts);
+    setCounts(*branch, match.edges[number] = counts);
 }
 
 } // namespace
 
-void threadKnownOutcomes(const FunctionSites &sites, const Match &match) {
+void threadKnownOutcomes(const FunctionSites &sites, Match &match) {
   for (const auto &[number, site] : enumerate(sites.blocks))
     if (site.block)
       threadInto(sites, match, number);
@@ -140,6 +140,13 @@ void setCounts(Instruction &instruction, ArrayRef<uint64_t> counts) {
   for (const uint64_t count : counts)
     weights.push_back(divideCeil(count, scale));
   setBranchWeights(instruction, weights, /*IsExpected=*/false);
+}
+
+void setShares(Instruction &instruction, ArrayRef<double> shares) {
+  constexpr double Scale = 1 << 20;
+  setCounts(instruction, to_vector(map_range(shares, [](double each) {
+              return static_cast<uint64_t>(std::max(each, 0.0) * Scale) + 1;
+            })));
 }
 
 void setWeights(const FunctionSites &sites, const Match &match) {

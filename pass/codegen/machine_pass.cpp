@@ -8,16 +8,11 @@
 #include "support/pending.h"
 #include "support/remark.h"
 
-#include <llvm/Analysis/BlockFrequencyInfo.h>
-#include <llvm/Analysis/BranchProbabilityInfo.h>
-#include <llvm/Analysis/LoopInfo.h>
 #include <llvm/Analysis/ProfileSummaryInfo.h>
 #include <llvm/CodeGen/LazyMachineBlockFrequencyInfo.h>
 #include <llvm/CodeGen/MachineFunctionPass.h>
 #include <llvm/CodeGen/Passes.h>
 #include <llvm/CodeGen/TargetPassConfig.h>
-#include <llvm/IR/Dominators.h>
-#include <llvm/IR/Instructions.h>
 #include <llvm/Target/TargetMachine.h>
 
 using namespace llvm;
@@ -49,32 +44,6 @@ void alignTargets(MachineFunction &function, const MachineCounts &counts, uint64
            Times{hotCount});
 }
 
-// Once each handler of an interpreter has its own indirect jump, they form a cycle with many
-// entries, whose counts LLVM gets wrong by a common factor. Those of the IR are still right.
-void fitToCountsOfIr(const MachineFunction &function, MachineCounts &counts) {
-  const Function &source = function.getFunction();
-  if (none_of(source,
-              [](const BasicBlock &block) { return isa<IndirectBrInst>(block.getTerminator()); }))
-    return;
-  DenseMap<const BasicBlock *, uint64_t> largest;
-  for (const MachineBasicBlock &block : function)
-    if (const BasicBlock *origin = block.getBasicBlock())
-      largest[origin] = std::max(largest[origin], counts[&block]);
-  const DominatorTree tree(const_cast<Function &>(source));
-  const LoopInfo loops(tree);
-  const BranchProbabilityInfo odds(source, loops);
-  const BlockFrequencyInfo frequencies(source, odds, loops);
-  uint64_t wanted = 0;
-  uint64_t found = 0;
-  for (const auto &[origin, count] : largest) {
-    wanted = SaturatingAdd(wanted, frequencies.getBlockProfileCount(origin).value_or(0));
-    found = SaturatingAdd(found, count);
-  }
-  if (wanted < found)
-    for (auto &entry : counts)
-      entry.second = BranchProbability::getBranchProbability(wanted, found).scale(entry.second);
-}
-
 class MachinePass : public MachineFunctionPass {
 public:
   MachinePass() : MachineFunctionPass(id) {}
@@ -98,7 +67,6 @@ public:
     MachineCounts counts;
     for (const MachineBasicBlock &block : function)
       counts[&block] = frequencies.getBlockProfileCount(&block).value_or(0);
-    fitToCountsOfIr(function, counts);
     const uint64_t hotCount =
         getAnalysis<ProfileSummaryInfoWrapperPass>().getPSI().getOrCompHotCountThreshold();
     if (jumps)

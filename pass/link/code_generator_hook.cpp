@@ -2,6 +2,7 @@
 
 #if LLVM_VERSION_MAJOR >= 21
 
+#include "annotate/irreducible.h"
 #include "codegen/machine_pass.h"
 #include "transform/after_inlining.h"
 
@@ -53,6 +54,7 @@ void addToCodeGenerator(TargetMachine &machine, PassManagerBase &manager,
 } // namespace
 
 void hookIntoCodeGenerator() {
+  solveIrreducibleCounts();
   static const RegisterTargetPassConfigCallback hook(addToCodeGenerator);
 }
 

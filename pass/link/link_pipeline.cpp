@@ -1,6 +1,7 @@
 #include "link/link_pipeline.h"
 
 #include "annotate/call_targets.h"
+#include "annotate/irreducible.h"
 #include "annotate/keep_trips.h"
 #include "link/allocation_sites.h"
 #include "support/remark_hotness.h"
@@ -45,6 +46,7 @@ void prepareForGold(Module &module, ModuleAnalysisManager &analyses) {
 void addLinkPasses(PassBuilder &builder) {
   spareLoopPassesHotness(builder);
   keepTripCounts(builder);
+  solveIrreducibleCounts();
   builder.registerPipelineParsingCallback([&builder](StringRef name, ModulePassManager &passes,
                                                      ArrayRef<PassBuilder::PipelineElement>) {
     if (name == "instr-allocation-sites") {

@@ -42,9 +42,7 @@ unsigned costOf(const Instruction &instruction) {
     return MaxCost + 1;
   if (isa<GetElementPtrInst, CastInst>(instruction))
     return 0;
-  const bool slow = instruction.isIntDivRem() || isa<CallBase, PHINode, LoadInst>(instruction) ||
-                    instruction.getType()->isFPOrFPVectorTy();
-  return !slow && isSafeToSpeculativelyExecute(&instruction) ? 1 : MaxCost + 1;
+  return isCheapToSpeculate(instruction) ? 1 : MaxCost + 1;
 }
 
 bool isArm(const BasicBlock *block) {
@@ -54,6 +52,12 @@ bool isArm(const BasicBlock *block) {
 }
 
 } // namespace
+
+bool isCheapToSpeculate(const Instruction &instruction) {
+  const bool slow = instruction.isIntDivRem() || isa<CallBase, PHINode, LoadInst>(instruction) ||
+                    instruction.getType()->isFPOrFPVectorTy();
+  return !slow && !mayRaiseFpException(instruction) && isSafeToSpeculativelyExecute(&instruction);
+}
 
 bool isPlainAccess(const Instruction &instruction) {
   if (!isa<LoadInst, StoreInst>(instruction) || instruction.isVolatile() || instruction.isAtomic())

@@ -21,6 +21,9 @@ Diamond diamondOf(const llvm::BranchInst &branch);
 // Whether both arms are cheap and safe enough to run always. Probes in them are ignored.
 bool canPredicate(const llvm::BranchInst &branch);
 
+// Whether the instruction is fast, and can run in any case just as it is.
+bool isCheapToSpeculate(const llvm::Instruction &instruction);
+
 // The value that `phi`, in the join, gets along the branch's successor number `way`.
 llvm::Value *incoming(const llvm::PHINode &phi, const Diamond &diamond,
                       const llvm::BranchInst &branch, unsigned way);

@@ -29,6 +29,7 @@ enum class Transform : uint8_t {
   Alignment,
   Plt,
   Library,
+  Classes,
 };
 
 // The name by which users know it.

@@ -1,9 +1,11 @@
 #include "transform/after_inlining.h"
 
+#include "annotate/leftovers.h"
 #include "support/pending.h"
 #include "support/run_once_pass.h"
 #include "transform/avx2_clones.h"
 #include "transform/branch_or_select.h"
+#include "transform/byte_classes.h"
 #include "transform/byte_scans.h"
 #include "transform/estimated_time.h"
 #include "transform/fast_paths.h"
@@ -33,9 +35,12 @@ uint64_t warmCountFor(uint64_t hotCount) {
   return std::max<uint64_t>(hotCount / 8, 1);
 }
 
+// A processor runs only one version of a function, so a second takes no room in its caches.
+constexpr double CloneDiscount = 4;
+
 constexpr std::array LastTransforms{
     Transform::Scans,      Transform::Loops, Transform::Registers, Transform::Branches,
-    Transform::Branchless, Transform::Plt,   Transform::Library};
+    Transform::Branchless, Transform::Plt,   Transform::Library,   Transform::Classes};
 
 void finishFunction(Function &function, FunctionAnalysisManager &analyses, uint64_t hotCount) {
   if (isPending(function, Transform::Loops))
@@ -50,6 +55,8 @@ void finishFunction(Function &function, FunctionAnalysisManager &analyses, uint6
     spareRegisters(function, analyses, warmCountFor(hotCount));
   if (isPending(function, Transform::Branchless))
     selectRealsAsBits(function, analyses, warmCountFor(hotCount));
+  if (takePending(function, Transform::Classes))
+    lookUpByteClasses(function, analyses, warmCountFor(hotCount));
   // The following change the control flow without invalidating the analyses, so they come last.
   if (takePending(function, Transform::Branches))
     restoreBranches(function);
@@ -71,6 +78,7 @@ bool callsOtherFile(const Function &function) {
 void prepareFunctions(Module &module, ModuleAnalysisManager &analyses,
                       function_ref<bool(const Function &)> isReady) {
   FunctionAnalysisManager &ofFunctions = functionAnalyses(module, analyses);
+  keepLeftoversHot(module);
   const double price = priceOfInstruction(module);
   SmallVector<Function *> candidates;
   for (Function &function : module) {
@@ -86,7 +94,7 @@ void prepareFunctions(Module &module, ModuleAnalysisManager &analyses,
     if (takePending(function, Transform::Avx2))
       candidates.push_back(&function);
   }
-  cloneForAvx2(candidates, ofFunctions, price);
+  cloneForAvx2(candidates, ofFunctions, price / CloneDiscount);
 }
 
 } // namespace

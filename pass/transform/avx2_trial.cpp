@@ -31,8 +31,8 @@ namespace {
 
 // Metadata by which loops and comparisons are recognised after a trial.
 constexpr StringLiteral TrialNumber = "instr.trial.number";
-// A loop's gain counts from this share of its time. Less is within the error of the estimate.
-constexpr double MinLoopGain = 0.2;
+// The gain of a loop that gathers counts from this share of its time.
+constexpr double MinGatheringGain = 0.2;
 constexpr int OutsideLoops = -1;
 // A basic block of this many instructions may be a loop that was unrolled.
 constexpr size_t StraightLineSize = 32;
@@ -245,10 +245,11 @@ std::optional<Avx2Trial> tryAvx2(Function &function, FunctionAnalysisManager &an
   const DenseSet<int> gathering = wide.loopsThatGather();
   for (const auto &[loop, time] : saved) {
     trial.before += before[loop];
-    if (time < 0 || time >= before[loop] * MinLoopGain)
-      trial.saved += time;
-    else if (gathering.contains(loop))
-      trial.saved -= time;
+    // Elsewhere, an estimated loss has not shown in measurements.
+    if (!gathering.contains(loop))
+      trial.saved += std::max(time, 0.0);
+    else
+      trial.saved += time >= before[loop] * MinGatheringGain ? time : -std::abs(time);
   }
   trial.saved += copiesSaved(narrow.copy, analyses);
   return trial;

@@ -3,6 +3,7 @@
 #include "annotate/annotate.h"
 #include "annotate/call_targets.h"
 #include "annotate/context_clones.h"
+#include "annotate/irreducible.h"
 #include "support/pending.h"
 #include "support/run_once_pass.h"
 #include "support/warning.h"
@@ -119,7 +120,7 @@ void markPending(Function &function, const Options &options) {
   for (const Transform transform :
        {Transform::Avx2, Transform::Scans, Transform::Loops, Transform::Registers,
         Transform::Branches, Transform::Branchless, Transform::Jumps, Transform::Alignment,
-        Transform::Plt})
+        Transform::Plt, Transform::Classes})
     if (options.wants(transform))
       setPending(function, transform);
   // A build that is measured would count or trace the fast paths as the program's own code.
@@ -131,6 +132,7 @@ void markPending(Function &function, const Options &options) {
 
 void applyFeedback(Module &module, ModuleAnalysisManager &analyses, Compilation &compilation,
                    const ProfileLookup &feedback) {
+  solveIrreducibleCounts();
   for (const std::string &warning : feedback.warnings)
     warn(module, nullptr, warning);
   const Options &options = compilation.options();

@@ -2,6 +2,7 @@
 
 #include "support/remark.h"
 
+#include <llvm/ADT/PostOrderIterator.h>
 #include <llvm/Analysis/BranchProbabilityInfo.h>
 #include <llvm/IR/Instructions.h>
 #include <llvm/IR/Module.h>
@@ -21,10 +22,6 @@ constexpr double SizePerWork = 10;
 constexpr uint32_t SmallestProgram = 4000;
 
 using Cycles = DenseMap<const Value *, double>;
-
-double asShare(BranchProbability probability) {
-  return share(probability.getNumerator(), BranchProbability::getDenominator());
-}
 
 // Adds when each of the block's instructions has its result, for those that depend on `ready`.
 void schedule(const BasicBlock &block, Cycles &ready, CostModel cost) {
@@ -54,6 +51,20 @@ double timeOfLoop(const BasicBlock &block, double trips, double runs, double wor
 }
 
 } // namespace
+
+double asShare(BranchProbability probability) {
+  return share(probability.getNumerator(), BranchProbability::getDenominator());
+}
+
+SmallVector<BasicBlock *> hotBlocksInOrder(Function &function, FunctionAnalysisManager &analyses,
+                                           uint64_t hotCount) {
+  const auto &counts = analyses.getResult<BlockFrequencyAnalysis>(function);
+  SmallVector<BasicBlock *> hot;
+  for (BasicBlock *block : ReversePostOrderTraversal<Function *>(&function))
+    if (counts.getBlockProfileCount(block).value_or(0) >= hotCount)
+      hot.push_back(block);
+  return hot;
+}
 
 double targetCost(const Instruction &instruction, const TargetTransformInfo &target,
                   CostKind kind) {

@@ -11,6 +11,13 @@ namespace instr {
 using CostKind = llvm::TargetTransformInfo::TargetCostKind;
 using CostModel = llvm::function_ref<double(const llvm::Instruction &, CostKind)>;
 
+double asShare(llvm::BranchProbability probability);
+
+// In reverse postorder, so each comes after those that dominate it.
+llvm::SmallVector<llvm::BasicBlock *> hotBlocksInOrder(llvm::Function &function,
+                                                       llvm::FunctionAnalysisManager &analyses,
+                                                       uint64_t hotCount);
+
 // LLVM's own cost, or 0 if it has none.
 double targetCost(const llvm::Instruction &instruction, const llvm::TargetTransformInfo &target,
                   CostKind kind);

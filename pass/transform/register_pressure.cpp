@@ -1,6 +1,7 @@
 #include "transform/register_pressure.h"
 
 #include "support/remark.h"
+#include "transform/widening_products.h"
 
 #include <llvm/Analysis/BlockFrequencyInfo.h>
 #include <llvm/Analysis/LoopInfo.h>
@@ -128,7 +129,7 @@ unsigned separateLoads(BasicBlock &block) {
 unsigned spare(Function &function, FunctionAnalysisManager &analyses, ArrayRef<BasicBlock *> hot) {
   if (hot.empty())
     return 0;
-  unsigned changes = 0;
+  unsigned changes = markWideningProducts(function);
   for (BasicBlock &block : function)
     changes += keepVariables(block);
   for (BasicBlock *block : hot)

@@ -2,8 +2,8 @@
 
 #include "support/fp_exceptions.h"
 #include "support/remark.h"
+#include "transform/fold.h"
 
-#include <llvm/Analysis/ConstantFolding.h>
 #include <llvm/IR/GetElementPtrTypeIterator.h>
 #include <llvm/IR/PatternMatch.h>
 
@@ -134,30 +134,22 @@ private:
                   [](const BasicBlock *block) { return block->getUniquePredecessor(); });
   }
 
-  // Constant-folds `value`, loads from constant tables included, taking both the loaded and the
-  // carried byte to be `byte`. The flags tell which of the two it used. Returns null on failure.
-  Constant *fold(Value *value, Constant *byte, bool &usesCarried, bool &usesByte,
-                 unsigned depth) const {
-    value = scan.resolve(value);
-    if (value == scan.bytes[0]) {
-      usesByte = true;
-      return byte;
-    }
-    if (is_contained(scan.carried, value)) {
-      bool ignored = false;
-      usesCarried = true;
-      return fold(nextOf(*cast<PHINode>(value)), byte, ignored, ignored, depth);
-    }
-    auto *instruction = dyn_cast<Instruction>(value);
-    if (!instruction)
-      return dyn_cast<Constant>(value);
-    if (depth == 0 || !loop.contains(instruction) || isa<PHINode, CallBase>(instruction))
-      return nullptr;
-    SmallVector<Constant *, 3> operands;
-    for (Value *operand : instruction->operands())
-      if (!operands.emplace_back(fold(operand, byte, usesCarried, usesByte, depth - 1)))
-        return nullptr;
-    return ConstantFoldInstOperands(instruction, operands, layout);
+  // Constant-folds `value`, taking both the loaded and the carried byte to be `byte`. The flags
+  // tell which of the two it used. Returns null on failure.
+  Constant *fold(Value *value, Constant *byte, bool &usesCarried, bool &usesByte) const {
+    return foldWith(value, [&](Value *each) -> Value * {
+      each = scan.resolve(each);
+      if (each == scan.bytes[0]) {
+        usesByte = true;
+        return byte;
+      }
+      if (is_contained(scan.carried, each)) {
+        bool ignored = false;
+        usesCarried = true;
+        return fold(nextOf(*cast<PHINode>(each)), byte, ignored, ignored);
+      }
+      return isa<Constant>(each) || !loop.isLoopInvariant(each) ? each : nullptr;
+    });
   }
 
   // Tries all 256 bytes on a condition that depends on one byte alone, and records as stops those
@@ -167,8 +159,8 @@ private:
     bool usesCarried = false;
     bool usesByte = false;
     for (unsigned byte = 0; byte < stops.size() && scan.bytes.size() == 1; byte++) {
-      const Constant *result = fold(value, ConstantInt::get(scan.bytes[0]->getType(), byte),
-                                    usesCarried, usesByte, MaxExpressionDepth);
+      const Constant *result =
+          fold(value, ConstantInt::get(scan.bytes[0]->getType(), byte), usesCarried, usesByte);
       if (!result)
         return false;
       stops[byte] = !isa<ConstantInt>(result) || !stays(*cast<ConstantInt>(result));

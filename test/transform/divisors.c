@@ -2,8 +2,8 @@
 // RUN: %clang -O2 %create=%t.fb %s -o %t %runtime && %t 104729 > /dev/null
 // RUN: %clang -O2 %use=%t.fb -Rpass=instr -Xclang -llvm-verify-each %s -o %t.fast 2> %t.remarks
 // RUN: FileCheck %s --check-prefix=REMARK < %t.remarks
-// RUN: %clang -O2 %use=%t.fb -S %s -o %t.s && FileCheck %s < %t.s
-// RUN: %clang -O2 %use=%t.fb -fplugin-arg-instr-disable=divisors -S %s -o %t.s && not FileCheck %s < %t.s
+// RUN: %clang -O2 %use=%t.fb -fplugin-arg-instr-disable=avx2 -S %s -o %t.s && FileCheck %s < %t.s
+// RUN: %clang -O2 %use=%t.fb -fplugin-arg-instr-disable=divisors,avx2 -S %s -o %t.s && not FileCheck %s < %t.s
 // RUN: %clang -O2 %s -o %t.plain
 // RUN: %t.plain > %t.expected && %t.fast > %t.got && cmp %t.expected %t.got
 #include <stdint.h>

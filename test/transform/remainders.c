@@ -9,7 +9,7 @@
 // RUN: %t.fast odd > %t.got && diff %t.expected %t.got
 // The probe that looks at the operands raises no flag either.
 // RUN: %t odd > %t.got && diff %t.expected %t.got
-// RUN: %clang -O2 %use=%t.fb -S %s -o - | FileCheck %s --check-prefix=CODE
+// RUN: %clang -O2 %use=%t.fb -fplugin-arg-instr-disable=avx2 -S %s -o - | FileCheck %s --check-prefix=CODE
 // CODE-LABEL: wide:
 // CODE:       div{{[lq]}}
 // CODE:       cvtsi2sd
