@@ -4,6 +4,7 @@
 #include "driver/cc_choices.h"
 #include "driver/cc_log.h"
 #include "driver/cc_lto.h"
+#include "driver/cc_merge.h"
 #include "driver/cc_profile_flags.h"
 #include "driver/cc_toolchain.h"
 #include "support/command.h"
@@ -28,6 +29,7 @@ typedef struct {
   bool acts_as_clang; /* It instruments only if the line asks for that. */
   bool plain;
   link_options link;
+  merged_feedback merged;
   /* A program name, which is ignored, and then the words that are meant for Clang. */
   word_list line;
 } request;
@@ -120,8 +122,10 @@ static word_list make_command(const request *wanted, const toolchain *tools,
       add_joined(&list, "-fpass-plugin=", tools->plugin);
     add_choice_options(&list, &wanted->choices, lto->has_link_step);
     for (char **at = wanted->line.words + 1; *at && strcmp(*at, "--") != 0; at++)
-      if (is_plugin_flag(*at))
+      if (is_plugin_flag(*at) && !(wanted->merged.path && feedback_named_by(*at)))
         add_word(&list, *at);
+    if (wanted->merged.path)
+      add_joined(&list, "-fplugin-arg-instr-use=", wanted->merged.path);
     add_lto_options(&list, lto, tools, line);
     add_word(&list, "--end-no-unused-arguments");
   }
@@ -149,7 +153,7 @@ static int run_clang(const request *wanted, const toolchain *tools, const compil
   int status = EXIT_FAILURE;
   do {
     word_list list = make_command(wanted, tools, line, cxx, &lto);
-    if (lto.objects == CODE_ONLY) {
+    if (lto.objects == CODE_ONLY && !wanted->merged.path) {
       execv(tools->clang, list.words);
       fail_on(tools->clang);
     } else {
@@ -175,7 +179,10 @@ static int compile(request *wanted, const toolchain *tools, bool cxx) {
       (!links_runtime(wanted, &line) || check_runtime(tools, &line)) &&
       (!optimises || find_choices(wanted->choice_list, &line, !wanted->log, &wanted->choices)) &&
       (!wanted->log || line.is_probe || append_to_log(wanted->log, &line));
+  if (is_ready && optimises)
+    wanted->merged = merge_for_sources(wanted->line.words + 1, &line);
   int status = is_ready ? run_clang(wanted, tools, &line, cxx) : EXIT_FAILURE;
+  remove_merged_feedback(&wanted->merged);
   free_paths(&wanted->choices.files);
   free_compiler_arguments(&line);
   return status;

@@ -33,6 +33,10 @@ bool is_plugin_flag(const char *word) {
                         "-fpass-plugin=*/instr.so -fplugin-arg-instr-*");
 }
 
+const char *feedback_named_by(const char *word) {
+  return is_among(word, "-fplugin-arg-instr-use=*") ? strchr(word, '=') + 1 : NULL;
+}
+
 static bool belongs_to_probe(const char *path) {
   char *folder = path[0] == '/' ? NULL : get_current_dir_name();
   char *whole = concat(folder ? folder : "", "/", path, NULL);
@@ -89,7 +93,7 @@ static void read_option(compiler_arguments *line, reading *state, const char *op
     line->linker = option + strlen("-fuse-ld=");
   if (is_among(option, "-flto -flto=* -fno-lto"))
     line->lto = option;
-  line->uses_feedback |= is_among(option, "-fplugin-arg-instr-use=*");
+  line->uses_feedback |= feedback_named_by(option) != NULL;
 }
 
 compiler_arguments read_compiler_arguments(char **argv) {

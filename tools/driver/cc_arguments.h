@@ -47,4 +47,7 @@ static inline bool is_among(const char *word, const char *patterns) {
 /* Whether the word loads instr.so or gives it an argument. */
 bool is_plugin_flag(const char *word);
 
+/* The path in the word if that is the plugin's `use=` flag, and otherwise NULL. */
+const char *feedback_named_by(const char *word);
+
 #endif

@@ -13,8 +13,8 @@ bool find_choices(const char *list, const compiler_arguments *line, bool may_be_
     return read_choice_list(list, &found->set);
   bool may_appear = false;
   for (char **word = line->words + 1; *word; word++)
-    if (is_among(*word, "-fplugin-arg-instr-use=*"))
-      may_appear |= !find_tuning_files(strchr(*word, '=') + 1, &found->files);
+    if (feedback_named_by(*word))
+      may_appear |= !find_tuning_files(feedback_named_by(*word), &found->files);
   if (!read_choice_files(&found->files, &found->set))
     return false;
   /* ccache, which sets this variable for the compiler that it runs, cannot watch for a file that is

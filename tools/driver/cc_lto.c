@@ -62,8 +62,8 @@ static void add_link_step(word_list *list, const lto_plan *plan, const toolchain
   if (plan->objects == IR_ONLY)
     add_for_linker(list, "--instr-retry=", plan->scratch, retry_file);
   for (char **word = line->words + 1; *word; word++)
-    if (is_among(*word, "-fplugin-arg-instr-use=*"))
-      add_for_linker(list, "--instr-use=", strchr(*word, '=') + 1, "");
+    if (feedback_named_by(*word))
+      add_for_linker(list, "--instr-use=", feedback_named_by(*word), "");
   if (plan->log)
     add_for_linker(list, "--instr-log=", plan->log, "");
   if (plan->options.no_lto)
