@@ -70,7 +70,8 @@ def compile_program(program: Program, tree: Path, recipes: Sequence[Recipe]) -> 
     return costs
 
 
-def link_program(program: Program, tree: Path, recipe: Recipe, binary: Path) -> Cost:
+def link_program(program: Program, tree: Path, recipe: Recipe, binary: Path,
+                 from_sources: bool) -> Cost:
     note = binary.with_name("link.memory")
     if program.makefile:
         made = recipe.folder / program.makefile.executable
@@ -78,8 +79,10 @@ def link_program(program: Program, tree: Path, recipe: Recipe, binary: Path) -> 
         command = make_command(recipe, program.makefile.link)
     else:
         made = binary
-        command = [*recipe.compiler, *(f"{file.stem}.o" for file in program.files(tree)),
-                   "-o", binary, *recipe.link_flags]
+        files = program.files(tree)
+        inputs = ([*recipe.compile_flags, *map(str, files)] if from_sources
+                  else [f"{file.stem}.o" for file in files])
+        command = [*recipe.compiler, *inputs, "-o", binary, *recipe.link_flags]
     outcome = run(noting_peak(command, note), recipe.folder)
     made.rename(binary)
     with binary.with_name("messages.txt").open("a") as messages:

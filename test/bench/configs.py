@@ -24,6 +24,7 @@ class Config:
     objects_of: Optional["Config"] = None  # It compiles nothing, and links that build's objects.
     bolt_input: Optional["Config"] = None  # It is that build's executable, rewritten by BOLT.
     through_command: bool = False  # The compiler is `instr cc`, not Clang with the plugin.
+    at_once: bool = False  # One command compiles all files and links, unless there is a makefile.
     product: Optional[Toolchain] = None  # The instr to use, if not the one being measured.
 
     @property
@@ -145,9 +146,10 @@ CONFIGS = {config.name: config for config in [
     Config("gcc-gen", "gcc", training=True),
     Config("gcc-lto", "gcc", extra_flags=("-flto",), whole_program=True),
     Config("instr-gen", "instr", training=True), Config("instr-use", "instr"), BEST,
+    replace(BEST, name="instr-at-once", at_once=True),
     relinked(BEST, "instr-system", "--allocator=system"),
     with_bolt(relinked(BEST, "instr-bolt-input", KEEP_RELOCATIONS), "instr-bolt"),
 ]}
-OFF_BY_DEFAULT = ("instr-bolt",)
+OFF_BY_DEFAULT = ("instr-bolt", "instr-at-once")
 # The headline compares instr with whichever of these is fastest on each program.
 CLANG_PIPELINES = ("clang-use", "clang-thin", "clang-cs", "clang-bolt", "clang-cs-bolt")

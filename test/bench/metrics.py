@@ -69,8 +69,8 @@ BUILD_METRICS = [
            lambda config: not config.training and not config.bolt_input,
            (Target("instr-use", "clang-use", 1.1),)),
     Metric("Link's peak memory, MiB", "link_peak_mib",
-           lambda config: config.whole_program and not config.bolt_input,
+           lambda config: config.whole_program and not (config.bolt_input or config.at_once),
            (Target("instr-best", "clang-thin", 1.25),)),
     Metric("CPU time of the whole cycle, s", "cycle_seconds", optimised,
-           (Target("instr-best", "clang-bolt", 1.0),)),
+           (Target("instr-best", "clang-bolt", 1.0), Target("instr-at-once", "clang-bolt", 1.0))),
 ]

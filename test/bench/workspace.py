@@ -206,16 +206,18 @@ class Workspace(Sources):
         return kept if kept.key == key or excused else None
 
     def compile(self, program: Program, keys: dict[Config, str]) -> None:
-        recipes = [self.recipe(program, config) for config in keys]
-        for config, recipe in zip(keys, recipes):
+        apart = [config for config in keys if program.makefile or not config.at_once]
+        recipes = [self.recipe(program, config) for config in apart]
+        for config, recipe in zip(apart, recipes):
             if config.family == "gcc" and config.uses_feedback:
                 shutil.copytree(self.feedback(program, config), recipe.folder, dirs_exist_ok=True)
-        for config, cost in zip(keys, compile_program(program, self.tree(program), recipes)):
-            self.link(program, config, keys[config], cost)
+        costs = dict(zip(apart, compile_program(program, self.tree(program), recipes)))
+        for config, key in keys.items():
+            self.link(program, config, key, costs.get(config, Cost(0, 0)))
 
     def link(self, program: Program, config: Config, key: str, compiling: Cost) -> None:
         linking = link_program(program, self.tree(program), self.recipe(program, config),
-                               self.binary(program, config))
+                               self.binary(program, config), config.at_once)
         user = config if config.uses_feedback else config.root
         training = self.train(program, user).seconds if user.uses_feedback else 0
         self.record(program, config, key, compiling, linking.peak_mib,
