@@ -9,6 +9,10 @@
 
 #define INSTR_IR_SECTION ".instr.ir"
 
+/* The pass `instr-before-gold` also rewrites the bitcode files in a list, whose name is that of its
+ * input with this added. Each path there ends in a null byte. */
+#define INSTR_OTHER_FILES_SUFFIX ".others"
+
 /* The section is this header and then LLVM bitcode with a ThinLTO summary. */
 struct instr_ir_header {
   /* A hash of the file's bytes before this field and after it, which `instr cc` fills in

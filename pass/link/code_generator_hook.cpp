@@ -4,6 +4,7 @@
 
 #include "annotate/irreducible.h"
 #include "codegen/machine_pass.h"
+#include "link/analysis_managers.h"
 #include "transform/after_inlining.h"
 
 #include <llvm/IR/LegacyPassManager.h>
@@ -26,17 +27,9 @@ public:
   bool runOnModule(Module &module) override {
     if (!needsFinishing(module))
       return false;
-    LoopAnalysisManager ofLoops;
-    FunctionAnalysisManager ofFunctions;
-    CGSCCAnalysisManager ofCycles;
-    ModuleAnalysisManager ofModule;
     PassBuilder builder(&machine);
-    builder.registerModuleAnalyses(ofModule);
-    builder.registerCGSCCAnalyses(ofCycles);
-    builder.registerFunctionAnalyses(ofFunctions);
-    builder.registerLoopAnalyses(ofLoops);
-    builder.crossRegisterProxies(ofLoops, ofFunctions, ofCycles, ofModule);
-    finishOptimising(module, ofModule);
+    AnalysisManagers analyses(builder);
+    finishOptimising(module, analyses.ofModule);
     return true;
   }
 

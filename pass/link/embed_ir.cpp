@@ -92,6 +92,12 @@ void makeEmpty(Module &module, ModuleAnalysisManager &analyses) {
 
 } // namespace
 
+void writeForLto(Module &module, ModuleAnalysisManager &analyses, raw_ostream &stream) {
+  WriteBitcodeToFile(module, stream, /*ShouldPreserveUseListOrder=*/false,
+                     &analyses.getResult<ModuleSummaryIndexAnalysis>(module),
+                     /*GenerateHash=*/true);
+}
+
 void embedIr(Module &module, ModuleAnalysisManager &analyses, unsigned optimisationLevel,
              bool keepsMachineCode) {
   if (!suitsLto(module))
@@ -112,9 +118,7 @@ void embedIr(Module &module, ModuleAnalysisManager &analyses, unsigned optimisat
                                keepsMachineCode};
   std::string bytes(reinterpret_cast<const char *>(&header), sizeof header);
   raw_string_ostream stream(bytes);
-  WriteBitcodeToFile(module, stream, /*ShouldPreserveUseListOrder=*/false,
-                     &analyses.getResult<ModuleSummaryIndexAnalysis>(module),
-                     /*GenerateHash=*/true);
+  writeForLto(module, analyses, stream);
   remarkOnSaving(module);
   if (!keepsMachineCode)
     makeEmpty(module, analyses);

@@ -6,6 +6,10 @@
 
 namespace instr {
 
+// Writes bitcode with the summary and the hash that ThinLTO needs.
+void writeForLto(llvm::Module &module, llvm::ModuleAnalysisManager &analyses,
+                 llvm::raw_ostream &stream);
+
 // Call this between inlining and vectorising, which is where ThinLTO takes its IR too. It leaves
 // alone a module that could behave differently under LTO. Without `keepsMachineCode` it empties the
 // module, so that the compilation ends early.

@@ -1,9 +1,9 @@
 #include "link/link_pipeline.h"
 
-#include "annotate/call_targets.h"
 #include "annotate/irreducible.h"
 #include "annotate/keep_trips.h"
 #include "link/allocation_sites.h"
+#include "link/before_gold.h"
 #include "support/remark_hotness.h"
 #include "support/run_once_pass.h"
 #include "transform/after_inlining.h"
@@ -35,12 +35,6 @@ void addWholeProgramPasses(PassBuilder &builder, ModulePassManager &passes,
   passes.addPass(builder.buildThinLTODefaultPipeline(level, /*ImportSummary=*/nullptr));
 }
 
-// LLVMgold lets no plugin run ahead of its vectoriser, so the link step runs this on each file.
-void prepareForGold(Module &module, ModuleAnalysisManager &analyses) {
-  prepareLink(module, analyses, /*linkVectorises=*/false);
-  relabelClones(module);
-}
-
 } // namespace
 
 void addLinkPasses(PassBuilder &builder) {
@@ -54,7 +48,9 @@ void addLinkPasses(PassBuilder &builder) {
       return true;
     }
     if (name == "instr-before-gold") {
-      passes.addPass(RunOncePass(prepareForGold));
+      passes.addPass(RunOncePass([&builder](Module &module, ModuleAnalysisManager &analyses) {
+        prepareForGold(module, analyses, builder);
+      }));
       return true;
     }
     if (name != "instr-whole-program<O2>" && name != "instr-whole-program<O3>")

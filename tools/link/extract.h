@@ -4,11 +4,11 @@
 
 #include "link/survey.h"
 
-/* Writes a stand-in for input number `input` in the folder `scratch`: a bitcode file for an object,
- * or for an archive another with the same name and members. Returns its path, or NULL. Unless
- * `optimiser` is empty, it is a command of `opt` that each bitcode file goes through. */
-char *extract_input(const link_line *line, const survey *found, size_t input, const char *scratch,
-                    const word_list *optimiser);
+/* Writes a stand-in under `scratch` for each input that has IR, and adds their paths to `stand_ins`
+ * in order. An object gets a bitcode file, and an archive another with the same name and members.
+ * Unless `optimiser` is empty, it is an `opt` command that all the bitcode goes through. */
+bool extract_inputs(const link_line *line, const survey *found, const char *scratch,
+                    const word_list *optimiser, word_list *stand_ins);
 
 /* Makes a scratch file. Returns false, and prints nothing, if it cannot. */
 bool write_bytes(const char *path, const char *bytes, size_t size);

@@ -186,21 +186,19 @@ static word_list command_before_gold(const link_job *job) {
 static bool add_ir_inputs(const link_job *job, word_list *words) {
   const link_line *line = &job->line;
   word_list optimiser = uses_lld(line) ? (word_list){0} : command_before_gold(job);
-  bool added = true;
-  for (size_t i = 0, input = 0; added && i < line->words.count; i++) {
+  word_list stand_ins = {0};
+  bool added = extract_inputs(line, &job->found, job->scratch, &optimiser, &stand_ins);
+  for (size_t i = 0, input = 0, taken = 0; added && i < line->words.count; i++) {
     const char *word = line->words.words[i];
     bool is_input = input < line->input_count && line->inputs[input].word == i;
     if (is_input && job->found.inputs[input].has_ir) {
-      char *stand_in = extract_input(line, &job->found, input, job->scratch, &optimiser);
-      added = stand_in != NULL;
-      if (added)
-        add_word(words, stand_in);
-      free(stand_in);
+      add_word(words, stand_ins.words[taken++]);
     } else if (!is_among(word, "--dependency-file=* -dependency-file=*")) {
       add_word(words, word);
     }
     input += is_input;
   }
+  freeargv(stand_ins.words);
   freeargv(optimiser.words);
   return added;
 }
