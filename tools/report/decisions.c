@@ -52,6 +52,9 @@ static decision *verdict_on_site(decision *first, const decision *end, bool is_l
     done = done && done->hotness >= at->hotness ? done : at;
     done_hotness = fb_add_counts(done_hotness, at->hotness);
   }
+  /* One of instr's changes may hold for only a few of its line's executions. */
+  if (done && done->by == BY_INSTR && done_hotness && done_hotness < done->where.executions)
+    done->where.executions = done_hotness;
   return missed && (!done || missed->hotness / 2 > done_hotness) ? missed : done;
 }
 

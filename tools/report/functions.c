@@ -3,6 +3,7 @@
 
 #include "analysis/outcomes.h"
 #include "analysis/records.h"
+#include "support/memory.h"
 #include "support/text.h"
 
 #include <stdlib.h>
@@ -14,15 +15,14 @@ static void write_position(json_writer *json, const call_graph *graph, const cha
   write_unsigned(json, NULL, line);
 }
 
+/* The lines are so many that they share one array, with four numbers for each. */
 static void write_lines(json_writer *json, const call_graph *graph, const graph_node *node) {
   write_open(json, "lines", '[');
   for (size_t i = 0; i < node->lines.count; i++) {
     const line_cost *cost = &node->lines.lines[i];
-    write_open(json, NULL, '[');
     write_position(json, graph, cost->file, cost->line);
     write_unsigned(json, NULL, cost->executions);
     write_unsigned(json, NULL, cost->instructions);
-    write_close(json, ']');
   }
   write_close(json, ']');
 }
@@ -129,15 +129,25 @@ static void write_block(json_writer *json, const call_graph *graph, const fb_rec
   write_close(json, ']');
 }
 
+/* Only a function's graph needs its blocks. So they are JSON within a string, which costs the page
+ * little until it draws that graph. */
+static char *blocks_as_text(const call_graph *graph, const fb_function *function) {
+  char *text = NULL;
+  size_t size = 0;
+  json_writer json = {.out = checked(open_memstream(&text, &size)), .for_page = true};
+  const fb_table *blocks = fb_function_find_table(function, FB_BLOCK);
+  write_open(&json, NULL, '[');
+  for (uint32_t i = 0; i < blocks->record_count; i++)
+    write_block(&json, graph, &blocks->records[i]);
+  write_close(&json, ']');
+  return checked(fclose(json.out) == 0 ? text : NULL);
+}
+
 static void write_details(json_writer *json, const call_graph *graph, const graph_node *node) {
   write_lines(json, graph, node);
   write_sites(json, graph, node->function);
-  const fb_table *blocks = fb_function_find_table(node->function, FB_BLOCK);
   write_unsigned(json, "graphs", count_tables(node->function, FB_BLOCK));
-  write_open(json, "blocks", '[');
-  for (uint32_t i = 0; i < blocks->record_count; i++)
-    write_block(json, graph, &blocks->records[i]);
-  write_close(json, ']');
+  write_owned_string(json, "blocks", blocks_as_text(graph, node->function));
 }
 
 void write_report_functions(json_writer *json, const report_subject *subject) {

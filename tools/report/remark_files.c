@@ -88,15 +88,15 @@ static char *message_of(const remark *item) {
   return checked(fclose(out) == 0 ? text : NULL);
 }
 
-/* Returns how often the code that one of instr's remarks is about ran, or `unknown`. */
-static uint64_t times_of(const remark *item, uint64_t unknown) {
-  uint64_t times = unknown;
+/* Returns how often the code that a remark is about ran, or 0 if it does not say. */
+static uint64_t hotness_of(const remark *item) {
+  uint64_t times = item->hotness;
   for (size_t i = 0; i < item->argument_count; i++) {
     if (!is(item->arguments[i].key, INSTR_REMARK_TIMES))
       continue;
     char *digits = copy_of(item->arguments[i].value);
     if (!parse_decimal(digits, '\0', &times))
-      times = unknown;
+      times = 0;
     free(digits);
   }
   return times;
@@ -194,7 +194,7 @@ static void add_decision(reading *state, const remark *item, decider by) {
                   .is_missed = item->kind == REMARK_MISSED,
                   .is_from_link = !is_compilation_file(state->path),
                   .is_provisional = state->has_saved_ir,
-                  .hotness = item->hotness};
+                  .hotness = hotness_of(item)};
   /* `untrained` is the one decision about code that never ran. */
   bool matters = own.where.owner && (own.where.executions || by == BY_INSTR);
   if (matters && (by == BY_VECTORISER || is(item->name, "loops")))
@@ -212,9 +212,9 @@ static void add_decision(reading *state, const remark *item, decider by) {
   }
   bool has_obstacle = by == BY_VECTORISER && own.is_missed && state->obstacle;
   own.text = has_obstacle ? formatted("%s", state->obstacle) : message_of(item);
-  if (is_about_function(item) && times_of(item, UINT64_MAX) < own.where.executions)
-    own.where.executions = times_of(item, 0);
-  own.hotness = times_of(item, own.hotness);
+  /* Another copy of the line may have run. */
+  if (is(item->name, "untrained"))
+    own.where.executions = 0;
   if (!own.subject)
     own.subject = without_digits(by == BY_INSTR ? own.text : "");
   APPENDED(state->found->items, state->found->count) = own;

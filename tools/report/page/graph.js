@@ -4,7 +4,7 @@
 const FIRST_BLOCKS = 80;
 
 function readBlocks(owner) {
-  return owner.blocks.map(([file, line, last, count, size, ...targets], id) =>
+  return JSON.parse(owner.blocks).map(([file, line, last, count, size, ...targets], id) =>
     ({id, file: model.files[file], line, last, count, size, targets}));
 }
 

@@ -4,6 +4,7 @@ const model = {};
 
 const OR_FLAG = 4;
 const UNKNOWN_ENTRIES_FLAG = 32;
+const NO_SITES = Object.freeze([]);
 
 function plus(left, right) {
   return left === null || right === null ? null : left + right;
@@ -54,18 +55,22 @@ function shortName({name, symbol}) {
 }
 
 function lineOf(file, number) {
-  if (!file.lines.has(number)) file.lines.set(number, {count: null, cost: 0, sites: []});
-  return file.lines.get(number);
+  let line = file.lines.get(number);
+  if (!line) file.lines.set(number, line = {count: null, cost: 0, sites: NO_SITES});
+  return line;
 }
 
 function readLines(owner) {
-  owner.lines = owner.lines.map(([file, line, count, cost]) =>
-    ({file: model.files[file], line, count, cost}));
-  for (const {file, line, count, cost} of owner.lines.filter(item => item.line)) {
-    const total = lineOf(file, line);
-    total.count += count;
-    total.cost += cost;
-    if (file === owner.file) owner.last = Math.max(owner.last, line);
+  const numbers = owner.lines;
+  owner.lines = [];
+  for (let i = 0; i < numbers.length; i += 4) {
+    const item = {file: model.files[numbers[i]], line: numbers[i + 1], count: numbers[i + 2], cost: numbers[i + 3]};
+    owner.lines.push(item);
+    if (!item.line) continue;
+    const total = lineOf(item.file, item.line);
+    total.count += item.count;
+    total.cost += item.cost;
+    if (item.file === owner.file) owner.last = Math.max(owner.last, item.line);
   }
 }
 
@@ -89,9 +94,14 @@ function readSites(owner) {
   });
   delete tables.trips;
   owner.sites = Object.values(tables).flat();
-  for (const site of owner.sites.filter(item => item.line)) lineOf(site.file, site.line).sites.push(site);
+  for (const site of owner.sites.filter(item => item.line)) {
+    const line = lineOf(site.file, site.line);
+    if (line.sites === NO_SITES) line.sites = [site];
+    else line.sites.push(site);
+  }
+  if (!tables.prediction) return;
   const lineCounts = new Map(owner.lines.map(({line, count}) => [line, count]));
-  tables.prediction?.forEach(site => estimateMisses(site, lineCounts));
+  tables.prediction.forEach(site => estimateMisses(site, lineCounts));
 }
 
 function readCalls(caller) {
@@ -102,14 +112,21 @@ function readCalls(caller) {
 
 // Returns the coverage of functions, lines and branches, each as [number reached, total].
 function coverageOf(functions, files) {
-  const share = counts => [counts.filter(count => count > 0).length, counts.length];
-  const lines = files.flatMap(file => [...file.lines.values()].map(line => line.count));
-  const decisions = functions.flatMap(item => item.sites).filter(site => isDecision(site) && site.isKnown);
-  return {
-    functions: share(functions.map(item => item.count + item.self)),
-    lines: share(lines.filter(count => count !== null)),
-    branches: share(decisions.flatMap(site => site.outcomes.map(outcome => outcome[1]))),
+  const coverage = {functions: [0, 0], lines: [0, 0], branches: [0, 0]};
+  const add = (share, count) => {
+    share[0] += count > 0;
+    share[1]++;
   };
+  for (const item of functions) {
+    add(coverage.functions, item.count + item.self);
+    for (const site of item.sites.filter(other => isDecision(other) && other.isKnown)) {
+      for (const outcome of site.outcomes) add(coverage.branches, outcome[1]);
+    }
+  }
+  for (const file of files) {
+    for (const line of file.lines.values()) if (line.count !== null) add(coverage.lines, line.count);
+  }
+  return coverage;
 }
 
 function loadModel() {

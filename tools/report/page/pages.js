@@ -4,7 +4,7 @@
 const overviewSections = [
   () => timeSections(),
   () => model.waste.map(wasteSection),
-  () => section("Hottest functions", functionTable(model.instrumented.filter(item => item.self))),
+  () => section("Hottest functions", functionTable(model.instrumented.filter(item => item.self), undefined, "Time")),
   () => loopTable(model.sites),
   () => decisionSections(),
   () => predictionSection(model.sites, true),

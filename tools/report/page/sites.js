@@ -42,14 +42,15 @@ function inclusiveColumn() {
   return {title: "Inclusive", cell, rank: item => item.least, class: "number"};
 }
 
-function functionTable(functions, first) {
+// An overview with times has two such tables. Each leaves out a column, to make room for long names.
+function functionTable(functions, first, without = "") {
   return table([
     wideColumn("Function", item => [functionLink(item), html("span", {class: "dim"}, " ", item.file.name)]),
     ...model.time ? [timeColumn()] : [],
     shareColumn("Self", item => ratio(item.self, model.total)),
     inclusiveColumn(),
     countColumn("Calls", item => item.count),
-  ], functions, first);
+  ].filter(column => column.title !== without), functions, first);
 }
 
 function histogramOf(loop) {

@@ -105,7 +105,7 @@ function timeSections() {
   const functions = ranked(model.instrumented.filter(item => item.time), item => item.time);
   const unplaced = sum(functions, item => item.time) - sum(lines, item => item.time);
   return [
-    listSection("Time by function", functions, () => functionTable(functions)),
+    listSection("Time by function", functions, () => functionTable(functions, undefined, "Inclusive")),
     listSection("Time in libraries and the kernel", outside, () => libraryTimeTable(outside, true)),
     section("Time by line", lines.length > 0 ? [lineTimeTable(lines, true),
       unplaced >= 0.0005 && note(`Another ${percent(unplaced)} is in code that has no one line.`)] :
