@@ -128,7 +128,8 @@ static inline void replace_heads(uint32_t *cells, size_t count, uint32_t head) {
 
 /* A small object is likely to be used like the one that had its place. So that one's runs stay, as
  * untouched ones, and the first accesses need not call the runtime. */
-static inline void clear(uint32_t **regions, uintptr_t address, size_t size, uint32_t object) {
+__attribute__((noinline)) static void clear(uint32_t **regions, uintptr_t address, size_t size,
+                                            uint32_t object) {
   enum { SMALL_OBJECT = 1024 };
   uint32_t head = size <= SMALL_OBJECT ? head_for(0, object) : 0;
   for (size_t part; size; address += part, size -= part) {
