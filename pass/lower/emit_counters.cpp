@@ -3,6 +3,9 @@
 // its base. It computes the base again after each call, since a fiber may come back from the call
 // on another thread. That also spares a callee-saved register.
 //
+// Where the processor allows it, the test for a shard, the base and the first increment are fused
+// into one piece of assembly; see lower/machine.h.
+//
 // An unoptimised function counts by calls instead. So do the unhurried blocks of any other.
 #include "lower/emit_counters.h"
 

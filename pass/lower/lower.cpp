@@ -24,9 +24,11 @@
 #include <llvm/Analysis/LoopInfo.h>
 #include <llvm/IR/CFG.h>
 #include <llvm/IR/DebugInfoMetadata.h>
+#include <llvm/IR/Dominators.h>
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/Module.h>
 #include <llvm/IR/PatternMatch.h>
+#include <llvm/Transforms/Utils/LoopUtils.h>
 
 using namespace llvm;
 using namespace llvm::PatternMatch;
@@ -89,6 +91,17 @@ private:
   const BlockFrequencyInfo *estimates;
 };
 
+// A loop that counts on every trip runs no faster unrolled, and takes longer to compile.
+void keepRolled(Function &function, ArrayRef<Count> counts) {
+  const LoopInfo loops{DominatorTree(function)};
+  SmallPtrSet<const Loop *, 8> seen;
+  for (const Count &count : counts)
+    if (Loop *loop = loops.getLoopFor(count.position->getParent());
+        loop && loop->isInnermost() && seen.insert(loop).second &&
+        hasUnrollTransformation(loop) == TM_Unspecified)
+      loop->setLoopAlreadyUnrolled();
+}
+
 class Lowerer {
 public:
   Lowerer(Function &function, FunctionAnalysisManager &analyses, const Lowering &context)
@@ -118,7 +131,10 @@ public:
     placeProbeCopies();
     for (const auto &[edge, counter] : counted)
       counts.push_back({Count::One, counter, positionOf(places[edge])});
-    countByStrips(function, counts, analyses);
+    if (!loops.empty() && !function.hasOptNone()) {
+      countByStrips(function, counts, analyses);
+      keepRolled(function, counts);
+    }
     emitCounts(function, counts, body, context);
     for (const Use &use : probes)
       eraseProbe(*use.probe);

@@ -99,7 +99,7 @@ void countByStrips(Function &function, MutableArrayRef<Count> counts,
     return entry.second.size() > MaxCounts || !all_of(entry.second, isSum) ||
            !isPlainLoop(*entry.first);
   });
-  if (only.empty() || function.hasOptSize() || function.hasOptNone())
+  if (only.empty() || function.hasOptSize())
     return;
 
   // Edges have been split since these were computed.
