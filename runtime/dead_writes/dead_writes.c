@@ -54,6 +54,12 @@ static void describe_shadows(struct instr_dead_thread *thread) {
   repeats_describe(thread);
 }
 
+/* A new epoch takes a locked instruction, which repeats can do without. */
+static void forget_writes(void) {
+  if (dead.analyses & 1U << INSTR_DEAD_WRITES)
+    shadow_forget();
+}
+
 static void clear_shadows(uintptr_t address, size_t size) {
   shadow_read(address, size);
   repeats_clear(address, size, 0);
@@ -178,7 +184,7 @@ EXPORT uint64_t __instr_dead_enter(struct instr_dead_thread **own,
   if (!thread || !thread->attached || !module->first_site) {
     thread = *own = attach(module, function);
     if (!thread->attached) {
-      shadow_forget();
+      forget_writes();
       return NO_NODE;
     }
   }
@@ -189,7 +195,7 @@ EXPORT uint64_t __instr_dead_enter(struct instr_dead_thread **own,
   }
   uint64_t foreign = thread->callee ^ function;
   if (foreign << 1) {
-    shadow_forget();
+    forget_writes();
     foreign = INSTR_FOREIGN;
   }
   thread->callee = foreign;
@@ -203,7 +209,7 @@ EXPORT uint64_t __instr_dead_enter(struct instr_dead_thread **own,
 }
 
 EXPORT void __instr_dead_forget(void) {
-  shadow_forget();
+  forget_writes();
 }
 
 EXPORT void __instr_dead_local(uintptr_t address, size_t size, uint32_t context) {
@@ -299,7 +305,7 @@ static void apply_access(struct instr_dead_thread *thread, enum instr_effect eff
   case INSTR_EFFECT_STREAM:
   case INSTR_EFFECT_WAIT:
     if (effect == INSTR_EFFECT_STREAM ? dead.streams_borrow : dead.unseen_threads > 0)
-      shadow_forget();
+      forget_writes();
     break;
   default:
     break;

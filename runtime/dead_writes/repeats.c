@@ -396,6 +396,14 @@ EXPORT void __instr_repeat_load(struct instr_dead_thread *thread, uintptr_t addr
   handle_miss(thread, INSTR_REDUNDANT_LOADS, address, size, entry, site, bytes);
 }
 
+/* The bytes of a short range are likely to be accessed again as they were before it. */
+static inline size_t run_for_range(uint32_t **table, uintptr_t address, size_t size) {
+  enum { SHORT_RANGE = 256 };
+  const struct repeat_region *region = regions_find(table, address, CELLS_OFFSET);
+  uint32_t cell = region && size <= SHORT_RANGE ? region->cells[address % REGION] : 0;
+  return is_head(cell) ? instr_run_size(cell) : INSTR_LONGEST_RUN;
+}
+
 EXPORT void __instr_repeat_range(struct instr_dead_thread *thread, enum instr_analysis analysis,
                                  uintptr_t address, size_t size, uint32_t context,
                                  const uint8_t *bytes, uint32_t stride) {
@@ -405,7 +413,7 @@ EXPORT void __instr_repeat_range(struct instr_dead_thread *thread, enum instr_an
   uint32_t head = head_for(context, shadow_object_at(address));
   if (head)
     check(&(struct access){thread, analysis, address, size, context, bytes, stride}, head,
-          INSTR_LONGEST_RUN);
+          run_for_range(tables[analysis], address, size));
 }
 
 void repeats_write(struct instr_dead_thread *thread, uintptr_t address, size_t size,
