@@ -7,6 +7,7 @@
 #include "transform/branch_or_select.h"
 #include "transform/byte_classes.h"
 #include "transform/byte_scans.h"
+#include "transform/descents.h"
 #include "transform/estimated_time.h"
 #include "transform/fast_paths.h"
 #include "transform/full_unrolling.h"
@@ -39,8 +40,9 @@ uint64_t warmCountFor(uint64_t hotCount) {
 constexpr double CloneDiscount = 4;
 
 constexpr std::array LastTransforms{
-    Transform::Scans,      Transform::Loops, Transform::Registers, Transform::Branches,
-    Transform::Branchless, Transform::Plt,   Transform::Library,   Transform::Classes};
+    Transform::Scans,    Transform::Loops,      Transform::Registers,
+    Transform::Branches, Transform::Branchless, Transform::Plt,
+    Transform::Library,  Transform::Classes,    Transform::Prefetch};
 
 void finishFunction(Function &function, FunctionAnalysisManager &analyses, uint64_t hotCount) {
   if (isPending(function, Transform::Loops))
@@ -55,6 +57,8 @@ void finishFunction(Function &function, FunctionAnalysisManager &analyses, uint6
     spareRegisters(function, analyses, warmCountFor(hotCount));
   if (isPending(function, Transform::Branchless))
     selectRealsAsBits(function, analyses, warmCountFor(hotCount));
+  if (takePending(function, Transform::Prefetch))
+    prefetchChildren(function, analyses, hotCount);
   if (takePending(function, Transform::Classes))
     lookUpByteClasses(function, analyses, warmCountFor(hotCount));
   // The following change the control flow without invalidating the analyses, so they come last.

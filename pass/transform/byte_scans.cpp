@@ -7,6 +7,7 @@
 
 #include "annotate/weights.h"
 #include "support/remark.h"
+#include "support/sanitizers.h"
 #include "transform/scan_shape.h"
 
 #include <llvm/Analysis/BlockFrequencyInfo.h>
@@ -264,10 +265,7 @@ bool mayReadWide(Function &function, FunctionAnalysisManager &analyses) {
          analyses.getResult<TargetIRAnalysis>(function).getRegisterBitWidth(
              TargetTransformInfo::RGK_FixedWidthVector) >= 8 * Lanes &&
          !function.getFnAttribute("target-features").getValueAsString().contains("-sse2") &&
-         none_of(std::array{Attribute::NoImplicitFloat, Attribute::SanitizeAddress,
-                            Attribute::SanitizeHWAddress, Attribute::SanitizeMemory,
-                            Attribute::SanitizeThread},
-                 [&](Attribute::AttrKind kind) { return function.hasFnAttribute(kind); });
+         !function.hasFnAttribute(Attribute::NoImplicitFloat) && !checksAccesses(function);
 }
 
 // The source of the edge on which to skip, or null if skipping does not pay. A search skips on the

@@ -3,6 +3,7 @@
 #include "support/pending.h"
 #include "support/remark.h"
 #include "support/run_once_pass.h"
+#include "support/sanitizers.h"
 #include "support/target_features.h"
 #include "transform/comparators.h"
 #include "transform/fast_path_code.h"
@@ -43,7 +44,7 @@ bool suitsFastPaths(const Function &function) {
   const Triple target(function.getParent()->getTargetTriple());
   return target.getArch() == Triple::x86_64 && target.isOSLinux() &&
          target.getEnvironment() == Triple::GNU && !isX86Without(function, "sse2") &&
-         !isIntercepted(function) && !function.hasFnAttribute(Attribute::StrictFP) &&
+         !checksAccesses(function) && !function.hasFnAttribute(Attribute::StrictFP) &&
          !function.hasFnAttribute("no-builtins") &&
          !function.hasFnAttribute(Attribute::NoImplicitFloat);
 }

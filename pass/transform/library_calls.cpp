@@ -3,6 +3,7 @@
 #include "match/match.h"
 #include "sites/first_bytes.h"
 #include "support/remark.h"
+#include "support/sanitizers.h"
 #include "transform/shortcut.h"
 
 #include <llvm/ADT/SetVector.h>
@@ -62,13 +63,6 @@ void compareFirstBytes(CallInst &call, uint64_t early, uint64_t total) {
 
 } // namespace
 
-bool isIntercepted(const Function &function) {
-  return any_of(ArrayRef<Attribute::AttrKind>{Attribute::SanitizeAddress,
-                                              Attribute::SanitizeHWAddress,
-                                              Attribute::SanitizeMemory, Attribute::SanitizeThread},
-                [&](Attribute::AttrKind kind) { return function.hasFnAttribute(kind); });
-}
-
 bool usesOnlySign(const CallBase &call) {
   SmallSetVector<const Value *, 8> copies;
   copies.insert(&call);
@@ -91,7 +85,7 @@ bool usesOnlySign(const CallBase &call) {
 
 void specialiseSize(const ValueSite &site, const fb_record &record) {
   const auto *call = dyn_cast<CallInst>(site.operand->getUser());
-  if (!call || call->isMustTailCall() || call->isVolatile() || isIntercepted(*call->getFunction()))
+  if (!call || call->isMustTailCall() || call->isVolatile() || checksAccesses(*call->getFunction()))
     return;
   // LLVM expands a call only if it is of the library's function, or of its fortified wrapper.
   const Function *callee = call->getCalledFunction();
@@ -113,7 +107,7 @@ void specialiseSize(const ValueSite &site, const fb_record &record) {
 
 void specialiseComparison(CallInst &call, const fb_record &record) {
   const uint64_t early = timesTrue(record);
-  if (share(early, record.counts[0]) < MinEarlyShare || isIntercepted(*call.getFunction()))
+  if (share(early, record.counts[0]) < MinEarlyShare || checksAccesses(*call.getFunction()))
     return;
   if (usesOnlySign(call))
     compareFirstBytes(call, early, record.counts[0]);

@@ -6,9 +6,6 @@
 
 namespace instr {
 
-// A sanitizer checks more of a call than the shortcut reads, and has its own results.
-bool isIntercepted(const llvm::Function &function);
-
 // The standard fixes only the sign of a comparison's result. Its size differs between libraries,
 // processors and even lengths, so a shortcut is right only where nothing can see the size.
 bool usesOnlySign(const llvm::CallBase &call);

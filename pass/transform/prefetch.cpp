@@ -4,8 +4,6 @@
 #include "support/remark.h"
 #include "support/target_features.h"
 
-#include <llvm/IR/IRBuilder.h>
-
 using namespace llvm;
 
 namespace instr {
@@ -25,14 +23,17 @@ bool prefetchBeside(Instruction &access, int64_t distance) {
   if (access.isVolatile() || isX86Without(*access.getFunction(), "sse"))
     return false;
   IRBuilder<> builder(&access);
-  Value *ahead =
-      builder.CreatePtrAdd(getLoadStorePointerOperand(&access), builder.getInt64(distance));
-  builder.CreateIntrinsic(Intrinsic::prefetch, {ahead->getType()},
-                          {ahead, builder.getInt32(0), builder.getInt32(3), builder.getInt32(1)});
+  emitPrefetch(builder, builder.CreatePtrAdd(getLoadStorePointerOperand(&access),
+                                             builder.getInt64(distance)));
   return true;
 }
 
 } // namespace
+
+void emitPrefetch(IRBuilder<> &builder, Value *address) {
+  builder.CreateIntrinsic(Intrinsic::prefetch, {address->getType()},
+                          {address, builder.getInt32(0), builder.getInt32(3), builder.getInt32(1)});
+}
 
 void prefetchStride(const AccessSite &site, const fb_record &strides) {
   const fb_entry &top = strides.entries[0];

@@ -6,7 +6,12 @@
 
 #include "sites/sites.h"
 
+#include <llvm/IR/IRBuilder.h>
+
 namespace instr {
+
+// For reading, into every level of the cache.
+void emitPrefetch(llvm::IRBuilder<> &builder, llvm::Value *address);
 
 // Adds a prefetch ahead of an access whose address mostly moves by the same large step.
 void prefetchStride(const AccessSite &site, const fb_record &strides);
