@@ -77,8 +77,8 @@ static inline void write_run(uint32_t *cells, uint32_t head, size_t size) {
   size_t i = 0;
   for (four_cells next = {0, 1, 2, 3}; i + 4 <= size; i += 4, next += 4)
     *(four_cells *)(cells + i) = next;
-  for (; i < size; i++)
-    ((volatile uint32_t *)cells)[i] = (uint32_t)i;
+  for (size_t rest = 0; rest < size % 4; rest++)
+    ((volatile uint32_t *)cells)[i + rest] = (uint32_t)(i + rest);
   cells[0] = with_size(head, size);
 }
 
