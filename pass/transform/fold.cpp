@@ -1,5 +1,7 @@
 #include "transform/fold.h"
 
+#include "support/fp_exceptions.h"
+
 #include <llvm/Analysis/ConstantFolding.h>
 #include <llvm/IR/Instructions.h>
 
@@ -12,7 +14,7 @@ Constant *foldWith(Value *value, function_ref<Value *(Value *)> substitute, unsi
   auto *instruction = dyn_cast_or_null<Instruction>(value);
   if (!instruction)
     return dyn_cast_or_null<Constant>(value);
-  if (depth == 0 || isa<PHINode, CallBase>(instruction))
+  if (depth == 0 || isa<PHINode, CallBase>(instruction) || mayRaiseFpException(*instruction))
     return nullptr;
   SmallVector<Constant *, 3> operands;
   for (Value *operand : instruction->operands())

@@ -9,7 +9,8 @@ namespace instr {
 constexpr unsigned MaxFoldingDepth = 8;
 
 // Constant-folds `value`, loads from constant tables included, after `substitute` has had the
-// chance to replace it and each of its operands. Returns null on failure.
+// chance to replace it and each of its operands. Returns null on failure, and for floating-point
+// arithmetic, whose result depends on the rounding mode and the precision at run time.
 llvm::Constant *foldWith(llvm::Value *value,
                          llvm::function_ref<llvm::Value *(llvm::Value *)> substitute,
                          unsigned depth = MaxFoldingDepth);

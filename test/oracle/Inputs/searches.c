@@ -4,6 +4,8 @@
 // Fires on x86-64 i386 hardened: prefetch
 #include "../../support/program.h"
 
+#include <fenv.h>
+#include <float.h>
 #include <stdlib.h>
 #include <sys/mman.h>
 #include <unistd.h>
@@ -21,7 +23,7 @@ APART static void rare(int what) {
   APART static void name(const int *text) {                                                        \
     for (int i = 0; i < SIZE; i++) {                                                               \
       const type c = (type)text[i];                                                                \
-      if ((c >= 'a' && c <= 'z') || (c >= '0' && c <= '9') || c == ' ' || c == (type)-3 ||         \
+      if ((c >= 'a' && c <= 'z') || (c >= '0' && c <= '9') || c == ' ' || c == (type) - 3 ||       \
           c == (type)300)                                                                          \
         sink = (int)c;                                                                             \
       else                                                                                         \
@@ -63,6 +65,17 @@ APART static unsigned escapes(const int *text) {
     }
   }
   return sum;
+}
+
+// For 'e', the last test depends on the rounding mode.
+APART static void weighed(const int *text) {
+  for (int i = 0; i < SIZE; i++) {
+    const unsigned char c = (unsigned char)text[i];
+    if (c == ' ' || (c >= '0' && c <= '9') || (c >= 'a' && (float)c * 0.1F >= 'e' * 0.1F))
+      sink = c;
+    else
+      rare(c);
+  }
 }
 
 typedef struct node {
@@ -110,6 +123,8 @@ int main(int count, char **arguments) {
   static const char usual[] = "etaoin  0123 shrdlu etaoin  456789 cmfwyp etaoin\"\n";
   static int text[SIZE];
   (void)arguments;
+  if (count > 1)
+    fesetround(FE_DOWNWARD);
   const node *tree = cut_short(build(0, NODES));
   for (int round = 0; round < ROUNDS; round++) {
     for (int i = 0; i < SIZE; i++)
@@ -117,6 +132,8 @@ int main(int count, char **arguments) {
     signed_words(text);
     short_words(text);
     wide_words(text);
+    if (FLT_EVAL_METHOD == 0) // With excess precision, the result differs from build to build.
+      weighed(text);
     note(escapes(text) + sink);
     for (int i = 0; i < SIZE / 4; i++)
       note(nearest(tree, below(count > 1 ? 300 : 65536)));
