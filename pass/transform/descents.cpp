@@ -58,10 +58,9 @@ public:
     first = links.front().first;
     end = first;
     for (const int64_t offset : make_first_range(links))
-      cover(offset, linkType);
-    SmallPtrSet<const BasicBlock *, 8> seen;
+      cover(offset, static_cast<int64_t>(layout.getTypeStoreSize(linkType)));
     if (!isa<BranchInst, SwitchInst>(home->getTerminator()) || !all_of(*home, isHarmless) ||
-        !touchesNode(*home, seen) || end - first > MaxNodeSize)
+        !touchesNode(*home) || end - first > MaxNodeSize)
       return false;
     findTargets();
     return !targets.empty();
@@ -169,36 +168,46 @@ private:
     return true;
   }
 
-  void cover(int64_t offset, Type *type) {
+  void cover(int64_t offset, int64_t size) {
     first = std::min(first, offset);
-    end = std::max(end, offset + static_cast<int64_t>(layout.getTypeStoreSize(type)));
+    end = std::max(end, offset + size);
   }
 
-  // Whether control surely goes on past the instruction, with no memory mapped or unmapped.
+  // Whether control surely goes on past the instruction, with no memory mapped or unmapped. A loop
+  // with an atomic or volatile access may be waiting for that.
   static bool isHarmless(const Instruction &instruction) {
     const auto *call = dyn_cast<CallBase>(&instruction);
     return instruction.isTerminator() ||
            (isGuaranteedToTransferExecutionToSuccessor(&instruction) && !instruction.isAtomic() &&
+            !instruction.isVolatile() &&
             (!call || call->onlyReadsMemory() || isa<IntrinsicInst>(call) || call->isInlineAsm()));
   }
 
   // Whether every way on from the start of `block` loads a field of the node in this trip.
-  bool touchesNode(BasicBlock &block, SmallPtrSetImpl<const BasicBlock *> &seen) {
+  bool touchesNode(BasicBlock &block) {
     for (Instruction &instruction : block) {
       if (auto *load = dyn_cast<LoadInst>(&instruction); load && load->isSimple())
         if (const Field field(*load->getPointerOperand(), layout);
             field.node == node && isInt<16>(field.offset)) {
-          cover(field.offset, load->getType());
+          cover(field.offset, 1);
           return true;
         }
       if (!isHarmless(instruction))
         return false;
     }
     return isa<BranchInst, SwitchInst>(block.getTerminator()) &&
-           all_of(successors(&block), [&](BasicBlock *next) {
-             return next != home && next != loop.getHeader() && seen.size() < MaxDescentBlocks &&
-                    (!seen.insert(next).second || touchesNode(*next, seen));
-           });
+           all_of(successors(&block), [&](BasicBlock *next) { return leadsToNode(*next); });
+  }
+
+  // An inner loop is taken to end. A cycle outside the descent may be a deliberate `for (;;)`.
+  bool leadsToNode(BasicBlock &block) {
+    if (&block == home || &block == loop.getHeader() || verdicts.size() >= MaxDescentBlocks)
+      return false;
+    if (verdicts.try_emplace(&block, loop.contains(&block)).second) {
+      const bool verdict = touchesNode(block);
+      verdicts[&block] = verdict;
+    }
+    return verdicts[&block];
   }
 
   static bool isArithmetic(const Value *value) {
@@ -266,6 +275,7 @@ private:
   BasicBlock *home = nullptr;                 // Where the node is first known.
   int64_t first = 0;                          // The part of the node that must lie in one page.
   int64_t end = 0;
+  DenseMap<const BasicBlock *, bool> verdicts;                     // Of leadsToNode.
   SmallMapVector<Value *, Value *, MaxPrefetchesPerChild> targets; // Addresses, by their object.
 };
 
