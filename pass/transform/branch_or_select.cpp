@@ -27,7 +27,8 @@ namespace {
 
 // Thresholds for the miss rate. The training run simulates a predictor with less history than a
 // real one, so it tends to overestimate the rate.
-constexpr double MinUnpredictable = 0.3;
+constexpr double MinUnpredictable = 0.1;
+constexpr double MinUnpredictableOnChain = 0.3; // Where loads would wait for the select.
 constexpr double MaxPredictable = 0.05;
 // If the rarer outcome has a smaller share than this, LLVM keeps the branch without our help.
 constexpr double MinRarerShare = 0.01;
@@ -109,9 +110,12 @@ std::optional<double> missRateOf(const Value *condition) {
 void chooseBranchOrSelect(const ConditionSite &site, const fb_record &record,
                           const Options &options) {
   const double missRate = share(record.counts[FB_MISSES], record.counts[FB_SAMPLES]);
-  if (missRate >= MinUnpredictable && options.wants(Transform::Branchless))
-    markUnpredictable(*site.marker->anchor, missRate);
-  if (!options.wants(Transform::Branches) || missRate >= MinUnpredictable ||
+  if (missRate >= (site.steersLoads ? MinUnpredictableOnChain : MinUnpredictable)) {
+    if (options.wants(Transform::Branchless))
+      markUnpredictable(*site.marker->anchor, missRate);
+    return;
+  }
+  if (!options.wants(Transform::Branches) ||
       (site.steersLoads && keepBranch(*site.marker, missRate)))
     return;
   if (auto *condition = dyn_cast<Instruction>(site.marker->value());
