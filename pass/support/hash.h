@@ -2,6 +2,8 @@
 #ifndef INSTR_SUPPORT_HASH_H
 #define INSTR_SUPPORT_HASH_H
 
+#include "abi/hash_abi.h"
+
 #include <llvm/ADT/StringRef.h>
 #include <llvm/Support/xxhash.h>
 
@@ -10,15 +12,14 @@ namespace instr {
 class Hash {
 public:
   Hash &add(uint64_t value) {
-    state = (state ^ value) * 0x9e3779b97f4a7c15;
-    state ^= state >> 29;
+    state = instr_hash_step(state, value);
     return *this;
   }
   Hash &add(llvm::StringRef text) { return add(llvm::xxh3_64bits(text)); }
   uint64_t value() const { return state; }
 
 private:
-  uint64_t state = 0x243f6a8885a308d3;
+  uint64_t state = INSTR_HASH_START;
 };
 
 } // namespace instr

@@ -11,7 +11,7 @@ namespace instr {
 // edit. Readers keep and merge them like any kind that they do not know.
 enum MatchingTable : uint8_t {
   // A record for each source site: its fingerprint and, as `size`, its nameless fingerprint.
-  NamelessTable = 64,
+  NamelessTable = INSTR_NAMELESS_TABLE,
   // A record for each NumberedKey, which is its fingerprint.
   NumberedKeysTable = INSTR_NUMBERED_KEYS_TABLE,
 };
