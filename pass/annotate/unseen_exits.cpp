@@ -1,6 +1,7 @@
 #include "annotate/unseen_exits.h"
 
 #include <llvm/ADT/PostOrderIterator.h>
+#include <llvm/ADT/SetVector.h>
 #include <llvm/Analysis/BlockFrequencyInfo.h>
 #include <llvm/Analysis/BranchProbabilityInfo.h>
 #include <llvm/Analysis/CFG.h>
@@ -42,6 +43,7 @@ public:
   }
 
   bool hasWayOut(uint32_t block) const { return reached[block]; }
+  ArrayRef<Step> stepsInto(uint32_t block) const { return incoming[block]; }
 
   std::vector<Step> steps;
 
@@ -90,16 +92,17 @@ bool mayBeIrreducible(Function &function) {
 // In an irreducible function, LLVM gives no count to a block that cannot reach an exit, unless no
 // exit is ever taken. So the ways past an endless loop must seem not to have run.
 void closeWaysOut(const FunctionSites &sites, Match &match, const WaysOut &ways) {
-  BitVector leadsIn(sites.blocks.size());
-  for (bool grew = true; std::exchange(grew, false);)
-    for (uint32_t block = sites.blocks.size(); block-- > 0;)
-      if (!leadsIn[block] && match.blocks[block] > 0 &&
-          (!ways.hasWayOut(block) ||
-           any_of(sites.blocks[block].successors, [&](uint32_t next) { return leadsIn[next]; })))
-        leadsIn[block] = grew = true;
-  for (const uint32_t block : leadsIn.set_bits())
+  SetVector<uint32_t> leadIn;
+  for (const auto &[block, count] : enumerate(match.blocks))
+    if (count > 0 && !ways.hasWayOut(block))
+      leadIn.insert(block);
+  for (size_t next = 0; next < leadIn.size(); next++)
+    for (const WaysOut::Step step : ways.stepsInto(leadIn[next]))
+      if (match.blocks[step.block] > 0)
+        leadIn.insert(step.block);
+  for (const uint32_t block : leadIn)
     for (auto [count, next] : zip(match.edges[block], sites.blocks[block].successors))
-      count = leadsIn[next] ? count : 0;
+      count = leadIn.contains(next) ? count : 0;
 }
 
 } // namespace
