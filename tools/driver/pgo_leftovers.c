@@ -39,9 +39,10 @@ static bool has_code(const object_file *object) {
   return !object->elf;
 }
 
-/* Instrumented code refers to the runtime, also after it was copied, stripped or linked. */
+/* Instrumented code registers with the runtime, also after it was copied, stripped or linked.
+ * Optimised code may have other symbols of ours. */
 static bool is_instrumented(const object_file *object) {
-  static const char prefix[] = "__instr_";
+  static const char prefix[] = "__instr_register";
   return memmem(object->bytes, object->size, prefix, strlen(prefix)) != NULL;
 }
 
