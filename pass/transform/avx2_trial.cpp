@@ -243,13 +243,15 @@ std::optional<Avx2Trial> tryAvx2(Function &function, FunctionAnalysisManager &an
        }))
     saved[loop] -= time;
   const DenseSet<int> gathering = wide.loopsThatGather();
+  // Where the vectors of a loop only get wider, an estimated loss has not shown in measurements.
+  const DenseSet<unsigned> widened =
+      set_intersection(wide.vectorisedLoops(), narrow.vectorisedLoops());
   for (const auto &[loop, time] : saved) {
     trial.before += before[loop];
-    // Elsewhere, an estimated loss has not shown in measurements.
-    if (!gathering.contains(loop))
-      trial.saved += std::max(time, 0.0);
-    else
+    if (gathering.contains(loop))
       trial.saved += time >= before[loop] * MinGatheringGain ? time : -std::abs(time);
+    else if (time > 0 || !widened.contains(loop))
+      trial.saved += time;
   }
   trial.saved += copiesSaved(narrow.copy, analyses);
   return trial;

@@ -28,5 +28,5 @@ __attribute__((noinline)) void step(int n, int period, int divisor) {
 
 int main(int argc, char **argv) {
   for (int n = 0; argc == 3 && n < 10000; n++)
-    step(n, atoi(argv[1]), atoi(argv[2]));
+    step(n, (int)strtol(argv[1], NULL, 10), (int)strtol(argv[2], NULL, 10));
 }

@@ -36,7 +36,7 @@ UNCOUNTED static void add_thread(void) {
 static void sleep_after_step(int signal) {
   (void)signal;
   sem_post(&asked);
-  sem_wait(&answered);
+  sem_wait(&answered); // NOLINT(bugprone-signal-handler)
 }
 
 /* While the trap flag is set, each instruction raises SIGTRAP. */

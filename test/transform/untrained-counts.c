@@ -5,6 +5,7 @@
 // RUN:   | opt -passes='print<block-freq>' -disable-output 2>&1 \
 // RUN:   | FileCheck %s --implicit-check-not='count = {{[0-9][0-9][0-9][0-9][0-9][0-9]}}'
 volatile int sink;
+volatile int flags[20];
 
 // CHECK-LABEL: block-frequency-info: nested
 // CHECK:       count = {{[2-9]|[1-9][0-9]}}
@@ -17,7 +18,7 @@ void nested(int size) {
             sink = m;
 }
 
-#define ANY_OF_4(n) (sink > (n) || sink > (n) + 1 || sink > (n) + 2 || sink > (n) + 3)
+#define ANY_OF_4(n) (flags[n] || flags[(n) + 1] || flags[(n) + 2] || flags[(n) + 3])
 
 // CHECK-LABEL: block-frequency-info: far_exit
 // CHECK:       count = {{[2-9]|[1-9][0-9]}}

@@ -113,7 +113,8 @@ static const node *cut_short(node *tree) {
   char *memory = mmap(NULL, 2 * page, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
   if (memory == MAP_FAILED || mprotect(memory + page, page, PROT_NONE) != 0)
     abort();
-  node *top = (node *)(memory + page - sizeof *top + sizeof top->right);
+  node *top = (node *)(memory + page - sizeof *top +
+                       sizeof top->right); // NOLINT(bugprone-sizeof-expression)
   top->key = UINT32_MAX;
   top->left = tree;
   return top;
