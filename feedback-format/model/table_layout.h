@@ -9,8 +9,8 @@
 #include "support/error.h"
 
 typedef struct {
-  fb_table
-      table; /* The counts in its records mean nothing, and its open records have no entries. */
+  /* The counts in its records mean nothing, and its open records have no entries. */
+  fb_table table;
   size_t cell_count;
 } fb_layout;
 

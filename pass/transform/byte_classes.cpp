@@ -46,7 +46,7 @@ Value *conditionOf(const BasicBlock &block) {
              : nullptr;
 }
 
-// The one value from which `value` is computed, or null if there are several.
+// The one value from which `value` is computed, or `value` itself if there are several.
 Value *sourceOf(Value *value, unsigned depth = MaxFoldingDepth) {
   auto *instruction = dyn_cast<Instruction>(value);
   if (depth == 0 || !instruction ||
@@ -90,6 +90,7 @@ public:
   // Chooses the exit that a table would serve best, and returns whether it pays.
   bool chooseExit() {
     const MapVector<Edge, double> flows = edgeFlows();
+    double saving = 0;
     for (const auto &[edge, flow] : flows) {
       if (isInside(edge.second) || flow < MinUsualShare / MaxTreeSize)
         continue;
@@ -109,14 +110,14 @@ public:
   }
 
   void addTable() {
+    const double usual = shareOf(&root);
     remark(*root.getTerminator(), "classes",
-           "one lookup in a table serves {0:P0} of the values that were tested", shareOf(&root));
+           "one lookup in a table serves {0:P0} of the values that were tested", usual);
     Instruction *firstTest = root.getTerminator();
     for (Instruction *instruction : hoisted) {
       instruction->dropUBImplyingAttrsAndMetadata();
       instruction->moveBefore(root, firstTest->getIterator());
     }
-    const double usual = shareOf(&root);
     for (BasicBlock *block : blocks)
       leaveOutUsual(*block);
     SmallVector<Value *> values;
@@ -278,7 +279,6 @@ private:
   const BranchProbabilityInfo &odds;
   Edge exit;
   SmallVector<Instruction *> hoisted;
-  double saving = 0;
   Bytes members;
 };
 

@@ -8,6 +8,7 @@
 #include "annotate/weights.h"
 #include "support/remark.h"
 #include "support/sanitizers.h"
+#include "transform/pages.h"
 #include "transform/scan_shape.h"
 
 #include <llvm/Analysis/BlockFrequencyInfo.h>
@@ -27,7 +28,6 @@ namespace instr {
 namespace {
 
 constexpr uint64_t Lanes = 16;
-constexpr uint64_t SmallestPage = 4096;
 // The shortest average runs that gain from a vector step, for a search and for a comparison.
 constexpr double MinSearchLength = 6;
 constexpr double MinMatchLength = 3;
@@ -169,9 +169,7 @@ private:
   }
 
   Value *staysInPage(Value *start, Value *position) {
-    Value *offset =
-        builder.CreateAnd(builder.CreateAdd(asNumber(start), position), SmallestPage - 1);
-    return builder.CreateICmpULE(offset, builder.getInt64(SmallestPage - Lanes));
+    return liesInOnePage(builder, builder.CreateAdd(asNumber(start), position), Lanes);
   }
 
   // Counts the leading bytes in which two strings agree. Their loads cannot both be aligned, so it

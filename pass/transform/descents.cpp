@@ -9,6 +9,7 @@
 #include "support/remark.h"
 #include "support/sanitizers.h"
 #include "support/target_features.h"
+#include "transform/pages.h"
 #include "transform/prefetch.h"
 
 #include <llvm/ADT/MapVector.h>
@@ -28,7 +29,6 @@ namespace instr {
 namespace {
 
 constexpr int64_t MaxNodeSize = 128;
-constexpr uint64_t SmallestPageSize = 4096;
 constexpr double MinChildShare = 0.2;
 // A tree of fewer levels stays in the cache.
 constexpr uint64_t MinDepth = 4;
@@ -74,8 +74,7 @@ public:
     Value *start = builder.CreatePtrToInt(
         builder.CreatePtrAdd(builder.CreateFreeze(node), builder.getInt64(first)),
         builder.getInt64Ty());
-    Value *inPage = builder.CreateICmpULE(builder.CreateAnd(start, SmallestPageSize - 1),
-                                          builder.getInt64(SmallestPageSize - (end - first)));
+    Value *inPage = liesInOnePage(builder, start, end - first);
     builder.SetInsertPoint(SplitBlockAndInsertIfThen(
         inPage, place, false, MDBuilder(place->getContext()).createLikelyBranchWeights()));
     for (const int64_t offset : make_first_range(links)) {

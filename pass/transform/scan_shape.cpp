@@ -1,7 +1,7 @@
 #include "transform/scan_shape.h"
 
 #include "support/fp_exceptions.h"
-#include "support/remark.h"
+#include "transform/estimated_time.h"
 #include "transform/fold.h"
 
 #include <llvm/IR/GetElementPtrTypeIterator.h>
@@ -61,7 +61,7 @@ private:
       block = *max_element(successors(block), [&](const BasicBlock *a, const BasicBlock *b) {
         return likelihood(a) < likelihood(b);
       });
-      stays *= share(likelihood(block).getNumerator(), BranchProbability::getDenominator());
+      stays *= asShare(likelihood(block));
       scan.length = 1 / (1 - std::min(stays, MaxRunShare));
       if (block == loop.getHeader())
         return true;

@@ -15,6 +15,5 @@ bool caches_start(void) {
 }
 
 void caches_describe(struct instr_dead_thread *thread) {
-  bool has_own = thread->attached && thread->lane < INSTR_OWN_LANES;
-  thread->cache = (uintptr_t)(has_own ? &caches[thread->lane] : &empty);
+  thread->cache = (uintptr_t)(has_own_cache(thread) ? &caches[thread->lane] : &empty);
 }

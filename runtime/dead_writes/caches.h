@@ -14,9 +14,13 @@ bool caches_start(void);
 /* Tells a thread where its cache is. One that shares its lane gets a cache that stays empty. */
 void caches_describe(struct instr_dead_thread *thread);
 
+static inline bool has_own_cache(const struct instr_dead_thread *thread) {
+  return thread->attached && thread->lane < INSTR_OWN_LANES;
+}
+
 /* Returns NULL if the thread has no cache of its own. */
 static inline struct instr_lane_cache *cache_of(const struct instr_dead_thread *thread) {
-  return thread->attached && thread->lane < INSTR_OWN_LANES
+  return has_own_cache(thread)
              ? (struct instr_lane_cache *)(uintptr_t)thread->cache // NOLINT(*-int-to-ptr)
              : NULL;
 }

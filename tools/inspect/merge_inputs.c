@@ -30,7 +30,6 @@ void free_inputs(merge_inputs *inputs) {
   free(inputs->weights);
 }
 
-/* The caller frees the result. */
 /* ---- Siblings ---- */
 
 /* Returns NAME.EXT for NAME.instr-HASH.EXT, and NULL for any other name. */
