@@ -3,6 +3,7 @@
 #include "merged/sparse_cells.h"
 #include "random_module.h"
 #include "support.h"
+#include "support/compress.h"
 
 static fb_buffer merged_sample(void) {
   save_plain_sample("t");
@@ -256,6 +257,28 @@ TEST(entries_cannot_exceed_their_total) {
   assert_int_equal(totals[1], totals[0] - 6 + 120);
 }
 
+/* Version 3 stores the total itself, so its entries can contradict it. */
+TEST(entries_beyond_a_stored_total_are_refused) {
+  fb_buffer stored = read_file(STORED_FILE);
+  fb_buffer pieces[PIECES];
+  split_merged(&stored, pieces);
+  fb_buffer counts = {0};
+  REQUIRE(!fb_unpack(pieces[PIECE_COUNTS].bytes, pieces[PIECE_COUNTS].size, &counts));
+  uint8_t *entry = memmem(counts.bytes, counts.size, "\11\0\0\6", 4);
+  REQUIRE(entry);
+  entry[3] = 120;
+  pieces[PIECE_COUNTS].size = 0;
+  fb_pack(&pieces[PIECE_COUNTS], &counts, FB_PACK_FAST);
+  fb_buffer_free(&counts);
+  fb_buffer file = forge_merged(pieces, NULL);
+  ((fb_merged_header *)file.bytes)->prefix.version = 3;
+  reseal_merged(&file);
+  save("bad", file);
+  assert_refused(PATHS("bad"), FB_ERR_FORMAT, "exceed its total");
+  free_pieces(pieces);
+  fb_buffer_free(&stored);
+}
+
 TEST(cells_of_every_size_and_spacing_come_back) {
   enum { CELLS = 4000 };
   static uint64_t cells[CELLS], sums[CELLS];
@@ -450,6 +473,7 @@ int main(void) {
       IN_FOLDER(an_unknown_phase_is_refused),
       IN_FOLDER(a_pack_cannot_claim_more_than_deflate_can_give),
       IN_FOLDER(entries_cannot_exceed_their_total),
+      IN_FOLDER(entries_beyond_a_stored_total_are_refused),
       IN_FOLDER(cells_of_every_size_and_spacing_come_back),
       IN_FOLDER(a_graph_comes_back_unless_too_many_edges_cross),
       IN_FOLDER(a_function_may_have_very_many_tables),
