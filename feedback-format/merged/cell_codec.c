@@ -100,7 +100,7 @@ static void put_corrections(fb_part_writer *writer, fb_cell_shape shape, const u
 }
 
 static void get_corrections(fb_part_reader *reader, uint64_t *cells, size_t count) {
-  fb_cursor *gaps = reader->streams[FB_STREAM_GAPS];
+  fb_cursor *gaps = fb_stream_from(reader, FB_STREAM_GAPS);
   for (size_t next = 0; !gaps->problem;) {
     uint32_t gap = fb_get_index(gaps, LONGEST_GAP + 1);
     next += gap;
@@ -109,7 +109,7 @@ static void get_corrections(fb_part_reader *reader, uint64_t *cells, size_t coun
     else if (gap < LONGEST_GAP && next == count)
       return;
     else if (gap < LONGEST_GAP)
-      cells[next++] = (uint64_t)fb_get_signed(reader->streams[FB_STREAM_COUNTS]);
+      cells[next++] = (uint64_t)fb_get_signed(fb_stream_from(reader, FB_STREAM_COUNTS));
   }
 }
 
@@ -125,8 +125,8 @@ static void put_edge(fb_part_writer *writer, uint64_t count, uint64_t left) {
 }
 
 static uint64_t get_edge(fb_part_reader *reader, uint64_t left) {
-  uint32_t code = fb_get_index(reader->streams[FB_STREAM_EDGES], EDGE_CODES);
-  uint64_t count = code >= EDGE_SOME ? fb_get_number(reader->streams[FB_STREAM_COUNTS]) : 0;
+  uint32_t code = fb_get_index(fb_stream_from(reader, FB_STREAM_EDGES), EDGE_CODES);
+  uint64_t count = code >= EDGE_SOME ? fb_get_number(fb_stream_from(reader, FB_STREAM_COUNTS)) : 0;
   return code == EDGE_ALL || code == EDGE_ALL_BUT ? left - count : count;
 }
 
@@ -206,13 +206,13 @@ static void put_sites(fb_part_writer *writer, known_counts *known, const uint64_
 }
 
 static void get_sites(fb_part_reader *reader, known_counts *known, uint64_t *cells, size_t count) {
-  fb_cursor *codes = reader->streams[FB_STREAM_CELLS];
+  fb_cursor *codes = fb_stream_from(reader, FB_STREAM_CELLS);
   size_t next = 0;
   while (next < count && !codes->problem) {
     uint64_t code = fb_get_number(codes);
     uint64_t half = code / 2;
     if (code == CELL_NEW) {
-      cells[next] = fb_get_number(reader->streams[FB_STREAM_COUNTS]);
+      cells[next] = fb_get_number(fb_stream_from(reader, FB_STREAM_COUNTS));
       learn(known, cells[next++]);
     } else if (code % 2) {
       known->place += half % 2 ? half / 2 : -(half / 2);
@@ -245,7 +245,7 @@ void fb_put_cells(fb_part_writer *writer, fb_cell_shape shape, const uint64_t *c
 void fb_get_cells(fb_part_reader *reader, fb_cell_shape shape, uint64_t *cells) {
   known_counts known = {reserve(shape.known, shape.count), shape.known->size / sizeof *cells, 0};
   if (!known.counts) {
-    fb_refuse(reader->streams[FB_STREAM_MAIN], fb_no_memory);
+    fb_refuse(fb_stream_from(reader, FB_STREAM_MAIN), fb_no_memory);
   } else if (shape.graph) {
     get_blocks(reader, shape, cells);
     remember(shape.known, cells, shape.count);

@@ -9,7 +9,7 @@ static void get_pu_layouts(fb_chunk_reader *reader, fb_pu_layouts *pu) {
   fb_layout *layouts = fb_get_items(cursor, &pu->table_count, sizeof *layouts);
   pu->layouts = layouts;
   for (uint32_t i = 0; i < pu->table_count && !cursor->problem; i++) {
-    layouts[i] = reader->part.form == FB_PART_SPLIT
+    layouts[i] = fb_is_split(reader->part.form)
                      ? fb_get_lean_layout(&reader->part, pu->identity.position)
                      : fb_get_layout(cursor, pu->identity.position);
     if (i && fb_compare_structures(&layouts[i - 1].table, &layouts[i].table) >= 0)
@@ -21,8 +21,8 @@ const fb_pu_layouts *fb_get_layouts(fb_chunk_reader *reader, uint32_t *count) {
   fb_cursor *cursor = fb_main_stream(reader);
   fb_pu_layouts *pus = fb_get_items(cursor, count, sizeof *pus);
   for (uint32_t i = 0; i < *count && !cursor->problem; i++) {
-    pus[i].identity = reader->part.form == FB_PART_SPLIT ? fb_get_lean_identity(&reader->part)
-                                                         : fb_get_identity(cursor);
+    pus[i].identity = fb_is_split(reader->part.form) ? fb_get_lean_identity(&reader->part)
+                                                     : fb_get_identity(cursor);
     if (i && fb_compare_identities(&pus[i - 1].identity, &pus[i].identity) >= 0)
       fb_refuse(cursor, "a chunk's functions are out of order");
   }
@@ -54,7 +54,7 @@ bool fb_bind_pu(fb_chunk_reader *reader, const fb_pu_layouts *from, fb_arena *ar
     return false;
   for (uint32_t i = 0; i < pu->table_count; i++) {
     pu->cell_count += from->layouts[i].cell_count;
-    if (reader->part.form != FB_PART_SPLIT || from->layouts[i].table.kind != FB_BLOCK)
+    if (!fb_is_split(reader->part.form) || from->layouts[i].table.kind != FB_BLOCK)
       continue;
     pu->graphs[i] = fb_make_graph(arena, &from->layouts[i]);
     if (!pu->graphs[i])

@@ -115,7 +115,7 @@ static void put_sheets(encoding *out, const fb_function *function, const fb_func
 
 static void put_counts(encoding *out, const fb_function *function, const fb_function *original) {
   fb_put_number(fb_stream_to(&out->part, FB_STREAM_COUNTS), function->invocations);
-  (out->part.form == FB_PART_SPLIT ? put_lean_sheets : put_sheets)(out, function, original);
+  (fb_is_split(out->part.form) ? put_lean_sheets : put_sheets)(out, function, original);
 }
 
 static void put_frame(encoding *out, const fb_frame *frame) {
@@ -146,7 +146,7 @@ static void put_copies(encoding *out, const fb_function *function) {
 }
 
 static void put_layouts(fb_part_writer *out, const fb_function *const *functions, size_t count) {
-  bool is_lean = out->form == FB_PART_SPLIT;
+  bool is_lean = fb_is_split(out->form);
   fb_put_number(&out->encoder.body, count);
   for (size_t i = 0; i < count; i++) {
     if (is_lean)

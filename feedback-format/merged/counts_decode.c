@@ -105,8 +105,8 @@ static void add_whole_function(fb_chunk_reader *reader, const fb_pu *pu, fb_func
 static void add_table(fb_chunk_reader *reader, const fb_pu *pu, uint32_t index,
                       fb_function *function, uint64_t invocations) {
   fb_cursor *cursor = fb_main_stream(reader);
-  uint32_t state =
-      fb_get_index(reader->part.streams[FB_STREAM_STATES], reader->is_plain ? 2 : UINT32_MAX);
+  uint32_t state = fb_get_index(fb_stream_from(&reader->part, FB_STREAM_STATES),
+                                reader->is_plain ? 2 : UINT32_MAX);
   fb_sheet *sheet = state ? sheet_of(reader, function, pu->sheets[index]) : NULL;
   uint64_t *cells = sheet ? zeroed_cells(reader, sheet->layout->cell_count) : NULL;
   if (!cells)
@@ -145,9 +145,9 @@ static void add_tables(fb_chunk_reader *reader, const fb_pu *pu, fb_function *fu
 }
 
 void fb_add_counts_of(fb_chunk_reader *reader, const fb_pu *pu, fb_function *function) {
-  uint64_t invocations = fb_get_number(reader->part.streams[FB_STREAM_COUNTS]);
+  uint64_t invocations = fb_get_number(fb_stream_from(&reader->part, FB_STREAM_COUNTS));
   add_weighted(&function->invocations, invocations, reader->weight);
-  if (reader->part.form == FB_PART_STORED)
+  if (reader->part.form.level == FB_PACK_NONE)
     add_whole_function(reader, pu, function);
   else
     add_tables(reader, pu, function, invocations);

@@ -27,7 +27,7 @@ typedef struct {
 } fb_chunk_reader;
 
 static inline fb_cursor *fb_main_stream(fb_chunk_reader *reader) {
-  return reader->part.streams[FB_STREAM_MAIN];
+  return fb_stream_from(&reader->part, FB_STREAM_MAIN);
 }
 
 /* `function` is the PU's own, or one of its inlined copies. Any problem is left in the main stream.

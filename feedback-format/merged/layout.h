@@ -46,15 +46,16 @@ typedef struct {
   uint64_t checksum;
 } fb_section;
 
-/* A chunk consists of three parts (see merged/streams.h). Layouts are the same in every run of a
+/* A chunk consists of three parts (see support/streams.h). Layouts are the same in every run of a
  * build, so merging decodes them once. The counts of inlined copies come last, so that a reader can
  * leave them unread. */
 enum { FB_PART_LAYOUTS, FB_PART_COUNTS, FB_PART_COPIES, FB_PARTS };
 
 static inline fb_part_form fb_form_of_part(size_t part, uint32_t version, bool is_lean) {
   if (is_lean)
-    return FB_PART_SPLIT;
-  return part == FB_PART_LAYOUTS || version < FB_MERGED_VERSION ? FB_PART_PACKED : FB_PART_STORED;
+    return (fb_part_form){FB_STREAMS, FB_PACK_SMALLEST};
+  bool is_packed = part == FB_PART_LAYOUTS || version < FB_MERGED_VERSION;
+  return (fb_part_form){1, is_packed ? FB_PACK_SMALL : FB_PACK_NONE};
 }
 
 /* The packed layouts of each chunk, or an empty buffer where they are not at hand. */

@@ -21,7 +21,7 @@ void fb_put_lean_identity(fb_part_writer *writer, const fb_identity *identity) {
 }
 
 fb_identity fb_get_lean_identity(fb_part_reader *reader) {
-  fb_cursor *main = reader->streams[FB_STREAM_MAIN];
+  fb_cursor *main = fb_stream_from(reader, FB_STREAM_MAIN);
   fb_identity identity = {0};
   fb_get_name(reader, &identity.name);
   identity.checksum = fb_get_hash(reader);
@@ -95,8 +95,8 @@ void fb_put_lean_layout(fb_part_writer *writer, const fb_table *table, fb_positi
 }
 
 static fb_layout get_uniform(fb_part_reader *reader, fb_position origin) {
-  fb_cursor *main = reader->streams[FB_STREAM_MAIN];
-  uint32_t count = fb_get_index(reader->streams[FB_STREAM_COUNTS], MOST_UNIFORM_RECORDS + 1);
+  fb_cursor *main = fb_stream_from(reader, FB_STREAM_MAIN);
+  uint32_t count = fb_get_index(fb_stream_from(reader, FB_STREAM_COUNTS), MOST_UNIFORM_RECORDS + 1);
   fb_layout layout = fb_get_layout(main, origin);
   if (layout.table.record_count != 1 || layout.table.kind == FB_BLOCK)
     fb_refuse(main, "a table repeats something other than one site");
@@ -113,16 +113,16 @@ static fb_layout get_uniform(fb_part_reader *reader, fb_position origin) {
 }
 
 fb_layout fb_get_lean_layout(fb_part_reader *reader, fb_position origin) {
-  fb_cursor *main = reader->streams[FB_STREAM_MAIN];
+  fb_cursor *main = fb_stream_from(reader, FB_STREAM_MAIN);
   uint32_t form = fb_get_index(main, TABLE_FORMS);
   if (form < TABLE_GRAPH)
     return form == TABLE_UNIFORM ? get_uniform(reader, origin) : fb_get_layout(main, origin);
-  uint64_t shape = fb_get_little_endian(reader->streams[FB_STREAM_HASHES], 1);
-  fb_cursor *graphs = reader->streams[FB_STREAM_GRAPHS];
+  uint64_t shape = fb_get_little_endian(fb_stream_from(reader, FB_STREAM_HASHES), 1);
+  fb_cursor *graphs = fb_stream_from(reader, FB_STREAM_GRAPHS);
   fb_layout layout = fb_get_graph(graphs, origin);
   layout.table.shape = shape;
   if (form == TABLE_MARKED_GRAPH)
-    get_fingerprints(reader->streams[FB_STREAM_CELLS], &layout.table);
+    get_fingerprints(fb_stream_from(reader, FB_STREAM_CELLS), &layout.table);
   if (!graphs->problem)
     return layout;
   fb_refuse(main, graphs->problem);

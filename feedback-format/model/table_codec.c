@@ -177,8 +177,7 @@ static void get_record(fb_cursor *cursor, fb_record *record, history *last) {
     get_entries(cursor, record, fields & HAS_ENTRY_TEXT, last);
 }
 
-/* Returns the shape that the plugin gives such a table, which then need not be written. */
-static uint64_t usual_shape(const fb_table *table) {
+uint64_t fb_usual_shape(const fb_table *table) {
   uint64_t shape = INSTR_HASH_START;
   for (uint32_t i = 0; i < table->record_count; i++) {
     const fb_record *record = &table->records[i];
@@ -196,7 +195,7 @@ static uint64_t usual_shape(const fb_table *table) {
 
 /* No kind is 0, so that can say that the shape is the usual one. */
 void fb_put_layout(fb_encoder *encoder, const fb_table *table, fb_position origin) {
-  bool is_usual = table->shape == usual_shape(table);
+  bool is_usual = table->shape == fb_usual_shape(table);
   fb_put_number(&encoder->body, is_usual ? 0 : table->kind);
   fb_put_number(&encoder->body, is_usual ? table->kind : table->shape);
   fb_put_number(&encoder->body, table->record_count);
@@ -221,7 +220,7 @@ fb_layout fb_get_layout(fb_cursor *cursor, fb_position origin) {
   }
   fb_problem problem = cursor->problem ? cursor->problem : fb_check_layout(&layout.table);
   if (!problem && is_usual)
-    layout.table.shape = usual_shape(&layout.table);
+    layout.table.shape = fb_usual_shape(&layout.table);
   if (!problem)
     return layout;
   fb_refuse(cursor, problem);

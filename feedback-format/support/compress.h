@@ -5,7 +5,12 @@
 
 #include "support/string_table.h"
 
-typedef enum { FB_PACK_FAST = 1, FB_PACK_SMALL = 6, FB_PACK_SMALLEST = 9 } fb_pack_level;
+typedef enum {
+  FB_PACK_NONE,
+  FB_PACK_FAST = 4,
+  FB_PACK_SMALL = 6,
+  FB_PACK_SMALLEST = 9
+} fb_pack_level;
 
 /* Appends a pack of `raw` to `out`. */
 void fb_pack(fb_buffer *out, const fb_buffer *raw, fb_pack_level level);

@@ -1,6 +1,7 @@
 #include "lower/module_data.h"
 
 #include "abi/lean_abi.h"
+#include "lower/fed_slots.h"
 #include "lower/runtime_interface.h"
 #include "support/globals.h"
 
@@ -217,6 +218,7 @@ void ModuleData::finish() {
   functions.reserve(training.functions.size());
   for (const SourceFunction &function : training.functions)
     functions.push_back(describe(function));
+  keepFedSlots(functions, bodies, *training.compilation);
   const fb_module table{mainSourceOf(module, *training.compilation),
                         static_cast<uint32_t>(functions.size()),
                         static_cast<uint32_t>(bodies.size()), functions.data(), bodies.data()};

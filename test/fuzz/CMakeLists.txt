@@ -38,6 +38,9 @@ foreach(writer write_seeds write_run_seeds)
   set_target_properties(${writer} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
 endforeach()
 
+target_compile_definitions(write_seeds PRIVATE
+  RELEASED_TALLY="${PROJECT_SOURCE_DIR}/test/tools/Inputs/released/tally.instr")
+
 foreach(form lean merged open64 tally trace dead)
   list(APPEND programs fuzz_${form})
   list(APPEND corpora corpus/${form})

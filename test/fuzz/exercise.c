@@ -126,3 +126,19 @@ void exercise(const uint8_t *input, size_t size, file_form form) {
   fb_buffer_free(&file);
   read_input();
 }
+
+void pack_streams(fb_buffer *part, const fb_buffer *piece, size_t stream_count) {
+  size_t start = 0;
+  for (size_t i = 0; i <= stream_count; i++) {
+    size_t length = strlen(STREAM_SEPARATOR);
+    const uint8_t *stop = start < piece->size ? memmem(piece->bytes + start, piece->size - start,
+                                                       STREAM_SEPARATOR, length)
+                                              : NULL;
+    size_t end = stop ? (size_t)(stop - piece->bytes) : piece->size;
+    fb_buffer raw = {0};
+    if (end > start)
+      fb_put_bytes(&raw, piece->bytes + start, end - start);
+    fb_put_sized_pack(part, &raw, FB_PACK_FAST);
+    start = stop ? end + length : end;
+  }
+}

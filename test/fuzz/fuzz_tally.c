@@ -1,10 +1,14 @@
 #include "exercise.h"
-#include "support/compress.h"
+#include "tally/module_streams.h"
 
 static fb_buffer assemble(const fb_buffer pieces[PIECES]) {
   fb_buffer table = {0};
-  if (pieces[PIECE_TABLE].size)
-    fb_pack(&table, &pieces[PIECE_TABLE], FB_PACK_FAST);
+  if (pieces[PIECE_TABLE].size) {
+    fb_put_number(&table, FB_SPLIT_TABLE_MARK);
+    pack_streams(&table, &pieces[PIECE_TABLE], FB_MODULE_STREAMS);
+  } else if (pieces[PIECE_PLAIN_TABLE].size) {
+    fb_pack(&table, &pieces[PIECE_PLAIN_TABLE], FB_PACK_FAST);
+  }
   fb_buffer file = forge_tally(&table, 1);
   fb_buffer_free(&table);
 

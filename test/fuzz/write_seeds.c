@@ -81,7 +81,8 @@ static void write_seeds(uint32_t number, const fb_module *module, forged_shard s
   append_extent(&tally, INSTR_EXTENT_NAMES, labels, sizeof labels);
   fb_buffer table = encode_module(module);
   fb_buffer pieces[PIECES] = {0};
-  REQUIRE(!fb_unpack(table.bytes, table.size, &pieces[PIECE_TABLE]));
+  fb_put_bytes(&pieces[PIECE_TABLE], table.bytes + 1, table.size - 1);
+  inflate_streams(&pieces[PIECE_TABLE]);
   fb_put_bytes(&pieces[PIECE_SHARD], &shard, sizeof shard);
   fb_put_bytes(&pieces[PIECE_NAMES], labels, sizeof labels);
   write_modes("tally", number, &tally, pieces);
@@ -103,12 +104,26 @@ static void write_declared_seeds(uint32_t number) {
   fb_buffer_free(&tally);
 }
 
+/* No encoder writes the module tables of release 0.2.0 any more. */
+static void write_released_seeds(uint32_t number) {
+  fb_buffer tally = read_file(RELEASED_TALLY);
+  const struct instr_tally_module *module =
+      (const void *)(tally.bytes + sizeof(struct instr_tally_header));
+  fb_buffer pieces[PIECES] = {0};
+  REQUIRE(!fb_unpack(tally.bytes + module->table_offset, module->table_size,
+                     &pieces[PIECE_PLAIN_TABLE]));
+  write_modes("tally", number, &tally, pieces);
+  free_pieces(pieces);
+  fb_buffer_free(&tally);
+}
+
 int main(int argc, char **argv) {
   REQUIRE(argc == 2 && chdir(argv[1]) == 0);
   sample made;
   make_sample(&made);
   write_seeds(0, &made.module, sample_shard());
   write_declared_seeds(RANDOM_SEEDS + 1);
+  write_released_seeds(RANDOM_SEEDS + 2);
   for (uint32_t seed = 1; seed <= RANDOM_SEEDS; seed++) {
     generator random = {.state = seed};
     fb_module module = random_module(&random, seed, seed);

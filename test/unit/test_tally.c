@@ -227,6 +227,37 @@ TEST(bad_references_are_refused) {
   ASSERT_TABLE_REFUSED(made.functions[1].sums.input_count = 1 << 30, "far more than it holds");
 }
 
+/* `main` calls itself at two calls, so the paths of the copies share more or less. */
+TEST(deep_stacks_come_back) {
+  enum { DEPTH = 40, MAIN = 1 };
+  sample made;
+  make_sample(&made);
+  fb_module_frame frames[2][DEPTH];
+  for (uint32_t i = 0; i < 2 * DEPTH; i++)
+    frames[i % 2][i / 2] = (fb_module_frame){MAIN, i == DEPTH + 1};
+  static const uint32_t depths[] = {3, DEPTH, DEPTH, 25, 1};
+  fb_body_copy copies[5];
+  for (size_t i = 0; i < 5; i++) {
+    copies[i] = made.copies[2];
+    copies[i].depth = depths[i];
+    copies[i].stack = frames[i % 2] + DEPTH - depths[i];
+  }
+  made.bodies[1].copies = copies;
+  made.bodies[1].copy_count = 5;
+  save_sample("t", &made, sample_shard());
+  const fb_function *leaf = only_function(open_paths(PATHS("t")), "leaf");
+  assert_int_equal(fb_function_copy_count(leaf), 5);
+  static const size_t in_order[] = {4, 0, 2, 1, 3};
+  for (size_t i = 0; i < 5; i++) {
+    const fb_body_copy *written = &copies[in_order[i]];
+    size_t depth = 0;
+    const fb_frame *stack = fb_function_stack(fb_function_copy(leaf, i), &depth);
+    assert_int_equal(depth, written->depth);
+    for (size_t j = 0; j < depth; j++)
+      assert_int_equal(stack[j].call, written->stack[j].call);
+  }
+}
+
 int main(void) {
   const struct CMUnitTest tests[] = {
       IN_FOLDER(a_function_sums_its_copies),
@@ -247,6 +278,7 @@ int main(void) {
       IN_FOLDER(bad_extents_are_refused),
       IN_FOLDER(bad_layouts_are_refused),
       IN_FOLDER(bad_references_are_refused),
+      IN_FOLDER(deep_stacks_come_back),
   };
   return cmocka_run_group_tests(tests, NULL, NULL);
 }
