@@ -1,13 +1,15 @@
 #include "api/inputs.h"
 
 #include "abi/profile_files.h"
-#include "merged/read.h"
+#include "merged/on_demand.h"
+#include "merged/sum.h"
 #include "open64/import.h"
 #include "support/count.h"
 #include "support/folder.h"
 #include "tally/read.h"
 
 #include <stdlib.h>
+#include <sys/resource.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -16,10 +18,9 @@ typedef struct {
   size_t argument; /* The index of the given path that led to this file. */
   bool in_folder;
   uint32_t form;
-  uint64_t index_size; /* That of a merged file. */
+  uint64_t chunking; /* That of a merged file. */
   uint64_t build;
   uint64_t weight;
-  bool is_counted;  /* The progress includes it. */
   bool is_left_out; /* It had a problem. */
 } input;
 
@@ -34,10 +35,6 @@ typedef struct {
   size_t done;
   fb_status status;
 } summing;
-
-int fb_by_text(const void *left, const void *right) {
-  return strcmp(*(const char *const *)left, *(const char *const *)right);
-}
 
 static void warn_about(const summing *state, const input *file, fb_problem problem) {
   fb_error warning;
@@ -74,7 +71,7 @@ static fb_status list_file(summing *state, input file) {
     return FB_OK;
   if (problem)
     return complain(state, &file, problem);
-  file.index_size = prefix.form == INSTR_FORM_MERGED ? fb_peek_index_size(descriptor) : 0;
+  file.chunking = prefix.form == INSTR_FORM_MERGED ? fb_peek_chunking(descriptor) : 0;
   close(descriptor);
 
   const char *path = file.path;
@@ -117,10 +114,9 @@ static fb_status list_path(summing *state, const char *path, size_t argument) {
 }
 
 static void finish_input(summing *state, input *file, fb_problem problem) {
-  if (!file->is_counted && state->options->progress)
+  if (state->options->progress)
     state->options->progress(state->options->context, ++state->done,
                              state->inputs.size / sizeof *file);
-  file->is_counted = true;
   file->is_left_out = problem != NULL;
   if (problem && state->status == FB_OK)
     state->status = complain(state, file, problem);
@@ -149,65 +145,80 @@ static fb_problem read_unmerged(summing *state, const input *from) {
   return problem;
 }
 
-/* Sums a batch of the first of the `count` inputs, and returns how many it took. Sets *is_spoilt if
- * a damaged file may have been added in part. */
-static size_t read_batch(summing *state, fb_merged_reader *reader, input *inputs, size_t count,
-                         bool *is_spoilt) {
-  input *members[FB_BATCH_SIZE];
+/* The files of a batch are all open at once, so they may take half of the process's descriptors.
+ * Each batch decodes the layouts anew. */
+static size_t batch_size(size_t count) {
+  enum { MOST_FILES = 1024 };
+  struct rlimit limit = {0};
+  getrlimit(RLIMIT_NOFILE, &limit);
+  size_t most = limit.rlim_cur / 2 < MOST_FILES ? limit.rlim_cur / 2 + 1 : MOST_FILES;
+  return count < most ? count : most;
+}
+
+/* Opens the first of the inputs, and as many more as it can. Returns their number. */
+static size_t open_batch(const input *inputs, size_t count, fb_addend *files) {
   size_t taken = 0;
-  for (; taken < count && taken < FB_BATCH_SIZE; taken++) {
-    input *from = &inputs[taken];
-    if (from->is_left_out)
-      continue;
+  for (; taken < count; taken++) {
     int file = -1;
-    members[reader->batch_size] = from;
-    fb_problem problem = reopen(from, &file);
+    fb_problem problem = reopen(&inputs[taken], &file);
     /* The process may be near its limit of open files, so a later batch tries again. */
-    if (problem && reader->batch_size)
+    if (problem && taken)
       break;
-    if (!problem) {
-      problem = fb_join_batch(reader, file, from->weight);
-      if (problem)
-        close(file);
-    }
-    if (problem == fb_other_batch)
-      break;
-    if (problem)
-      finish_input(state, from, problem);
+    files[taken] = (fb_addend){.from.file = problem ? -1 : file,
+                               .weight = inputs[taken].weight,
+                               .problem = problem,
+                               .saved_errno = fb_saved_errno()};
   }
-  if (state->status == FB_OK)
-    fb_sum_batch(reader);
-  for (size_t i = 0; i < reader->batch_size; i++) {
-    *is_spoilt |= reader->batch[i].problem != NULL;
-    fb_save_errno(reader->batch[i].saved_errno);
-    finish_input(state, members[i], reader->batch[i].problem);
-    close(reader->batch[i].merged.file);
-  }
-  reader->batch_size = 0;
   return taken;
 }
 
-/* These are the first files to be added. So if damage spoils the store, they can be added again
- * without the damaged ones. */
-static void read_merged(summing *state, input *inputs, size_t count, fb_packed_layouts *layouts) {
-  fb_merged_reader *reader = calloc(1, sizeof *reader);
-  if (!reader) {
-    state->status = fb_report(state->error, inputs->path, fb_no_memory);
+/* Adds a batch of the first of the inputs to *sum, and returns how many it took. */
+static size_t read_batch(summing *state, input *inputs, size_t count, fb_merged_sum *sum) {
+  fb_addend *files = calloc(count + 1, sizeof *files);
+  size_t taken = files ? open_batch(inputs, count, files) : 0;
+  fb_buffer earlier = sum->bytes;
+  *sum = (fb_merged_sum){0};
+  if (files)
+    files[taken] = (fb_addend){.from.bytes = &earlier, .weight = 1};
+  bool is_summed =
+      files && fb_sum_merged(files, taken + !!earlier.size, inputs->chunking, state->options, sum);
+  state->status =
+      fb_report(state->error, inputs->path, is_summed ? files[taken].problem : fb_no_memory);
+  for (size_t i = 0; i < taken; i++) {
+    fb_save_errno(files[i].saved_errno);
+    finish_input(state, &inputs[i], files[i].problem);
+    if (files[i].from.file >= 0)
+      close(files[i].from.file);
+  }
+  fb_buffer_free(&earlier);
+  free(files);
+  return taken;
+}
+
+/* Damage may leave part of the file in the store, so it must be one that ends all reading. */
+static fb_problem read_named_merged(summing *state, const input *from) {
+  int file = -1;
+  fb_problem problem = reopen(from, &file);
+  return problem ? problem : fb_add_merged((fb_readable){file, NULL}, state->store);
+}
+
+/* Sums merged files that have the same chunking. If `merged` is not NULL, it may get the sum. */
+static void read_merged(summing *state, input *inputs, size_t count, fb_buffer *merged) {
+  if (count == 1 && inputs->weight == 1 && !inputs->in_folder) {
+    finish_input(state, inputs, read_named_merged(state, inputs));
     return;
   }
-  reader->store = state->store;
-  reader->threads = state->options->threads;
-  for (bool is_spoilt = true; is_spoilt && state->status == FB_OK;) {
-    is_spoilt = false;
-    fb_store_clear(state->store);
-    fb_merged_reader_free(reader);
-    for (size_t next = 0; next < count && state->status == FB_OK;)
-      next += read_batch(state, reader, inputs + next, count - next, &is_spoilt);
+  fb_merged_sum sum = {0};
+  for (size_t next = 0; next < count && state->status == FB_OK;)
+    next += read_batch(state, inputs + next, batch_size(count - next), &sum);
+  if (merged && sum.is_final) {
+    *merged = sum.bytes;
+    return;
   }
-  if (layouts && state->status == FB_OK)
-    *layouts = fb_common_layouts(reader);
-  fb_merged_reader_free(reader);
-  free(reader);
+  if (sum.bytes.size && state->status == FB_OK)
+    state->status = fb_report(state->error, inputs->path,
+                              fb_add_merged((fb_readable){.bytes = &sum.bytes}, state->store));
+  fb_buffer_free(&sum.bytes);
 }
 
 /* Merged files come first. Each reader caches only the latest build that it decoded, so the files
@@ -217,7 +228,7 @@ static int by_reading_order(const void *left_item, const void *right_item) {
   const input *right = right_item;
   int order = fb_compare_numbers(left->form != INSTR_FORM_MERGED, right->form != INSTR_FORM_MERGED);
   if (!order)
-    order = fb_compare_numbers(left->index_size, right->index_size);
+    order = fb_compare_numbers(left->chunking, right->chunking);
   if (!order)
     order = fb_compare_numbers(left->build, right->build);
   if (!order)
@@ -225,7 +236,7 @@ static int by_reading_order(const void *left_item, const void *right_item) {
   return order ? order : strcmp(left->path, right->path);
 }
 
-static fb_status read_inputs(summing *state, fb_packed_layouts *layouts) {
+static fb_status read_inputs(summing *state, fb_buffer *merged) {
   input *inputs = (input *)state->inputs.bytes;
   size_t count = state->inputs.size / sizeof *inputs;
   if (!count)
@@ -236,10 +247,13 @@ static fb_status read_inputs(summing *state, fb_packed_layouts *layouts) {
     return fb_report(state->error, inputs->path, fb_no_memory);
   qsort(inputs, count, sizeof *inputs, by_reading_order);
   size_t next = 0;
-  while (next < count && inputs[next].form == INSTR_FORM_MERGED)
-    next++;
-  if (next)
-    read_merged(state, inputs, next, next == count ? layouts : NULL);
+  while (next < count && inputs[next].form == INSTR_FORM_MERGED && state->status == FB_OK) {
+    size_t first = next;
+    while (next < count && inputs[next].form == INSTR_FORM_MERGED &&
+           inputs[next].chunking == inputs[first].chunking)
+      next++;
+    read_merged(state, inputs + first, next - first, next - first == count ? merged : NULL);
+  }
   for (; next < count && state->status == FB_OK; next++)
     finish_input(state, &inputs[next], read_unmerged(state, &inputs[next]));
   for (const input *file = inputs; file < inputs + count; file++) {
@@ -253,8 +267,7 @@ static fb_status read_inputs(summing *state, fb_packed_layouts *layouts) {
 }
 
 fb_status fb_sum_inputs(const char *const *paths, size_t path_count, const fb_options *options,
-                        fb_store *store, fb_path_list *used, fb_packed_layouts *layouts,
-                        fb_error *error) {
+                        fb_store *store, fb_path_list *used, fb_buffer *merged, fb_error *error) {
   if (!path_count)
     return FB_OK;
   summing state = {.options = options, .store = store, .error = error, .used = used};
@@ -265,7 +278,7 @@ fb_status fb_sum_inputs(const char *const *paths, size_t path_count, const fb_op
   for (size_t i = 0; i < path_count && status == FB_OK; i++)
     status = list_path(&state, paths[i], i);
   if (status == FB_OK)
-    status = read_inputs(&state, layouts);
+    status = read_inputs(&state, merged);
   if (status == FB_OK)
     status = fb_report(error, paths[0], fb_finish_tallies(&state.tallies, store));
   for (size_t i = 0; i < path_count && status == FB_OK; i++)

@@ -2,21 +2,12 @@
 #ifndef FB_API_INPUTS_H
 #define FB_API_INPUTS_H
 
-#include "merged/layout.h"
 #include "model/store.h"
 
-typedef struct {
-  const char **paths; /* These are sorted, and the store owns them. */
-  size_t count;
-} fb_path_list;
-
-/* Adds the files to the store, and lists in `used` those that were read. Sets *layouts if they were
- * all merged files, to those that they had in common. */
+/* Adds the files to the store, and lists in `used` those that were read. If `merged` is not NULL
+ * and the files are all merged ones, it may get their sum instead, as fb_profile_encode would give
+ * it. */
 fb_status fb_sum_inputs(const char *const *paths, size_t path_count, const fb_options *options,
-                        fb_store *store, fb_path_list *used, fb_packed_layouts *layouts,
-                        fb_error *error);
-
-/* Compares two elements of an array of strings, for qsort. */
-int fb_by_text(const void *left, const void *right);
+                        fb_store *store, fb_path_list *used, fb_buffer *merged, fb_error *error);
 
 #endif

@@ -1,5 +1,5 @@
 /* Implements the public calls on a profile. A single merged file is read on demand. Any other input
- * is summed when the profile is opened. */
+ * is summed when the profile is opened. The sum of merged files is one too, in memory. */
 #include "abi/counters_abi.h"
 #include "abi/lean_abi.h"
 #include "api/inputs.h"
@@ -18,7 +18,7 @@ struct fb_profile {
   fb_store store;
   fb_summary summary;
   fb_path_list inputs;
-  fb_packed_layouts layouts;
+  fb_buffer merged;  /* That sum, or empty. */
   bool is_lean;      /* All functions are. */
   fb_lookup *lookup; /* This is NULL once everything is in the store. */
   /* These are made when they are first needed. */
@@ -38,14 +38,15 @@ static const char *name_for_errors(const fb_profile *profile) {
 
 static fb_problem open_on_demand(fb_profile *profile, const char *path, int file) {
   fb_store *store = &profile->store;
-  fb_problem problem = fb_lookup_open(file, store, &profile->summary, &profile->lookup);
+  fb_problem problem =
+      fb_lookup_open((fb_readable){file, NULL}, store, &profile->summary, &profile->lookup);
   if (problem)
     return problem;
   const char **paths = (const char **)fb_arena_array(&store->arena, 1, sizeof(char *));
   const char *own_path = fb_intern(&store->pool, path);
   if (!paths || !own_path)
     return fb_no_memory;
-  profile->is_lean = profile->lookup->merged.is_lean;
+  profile->is_lean = profile->lookup->merged.head.is_lean;
   paths[0] = own_path;
   profile->inputs = (fb_path_list){paths, 1};
   return NULL;
@@ -59,13 +60,16 @@ static fb_status open_inputs(fb_profile *profile, const char *const *paths, size
                  : -1;
   if (file >= 0)
     return fb_report(error, paths[0], open_on_demand(profile, paths[0], file));
+  fb_buffer *merged = &profile->merged;
   fb_status status = fb_sum_inputs(paths, path_count, &profile->options, &profile->store,
-                                   &profile->inputs, &profile->layouts, error);
+                                   &profile->inputs, profile->options.lean ? NULL : merged, error);
   if (status != FB_OK)
     return status;
+  if (merged->size)
+    return fb_report(error, name_for_errors(profile),
+                     fb_lookup_open((fb_readable){.bytes = merged}, &profile->store,
+                                    &profile->summary, &profile->lookup));
   profile->is_lean = profile->options.lean || profile->store.is_lean;
-  if (profile->is_lean)
-    profile->layouts = (fb_packed_layouts){0};
   return fb_report(
       error, name_for_errors(profile),
       (profile->is_lean ? fb_make_lean : fb_summarise)(&profile->store, &profile->summary));
@@ -94,6 +98,7 @@ void fb_profile_close(fb_profile *profile) {
   if (!profile)
     return;
   fb_lookup_close(profile->lookup);
+  fb_buffer_free(&profile->merged);
   fb_store_free(&profile->store);
   free(profile);
 }
@@ -332,15 +337,8 @@ static fb_problem list_sources(fb_profile *profile) {
   fb_problem problem = profile->lookup ? fb_merged_add_sources(&profile->lookup->merged) : NULL;
   if (problem)
     return problem;
-  const fb_set *set = &profile->store.sources;
-  sources->paths = (const char **)fb_arena_array(&profile->store.arena, set->count, sizeof(char *));
-  if (!sources->paths)
-    return fb_no_memory;
-  for (size_t i = 0; i < set->capacity; i++)
-    if (set->slots[i].item)
-      sources->paths[sources->count++] = set->slots[i].item;
-  qsort((void *)sources->paths, sources->count, sizeof(char *), fb_by_text);
-  return NULL;
+  *sources = fb_list_sources(&profile->store);
+  return sources->paths ? NULL : fb_no_memory;
 }
 
 static void warn_of(const fb_profile *profile, fb_problem problem) {
@@ -381,7 +379,10 @@ const fb_summary *fb_profile_summary(const fb_profile *profile) {
 }
 
 static fb_problem encode(fb_profile *profile, fb_buffer *file) {
-  fb_contents contents = {.summary = &profile->summary, .threads = profile->options.threads};
+  if (profile->merged.size) {
+    fb_put_buffer(file, &profile->merged);
+    return file->failed ? fb_no_memory : NULL;
+  }
   fb_problem problem = list_all(profile);
   for (size_t i = 0; !problem && i < profile->all.count; i++)
     if (!fb_put_in_order(&profile->store, profile->all.functions[i]))
@@ -390,14 +391,9 @@ static fb_problem encode(fb_profile *profile, fb_buffer *file) {
     problem = list_sources(profile);
   if (problem)
     return problem;
-  contents.functions = (const fb_function *const *)profile->all.functions;
-  contents.function_count = profile->all.count;
-  contents.is_lean = profile->is_lean;
-  contents.layouts = profile->layouts;
-  contents.phases = profile->store.phases;
-  contents.sources = profile->sources.paths;
-  contents.source_count = profile->sources.count;
-  fb_encode_merged(&contents, file);
+  fb_contents contents = {profile->sources, &profile->summary, profile->store.phases,
+                          profile->is_lean};
+  fb_encode_merged(&contents, profile->all, profile->options.threads, file);
   return file->failed ? fb_no_memory : NULL;
 }
 
@@ -412,6 +408,8 @@ fb_status fb_profile_encode(fb_profile *profile, void **bytes, size_t *size, fb_
 }
 
 fb_status fb_profile_write(fb_profile *profile, const char *path, fb_error *error) {
+  if (profile->merged.size)
+    return fb_report(error, path, fb_file_replace(path, &profile->merged, 1));
   fb_buffer file = {0};
   fb_status status = fb_report(error, name_for_errors(profile), encode(profile, &file));
   if (status == FB_OK)

@@ -60,14 +60,19 @@ bool fb_bind_pu(fb_chunk_reader *reader, const fb_pu_layouts *from, fb_arena *ar
     if (!pu->graphs[i])
       return false;
   }
-  fb_store_lock(reader->store);
-  bool is_bound = bind_tables(reader->store, from, pu);
-  fb_store_unlock(reader->store);
-  return is_bound;
+  return bind_tables(reader->store, from, pu);
+}
+
+fb_function_list fb_list_functions(const fb_chunk *chunk, fb_arena *arena) {
+  fb_function **functions = (fb_function **)fb_arena_array(arena, chunk->pu_count, sizeof(void *));
+  for (uint32_t i = 0; functions && i < chunk->pu_count; i++)
+    functions[i] = chunk->pus[i].function;
+  return (fb_function_list){functions, chunk->pu_count};
 }
 
 void fb_add_functions(fb_chunk_reader *reader, const fb_chunk *chunk) {
-  for (uint32_t i = 0; i < chunk->pu_count && !fb_main_stream(reader)->problem; i++)
+  fb_cursor *cursor = fb_main_stream(reader);
+  for (uint32_t i = 0; i < chunk->pu_count && !cursor->problem; i++)
     fb_add_counts_of(reader, &chunk->pus[i], chunk->pus[i].function);
 }
 

@@ -26,6 +26,9 @@ const fb_pu_layouts *fb_get_layouts(fb_chunk_reader *reader, uint32_t *count);
 /* Finds or adds a PU in the store, and fills in a zeroed `pu`. Returns false if memory ran out. */
 bool fb_bind_pu(fb_chunk_reader *reader, const fb_pu_layouts *from, fb_arena *arena, fb_pu *pu);
 
+/* `functions` is NULL if memory ran out. */
+fb_function_list fb_list_functions(const fb_chunk *chunk, fb_arena *arena);
+
 void fb_add_functions(fb_chunk_reader *reader, const fb_chunk *chunk);
 void fb_add_copies(fb_chunk_reader *reader, const fb_chunk *chunk);
 

@@ -146,7 +146,8 @@ static void add_tables(fb_chunk_reader *reader, const fb_pu *pu, fb_function *fu
 
 void fb_add_counts_of(fb_chunk_reader *reader, const fb_pu *pu, fb_function *function) {
   uint64_t invocations = fb_get_number(fb_stream_from(&reader->part, FB_STREAM_COUNTS));
-  add_weighted(&function->invocations, invocations, reader->weight);
+  if (invocations)
+    add_weighted(&function->invocations, invocations, reader->weight);
   if (reader->part.form.level == FB_PACK_NONE)
     add_whole_function(reader, pu, function);
   else

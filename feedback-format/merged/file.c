@@ -2,33 +2,37 @@
 
 #include "model/summary.h"
 #include "support/compress.h"
-#include "support/count.h"
+
+static const fb_section *all_sections(const fb_merged_file *merged) {
+  return (const fb_section *)(merged->head_bytes.bytes + sizeof(fb_merged_header));
+}
 
 static fb_problem read_head(fb_merged_file *merged) {
-  fb_merged_header *header = &merged->header;
-  fb_problem problem = fb_file_read(merged->file, 0, header, sizeof *header);
+  fb_merged_header *header = &merged->head.header;
+  fb_problem problem = fb_read(merged->head.from, 0, header, sizeof *header);
   if (problem)
     return problem;
   if (header->section_count < FB_SECTIONS || header->section_count > FB_MOST_SECTIONS)
     return "the file header has an impossible number of sections";
   size_t size = sizeof *header + header->section_count * sizeof(fb_section);
   uint64_t checksum = 0;
-  problem = fb_file_read_buffer(merged->file, 0, size + sizeof checksum, &merged->packed);
+  problem = fb_read_buffer(merged->head.from, 0, size + sizeof checksum, &merged->head_bytes);
   if (problem)
     return problem;
-  const uint8_t *bytes = merged->packed.bytes;
+  const uint8_t *bytes = merged->head_bytes.bytes;
   memcpy(&checksum, bytes + size, sizeof checksum);
   if (checksum != fb_hash(bytes, size))
     return "the file header fails its checksum";
-  memcpy(merged->sections, bytes + sizeof *header, size - sizeof *header);
+  for (uint32_t i = 0; i < header->section_count && i < FB_ALL_SECTIONS; i++)
+    merged->head.sections[i] = all_sections(merged)[i];
   return NULL;
 }
 
 /* The sections must cover the file without gaps, or some byte would have no checksum. */
 static fb_problem check_sections(const fb_merged_file *merged, uint64_t offset) {
-  for (uint32_t i = 0; i < merged->header.section_count; i++) {
-    const fb_section *section = &merged->sections[i];
-    if (section->offset != offset || !fb_fits(offset, section->size, merged->header.file_size))
+  for (uint32_t i = 0; i < merged->head.header.section_count; i++) {
+    const fb_section *section = &all_sections(merged)[i];
+    if (section->offset != offset || !fb_fits(offset, section->size, merged->head.header.file_size))
       return "the sections do not fill the file";
     if (i < FB_SECTIONS ? section->kind != i + 1 : section->kind <= FB_SECTIONS)
       return "the sections are out of order";
@@ -36,97 +40,106 @@ static fb_problem check_sections(const fb_merged_file *merged, uint64_t offset) 
       return fb_newer_feature;
     offset += section->size;
   }
-  return offset == merged->header.file_size ? NULL : "the sections do not fill the file";
+  return offset == merged->head.header.file_size ? NULL : "the sections do not fill the file";
 }
 
-fb_problem fb_merged_open(fb_merged_file *merged, int file, fb_store *store) {
-  merged->file = file;
-  merged->store = store;
-  merged->index = NULL;
+fb_problem fb_merged_open(fb_merged_file *merged, fb_readable from) {
+  merged->head = (fb_merged_head){.from = from};
+  merged->entries.size = merged->window.size = merged->ahead = 0;
   uint64_t size = 0;
   fb_problem problem = read_head(merged);
   if (!problem)
-    problem = fb_file_size(file, &size);
+    problem = fb_readable_size(from, &size);
   if (problem)
     return problem;
-  if (size != merged->header.file_size)
-    return size < merged->header.file_size ? fb_cut_short : "the file has bytes after its end";
-  if (merged->header.phases >> FB_PHASES)
+  if (size != merged->head.header.file_size)
+    return size < merged->head.header.file_size ? fb_cut_short : "the file has bytes after its end";
+  if (merged->head.header.phases >> FB_PHASES)
     return fb_newer_feature;
-  problem = check_sections(merged, merged->packed.size);
+  problem = check_sections(merged, merged->head_bytes.size);
   if (problem)
     return problem;
-  merged->is_lean = merged->sections[FB_SECTION_CHUNKS].flags & FB_SECTION_LEAN;
-  merged->decoder.is_plain = merged->header.prefix.version < FB_MERGED_VERSION;
-  if (merged->is_lean && merged->decoder.is_plain)
+  merged->head.is_lean = merged->head.sections[FB_SECTION_CHUNKS].flags & FB_SECTION_LEAN;
+  if (merged->head.is_lean && merged->head.header.prefix.version < FB_MERGED_VERSION)
     return fb_newer_feature;
-  uint64_t index_size = merged->sections[FB_SECTION_INDEX].size;
-  merged->chunk_count = (uint32_t)(index_size / sizeof(fb_index_entry));
-  if (!index_size || index_size != (uint64_t)merged->chunk_count * sizeof(fb_index_entry))
+  uint64_t index_size = merged->head.sections[FB_SECTION_INDEX].size;
+  merged->head.chunk_count = (uint32_t)(index_size / sizeof(fb_index_entry));
+  if (!index_size || index_size != (uint64_t)merged->head.chunk_count * sizeof(fb_index_entry))
     return "the index has an impossible size";
   return NULL;
 }
 
-uint64_t fb_peek_index_size(int file) {
-  fb_section index = {0};
-  uint64_t offset = sizeof(fb_merged_header) + FB_SECTION_INDEX * sizeof index;
-  return fb_file_read(file, offset, &index, sizeof index) ? 0 : index.size;
+uint64_t fb_peek_chunking(int file) {
+  fb_section sections[FB_SECTIONS];
+  bool is_read = !fb_file_read(file, sizeof(fb_merged_header), sections, sizeof sections);
+  return is_read ? fb_chunking_of(sections) : 0;
 }
 
-void fb_merged_follow(fb_merged_file *merged, const fb_merged_file *opened, uint32_t end) {
-  merged->file = opened->file;
-  merged->store = opened->store;
-  merged->header = opened->header;
-  memcpy(merged->sections, opened->sections, FB_SECTIONS * sizeof *merged->sections);
-  merged->chunk_count = opened->chunk_count;
-  merged->is_lean = opened->is_lean;
-  merged->reads_all = opened->reads_all;
-  merged->decoder.is_plain = opened->decoder.is_plain;
-  merged->index = opened->index;
+static uint64_t size_of_parts(const fb_index_entry *entry, size_t part_count) {
+  uint64_t size = 0;
+  for (size_t i = 0; i < part_count; i++)
+    size += entry->sizes[i];
+  return size;
+}
+
+static fb_problem read_entries(fb_merged_file *merged, uint32_t first, uint32_t count) {
+  uint64_t offset = merged->head.sections[FB_SECTION_INDEX].offset;
+  merged->first_entry = first;
+  fb_problem problem = fb_read_buffer(merged->head.from, offset + first * sizeof(fb_index_entry),
+                                      count * sizeof(fb_index_entry), &merged->entries);
+  if (problem)
+    merged->entries.size = 0;
+  return problem;
+}
+
+fb_problem fb_merged_follow(fb_merged_file *merged, const fb_merged_head *head, uint32_t first,
+                            uint32_t count) {
+  merged->head = *head;
   merged->window.size = 0;
-  merged->ahead = end < opened->chunk_count ? opened->index[end].offset
-                                            : opened->sections[FB_SECTION_CHUNKS].size;
+  fb_problem problem = read_entries(merged, first, count);
+  if (problem)
+    return problem;
+  const fb_index_entry *last = (const fb_index_entry *)merged->entries.bytes + count - 1;
+  uint64_t size = size_of_parts(last, FB_PARTS);
+  bool fits = fb_fits(last->offset, size, head->sections[FB_SECTION_CHUNKS].size);
+  merged->ahead = fits ? last->offset + size : 0;
+  return NULL;
 }
 
-static fb_problem read_section(fb_merged_file *merged, uint32_t number) {
-  const fb_section *section = &merged->sections[number];
+static fb_problem read_section(fb_merged_file *merged, const fb_section *section) {
   fb_buffer *bytes = &merged->packed;
-  fb_problem problem = fb_file_read_buffer(merged->file, section->offset, section->size, bytes);
+  fb_problem problem = fb_read_buffer(merged->head.from, section->offset, section->size, bytes);
   if (!problem && fb_hash(bytes->bytes, bytes->size) != section->checksum)
     return "a section fails its checksum";
   return problem;
 }
 
-/* Checks the index that read_section has just read, and keeps it. */
+/* Checks the index that read_section has just read. */
 static fb_problem check_index(fb_merged_file *merged) {
   const fb_index_entry *entries = (const fb_index_entry *)merged->packed.bytes;
   fb_buffer *checksums = &merged->raw;
   checksums->size = 0;
   uint64_t offset = 0;
-  for (uint32_t i = 0; i < merged->chunk_count; i++) {
+  for (uint32_t i = 0; i < merged->head.chunk_count; i++) {
     if (entries[i].offset != offset)
       return "the chunks do not fill their section";
-    for (size_t part = 0; part < FB_PARTS; part++)
-      offset += entries[i].sizes[part];
+    offset += size_of_parts(&entries[i], FB_PARTS);
     fb_put_fixed(checksums, entries[i].checksums[FB_PART_LAYOUTS]);
   }
   if (checksums->failed)
     return fb_no_memory;
-  if (offset != merged->sections[FB_SECTION_CHUNKS].size)
+  if (offset != merged->head.sections[FB_SECTION_CHUNKS].size)
     return "the chunks do not fill their section";
-  if (fb_hash(checksums->bytes, checksums->size) != merged->header.prefix.build)
+  if (fb_hash(checksums->bytes, checksums->size) != merged->head.header.prefix.build)
     return "the index does not belong to the file header";
-  fb_buffer spare = merged->index_bytes;
-  merged->index_bytes = merged->packed;
-  merged->packed = spare;
-  merged->index = entries;
   return NULL;
 }
 
 fb_problem fb_merged_verify(fb_merged_file *merged) {
   fb_problem problem = NULL;
-  for (uint32_t i = 0; i < merged->header.section_count && !problem; i++) {
-    problem = i == FB_SECTION_CHUNKS && merged->reads_all ? NULL : read_section(merged, i);
+  for (uint32_t i = 0; i < merged->head.header.section_count && !problem; i++) {
+    if (i != FB_SECTION_CHUNKS || !merged->reads_all)
+      problem = read_section(merged, &all_sections(merged)[i]);
     if (!problem && i == FB_SECTION_INDEX)
       problem = check_index(merged);
   }
@@ -134,7 +147,7 @@ fb_problem fb_merged_verify(fb_merged_file *merged) {
 }
 
 fb_problem fb_merged_summary(fb_merged_file *merged, bool keep, fb_summary *summary) {
-  fb_problem problem = read_section(merged, FB_SECTION_SUMMARY);
+  fb_problem problem = read_section(merged, &merged->head.sections[FB_SECTION_SUMMARY]);
   if (problem)
     return problem;
   fb_cursor cursor = {.next = merged->packed.bytes,
@@ -144,53 +157,37 @@ fb_problem fb_merged_summary(fb_merged_file *merged, bool keep, fb_summary *summ
   return fb_cursor_finish(&cursor);
 }
 
-/* If the pack cannot be inflated, the returned cursor holds that problem. */
-static fb_cursor open_pack(fb_merged_file *merged, const uint8_t *pack, size_t size,
-                           fb_arena *arena) {
-  fb_problem problem = fb_unpack(pack, size, &merged->raw);
+/* If the section cannot be read, the returned cursor holds that problem. */
+static fb_cursor open_pack(fb_merged_file *merged, uint32_t section) {
+  fb_problem problem = read_section(merged, &merged->head.sections[section]);
+  if (!problem)
+    problem = fb_unpack(merged->packed.bytes, merged->packed.size, &merged->raw);
   if (problem)
     return (fb_cursor){.problem = problem};
-  return fb_start_decoding(&merged->raw, arena, &merged->store->pool);
+  return fb_start_decoding(&merged->raw, &merged->scratch, &merged->store->pool);
 }
 
 fb_problem fb_merged_add_sources(fb_merged_file *merged) {
-  fb_problem problem = read_section(merged, FB_SECTION_SOURCES);
-  if (problem)
-    return problem;
-  fb_cursor cursor = open_pack(merged, merged->packed.bytes, merged->packed.size, &merged->scratch);
-  problem = fb_cursor_finish(&cursor);
+  fb_cursor cursor = open_pack(merged, FB_SECTION_SOURCES);
+  fb_problem problem = fb_cursor_finish(&cursor);
   for (uint32_t i = 0; !problem && i < cursor.string_count; i++)
     if (!fb_store_source(merged->store, cursor.strings[i]))
       problem = fb_no_memory;
   return problem;
 }
 
-fb_problem fb_merged_add_first_runs(fb_merged_file *merged, const fb_function_list *chunks) {
-  if (merged->header.section_count <= FB_SECTION_FIRST_RUNS ||
-      merged->sections[FB_SECTION_FIRST_RUNS].kind != FB_SECTION_FIRST_RUNS + 1)
-    return NULL;
-  fb_problem problem = read_section(merged, FB_SECTION_FIRST_RUNS);
-  if (problem)
-    return problem;
-  fb_cursor cursor = open_pack(merged, merged->packed.bytes, merged->packed.size, &merged->scratch);
-  for (uint32_t i = 0; i < merged->chunk_count; i++) {
-    for (size_t j = 0; j < chunks[i].count; j++) {
-      uint64_t stamp = fb_get_number(&cursor);
-      if (stamp)
-        chunks[i].functions[j]->first_run =
-            fb_earlier_stamp(chunks[i].functions[j]->first_run, stamp);
-    }
-  }
-  return fb_cursor_finish(&cursor);
+fb_cursor fb_merged_first_runs(fb_merged_file *merged) {
+  if (merged->head.sections[FB_SECTION_FIRST_RUNS].kind != FB_SECTION_FIRST_RUNS + 1)
+    return (fb_cursor){0};
+  return open_pack(merged, FB_SECTION_FIRST_RUNS);
 }
 
-static fb_problem read_entry(const fb_merged_file *merged, uint32_t number, fb_index_entry *entry) {
-  if (merged->index) {
-    *entry = merged->index[number];
-    return NULL;
-  }
-  uint64_t offset = merged->sections[FB_SECTION_INDEX].offset + (uint64_t)number * sizeof *entry;
-  return fb_file_read(merged->file, offset, entry, sizeof *entry);
+static fb_problem read_entry(fb_merged_file *merged, uint32_t number, fb_index_entry *entry) {
+  bool is_at_hand = number - merged->first_entry < merged->entries.size / sizeof *entry;
+  fb_problem problem = is_at_hand ? NULL : read_entries(merged, number, 1);
+  if (!problem)
+    *entry = ((const fb_index_entry *)merged->entries.bytes)[number - merged->first_entry];
+  return problem;
 }
 
 /* Makes `window` hold this range of the chunks, which may take those up to `ahead` with it. */
@@ -201,8 +198,9 @@ static fb_problem read_window(fb_merged_file *merged, uint64_t offset, uint64_t 
   if (merged->ahead > offset + size)
     size = merged->ahead - offset;
   merged->window_offset = offset;
-  fb_problem problem = fb_file_read_buffer(
-      merged->file, merged->sections[FB_SECTION_CHUNKS].offset + offset, size, &merged->window);
+  fb_problem problem =
+      fb_read_buffer(merged->head.from, merged->head.sections[FB_SECTION_CHUNKS].offset + offset,
+                     size, &merged->window);
   if (problem)
     merged->window.size = 0;
   return problem;
@@ -228,10 +226,8 @@ static fb_problem read_chunk(fb_merged_file *merged, uint32_t number, size_t par
     return problem;
   if (entry->checksum != fb_index_entry_checksum(entry) || entry->number != number)
     return "an index entry fails its checksum";
-  uint64_t size = 0;
-  for (size_t i = 0; i < part_count; i++)
-    size += entry->sizes[i];
-  const fb_section *chunks = &merged->sections[FB_SECTION_CHUNKS];
+  uint64_t size = size_of_parts(entry, part_count);
+  const fb_section *chunks = &merged->head.sections[FB_SECTION_CHUNKS];
   if (!fb_fits(entry->offset, size, chunks->size))
     return "a chunk lies outside its section";
   problem = read_window(merged, entry->offset, size);
@@ -246,12 +242,10 @@ static fb_problem read_chunk(fb_merged_file *merged, uint32_t number, size_t par
 }
 
 static void start_part(fb_merged_file *merged, const fb_index_entry *entry, size_t part) {
-  const uint8_t *bytes = chunk_bytes(merged, entry);
-  for (size_t i = 0; i < part; i++)
-    bytes += entry->sizes[i];
+  const uint8_t *bytes = chunk_bytes(merged, entry) + size_of_parts(entry, part);
   fb_start_part(&merged->decoder.part,
-                fb_form_of_part(part, merged->header.prefix.version, merged->is_lean), bytes,
-                entry->sizes[part], &merged->scratch, &merged->store->pool);
+                fb_form_of_part(part, merged->head.header.prefix.version, merged->head.is_lean),
+                bytes, entry->sizes[part], &merged->scratch, &merged->store->pool);
 }
 
 static fb_problem decode_layouts(fb_merged_file *merged, const fb_index_entry *entry,
@@ -264,7 +258,7 @@ static fb_problem decode_layouts(fb_merged_file *merged, const fb_index_entry *e
   const fb_pu_layouts *pus = fb_get_layouts(&merged->decoder, &chunk.pu_count);
   fb_problem problem = fb_end_part(&merged->decoder.part);
   for (uint32_t i = 0; i < chunk.pu_count && !problem; i++)
-    if (fb_chunk_of(pus[i].identity.name, merged->chunk_count) != entry->number)
+    if (fb_chunk_of(pus[i].identity.name, merged->head.chunk_count) != entry->number)
       problem = "a function is in the wrong chunk";
   if (problem)
     return problem;
@@ -283,6 +277,7 @@ fb_problem fb_merged_add_chunk(fb_merged_file *merged, uint32_t number, uint64_t
                                fb_arena *arena, fb_chunk *chunk) {
   merged->decoder.store = merged->store;
   merged->decoder.weight = weight;
+  merged->decoder.is_plain = merged->head.header.prefix.version < FB_MERGED_VERSION;
   fb_arena_reset(&merged->scratch);
   size_t part_count = merged->store->keeps_copies ? FB_PARTS : FB_PART_COPIES;
   fb_index_entry entry;
@@ -301,11 +296,16 @@ fb_problem fb_merged_add_chunk(fb_merged_file *merged, uint32_t number, uint64_t
   return problem;
 }
 
-void fb_merged_free(fb_merged_file *merged) {
+void fb_merged_start_afresh(fb_merged_file *merged) {
   fb_buffer_free(&merged->packed);
   fb_buffer_free(&merged->raw);
-  fb_buffer_free(&merged->index_bytes);
+  fb_buffer_free(&merged->entries);
   fb_buffer_free(&merged->window);
   fb_chunk_reader_free(&merged->decoder);
   fb_arena_free(&merged->scratch);
+}
+
+void fb_merged_free(fb_merged_file *merged) {
+  fb_merged_start_afresh(merged);
+  fb_buffer_free(&merged->head_bytes);
 }

@@ -5,25 +5,25 @@
 #include "merged/chunk_decode.h"
 #include "merged/layout.h"
 
-/* A list of functions, sorted by identity. */
+/* What the start of a file says about it. */
 typedef struct {
-  fb_function **functions;
-  size_t count;
-} fb_function_list;
-
-/* The struct starts zeroed, and may be reused for one file after another. It does not own the
- * descriptor. */
-typedef struct {
-  int file;
-  fb_store *store;
+  fb_readable from;
   fb_merged_header header;
-  fb_section sections[FB_MOST_SECTIONS]; /* The known kinds come first, in order. */
+  fb_section sections[FB_ALL_SECTIONS]; /* The first few; those that the file lacks are zeroed. */
   uint32_t chunk_count;
   bool is_lean;
+} fb_merged_head;
+
+/* The struct starts zeroed but for `store`, and may be reused for one file after another. It does
+ * not own the file. */
+typedef struct {
+  fb_store *store;
   bool reads_all; /* Each chunk is checked whole, even if its inlined copies are not wanted. */
+  fb_merged_head head;
+  fb_buffer head_bytes; /* The header and the whole list of sections. */
   fb_chunk_reader decoder;
-  const fb_index_entry *index; /* It is NULL until the file has been verified. */
-  fb_buffer index_bytes;
+  fb_buffer entries; /* Those of the index from `first_entry` on, or none. */
+  uint32_t first_entry;
   fb_buffer window;       /* The bytes of one or more chunks. */
   uint64_t window_offset; /* Like `ahead`, it counts from the start of their section. */
   uint64_t ahead;
@@ -33,18 +33,18 @@ typedef struct {
 } fb_merged_file;
 
 /* Reads the header and the list of sections, which is enough to notice a truncated file. */
-fb_problem fb_merged_open(fb_merged_file *merged, int file, fb_store *store);
+fb_problem fb_merged_open(fb_merged_file *merged, fb_readable from);
 
-/* Returns the size of the index, unchecked, by which files can be put in batches. */
-uint64_t fb_peek_index_size(int file);
+/* Returns the file's fb_chunking_of, unchecked. */
+uint64_t fb_peek_chunking(int file);
 
-/* Readies `merged` to add the chunks of a file that has been verified, with buffers of its own.
- * Those before `end` are read together. */
-void fb_merged_follow(fb_merged_file *merged, const fb_merged_file *opened, uint32_t end);
+/* Readies `merged` to add `count` chunks of a file that has been verified, from `first` on. They
+ * are read together. */
+fb_problem fb_merged_follow(fb_merged_file *merged, const fb_merged_head *head, uint32_t first,
+                            uint32_t count);
 
 /* Checks every byte against a checksum. With `reads_all`, it leaves the chunks to
- * fb_merged_add_chunk.
- */
+ * fb_merged_add_chunk. */
 fb_problem fb_merged_verify(fb_merged_file *merged);
 
 /* Reads the summary. Its cutoffs are allocated in the store's arena if `keep` is set, and otherwise
@@ -53,13 +53,16 @@ fb_problem fb_merged_summary(fb_merged_file *merged, bool keep, fb_summary *summ
 
 fb_problem fb_merged_add_sources(fb_merged_file *merged);
 
-/* Gives the functions of each chunk their first-run stamps, unless they have earlier ones. */
-fb_problem fb_merged_add_first_runs(fb_merged_file *merged, const fb_function_list *chunks);
+/* Returns a cursor over the first-run stamps of all PUs. Its `next` is NULL if there are none. */
+fb_cursor fb_merged_first_runs(fb_merged_file *merged);
 
 /* Adds a chunk's counts to the store, perhaps in part if there is a problem. Unless `chunk` has the
  * same layouts already, this first resets `arena` and decodes them into it. */
 fb_problem fb_merged_add_chunk(fb_merged_file *merged, uint32_t number, uint64_t weight,
                                fb_arena *arena, fb_chunk *chunk);
+
+/* Keeps only the file's head. Once memory has run out, no read succeeds until this is called. */
+void fb_merged_start_afresh(fb_merged_file *merged);
 
 void fb_merged_free(fb_merged_file *merged);
 

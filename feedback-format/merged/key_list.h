@@ -9,7 +9,7 @@
 void fb_put_key_list(fb_buffer *section, fb_buffer *keys);
 
 /* Appends the section's keys from `least` to `most` to `found`. */
-fb_problem fb_find_keys(int file, const fb_section *section, uint64_t least, uint64_t most,
+fb_problem fb_find_keys(fb_readable from, const fb_section *section, uint64_t least, uint64_t most,
                         fb_buffer *found);
 
 #endif

@@ -58,12 +58,6 @@ static inline fb_part_form fb_form_of_part(size_t part, uint32_t version, bool i
   return (fb_part_form){1, is_packed ? FB_PACK_SMALL : FB_PACK_NONE};
 }
 
-/* The packed layouts of each chunk, or an empty buffer where they are not at hand. */
-typedef struct {
-  uint32_t chunk_count;
-  fb_buffer *packs; /* These live in an arena. */
-} fb_packed_layouts;
-
 typedef struct {
   uint64_t offset; /* The offset from the start of the chunks section. */
   uint32_t number;
@@ -78,6 +72,12 @@ _Static_assert(sizeof(fb_merged_header) == 48 && sizeof(fb_section) == 32 &&
 
 static inline uint64_t fb_index_entry_checksum(const fb_index_entry *entry) {
   return fb_hash(entry, offsetof(fb_index_entry, checksum));
+}
+
+/* Files that have the same value here put each function in the same chunk, and in the same form. */
+static inline uint64_t fb_chunking_of(const fb_section *sections) {
+  return 2 * sections[FB_SECTION_INDEX].size +
+         !!(sections[FB_SECTION_CHUNKS].flags & FB_SECTION_LEAN);
 }
 
 static inline uint32_t fb_chunk_of(const char *name, uint32_t chunk_count) {

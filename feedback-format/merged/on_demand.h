@@ -1,5 +1,5 @@
 /* Reads a single merged file on demand. A chunk is added to the store when a name in it is looked
- * up. */
+ * up, and either whole or not at all. */
 #ifndef FB_MERGED_ON_DEMAND_H
 #define FB_MERGED_ON_DEMAND_H
 
@@ -8,12 +8,11 @@
 typedef struct {
   fb_merged_file merged;
   fb_function_list *chunks; /* A chunk's `functions` is NULL until the chunk is loaded. */
-  fb_problem *problems;     /* For each chunk, why it could not be added. */
   fb_arena latest;          /* It holds the chunk that was added last. */
 } fb_lookup;
 
-/* Takes ownership of the descriptor. The caller must close *out even if this fails. */
-fb_problem fb_lookup_open(int file, fb_store *store, fb_summary *summary, fb_lookup **out);
+/* Takes ownership of a descriptor. The caller must close *out even if this fails. */
+fb_problem fb_lookup_open(fb_readable from, fb_store *store, fb_summary *summary, fb_lookup **out);
 
 /* Returns the functions of the chunk that would hold `name`. */
 fb_problem fb_lookup_chunk(fb_lookup *lookup, const char *name, fb_function_list *list);
@@ -27,6 +26,10 @@ fb_problem fb_lookup_base_name(fb_lookup *lookup, const char *base_name, bool *f
 
 /* Checks the whole file and loads the rest of its chunks. */
 fb_problem fb_lookup_load_all(fb_lookup *lookup);
+
+/* Adds a whole file to a store, which may have the same functions. It may fail halfway. Takes
+ * ownership of a descriptor. */
+fb_problem fb_add_merged(fb_readable from, fb_store *store);
 
 /* Accepts NULL. */
 void fb_lookup_close(fb_lookup *lookup);

@@ -11,16 +11,6 @@ static uint64_t mix(uint64_t hash, uint64_t word) {
   return hash ^ hash >> 32;
 }
 
-void fb_store_lock(const fb_store *store) {
-  if (store->lock)
-    pthread_mutex_lock(store->lock);
-}
-
-void fb_store_unlock(const fb_store *store) {
-  if (store->lock)
-    pthread_mutex_unlock(store->lock);
-}
-
 static bool has_identity(const void *function, const void *identity) {
   return fb_compare_identities(&((const fb_function *)function)->identity, identity) == 0;
 }
@@ -139,12 +129,7 @@ static fb_sheet *link_sheet(fb_function *copy, fb_sheet *sheet) {
 
 fb_sheet *fb_store_sheet_like(fb_store *store, fb_function *function, fb_sheet *original) {
   fb_sheet *sheet = function->original ? find_counterpart(function, original) : original;
-  if (sheet)
-    return sheet;
-  fb_store_lock(store);
-  sheet = fb_store_new_sheet(store, original);
-  fb_store_unlock(store);
-  return link_sheet(function, sheet);
+  return sheet ? sheet : link_sheet(function, fb_store_new_sheet(store, original));
 }
 
 /* The copy may have counts already, from a file whose function had other tables. */
@@ -158,12 +143,10 @@ static bool move_to_block(fb_store *store, fb_function *copy, fb_sheet *original
 }
 
 uint64_t *fb_store_add_block(fb_store *store, fb_function *copy) {
-  fb_store_lock(store);
   uint64_t *block = fb_arena_array(&store->arena, copy->original->block_size, sizeof *block);
   for (fb_sheet *own = copy->original->sheets; block && own; own = own->next)
     if (own->block_offset != SIZE_MAX && !move_to_block(store, copy, own, block))
       block = NULL;
-  fb_store_unlock(store);
   return copy->block = block;
 }
 
@@ -184,8 +167,8 @@ static bool is_same_copy(const void *item, const void *key) {
   return copy->original == wanted->original && fb_has_stack(copy, wanted->stack, wanted->depth);
 }
 
-static fb_function *find_or_add_copy(fb_store *store, fb_function *function, const fb_frame *stack,
-                                     size_t depth) {
+fb_function *fb_store_copy(fb_store *store, fb_function *function, const fb_frame *stack,
+                           size_t depth) {
   uint64_t hash = mix(0, (uintptr_t)function);
   for (size_t i = 0; i < depth; i++)
     hash = mix(mix(hash, (uintptr_t)stack[i].caller), stack[i].caller_checksum + stack[i].call);
@@ -205,21 +188,10 @@ static fb_function *find_or_add_copy(fb_store *store, fb_function *function, con
   return copy;
 }
 
-fb_function *fb_store_copy(fb_store *store, fb_function *function, const fb_frame *stack,
-                           size_t depth) {
-  fb_store_lock(store);
-  fb_function *copy = find_or_add_copy(store, function, stack, depth);
-  fb_store_unlock(store);
-  return copy;
-}
-
 fb_findings *fb_store_findings(fb_store *store, fb_sheet *sheet, uint32_t record) {
-  if (!sheet->findings) {
-    fb_store_lock(store);
+  if (!sheet->findings)
     sheet->findings =
         fb_arena_array(&store->arena, sheet->layout->table.record_count, sizeof *sheet->findings);
-    fb_store_unlock(store);
-  }
   return sheet->findings ? &sheet->findings[record] : NULL;
 }
 
@@ -231,6 +203,35 @@ bool fb_store_source(fb_store *store, const char *source) {
   uint64_t hash = mix(0, (uintptr_t)source);
   return fb_set_find(&store->sources, hash, is_same_address, source) ||
          fb_set_add(&store->sources, hash, (void *)source);
+}
+
+int fb_by_text(const void *left, const void *right) {
+  return strcmp(*(const char *const *)left, *(const char *const *)right);
+}
+
+fb_path_list fb_list_sources(fb_store *store) {
+  const fb_set *set = &store->sources;
+  fb_path_list list = {(const char **)fb_arena_array(&store->arena, set->count, sizeof(char *)), 0};
+  for (size_t i = 0; list.paths && i < set->capacity; i++)
+    if (set->slots[i].item)
+      list.paths[list.count++] = set->slots[i].item;
+  if (list.paths)
+    qsort((void *)list.paths, list.count, sizeof(char *), fb_by_text);
+  return list;
+}
+
+fb_function_list fb_join_functions(fb_function_list left, fb_function_list right, fb_arena *arena) {
+  fb_function_list all = {
+      (fb_function **)fb_arena_array(arena, left.count + right.count, sizeof(void *)), 0};
+  for (size_t i = 0, j = 0; all.functions && (i < left.count || j < right.count);) {
+    int order = i < left.count ? -1 : 1;
+    if (i < left.count && j < right.count)
+      order = fb_compare_identities(&left.functions[i]->identity, &right.functions[j]->identity);
+    all.functions[all.count++] = order < 0 ? left.functions[i] : right.functions[j];
+    i += order <= 0;
+    j += order >= 0;
+  }
+  return all;
 }
 
 uint64_t fb_sheet_heat(const fb_sheet *sheet) {
@@ -326,10 +327,43 @@ static void free_sheets(fb_set *functions) {
   fb_set_free(functions);
 }
 
+fb_set_aside fb_start_trial(fb_store *store) {
+  fb_set_aside earlier = {store->functions, store->copies, store->is_lean, store->phases};
+  store->functions = store->copies = (fb_set){0};
+  return earlier;
+}
+
+static void move_items(fb_set *to, fb_set *from) {
+  for (size_t i = 0; i < from->capacity; i++)
+    if (from->slots[i].item)
+      fb_set_add(to, from->slots[i].hash, from->slots[i].item);
+  fb_set_free(from);
+}
+
+bool fb_end_trial(fb_store *store, fb_set_aside earlier, bool keeps) {
+  keeps = keeps && fb_set_reserve(&earlier.functions, store->functions.count) &&
+          fb_set_reserve(&earlier.copies, store->copies.count);
+  if (keeps) {
+    move_items(&earlier.functions, &store->functions);
+    move_items(&earlier.copies, &store->copies);
+  } else {
+    free_sheets(&store->copies);
+    free_sheets(&store->functions);
+    store->is_lean = earlier.is_lean;
+    store->phases = earlier.phases;
+  }
+  store->functions = earlier.functions;
+  store->copies = earlier.copies;
+  return keeps;
+}
+
 void fb_store_clear(fb_store *store) {
   free_sheets(&store->copies);
   free_sheets(&store->functions);
   fb_set_free(&store->sources);
+  fb_set_free(&store->pool.strings);
+  fb_arena_reset(&store->pool.arena);
+  fb_arena_reset(&store->arena);
   store->phases = 0;
   store->is_lean = false;
 }

@@ -64,6 +64,17 @@ struct fb_function {
   size_t copy_count;
 };
 
+/* A list of functions, sorted by identity. */
+typedef struct {
+  fb_function **functions;
+  size_t count;
+} fb_function_list;
+
+typedef struct {
+  const char **paths; /* These are sorted, and a store owns them. */
+  size_t count;
+} fb_path_list;
+
 /* A zeroed store is empty. */
 typedef struct {
   fb_arena arena;
@@ -71,10 +82,6 @@ typedef struct {
   fb_set functions;
   fb_set copies;
   fb_set sources;
-  /* While this is set, threads may add to different functions at once. fb_store_copy,
-   * fb_store_block, fb_store_sheet_like and fb_store_findings take it when they must. Other calls
-   * need it held. */
-  pthread_mutex_t *lock;
   bool keeps_copies;
   bool is_lean;    /* Some function has FB_FUNCTION_LEAN. */
   uint32_t phases; /* A bit for each phase of its functions. */
@@ -140,11 +147,28 @@ static inline bool fb_is_found_by_checksum(const fb_function *function) {
 /* Whether `copy` is the inlined copy with this stack. */
 bool fb_has_stack(const fb_function *copy, const fb_frame *stack, size_t depth);
 
-/* These do nothing if the store has no lock. */
-void fb_store_lock(const fb_store *store);
-void fb_store_unlock(const fb_store *store);
+/* Returns the store's source files, sorted. `paths` is NULL if memory ran out. */
+fb_path_list fb_list_sources(fb_store *store);
 
-/* Removes all functions and sources, but keeps the strings. */
+/* Compares two elements of an array of strings, for qsort. */
+int fb_by_text(const void *left, const void *right);
+
+/* Returns each function of two lists once. `functions` is NULL if memory ran out. */
+fb_function_list fb_join_functions(fb_function_list left, fb_function_list right, fb_arena *arena);
+
+/* Between these two calls the store seems to have no functions, and takes new ones on trial. They
+ * must differ from those that it has. The second keeps either all of them or none, and returns
+ * whether it kept them. */
+typedef struct {
+  fb_set functions;
+  fb_set copies;
+  bool is_lean;
+  uint32_t phases;
+} fb_set_aside;
+fb_set_aside fb_start_trial(fb_store *store);
+bool fb_end_trial(fb_store *store, fb_set_aside earlier, bool keeps);
+
+/* Empties the store, but keeps its memory for further use. */
 void fb_store_clear(fb_store *store);
 void fb_store_free(fb_store *store);
 

@@ -2,70 +2,88 @@
 
 #include "support/count.h"
 
-#include <stdlib.h>
-
 enum { WHOLE = 1000000 };
 
 static const uint32_t shares[] = {10000,  100000, 200000, 300000, 400000, 500000, 600000, 700000,
                                   800000, 900000, 950000, 990000, 999000, 999900, 999990, 999999};
 enum { SHARE_COUNT = sizeof shares / sizeof *shares };
 
+static void add_totals(fb_summary *totals, const fb_summary *more) {
+  totals->function_count += more->function_count;
+  totals->block_count += more->block_count;
+  totals->total_count = fb_add_counts(totals->total_count, more->total_count);
+  if (more->max_block_count > totals->max_block_count)
+    totals->max_block_count = more->max_block_count;
+  if (more->max_invocations > totals->max_invocations)
+    totals->max_invocations = more->max_invocations;
+}
+
 /* Blocks that never ran cannot reach any cutoff, so `counts` gets only the others. */
-static void add_function(fb_summary *summary, const fb_function *function, fb_buffer *counts) {
+void fb_count_blocks(fb_block_counts *blocks, const fb_function *function) {
   if (function->identity.flags & FB_NOT_ORDINARY)
     return;
-  summary->function_count++;
-  if (function->invocations > summary->max_invocations)
-    summary->max_invocations = function->invocations;
-  const fb_sheet *blocks = fb_hottest_sheet(function, FB_BLOCK);
-  if (!blocks)
+  add_totals(&blocks->totals,
+             &(fb_summary){.function_count = 1, .max_invocations = function->invocations});
+  const fb_sheet *sheet = fb_hottest_sheet(function, FB_BLOCK);
+  if (!sheet)
     return;
-  const fb_table *table = &blocks->layout->table;
-  const uint64_t *count = blocks->cells;
-  summary->block_count += table->record_count;
+  const fb_table *table = &sheet->layout->table;
+  const uint64_t *count = sheet->cells;
   for (uint32_t i = 0; i < table->record_count; count += fb_cell_count(&table->records[i++])) {
-    summary->total_count = fb_add_counts(summary->total_count, *count);
-    if (*count > summary->max_block_count)
-      summary->max_block_count = *count;
+    add_totals(&blocks->totals,
+               &(fb_summary){.block_count = 1, .total_count = *count, .max_block_count = *count});
     if (*count)
-      fb_put_fixed(counts, *count);
+      fb_put_fixed(&blocks->counts, *count);
   }
 }
 
-static int falling(const void *left, const void *right) {
-  return fb_compare_numbers(*(const uint64_t *)right, *(const uint64_t *)left);
+void fb_join_block_counts(fb_block_counts *blocks, const fb_block_counts *more) {
+  add_totals(&blocks->totals, &more->totals);
+  fb_put_buffer(&blocks->counts, &more->counts);
 }
 
-static void find_cutoffs(uint64_t *counts, size_t count, uint64_t total, fb_cutoff *cutoffs) {
-  if (count)
-    qsort(counts, count, sizeof *counts, falling);
-  size_t taken = 0;
+void fb_block_counts_free(fb_block_counts *blocks) {
+  fb_buffer_free(&blocks->counts);
+  blocks->totals = (fb_summary){0};
+}
+
+/* `counts` rise. */
+static void find_cutoffs(const uint64_t *counts, size_t count, uint64_t total, fb_cutoff *cutoffs) {
+  size_t left = count;
   uint64_t sum = 0;
   uint64_t least = 0;
   for (size_t i = 0; i < SHARE_COUNT; i++) {
     uint64_t wanted = total / WHOLE * shares[i] + total % WHOLE * shares[i] / WHOLE;
     /* Blocks with equal counts are taken together. */
-    while (taken < count && (sum < wanted || counts[taken] == least)) {
-      least = counts[taken++];
+    while (left && (sum < wanted || counts[left - 1] == least)) {
+      least = counts[--left];
       sum = fb_add_counts(sum, least);
     }
-    cutoffs[i] = (fb_cutoff){shares[i], least, taken};
+    cutoffs[i] = (fb_cutoff){shares[i], least, count - left};
   }
 }
 
+fb_problem fb_summarise_blocks(fb_block_counts *blocks, fb_arena *arena, fb_summary *summary) {
+  fb_cutoff *cutoffs = fb_arena_array(arena, SHARE_COUNT, sizeof *cutoffs);
+  fb_sort_words(&blocks->counts);
+  if (blocks->counts.failed || !cutoffs)
+    return fb_no_memory;
+  *summary = blocks->totals;
+  summary->cutoff_count = SHARE_COUNT;
+  summary->cutoffs = cutoffs;
+  find_cutoffs((const uint64_t *)blocks->counts.bytes, blocks->counts.size / sizeof(uint64_t),
+               summary->total_count, cutoffs);
+  return NULL;
+}
+
 fb_problem fb_summarise(fb_store *store, fb_summary *summary) {
-  fb_cutoff *cutoffs = fb_arena_array(&store->arena, SHARE_COUNT, sizeof *cutoffs);
-  *summary = (fb_summary){.cutoff_count = SHARE_COUNT, .cutoffs = cutoffs};
-  fb_buffer counts = {0};
+  fb_block_counts blocks = {0};
   for (size_t i = 0; i < store->functions.capacity; i++)
     if (store->functions.slots[i].item)
-      add_function(summary, store->functions.slots[i].item, &counts);
-  bool failed = counts.failed || !cutoffs;
-  if (!failed)
-    find_cutoffs((uint64_t *)counts.bytes, counts.size / sizeof(uint64_t), summary->total_count,
-                 cutoffs);
-  fb_buffer_free(&counts);
-  return failed ? fb_no_memory : NULL;
+      fb_count_blocks(&blocks, store->functions.slots[i].item);
+  fb_problem problem = fb_summarise_blocks(&blocks, &store->arena, summary);
+  fb_block_counts_free(&blocks);
+  return problem;
 }
 
 void fb_put_summary(fb_buffer *out, const fb_summary *summary) {

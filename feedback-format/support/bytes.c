@@ -61,6 +61,30 @@ void fb_put_signed(fb_buffer *buffer, int64_t number) {
   fb_put_number(buffer, number < 0 ? ~doubled : doubled);
 }
 
+/* This is a radix sort, a byte at a time. qsort would take a tenth of the time of a merge. */
+void fb_sort_words(fb_buffer *buffer) {
+  size_t count = buffer->size / sizeof(uint64_t);
+  uint64_t bits = 0;
+  for (size_t i = 0; i < count; i++)
+    bits |= ((const uint64_t *)buffer->bytes)[i];
+  fb_buffer spare = {.failed = buffer->failed};
+  buffer->failed = !fb_buffer_extend(&spare, buffer->size);
+  for (unsigned shift = 0; !buffer->failed && shift < 64 && bits >> shift; shift += 8) {
+    const uint64_t *words = (const uint64_t *)buffer->bytes;
+    size_t starts[UINT8_MAX + 2] = {0};
+    for (size_t i = 0; i < count; i++)
+      starts[(uint8_t)(words[i] >> shift) + 1]++;
+    for (size_t i = 0; i <= UINT8_MAX; i++)
+      starts[i + 1] += starts[i];
+    for (size_t i = 0; i < count; i++)
+      ((uint64_t *)spare.bytes)[starts[(uint8_t)(words[i] >> shift)]++] = words[i];
+    fb_buffer sorted = spare;
+    spare = *buffer;
+    *buffer = sorted;
+  }
+  fb_buffer_free(&spare);
+}
+
 void fb_refuse(fb_cursor *cursor, fb_problem problem) {
   if (!cursor->problem)
     cursor->problem = problem;

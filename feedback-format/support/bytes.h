@@ -26,6 +26,9 @@ void fb_put_fixed(fb_buffer *buffer, uint64_t number);
 void fb_put_number(fb_buffer *buffer, uint64_t number);
 void fb_put_signed(fb_buffer *buffer, int64_t number);
 
+/* Sorts a buffer of uint64_t into rising order, in linear time. */
+void fb_sort_words(fb_buffer *buffer);
+
 /* A cursor is a read position. After a problem, every read returns 0. */
 typedef struct {
   const uint8_t *next;

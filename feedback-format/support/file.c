@@ -50,9 +50,34 @@ fb_problem fb_file_read(int file, uint64_t offset, void *bytes, size_t size) {
 }
 
 fb_problem fb_file_read_buffer(int file, uint64_t offset, uint64_t size, fb_buffer *buffer) {
+  return fb_read_buffer((fb_readable){file, NULL}, offset, size, buffer);
+}
+
+fb_problem fb_readable_size(fb_readable from, uint64_t *size) {
+  if (!from.bytes)
+    return fb_file_size(from.file, size);
+  *size = from.bytes->size;
+  return NULL;
+}
+
+fb_problem fb_read(fb_readable from, uint64_t offset, void *bytes, size_t size) {
+  if (!from.bytes)
+    return fb_file_read(from.file, offset, bytes, size);
+  if (!fb_fits(offset, size, from.bytes->size))
+    return fb_cut_short;
+  memcpy(bytes, from.bytes->bytes + offset, size);
+  return NULL;
+}
+
+fb_problem fb_read_buffer(fb_readable from, uint64_t offset, uint64_t size, fb_buffer *buffer) {
   buffer->size = 0;
   uint8_t *bytes = fb_buffer_extend(buffer, size);
-  return bytes ? fb_file_read(file, offset, bytes, size) : fb_no_memory;
+  return bytes ? fb_read(from, offset, bytes, size) : fb_no_memory;
+}
+
+void fb_readable_close(fb_readable from) {
+  if (!from.bytes)
+    close(from.file);
 }
 
 /* Returns the next offset of data or of a hole, at most `end`. A file system that cannot tell has

@@ -36,6 +36,20 @@ fb_problem fb_file_read_buffer(int file, uint64_t offset, uint64_t size, fb_buff
  * next write near it would then take disk space for all that was read. */
 fb_problem fb_file_read_sparse(int file, uint64_t offset, uint64_t size, fb_buffer *buffer);
 
+/* An open file, or else one that is in memory. */
+typedef struct {
+  int file;
+  const fb_buffer *bytes; /* NULL for an open file. */
+} fb_readable;
+
+/* These do what the fb_file_ calls of their names do. */
+fb_problem fb_readable_size(fb_readable from, uint64_t *size);
+fb_problem fb_read(fb_readable from, uint64_t offset, void *bytes, size_t size);
+fb_problem fb_read_buffer(fb_readable from, uint64_t offset, uint64_t size, fb_buffer *buffer);
+
+/* Closes an open file, and leaves one in memory as it is. */
+void fb_readable_close(fb_readable from);
+
 /* Reads the prefix, and refuses what this release cannot read. */
 fb_problem fb_file_read_prefix(int file, fb_file_prefix *prefix);
 

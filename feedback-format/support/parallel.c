@@ -26,7 +26,7 @@ void fb_run_tasks(fb_task *task, void *context, size_t count, unsigned threads) 
   task_queue queue = {task, context, count, 0, 1};
   pthread_t helpers[FB_MOST_THREADS];
   unsigned started = 1;
-  while (started < threads && started < count && started < FB_MOST_THREADS &&
+  while (started < fb_threads(threads) && started < count &&
          pthread_create(&helpers[started], NULL, help, &queue) == 0)
     started++;
   drain(&queue, 0);

@@ -6,7 +6,14 @@
 
 enum { FB_MOST_THREADS = 64 };
 
-/* `thread` is below the number of threads that was asked for, and below FB_MOST_THREADS. */
+/* The number of threads that may run, if this many are asked for. */
+static inline unsigned fb_threads(unsigned wanted) {
+  if (wanted > FB_MOST_THREADS)
+    return FB_MOST_THREADS;
+  return wanted ? wanted : 1;
+}
+
+/* `thread` is below fb_threads(threads). */
 typedef void fb_task(void *context, size_t number, unsigned thread);
 
 /* Runs the tasks from 0 to `count` - 1, starting them in order, and returns when all are done. The

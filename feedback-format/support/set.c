@@ -22,8 +22,12 @@ static void place(fb_set_slot *slots, size_t capacity, fb_set_slot slot) {
   slots[i] = slot;
 }
 
-static bool grow(fb_set *set) {
-  size_t capacity = set->capacity ? 2 * set->capacity : FIRST_CAPACITY;
+bool fb_set_reserve(fb_set *set, size_t extra) {
+  if (set->count + extra <= set->capacity / 2)
+    return true;
+  size_t capacity = set->capacity ? set->capacity : FIRST_CAPACITY;
+  while (set->count + extra > capacity / 2)
+    capacity *= 2;
   fb_set_slot *slots = calloc(capacity, sizeof *slots);
   if (!slots)
     return false;
@@ -37,7 +41,7 @@ static bool grow(fb_set *set) {
 }
 
 bool fb_set_add(fb_set *set, uint64_t hash, void *item) {
-  if (set->count >= set->capacity / 2 && !grow(set))
+  if (!fb_set_reserve(set, 1))
     return false;
   place(set->slots, set->capacity, (fb_set_slot){hash, item});
   set->count++;

@@ -22,6 +22,9 @@ typedef struct {
 void *fb_set_find(const fb_set *set, uint64_t hash, bool (*matches)(const void *, const void *),
                   const void *key);
 
+/* Makes sure that `extra` more items can be added. Returns false if memory ran out. */
+bool fb_set_reserve(fb_set *set, size_t extra);
+
 /* Adds an item that is not yet there. Returns false if memory ran out. */
 bool fb_set_add(fb_set *set, uint64_t hash, void *item);
 void fb_set_free(fb_set *set);

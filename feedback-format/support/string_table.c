@@ -11,23 +11,36 @@ typedef struct {
   size_t number;
 } numbered_string;
 
+/* String tables of one build are much alike, so the string that last came after this one is a good
+ * guess for the next. */
+typedef struct fb_interned {
+  struct fb_interned *follower;
+  size_t size; /* With the NUL. */
+  char text[];
+} fb_interned;
+
 static bool is_text(const void *item, const void *text) {
-  return strcmp(item, text) == 0;
+  return strcmp(((const fb_interned *)item)->text, text) == 0;
+}
+
+static fb_interned *intern(fb_string_pool *pool, const char *text, size_t length) {
+  uint64_t hash = fb_hash(text, length);
+  fb_interned *string = fb_set_find(&pool->strings, hash, is_text, text);
+  if (string)
+    return string;
+  string = fb_arena_array(&pool->arena, sizeof *string + length + 1, 1);
+  if (!string)
+    return NULL;
+  string->size = length + 1;
+  memcpy(string->text, text, string->size);
+  return fb_set_add(&pool->strings, hash, string) ? string : NULL;
 }
 
 const char *fb_intern(fb_string_pool *pool, const char *text) {
-  size_t length = strlen(text);
-  if (!length)
+  if (!*text)
     return fb_no_text;
-  uint64_t hash = fb_hash(text, length);
-  char *interned = fb_set_find(&pool->strings, hash, is_text, text);
-  if (interned)
-    return interned;
-  interned = fb_arena_array(&pool->arena, length + 1, 1);
-  if (!interned)
-    return NULL;
-  memcpy(interned, text, length + 1);
-  return fb_set_add(&pool->strings, hash, interned) ? interned : NULL;
+  fb_interned *string = intern(pool, text, strlen(text));
+  return string ? string->text : NULL;
 }
 
 void fb_string_pool_free(fb_string_pool *pool) {
@@ -75,17 +88,20 @@ void fb_encoder_finish(fb_encoder *encoder, fb_buffer *out) {
   fb_arena_free(&encoder->arena);
 }
 
-static const char *get_text(fb_cursor *cursor, fb_string_pool *pool) {
-  const uint8_t *nul = memchr(cursor->next, 0, (size_t)(cursor->end - cursor->next));
-  if (!nul) {
-    fb_refuse(cursor, "a string table ends early");
-    return fb_no_text;
+/* Returns NULL after a problem. */
+static fb_interned *get_text(fb_cursor *cursor, fb_string_pool *pool, fb_interned *before) {
+  size_t left = (size_t)(cursor->end - cursor->next);
+  fb_interned *string = before ? before->follower : NULL;
+  if (!string || string->size > left || memcmp(string->text, cursor->next, string->size) != 0) {
+    const uint8_t *nul = memchr(cursor->next, 0, left);
+    string = nul ? intern(pool, (const char *)cursor->next, (size_t)(nul - cursor->next)) : NULL;
+    if (!string)
+      fb_refuse(cursor, nul ? fb_no_memory : "a string table ends early");
   }
-  const char *text = fb_intern(pool, (const char *)cursor->next);
-  cursor->next = nul + 1;
-  if (!text)
-    fb_refuse(cursor, fb_no_memory);
-  return text ? text : fb_no_text;
+  if (before)
+    before->follower = string;
+  cursor->next += string ? string->size : 0;
+  return string;
 }
 
 fb_cursor fb_start_decoding(const fb_buffer *bytes, fb_arena *arena, fb_string_pool *pool) {
@@ -93,17 +109,10 @@ fb_cursor fb_start_decoding(const fb_buffer *bytes, fb_arena *arena, fb_string_p
   const uint8_t *start = bytes->bytes ? bytes->bytes : (const uint8_t *)fb_no_text;
   fb_cursor cursor = {.next = start, .end = start + bytes->size, .arena = arena};
   cursor.strings = (const char **)fb_get_items(&cursor, &cursor.string_count, sizeof(char *));
-  pthread_mutex_t *lock = cursor.string_count ? pool->lock : NULL;
-  if (lock)
-    pthread_mutex_lock(lock);
-  for (uint32_t i = 0; i < cursor.string_count; i++)
-    cursor.strings[i] = get_text(&cursor, pool);
-  if (lock)
-    pthread_mutex_unlock(lock);
+  fb_interned *string = NULL;
+  for (uint32_t i = 0; i < cursor.string_count; i++) {
+    string = get_text(&cursor, pool, string);
+    cursor.strings[i] = string && *string->text ? string->text : fb_no_text;
+  }
   return cursor;
-}
-
-const char *fb_get_string(fb_cursor *cursor) {
-  uint32_t number = fb_get_index(cursor, (uint64_t)cursor->string_count + 1);
-  return number ? cursor->strings[number - 1] : fb_no_text;
 }

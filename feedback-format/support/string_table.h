@@ -6,13 +6,10 @@
 #include "support/bytes.h"
 #include "support/set.h"
 
-#include <pthread.h>
-
 /* A zeroed pool is empty. */
 typedef struct {
   fb_arena arena;
   fb_set strings;
-  pthread_mutex_t *lock; /* If it is set, several threads may call fb_start_decoding. */
 } fb_string_pool;
 
 /* The interned "". */
@@ -44,6 +41,9 @@ void fb_encoder_finish(fb_encoder *encoder, fb_buffer *out);
 fb_cursor fb_start_decoding(const fb_buffer *bytes, fb_arena *arena, fb_string_pool *pool);
 
 /* Reads a string. The result is never NULL. */
-const char *fb_get_string(fb_cursor *cursor);
+static inline const char *fb_get_string(fb_cursor *cursor) {
+  uint32_t number = fb_get_index(cursor, (uint64_t)cursor->string_count + 1);
+  return number ? cursor->strings[number - 1] : fb_no_text;
+}
 
 #endif

@@ -140,6 +140,10 @@ TEST(order_and_grouping_do_not_change_a_byte) {
     merge("m", PATHS("ma", "c", "mb", "d"));
     assert_same_bytes("m", "all");
 
+    merge("mcd", PATHS("c", "d"));
+    merge("m", PATHS("mcd", "ma", "mb"));
+    assert_same_bytes("m", "all");
+
     merge("m", PATHS("all"));
     assert_same_bytes("m", "all");
   }
@@ -172,6 +176,33 @@ TEST(merged_files_of_one_build_share_layouts_but_not_counts) {
   merge("encoded", PATHS("first", "t"));
   assert_same_bytes("reused", "encoded");
   fb_arena_free(&random.arena);
+}
+
+static uint64_t chunking_of(const char *path) {
+  fb_buffer file = read_file(path);
+  uint64_t chunking = fb_chunking_of((const fb_section *)(file.bytes + sizeof(fb_merged_header)));
+  fb_buffer_free(&file);
+  return chunking;
+}
+
+/* Files with equally many chunks are summed chunk by chunk. Their sum may need more chunks. */
+TEST(merged_files_of_other_programs_may_have_the_same_chunks) {
+  size_t grown = 0;
+  for (uint64_t seed = 0; seed < SEEDS; seed++) {
+    generator random = {.state = seed};
+    for (size_t i = 0; i < 2; i++) {
+      fb_module module = random_module(&random, i, 60);
+      forged_shard shard = random_shard(&random, &module);
+      save(i ? "b" : "a", tally_of(&module, &shard, 1));
+      merge(i ? "mb" : "ma", PATHS(i ? "b" : "a"));
+    }
+    fb_arena_free(&random.arena);
+    merge("steps", PATHS("ma", "mb", "ma"));
+    merge("once", PATHS("a", "b", "ma"));
+    assert_same_bytes("steps", "once");
+    grown += chunking_of("ma") == chunking_of("mb") && chunking_of("ma") < chunking_of("once");
+  }
+  assert_true(grown > 0);
 }
 
 static fb_profile *open_lean(const char *const *paths, size_t count) {
@@ -214,6 +245,7 @@ int main(void) {
       IN_FOLDER(order_and_grouping_do_not_change_a_byte),
       IN_FOLDER(the_files_of_a_build_count_as_one_file),
       IN_FOLDER(merged_files_of_one_build_share_layouts_but_not_counts),
+      IN_FOLDER(merged_files_of_other_programs_may_have_the_same_chunks),
       IN_FOLDER(a_lean_profile_is_written_whole_and_gets_no_leaner),
       IN_FOLDER(encoding_is_deterministic),
   };

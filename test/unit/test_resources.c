@@ -133,7 +133,10 @@ TEST(any_failed_allocation_is_reported) {
   save("in/declared",
        declared_tally(sample_shard(), sample_declarations, sample_declarations_size));
   save("in/open64", export_open64(open_paths(PATHS("in/merged")), 0, &(open64_losses){0}));
-  for (const char *const *path = PATHS("in", "in/merged"); *path; path++) {
+  assert_int_equal(mkdir("sums", 0777), 0);
+  merge("sums/one", PATHS("in/tally"));
+  merge("sums/all", PATHS("in"));
+  for (const char *const *path = PATHS("in", "in/merged", "sums"); *path; path++) {
     size_t allocations = 0;
     while (merge_with_failure(PATHS(*path), allocations))
       allocations++;
@@ -142,11 +145,33 @@ TEST(any_failed_allocation_is_reported) {
   }
 }
 
+/* A failure may come after part of the chunk has been added. */
+TEST(a_lookup_that_failed_can_be_tried_again) {
+  save_plain_sample("t");
+  merge("m", PATHS("t"));
+  size_t allocations = 0;
+  for (fb_status status = FB_ERR_NOMEM; status != FB_OK; allocations++) {
+    fb_options options = {.size = sizeof options, .copies = true};
+    fb_profile *profile = NULL;
+    const fb_function *const *found = NULL;
+    size_t count = 0;
+    assert_int_equal(fb_profile_open(PATHS("m"), 1, &options, &profile, NULL), FB_OK);
+    allocations_left = allocations;
+    status = fb_profile_find(profile, "leaf", &found, &count, NULL);
+    allocations_left = SIZE_MAX;
+    assert_int_equal(fb_profile_write(profile, "out", NULL), FB_OK);
+    assert_same_bytes("out", "m");
+    fb_profile_close(profile);
+  }
+  assert_true(allocations > 10);
+}
+
 int main(void) {
   const struct CMUnitTest tests[] = {
       IN_FOLDER(a_lookup_reads_no_more_from_a_large_file),
       IN_FOLDER(a_search_by_checksum_reads_little),
       IN_FOLDER(further_runs_of_a_build_are_not_decoded_again),
+      IN_FOLDER(a_lookup_that_failed_can_be_tried_again),
       IN_FOLDER(any_failed_allocation_is_reported),
   };
   return cmocka_run_group_tests(tests, NULL, NULL);
