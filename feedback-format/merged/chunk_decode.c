@@ -21,8 +21,10 @@ const fb_pu_layouts *fb_get_layouts(fb_chunk_reader *reader, uint32_t *count) {
   fb_cursor *cursor = fb_main_stream(reader);
   fb_pu_layouts *pus = fb_get_items(cursor, count, sizeof *pus);
   for (uint32_t i = 0; i < *count && !cursor->problem; i++) {
-    pus[i].identity = fb_is_split(reader->part.form) ? fb_get_lean_identity(&reader->part)
-                                                     : fb_get_identity(cursor);
+    const char *before = i ? pus[i - 1].identity.name : "";
+    pus[i].identity = fb_is_split(reader->part.form)
+                          ? fb_get_lean_identity(&reader->part, &reader->store->pool, before)
+                          : fb_get_identity(cursor);
     if (i && fb_compare_identities(&pus[i - 1].identity, &pus[i].identity) >= 0)
       fb_refuse(cursor, "a chunk's functions are out of order");
   }
@@ -77,12 +79,23 @@ void fb_add_functions(fb_chunk_reader *reader, const fb_chunk *chunk) {
 }
 
 /* `checksums` has, for each string, the checksum that it last had as a caller. */
-static void get_frame(fb_chunk_reader *reader, uint64_t *checksums, fb_frame *frame) {
+static void get_frame(fb_chunk_reader *reader, const fb_chunk *chunk, uint64_t *checksums,
+                      fb_frame *frame) {
   fb_cursor *cursor = fb_main_stream(reader);
   if (reader->is_plain) {
     frame->caller = fb_get_string(cursor);
     frame->caller_checksum = fb_get_fixed(cursor);
     frame->call = fb_get_u32(cursor);
+    return;
+  }
+  uint32_t place = fb_is_split(reader->part.form)
+                       ? fb_get_index(fb_stream_from(&reader->part, FB_STREAM_PLACES),
+                                      (uint64_t)chunk->pu_count + 1)
+                       : 0;
+  if (place) {
+    const fb_identity *caller = &chunk->pus[place - 1].function->identity;
+    *frame = (fb_frame){
+        .caller = caller->name, .caller_checksum = caller->checksum, .call = fb_get_u32(cursor)};
     return;
   }
   uint64_t *checksum = &checksums[fb_get_name(&reader->part, &frame->caller)];
@@ -97,8 +110,8 @@ static void get_frame(fb_chunk_reader *reader, uint64_t *checksums, fb_frame *fr
 
 /* Reads a copy's stack. The files of a build mostly have the same copies in the same order, so the
  * one that followed `last` before is tried first. Returns NULL after a problem. */
-static fb_function *get_copy(fb_chunk_reader *reader, fb_function *original, fb_function *last,
-                             uint64_t *checksums) {
+static fb_function *get_copy(fb_chunk_reader *reader, const fb_chunk *chunk, fb_function *original,
+                             fb_function *last, uint64_t *checksums) {
   fb_cursor *cursor = fb_main_stream(reader);
   uint32_t depth = fb_get_index(cursor, (uint64_t)(cursor->end - cursor->next));
   reader->stack.size = 0;
@@ -106,7 +119,7 @@ static fb_function *get_copy(fb_chunk_reader *reader, fb_function *original, fb_
   if (!depth || !stack)
     fb_refuse(cursor, stack ? "an inlined copy has no stack" : fb_no_memory);
   for (uint32_t i = 0; stack && i < depth; i++)
-    get_frame(reader, checksums, &stack[i]);
+    get_frame(reader, chunk, checksums, &stack[i]);
   if (cursor->problem)
     return NULL;
   if (!last->follower || !fb_has_stack(last->follower, stack, depth))
@@ -128,7 +141,7 @@ void fb_add_copies(fb_chunk_reader *reader, const fb_chunk *chunk) {
     const fb_pu *pu = &chunk->pus[i];
     fb_function *copy = pu->function;
     for (uint32_t count = fb_get_u32(cursor); count && copy; count--) {
-      copy = get_copy(reader, pu->function, copy, checksums);
+      copy = get_copy(reader, chunk, pu->function, copy, checksums);
       if (copy)
         fb_add_counts_of(reader, pu, copy);
     }

@@ -7,19 +7,27 @@
 
 typedef struct {
   fb_part_writer part;
+  const fb_function *const *functions; /* Those of the chunk. */
+  size_t count;
   fb_arena graphs;
   fb_buffer known;
   fb_buffer cells;
   fb_buffer checksums; /* By a caller's number in the string table, the one last written for it. */
 } encoding;
 
-static void put_findings(fb_encoder *encoder, const fb_sheet *sheet, uint32_t index) {
+/* A record's last entry mostly has all the rest of its total, which a lean file writes as 0. */
+static void put_findings(fb_part_writer *out, const fb_sheet *sheet, uint32_t index) {
+  fb_encoder *encoder = &out->encoder;
+  uint64_t rest =
+      fb_is_split(out->form) && fb_has_total(sheet->layout->table.kind) ? sheet->cells[index] : 0;
   const fb_entry_list *list = &sheet->findings[index].entries;
   fb_put_number(&encoder->body, fb_gained_flags(sheet, index));
   fb_put_number(&encoder->body, list->count);
   for (size_t i = 0; i < list->count; i++) {
     fb_put_entry(encoder, &list->entries[i]);
-    fb_put_number(&encoder->body, list->entries[i].count);
+    uint64_t count = list->entries[i].count;
+    fb_put_number(fb_stream_to(out, FB_STREAM_COUNTS), count == rest ? 0 : count);
+    rest -= count < rest ? count : rest;
   }
 }
 
@@ -48,7 +56,7 @@ static void put_lean_sheet(encoding *out, const fb_sheet *sheet, uint64_t invoca
     if (!fb_has_findings(sheet, i))
       continue;
     fb_put_number(&out->part.encoder.body, i - next);
-    put_findings(&out->part.encoder, sheet, i);
+    put_findings(&out->part, sheet, i);
     next = i + 1;
   }
 }
@@ -108,7 +116,7 @@ static void put_sheets(encoding *out, const fb_function *function, const fb_func
         continue;
       fb_put_number(&encoder->body, table);
       fb_put_number(&encoder->body, i);
-      put_findings(encoder, sheet, i);
+      put_findings(&out->part, sheet, i);
     }
   }
 }
@@ -118,7 +126,31 @@ static void put_counts(encoding *out, const fb_function *function, const fb_func
   (fb_is_split(out->part.form) ? put_lean_sheets : put_sheets)(out, function, original);
 }
 
+/* Returns the index of the frame's caller in the chunk, plus 1, or 0 if it is not there. */
+static size_t place_of_caller(const encoding *out, const fb_frame *frame) {
+  size_t first = 0;
+  for (size_t end = out->count; first < end;) {
+    size_t middle = first + (end - first) / 2;
+    if (fb_compare_text(out->functions[middle]->identity.name, frame->caller) < 0)
+      first = middle + 1;
+    else
+      end = middle;
+  }
+  for (; first < out->count && out->functions[first]->identity.name == frame->caller; first++)
+    if (out->functions[first]->identity.checksum == frame->caller_checksum)
+      return first + 1;
+  return 0;
+}
+
 static void put_frame(encoding *out, const fb_frame *frame) {
+  if (fb_is_split(out->part.form)) {
+    size_t place = place_of_caller(out, frame);
+    fb_put_number(fb_stream_to(&out->part, FB_STREAM_PLACES), place);
+    if (place) {
+      fb_put_number(&out->part.encoder.body, frame->call);
+      return;
+    }
+  }
   size_t number = fb_put_name(&out->part, frame->caller);
   while (out->checksums.size / sizeof(uint64_t) <= number && !out->checksums.failed)
     fb_put_fixed(&out->checksums, 0);
@@ -150,7 +182,7 @@ static void put_layouts(fb_part_writer *out, const fb_function *const *functions
   fb_put_number(&out->encoder.body, count);
   for (size_t i = 0; i < count; i++) {
     if (is_lean)
-      fb_put_lean_identity(out, &functions[i]->identity);
+      fb_put_lean_identity(out, &functions[i]->identity, i ? functions[i - 1]->identity.name : "");
     else
       fb_put_identity(&out->encoder, &functions[i]->identity);
   }
@@ -168,7 +200,9 @@ static void put_layouts(fb_part_writer *out, const fb_function *const *functions
 
 void fb_encode_part(const fb_function *const *functions, size_t count, size_t part, bool is_lean,
                     fb_buffer *out) {
-  encoding state = {.part.form = fb_form_of_part(part, FB_MERGED_VERSION, is_lean)};
+  encoding state = {.part.form = fb_form_of_part(part, FB_MERGED_VERSION, is_lean),
+                    .functions = functions,
+                    .count = count};
   if (part == FB_PART_LAYOUTS)
     put_layouts(&state.part, functions, count);
   for (size_t i = 0; part == FB_PART_COUNTS && i < count; i++)

@@ -38,8 +38,10 @@ static void add_cells(fb_sheet *sheet, const uint64_t *cells, uint64_t weight) {
     add_weighted(&sheet->cells[i], cells[i], weight);
 }
 
-/* Returns the sum of the entries' counts, before they are weighted. */
-static uint64_t add_finding(fb_chunk_reader *reader, fb_sheet *sheet, uint32_t record) {
+/* Returns the sum of the entries' counts, before they are weighted. A count of 0 stands for the
+ * rest of `total`, which is 0 unless the file is lean. */
+static uint64_t add_finding(fb_chunk_reader *reader, fb_sheet *sheet, uint32_t record,
+                            uint64_t total) {
   fb_cursor *cursor = fb_main_stream(reader);
   fb_findings *findings =
       cursor->problem ? NULL : checked(reader, fb_store_findings(reader->store, sheet, record));
@@ -50,7 +52,9 @@ static uint64_t add_finding(fb_chunk_reader *reader, fb_sheet *sheet, uint32_t r
   uint64_t sum = 0;
   for (uint32_t count = fb_get_u32(cursor); count && !cursor->problem; count--) {
     fb_entry entry = fb_get_entry(cursor);
-    uint64_t hits = fb_get_number(cursor);
+    uint64_t hits = fb_get_number(fb_stream_from(&reader->part, FB_STREAM_COUNTS));
+    if (!hits && sum < total)
+      hits = total - sum;
     sum = fb_add_counts(sum, hits);
     entry.count = fb_scale_count(hits, reader->weight);
     if (!hits)
@@ -94,7 +98,7 @@ static void add_whole_function(fb_chunk_reader *reader, const fb_pu *pu, fb_func
     if (!sheet)
       return;
     uint32_t record = fb_get_index(cursor, sheet->layout->table.record_count);
-    uint64_t sum = add_finding(reader, sheet, record);
+    uint64_t sum = add_finding(reader, sheet, record, 0);
     if (sum && fb_has_total(sheet->layout->table.kind))
       add_weighted(&sheet->cells[record], sum, reader->weight);
   }
@@ -125,8 +129,10 @@ static void add_table(fb_chunk_reader *reader, const fb_pu *pu, uint32_t index,
   uint32_t count = reader->is_plain ? fb_get_u32(cursor) : state - 1;
   for (uint32_t next = 0; count && !cursor->problem; count--, next++) {
     next += fb_get_index(cursor, layout->table.record_count - next);
-    uint64_t sum = add_finding(reader, sheet, next);
-    if (sum && fb_has_total(layout->table.kind) && sum > cells[next])
+    bool has_total = fb_has_total(layout->table.kind) && !cursor->problem;
+    uint64_t sum =
+        add_finding(reader, sheet, next, has_total && !reader->is_plain ? cells[next] : 0);
+    if (has_total && sum > cells[next])
       fb_refuse(cursor, "a record's entries exceed its total");
   }
 }

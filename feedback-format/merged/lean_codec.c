@@ -4,6 +4,8 @@
 #include "merged/graph_codec.h"
 #include "model/table_codec.h"
 
+#include <string.h>
+
 /* How a table is written. Most have records that are all alike, so one stands for them all. A
  * marked graph has fingerprints. */
 enum { TABLE_PLAIN, TABLE_UNIFORM, TABLE_GRAPH, TABLE_MARKED_GRAPH, TABLE_FORMS };
@@ -11,8 +13,43 @@ enum { TABLE_PLAIN, TABLE_UNIFORM, TABLE_GRAPH, TABLE_MARKED_GRAPH, TABLE_FORMS 
 /* Uniform tables are limited to this, so that their memory stays in proportion to their bytes. */
 enum { MOST_UNIFORM_RECORDS = 64 };
 
-void fb_put_lean_identity(fb_part_writer *writer, const fb_identity *identity) {
-  fb_put_name(writer, identity->name);
+/* Names are sorted, so each is written as what it adds to the start of the one before. The limit
+ * keeps their memory in proportion to their bytes. */
+enum { MOST_SHARED_BYTES = 1023 };
+
+static void put_sorted_name(fb_part_writer *writer, const char *name, const char *before) {
+  size_t shared = 0;
+  while (shared < MOST_SHARED_BYTES && name[shared] && name[shared] == before[shared])
+    shared++;
+  fb_put_number(fb_stream_to(writer, FB_STREAM_NAMES), shared);
+  fb_put_bytes(fb_stream_to(writer, FB_STREAM_TEXT), name + shared, strlen(name + shared) + 1);
+}
+
+static const char *get_sorted_name(fb_part_reader *reader, fb_string_pool *pool,
+                                   const char *before) {
+  size_t shared =
+      fb_get_index(fb_stream_from(reader, FB_STREAM_NAMES), strnlen(before, MOST_SHARED_BYTES) + 1);
+  fb_cursor *text = fb_stream_from(reader, FB_STREAM_TEXT);
+  size_t left = (size_t)(text->end - text->next);
+  size_t length = left ? strnlen((const char *)text->next, left) : 0;
+  if (length == left) {
+    fb_refuse(text, "a name has no end");
+    return fb_no_text;
+  }
+  char *whole = fb_arena_array(text->arena, shared + length + 1, 1);
+  if (whole) {
+    memcpy(whole, before, shared);
+    memcpy(whole + shared, text->next, length + 1);
+  }
+  text->next += length + 1;
+  const char *name = whole ? fb_intern(pool, whole) : NULL;
+  if (!name)
+    fb_refuse(text, fb_no_memory);
+  return name ? name : fb_no_text;
+}
+
+void fb_put_lean_identity(fb_part_writer *writer, const fb_identity *identity, const char *before) {
+  put_sorted_name(writer, identity->name, before);
   fb_put_hash(writer, identity->checksum);
   fb_put_string(&writer->encoder, identity->position.file);
   fb_put_number(&writer->encoder.body, identity->position.line);
@@ -20,15 +57,17 @@ void fb_put_lean_identity(fb_part_writer *writer, const fb_identity *identity) {
   fb_put_number(&writer->encoder.body, identity->flags);
 }
 
-fb_identity fb_get_lean_identity(fb_part_reader *reader) {
+fb_identity fb_get_lean_identity(fb_part_reader *reader, fb_string_pool *pool, const char *before) {
   fb_cursor *main = fb_stream_from(reader, FB_STREAM_MAIN);
-  fb_identity identity = {0};
-  fb_get_name(reader, &identity.name);
+  fb_identity identity = {.name = get_sorted_name(reader, pool, before)};
   identity.checksum = fb_get_hash(reader);
   identity.position.file = fb_get_string(main);
   identity.position.line = fb_get_u32(main);
   identity.unit = fb_get_number(main);
   identity.flags = fb_get_identity_flags(main);
+  fb_problem problem = fb_part_problem(reader);
+  if (problem)
+    fb_refuse(main, problem);
   return identity;
 }
 

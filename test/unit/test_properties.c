@@ -228,6 +228,28 @@ TEST(a_lean_profile_is_written_whole_and_gets_no_leaner) {
   }
 }
 
+/* Template instances have long names that differ only near their ends. */
+TEST(a_lean_file_keeps_names_with_long_common_starts) {
+  enum { FUNCTIONS = 20, STEP = 128 };
+  static char names[FUNCTIONS][FUNCTIONS * STEP + 2];
+  generator random = {.state = 2};
+  fb_module module = random_module(&random, 1, FUNCTIONS);
+  for (size_t i = 0; i < FUNCTIONS; i++) {
+    memset(names[i], 'a', i * STEP);
+    names[i][i * STEP] = i % 2 ? 'b' : 'a';
+    ((fb_source_function *)module.functions)[i].identity.name = names[i];
+  }
+  forged_shard shard = random_shard(&random, &module);
+  save("t", tally_of(&module, &shard, 1));
+  fb_arena_free(&random.arena);
+  fb_profile *lean = open_lean(PATHS("t"), 1);
+  assert_int_equal(fb_profile_write(lean, "lean", NULL), FB_OK);
+  fb_profile_close(lean);
+  lean = open_paths(PATHS("lean"));
+  for (size_t i = 0; i < FUNCTIONS; i++)
+    assert_string_equal(fb_function_identity(only_function(lean, names[i]))->name, names[i]);
+}
+
 TEST(encoding_is_deterministic) {
   generator first = {.state = 7};
   generator second = {.state = 7};
@@ -247,6 +269,7 @@ int main(void) {
       IN_FOLDER(merged_files_of_one_build_share_layouts_but_not_counts),
       IN_FOLDER(merged_files_of_other_programs_may_have_the_same_chunks),
       IN_FOLDER(a_lean_profile_is_written_whole_and_gets_no_leaner),
+      IN_FOLDER(a_lean_file_keeps_names_with_long_common_starts),
       IN_FOLDER(encoding_is_deterministic),
   };
   return cmocka_run_group_tests(tests, NULL, NULL);
