@@ -16,7 +16,7 @@ from .workspace import Workspace
 
 COUNTS = (100, 1000)
 DISTINCT = 10
-MERGED_COUNT = 100
+MERGED_COUNT, MERGED_REPEATS = 100, 5
 GROUPS, GROUP_SIZE = 20, 500
 MANUAL = Path(__file__).resolve().parents[2] / "docs" / "command.md"
 
@@ -57,8 +57,8 @@ def merge_merged(merges: dict[str, Command], profiles: dict[str, list[Path]], fo
         sums = [folder / f"{family}-sum-{number}.instr" for number in range(DISTINCT)]
         for output, profile in zip(sums, profiles[family]):
             run([*merge, "-o", output, profile])
-        seconds[family] = wall_seconds(
-            [*merge[:2], "-o", "sum", *sums * (MERGED_COUNT // DISTINCT)], folder)
+        command = [*merge[:2], "-o", f"{family}-total", *sums * (MERGED_COUNT // DISTINCT)]
+        seconds[family] = min(wall_seconds(command, folder) for _ in range(MERGED_REPEATS))
     print_verdict(f"time for {MERGED_COUNT} merged files over llvm-profdata's",
                   seconds["instr"] / seconds["clang"], 0.5)
 
