@@ -130,30 +130,8 @@ static fb_problem list_all(fb_profile *profile) {
   return NULL;
 }
 
-static int compare_name(const fb_function *function, const void *name) {
-  return strcmp(function->identity.name, name);
-}
-
 static int compare_checksum(const fb_function *function, const void *checksum) {
   return fb_compare_numbers(function->identity.checksum, *(const uint64_t *)checksum);
-}
-
-/* Returns the part of a sorted list that compares equal to `key`. */
-static fb_function_list equal_range(fb_function_list list,
-                                    int (*compare)(const fb_function *, const void *),
-                                    const void *key) {
-  size_t first = 0;
-  for (size_t end = list.count; first < end;) {
-    size_t middle = first + (end - first) / 2;
-    if (compare(list.functions[middle], key) < 0)
-      first = middle + 1;
-    else
-      end = middle;
-  }
-  size_t end = first;
-  while (end < list.count && compare(list.functions[end], key) == 0)
-    end++;
-  return (fb_function_list){list.functions + first, end - first};
 }
 
 static fb_problem hand_out(fb_profile *profile, fb_function_list list,
@@ -197,7 +175,7 @@ fb_status fb_profile_find(fb_profile *profile, const char *name,
   fb_function_list found = {0};
   if (!problem)
     problem = select_functions(
-        profile, equal_range(profile->lookup ? chunk : profile->all, compare_name, name),
+        profile, fb_equal_range(profile->lookup ? chunk : profile->all, fb_compare_name, name),
         is_not_regions, &found);
   if (!problem)
     problem = hand_out(profile, found, functions, count);
@@ -235,7 +213,7 @@ static fb_problem with_checksum(fb_profile *profile, uint64_t checksum, fb_funct
   if (!problem && !profile->by_checksum.functions)
     problem = sort_by_checksum(profile, profile->all, &profile->by_checksum);
   if (!problem)
-    *out = equal_range(profile->by_checksum, compare_checksum, &checksum);
+    *out = fb_equal_range(profile->by_checksum, compare_checksum, &checksum);
   return problem;
 }
 

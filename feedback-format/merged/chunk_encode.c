@@ -7,8 +7,7 @@
 
 typedef struct {
   fb_part_writer part;
-  const fb_function *const *functions; /* Those of the chunk. */
-  size_t count;
+  fb_function_list chunk;
   fb_arena graphs;
   fb_buffer known;
   fb_buffer cells;
@@ -128,17 +127,10 @@ static void put_counts(encoding *out, const fb_function *function, const fb_func
 
 /* Returns the index of the frame's caller in the chunk, plus 1, or 0 if it is not there. */
 static size_t place_of_caller(const encoding *out, const fb_frame *frame) {
-  size_t first = 0;
-  for (size_t end = out->count; first < end;) {
-    size_t middle = first + (end - first) / 2;
-    if (fb_compare_text(out->functions[middle]->identity.name, frame->caller) < 0)
-      first = middle + 1;
-    else
-      end = middle;
-  }
-  for (; first < out->count && out->functions[first]->identity.name == frame->caller; first++)
-    if (out->functions[first]->identity.checksum == frame->caller_checksum)
-      return first + 1;
+  fb_function_list named = fb_equal_range(out->chunk, fb_compare_name, frame->caller);
+  for (size_t i = 0; i < named.count; i++)
+    if (named.functions[i]->identity.checksum == frame->caller_checksum)
+      return (size_t)(named.functions - out->chunk.functions) + i + 1;
   return 0;
 }
 
@@ -201,8 +193,7 @@ static void put_layouts(fb_part_writer *out, const fb_function *const *functions
 void fb_encode_part(const fb_function *const *functions, size_t count, size_t part, bool is_lean,
                     fb_buffer *out) {
   encoding state = {.part.form = fb_form_of_part(part, FB_MERGED_VERSION, is_lean),
-                    .functions = functions,
-                    .count = count};
+                    .chunk = {(fb_function **)functions, count}};
   if (part == FB_PART_LAYOUTS)
     put_layouts(&state.part, functions, count);
   for (size_t i = 0; part == FB_PART_COUNTS && i < count; i++)

@@ -234,6 +234,27 @@ fb_function_list fb_join_functions(fb_function_list left, fb_function_list right
   return all;
 }
 
+int fb_compare_name(const fb_function *function, const void *name) {
+  return strcmp(function->identity.name, name);
+}
+
+fb_function_list fb_equal_range(fb_function_list list,
+                                int (*compare)(const fb_function *, const void *),
+                                const void *key) {
+  size_t first = 0;
+  for (size_t end = list.count; first < end;) {
+    size_t middle = first + (end - first) / 2;
+    if (compare(list.functions[middle], key) < 0)
+      first = middle + 1;
+    else
+      end = middle;
+  }
+  size_t end = first;
+  while (end < list.count && compare(list.functions[end], key) == 0)
+    end++;
+  return (fb_function_list){list.functions + first, end - first};
+}
+
 uint64_t fb_sheet_heat(const fb_sheet *sheet) {
   uint64_t heat = 0;
   for (size_t i = 0; i < sheet->layout->cell_count; i++)

@@ -156,6 +156,11 @@ int fb_by_text(const void *left, const void *right);
 /* Returns each function of two lists once. `functions` is NULL if memory ran out. */
 fb_function_list fb_join_functions(fb_function_list left, fb_function_list right, fb_arena *arena);
 
+/* Returns the part of a sorted list that compares equal to `key`. */
+fb_function_list fb_equal_range(fb_function_list list,
+                                int (*compare)(const fb_function *, const void *), const void *key);
+int fb_compare_name(const fb_function *function, const void *name);
+
 /* Between these two calls the store seems to have no functions, and takes new ones on trial. They
  * must differ from those that it has. The second keeps either all of them or none, and returns
  * whether it kept them. */
