@@ -244,8 +244,7 @@ static inline unsigned instr_write_counter(uint64_t size) {
 enum { INSTR_OWN_LANES = 64 };
 
 struct instr_repeat_state {
-  /* All that were stored, or loaded. In a lane of its own, less those that its steps count. */
-  uint64_t bytes;
+  uint64_t bytes; /* All that were stored, or loaded, less those that are still in a slot. */
   uint64_t regions;
 };
 
@@ -267,7 +266,8 @@ struct instr_dead_thread {
   uint64_t attached;
   /* Files from release 0.2 end before these. */
   uint64_t analyses; /* Those whose shadows the thread has been told of. */
-  uint64_t cache;    /* The address of an instr_lane_cache. */
+  uint64_t nodes;    /* The address of an instr_node_cache. */
+  uint64_t steps;    /* The address of an instr_step_cache. */
   struct instr_repeat_state repeats[INSTR_REPEAT_ANALYSES];
 };
 
@@ -288,7 +288,7 @@ enum instr_effect {
   INSTR_EFFECT_DUPLICATE, /* It allocated and wrote the string x. */
   INSTR_EFFECT_FREE,      /* It is about to free x. */
   INSTR_EFFECT_LEND,      /* It gave x to a stream as its buffer. */
-  INSTR_EFFECT_STREAM,    /* It used a stream. */
+  INSTR_EFFECT_STREAM,    /* It used a stream, which may have waited for another thread. */
   /* It is about to start a thread in the function x, which may be uninstrumented. */
   INSTR_EFFECT_SPAWN,
   INSTR_EFFECT_WAIT /* It synchronised with another thread. */
@@ -311,75 +311,103 @@ enum instr_record_kind {
   /* The key is the thread's id and its thread pointer. The value is the number of records after
    * this one, which hold an instr_dead_thread. */
   INSTR_DEAD_THREAD,
-  /* The key is the context of an access, and that of the object. See INSTR_UNTOUCHED for a context
-   * of 0. */
+  /* The key is the context of an access, and that of the object. A context of 0 stands for no
+   * access yet. */
   INSTR_ACCESSOR,
-  /* The key is the first cell of a run, the context of an access to it, and the first cell that the
-   * access leaves. The value is how many times the run's bytes were repeated so. */
-  INSTR_STORE_STEP,
-  INSTR_LOAD_STEP
+  /* The key is the cell that an access finds, and the one that it leaves. The value is the number
+   * of bytes that had the same value both times, less those that are still in a slot. */
+  INSTR_STEP,
+  /* The value is the number of records after this one, which hold the lane's instr_step_cache. */
+  INSTR_STEP_CACHE
 };
 
 enum { INSTR_LANE_SHIFT = 8, INSTR_KIND_MASK = 0xff };
 
 struct __attribute__((aligned(8))) instr_dead_record {
-  uint32_t tag; /* This holds the record's kind and, for a pair or a step, its lane. */
+  uint32_t tag; /* This holds the record's kind and, for a pair or steps, their lane. */
   uint32_t key[3];
   uint32_t children[2]; /* The runtime keeps records in a search tree. Readers ignore these. */
   uint64_t value;
 };
 
-/* Each analysis of repeats has regions of its own. There the bytes of one access form a run, or
- * several if it is long. A run's first cell holds twice the number of an INSTR_ACCESSOR record and,
- * above that, the run's size less 1. Its other cells hold their distance from the first. So an
- * access that covers the same bytes as the last one needs only one cell.
+/* Each analysis of repeats has regions of its own. There a byte's cell holds twice the number of an
+ * INSTR_ACCESSOR record, or 0 if the runtime has yet to look up the byte's object.
  *
  * On either side of a region's cells are INSTR_GUARD_CELLS that stay 0. So accesses that are no
- * further apart can share the search for their region: in the wrong one, they find no run, and call
- * the runtime. For loads, all this is preceded by the value that each byte last gave. */
-enum { INSTR_LONGEST_RUN = 16, INSTR_RUN_SIZE_SHIFT = 26, INSTR_GUARD_CELLS = 4096 };
+ * further apart can share the search for their region: in the wrong one, they find 0, and call the
+ * runtime. For loads, all this is preceded by the value that each byte last gave. */
+enum { INSTR_GUARD_CELLS = 4096 };
 
-/* This bit marks a run that no access has made. The runtime lays such runs where it expects the
- * first accesses to an object, so that those need not call it. Their steps count no repeats. */
-#define INSTR_UNTOUCHED UINT32_C(0x40000000)
+/* One of these bits is set in a cell whose accessor has a context, and tells its analysis. Steps
+ * from other cells are no repeats. */
+enum { INSTR_STORED = 1 << 29, INSTR_LOADED = 1 << 30 };
 
-static inline uint32_t instr_run_size(uint32_t cell) {
-  return (cell >> INSTR_RUN_SIZE_SHIFT) % INSTR_LONGEST_RUN + 1;
+static inline uint32_t instr_access_bit(enum instr_analysis analysis) {
+  return analysis == INSTR_SILENT_STORES ? INSTR_STORED : INSTR_LOADED;
 }
 
-static inline uint32_t instr_run_accessor(uint32_t cell) {
-  return cell % (UINT32_C(1) << INSTR_RUN_SIZE_SHIFT) / 2;
+/* If the access has an inline check, the cell includes this times the logarithm of its size. */
+enum { INSTR_CELL_SIZE = 1 << 26 };
+
+static inline uint32_t instr_accessor_of(uint32_t cell) {
+  return cell % INSTR_CELL_SIZE / 2;
 }
 
-/* An empty slot has a key of 0. */
-struct instr_cache_slot {
-  uint64_t key;
-  uint64_t value;
-};
+/* Instrumented code leaves accesses of more bytes than this to the runtime. */
+enum { INSTR_WIDEST_INLINE = 16 };
 
-enum { INSTR_NODE_SLOTS = 1 << 13, INSTR_STEP_SLOTS = 1 << 15 };
+enum { INSTR_NODE_SLOTS = 1 << 13, INSTR_STEP_SLOTS = 1 << 15, INSTR_SHIFTS = 1 << 14 };
 
-struct instr_lane_cache {
-  /* The key is the caller's context and, above that, the entry site. The value is the handle. The
-   * slot is that context plus instr_slot_shift of the site's index in its module, modulo the size.
-   */
-  struct instr_cache_slot nodes[INSTR_NODE_SLOTS];
-  /* These hold steps whose run and access have the same size. The key is the sum of the run's first
-   * cell, the handle of the function's entry, and instr_key_shift of the access's place among the
-   * function's sites. The slot is half the key, modulo INSTR_STEP_SLOTS, plus instr_slot_shift of
-   * that place. The value is the first cell that the access leaves and, above that, the signed
-   * distance in 8-byte words from the cache to the step's count. */
-  struct instr_cache_slot steps[2 * INSTR_STEP_SLOTS];
-};
-
-/* The factor is odd, so the first INSTR_STEP_SLOTS sites all get different shifts. */
+/* The factor is odd, so any INSTR_SHIFTS consecutive sites all get different shifts. */
 static inline uint32_t instr_slot_shift(uint32_t site) {
-  return site * 20251 % INSTR_STEP_SLOTS;
+  return site * 10125 % INSTR_SHIFTS;
 }
 
-/* Tells apart the sites that have the same instr_slot_shift, in bits that no handle uses. */
-static inline uint64_t instr_key_shift(uint32_t site) {
-  return (uint64_t)(site / INSTR_STEP_SLOTS) << 57;
+/* The key is the caller's context and, above that, the entry site. It is 0 in an empty slot. */
+struct instr_node_slot {
+  uint64_t key;
+  uint64_t handle;
+};
+
+/* A node's slot is the caller's context plus instr_slot_shift of the entry site's index in its
+ * module, modulo the size. */
+struct instr_node_cache {
+  struct instr_node_slot slots[INSTR_NODE_SLOTS];
+};
+
+/* The key is the cell that an access finds, plus instr_key_base. It is 0 in an empty slot, and odd
+ * while the runtime is emptying it. `counts` has the accesses in its upper half, and in its lower
+ * half those that had the same value. An access that sets its top bit calls the runtime. */
+struct __attribute__((aligned(8))) instr_step_slot {
+  uint64_t key;
+  uint32_t after;
+  uint32_t counts;
+};
+
+enum { INSTR_ONE_ACCESS = 1 << 16 };
+
+static inline uint32_t instr_slot_bytes(uint32_t after, uint32_t counts) {
+  return counts / INSTR_ONE_ACCESS << after / INSTR_CELL_SIZE % 8;
+}
+
+static inline uint32_t instr_slot_same_bytes(uint32_t after, uint32_t counts) {
+  return counts % INSTR_ONE_ACCESS << after / INSTR_CELL_SIZE % 8;
+}
+
+/* A step's slot is half its key, modulo INSTR_STEP_SLOTS, plus instr_slot_shift of the access's
+ * place among its function's sites. Counting in the slot spares each access a cache miss. */
+struct instr_step_cache {
+  struct instr_step_slot slots[INSTR_STEP_SLOTS + INSTR_SHIFTS];
+};
+
+/* `entry` is the context of a function's entry. The result is linear in it, and tells apart the
+ * places that have the same instr_slot_shift. */
+static inline uint64_t instr_key_base(uint32_t entry, uint32_t place) {
+  return (entry + place / INSTR_SHIFTS * INSTR_SHIFTS) * UINT64_C(0x100000001);
+}
+
+static inline uint32_t instr_cell_in_key(uint64_t key) {
+  return ((uint32_t)key - (uint32_t)(key >> 32)) & ~UINT32_C(1);
 }
 
 #endif

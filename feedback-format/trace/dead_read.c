@@ -40,8 +40,8 @@ typedef struct {
   fb_buffer modules;
   fb_buffer nodes;
   fb_buffer pairs;
-  fb_buffer threads; /* The records that start them. */
-  uint64_t step_bytes[INSTR_OWN_LANES];
+  fb_buffer threads;                    /* The records that start them. */
+  uint64_t slot_bytes[INSTR_OWN_LANES]; /* What each lane has yet to add to its total. */
   bool exhausted;
 } run;
 
@@ -92,7 +92,7 @@ static void add_thread(run *file, const record *head) {
         .thread = thread.thread,
         .bytes_written =
             state.repeats[file->all->analysis].bytes +
-            (state.attached && state.lane < INSTR_OWN_LANES ? file->step_bytes[state.lane] : 0)};
+            (state.attached && state.lane < INSTR_OWN_LANES ? file->slot_bytes[state.lane] : 0)};
   if (thread.bytes_written)
     fb_put_bytes(&file->all->threads, &thread, sizeof thread);
 }
@@ -104,47 +104,64 @@ static fb_problem list_thread(run *file, const record *head) {
   return NULL;
 }
 
-/* Adds a step of a repeat in the form of a pair. */
-static fb_problem add_step(run *file, const record *step) {
+static bool is_wanted_access(const run *file, uint32_t cell) {
+  return file->all && file->all->analysis != INSTR_DEAD_WRITES &&
+         cell & instr_access_bit(file->all->analysis);
+}
+
+/* Adds a step in the form of a pair, if it belongs to the analysis that is being read. */
+static fb_problem add_step(run *file, uint32_t found, uint32_t left, uint64_t bytes) {
+  if (!bytes || !is_wanted_access(file, found))
+    return NULL;
   const record *records = (const record *)file->bytes.bytes;
-  uint32_t before = instr_run_accessor(step->key[0]);
-  uint32_t after = instr_run_accessor(step->key[2]);
+  uint32_t before = instr_accessor_of(found);
+  uint32_t after = instr_accessor_of(left);
   size_t count = file->bytes.size / sizeof *records;
   if (before >= count || after >= count)
     return fb_cut_short;
-  record pair = {.key = {records[before].key[0], step->key[1], records[after].key[1]},
-                 .value = step->value * instr_run_size(step->key[0])};
-  if (step->tag >> INSTR_LANE_SHIFT < INSTR_OWN_LANES)
-    file->step_bytes[step->tag >> INSTR_LANE_SHIFT] += pair.value;
-  if (pair.value && !(step->key[0] & INSTR_UNTOUCHED))
-    fb_put_bytes(&file->pairs, &pair, sizeof pair);
+  record pair = {.key = {records[before].key[0], records[after].key[0], records[after].key[1]},
+                 .value = bytes};
+  fb_put_bytes(&file->pairs, &pair, sizeof pair);
   return NULL;
+}
+
+static fb_problem add_cached_steps(run *file, const record *head) {
+  const struct instr_step_slot *slot = (const struct instr_step_slot *)(head + 1);
+  const struct instr_step_slot *end = (const struct instr_step_slot *)(head + 1 + head->value);
+  fb_problem problem = NULL;
+  for (; slot < end && !problem; slot++) {
+    if (is_wanted_access(file, slot->after))
+      file->slot_bytes[(head->tag >> INSTR_LANE_SHIFT) % INSTR_OWN_LANES] +=
+          instr_slot_bytes(slot->after, slot->counts);
+    problem = add_step(file, instr_cell_in_key(slot->key), slot->after,
+                       instr_slot_same_bytes(slot->after, slot->counts));
+  }
+  return problem;
 }
 
 static fb_problem list_records(run *file) {
   const record *records = (const record *)file->bytes.bytes;
   size_t count = file->bytes.size / sizeof *records;
-  static const uint32_t pair_kinds[] = {[INSTR_SILENT_STORES] = INSTR_STORE_STEP,
-                                        [INSTR_REDUNDANT_LOADS] = INSTR_LOAD_STEP,
-                                        [INSTR_DEAD_WRITES] = INSTR_DEAD_PAIR};
   fb_problem problem = file->bytes.size % sizeof *records ? fb_cut_short : NULL;
   for (size_t i = 1; i < count && !problem; i++) {
     const record *next = &records[i];
     uint32_t kind = next->tag & INSTR_KIND_MASK;
-    if (kind == INSTR_DEAD_MODULE || kind == INSTR_DEAD_THREAD) {
+    if (kind == INSTR_DEAD_MODULE || kind == INSTR_DEAD_THREAD || kind == INSTR_STEP_CACHE) {
       if (next->value >= count - i)
         return fb_cut_short;
-      problem = kind == INSTR_DEAD_MODULE ? add_module(file, next) : list_thread(file, next);
+      problem = kind == INSTR_DEAD_MODULE   ? add_module(file, next)
+                : kind == INSTR_DEAD_THREAD ? list_thread(file, next)
+                                            : add_cached_steps(file, next);
       i += next->value;
     } else if (kind == INSTR_DEAD_NODE && next->value >> 32 == i) {
       fb_put_bytes(&file->nodes, &(node){(uint32_t)next->value, next->key[0], next->key[1], 0, 0},
                    sizeof(node));
-    } else if (file->all && kind == pair_kinds[file->all->analysis] && next->value) {
-      if (kind == INSTR_DEAD_PAIR)
+    } else if (kind == INSTR_DEAD_PAIR) {
+      if (file->all && file->all->analysis == INSTR_DEAD_WRITES && next->value)
         fb_put_bytes(&file->pairs, next, sizeof *next);
-      else
-        problem = add_step(file, next);
-    } else if (kind > INSTR_LOAD_STEP) {
+    } else if (kind == INSTR_STEP) {
+      problem = add_step(file, next->key[0], next->key[1], next->value);
+    } else if (kind > INSTR_STEP_CACHE) {
       problem = "a record is of no known kind";
     }
   }

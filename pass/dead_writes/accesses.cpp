@@ -9,15 +9,17 @@ using namespace llvm;
 namespace instr {
 namespace {
 
-constexpr uint32_t WidestInlineAccess = 16;
-
 const Value *objectOf(const Access &access) {
   return getUnderlyingObject(access.pointer, /*MaxLookup=*/0);
 }
 
+bool isAtomicWrite(const Access &access) {
+  return access.isWrite && access.instruction->isAtomic();
+}
+
 bool isInline(const Access &access) {
-  return isPowerOf2_32(access.fixedSize()) && access.fixedSize() <= WidestInlineAccess &&
-         !access.isUpdate;
+  return isPowerOf2_32(access.fixedSize()) && access.fixedSize() <= INSTR_WIDEST_INLINE &&
+         !isAtomicWrite(access);
 }
 
 bool isAligned(const Access &access) {
@@ -111,9 +113,11 @@ void AccessChecker::checkDeadWrites(const Access &access, uint32_t site) {
   Value *cell = access.isWrite ? frame.contextOf(builder, site, flags) : nullptr;
   if (isInline(access))
     checkInline(builder, access, cell);
+  else if (isAtomicWrite(access))
+    builder.callRuntime("__instr_dead_update", builder.getVoidTy(),
+                        {frame.thread(builder), access.pointer, access.size});
   else if (access.isWrite)
-    builder.callRuntime(access.isUpdate ? "__instr_dead_update" : "__instr_dead_write",
-                        builder.getVoidTy(),
+    builder.callRuntime("__instr_dead_write", builder.getVoidTy(),
                         {frame.thread(builder), access.pointer, access.size, cell});
   else
     builder.callRuntime("__instr_dead_read", builder.getVoidTy(), {access.pointer, access.size});

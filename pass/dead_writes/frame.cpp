@@ -7,7 +7,7 @@ using namespace llvm;
 namespace instr {
 
 constexpr int64_t CallerField = offsetof(instr_dead_thread, caller);
-constexpr int64_t CacheField = offsetof(instr_dead_thread, cache);
+constexpr int64_t NodesField = offsetof(instr_dead_thread, nodes);
 constexpr int64_t OriginField = offsetof(instr_dead_thread, origin);
 
 CheckedFrame::CheckedFrame(Checking &checking, Function &function)
@@ -57,9 +57,8 @@ Value *CheckedFrame::findNode(OwnBuilder &builder) {
       builder.CreateAnd(builder.CreateAdd(caller, builder.getInt32(instr_slot_shift(firstSite))),
                         INSTR_NODE_SLOTS - 1);
   Value *slot = builder.CreateGEP(ArrayType::get(int64, 2),
-                                  builder.load(builder.getPtrTy(), state, CacheField), index);
-  static_assert(offsetof(instr_lane_cache, nodes) == 0);
-  Value *cached = builder.load(int64, slot, offsetof(instr_cache_slot, value));
+                                  builder.load(builder.getPtrTy(), state, NodesField), index);
+  Value *cached = builder.load(int64, slot, offsetof(instr_node_slot, handle));
   path.leaveIf(builder.CreateICmpNE(builder.peek(int32, slot), caller), slow);
   path.leaveIf(builder.CreateICmpNE(builder.peek(int32, slot, sizeof(uint32_t)),
                                     builder.CreateAdd(moduleSite, builder.getInt32(firstSite))),
@@ -101,8 +100,11 @@ void CheckedFrame::enter(Instruction *start, bool makesCalls) {
     if (checking.wants(analysis))
       repeatRegions[analysis] =
           pointerAt(repeatField(analysis, offsetof(instr_repeat_state, regions)));
-  if (checking.wants(INSTR_SILENT_STORES) || checking.wants(INSTR_REDUNDANT_LOADS))
-    cache = pointerAt(CacheField);
+  if (checking.wants(INSTR_SILENT_STORES) || checking.wants(INSTR_REDUNDANT_LOADS)) {
+    steps = pointerAt(offsetof(instr_dead_thread, steps));
+    keyBase = builder.CreateMul(builder.CreateAnd(handle, UINT32_MAX),
+                                builder.getInt64(instr_key_base(1, 0)));
+  }
 }
 
 void CheckedFrame::announce(OwnBuilder &builder, Value *callee, Value *caller,

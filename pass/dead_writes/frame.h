@@ -52,7 +52,8 @@ struct CheckedFrame {
   llvm::Value *regions = nullptr;
   llvm::Value *regionMask = nullptr;
   llvm::Value *epoch = nullptr;
-  llvm::Value *cache = nullptr;
+  llvm::Value *steps = nullptr;
+  llvm::Value *keyBase = nullptr; // The instr_key_base of the first places.
   llvm::Value *repeatRegions[INSTR_REPEAT_ANALYSES] = {};
 
 private:

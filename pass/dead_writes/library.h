@@ -70,8 +70,8 @@ constexpr std::pair<const char *, const char *> LibraryModels[] = {
      "__isoc23_strtoll __isoc23_strtoul __isoc23_strtoull",
      "number a"},
 
-    {"write pwrite pwrite64 send", "read b c"},
-    {"read pread pread64", "write b r"},
+    {"write pwrite pwrite64 send", "read b c;wait"},
+    {"read pread pread64", "wait;write b r"},
     {"fwrite fwrite_unlocked", "read a b*c;stream"},
     {"fread fread_unlocked", "stream;write a b*r"},
     {"fgets", "stream;write-string r b"},
@@ -97,7 +97,7 @@ constexpr std::pair<const char *, const char *> LibraryModels[] = {
     {"pthread_cond_wait", "read a 48;read b 24;wait"},
     {"pthread_barrier_wait", "read a 20;wait"},
     {"sem_wait sem_post", "read a 16;wait"},
-    {"__cxa_guard_acquire __cxa_guard_release", "read a 8"},
+    {"__cxa_guard_acquire __cxa_guard_release", "read a 8;wait"},
 
     {"rand srand random srandom drand48 lrand48 clock time clock_gettime gettimeofday getpid close "
      "toupper tolower localeconv _setjmp setjmp __sigsetjmp sqrt sqrtf cbrt pow powf exp expf exp2 "

@@ -3,6 +3,7 @@
 #include "trace/fast_path.h"
 
 #include <llvm/IR/Dominators.h>
+#include <llvm/IR/InlineAsm.h>
 #include <llvm/IR/IntrinsicInst.h>
 
 using namespace llvm;
@@ -16,22 +17,22 @@ static Value *movedValue(const Access &access) {
   return dyn_cast<LoadInst>(access.instruction);
 }
 
-static bool fitsRun(const Access &access) {
+static bool hasInlineValue(const Access &access) {
   const Value *value = movedValue(access);
   return value && value->getType()->isSingleValueType() && isPowerOf2_32(access.fixedSize()) &&
-         access.fixedSize() <= INSTR_LONGEST_RUN &&
+         access.fixedSize() <= INSTR_WIDEST_INLINE &&
          access.instruction->getDataLayout().typeSizeEqualsStoreSize(value->getType());
 }
 
-RepeatChecker::Shadow RepeatChecker::findShadow(const Access &access) const {
+RepeatChecker::Shadow RepeatChecker::findShadow(const Access &access, Value *pointer) const {
   const instr_analysis analysis = repeatAnalysisOf(access);
   OwnBuilder builder(access.position);
-  const auto [known, offset] = frame.locate(builder, frame.repeatRegions[analysis], access.pointer);
+  const auto [known, offset] = frame.locate(builder, frame.repeatRegions[analysis], pointer);
   BasicBlock *usual = builder.GetInsertBlock();
   builder.enterUnlikely(builder.CreateIsNull(known));
   CallInst *added =
       builder.callRarely("__instr_repeat_region", builder.getPtrTy(),
-                         {frame.thread(builder), builder.getInt32(analysis), access.pointer});
+                         {frame.thread(builder), builder.getInt32(analysis), pointer});
   builder.SetInsertPoint(access.position);
   return {builder.join(known, usual, added, added->getParent()), offset};
 }
@@ -43,6 +44,7 @@ void RepeatChecker::findShadows(ArrayRef<Access> accesses) {
     return;
   struct Search {
     const Access *access;
+    Value *pointer;
     int64_t offset;
     SmallVector<std::pair<const Instruction *, int64_t>, 2> users;
   };
@@ -51,9 +53,9 @@ void RepeatChecker::findShadows(ArrayRef<Access> accesses) {
   const DominatorTree tree(frame.function);
   std::vector<Search> searches;
   DenseMap<const Value *, SmallVector<size_t, 1>> byBase[INSTR_REPEAT_ANALYSES];
-  for (const Access &access : make_filter_range(accesses, fitsRun)) {
+  for (const Access &access : make_filter_range(accesses, hasInlineValue)) {
     APInt sum(layout.getIndexSizeInBits(0), 0);
-    const Value *base = access.pointer->stripAndAccumulateConstantOffsets(layout, sum, true);
+    Value *base = access.pointer->stripAndAccumulateConstantOffsets(layout, sum, true);
     const int64_t offset = sum.getSExtValue();
     auto &all = byBase[repeatAnalysisOf(access)][base];
     const auto latest = ArrayRef(all).take_back(MostTries);
@@ -68,11 +70,15 @@ void RepeatChecker::findShadows(ArrayRef<Access> accesses) {
                                            (sum - searches[*shared].offset).getSExtValue());
     } else {
       all.push_back(searches.size());
-      searches.push_back({&access, offset, {{access.instruction, 0}}});
+      // Searching for the pointer itself saves an addition.
+      if (sum.ult(INSTR_GUARD_CELLS / 8) && base->getType() == access.pointer->getType())
+        searches.push_back({&access, base, 0, {{access.instruction, offset}}});
+      else
+        searches.push_back({&access, access.pointer, offset, {{access.instruction, 0}}});
     }
   }
   for (const Search &search : reverse(searches)) {
-    const Shadow found = findShadow(*search.access);
+    const Shadow found = findShadow(*search.access, search.pointer);
     for (const auto &[user, distance] : search.users)
       shadows[user] = {found.region, found.offset, distance};
   }
@@ -95,7 +101,7 @@ void RepeatChecker::check(const Access &access, uint32_t site) {
   const bool isLoad = isa<LoadInst>(access.instruction);
   OwnBuilder builder(isLoad ? access.instruction->getNextNode() : access.position);
   builder.SetCurrentDebugLocation(access.instruction->getDebugLoc());
-  if (fitsRun(access))
+  if (hasInlineValue(access))
     return checkInline(builder, access, site);
   Value *bytes = ConstantPointerNull::get(builder.getPtrTy());
   auto *fill = dyn_cast<MemSetInst>(access.instruction);
@@ -112,9 +118,49 @@ void RepeatChecker::check(const Access &access, uint32_t site) {
                        builder.getInt32(!fill)});
 }
 
-// The fast path handles an access whose step is in the cache.
+// Leaves unless all the cells equal the first, which it returns.
+static Value *commonCell(const FastPath &path, BasicBlock *slow, Value *cells, uint32_t count) {
+  OwnBuilder &builder = path.builder;
+  Type *int32 = builder.getInt32Ty();
+  if (count == 1)
+    return builder.load(int32, cells);
+  if (count > 8 || !builder.wordType()->isIntegerTy(64)) {
+    Value *first = builder.load(int32, cells);
+    Value *all = builder.peek(FixedVectorType::get(int32, count), cells);
+    path.leaveIf(
+        builder.CreateOrReduce(builder.CreateICmpNE(all, builder.CreateVectorSplat(count, first))),
+        slow);
+    return first;
+  }
+  Value *two = builder.load(builder.getInt64Ty(), cells);
+  for (uint32_t i = 2; i < count; i += 2)
+    path.leaveIf(builder.CreateICmpNE(builder.peek(two->getType(), cells, i * CellSize), two),
+                 slow);
+  Value *first = builder.CreateTrunc(two, int32);
+  path.leaveIf(builder.CreateICmpNE(builder.peek(int32, cells, CellSize), first), slow);
+  return first;
+}
+
+// Adds to the counts of a slot, and returns whether they are full. Whether the two values are the
+// same is hard to predict, so there is no branch on it.
+static Value *countAccess(OwnBuilder &builder, Value *counts, Value *last, Value *value) {
+  Type *int32 = builder.getInt32Ty();
+  Value *difference = builder.CreateXor(last, value);
+  if (difference->getType()->getIntegerBitWidth() > builder.wordType()->getBitWidth())
+    difference = builder.CreateZExt(builder.CreateIsNotNull(difference), int32);
+  Type *width = difference->getType();
+  auto *type = FunctionType::get(builder.getInt8Ty(), {builder.getPtrTy(), width, int32}, false);
+  // The comparison sets the carry flag if there is no difference.
+  CallInst *isFull = builder.CreateCall(
+      InlineAsm::get(type, "cmp $$1, $2; adcl $3, $1", "={@ccs},=*m,q,i,~{flags}", true),
+      {counts, difference, builder.getInt32(INSTR_ONE_ACCESS)});
+  isFull->addParamAttr(0, Attribute::get(builder.getContext(), Attribute::ElementType, int32));
+  isFull->setDoesNotThrow();
+  return builder.CreateIsNotNull(isFull);
+}
+
+// The fast path handles an access whose cells are all alike, and whose step is in the cache.
 void RepeatChecker::checkInline(OwnBuilder &builder, const Access &access, uint32_t site) {
-  const instr_analysis analysis = repeatAnalysisOf(access);
   const uint32_t size = access.fixedSize();
   Type *int32 = builder.getInt32Ty();
   Type *bits = builder.getIntNTy(size * 8);
@@ -130,51 +176,39 @@ void RepeatChecker::checkInline(OwnBuilder &builder, const Access &access, uint3
   const FastPath path(builder);
   BasicBlock *slow = path.addSlowBlock();
   Value *cell = builder.at(builder.CreateGEP(int32, region, offset), distance * CellSize);
-  Value *key =
-      builder.CreateAdd(builder.CreateZExt(builder.load(int32, cell), int64), frame.handle);
-  if (instr_key_shift(place))
-    key = builder.CreateAdd(key, builder.getInt64(instr_key_shift(place)));
-  // The low bits of the key count half slots. A cell within a run can make it odd, and so lead to a
-  // slot's value; but that is even, and cannot match.
+  Value *key = builder.CreateAdd(builder.CreateZExt(commonCell(path, slow, cell, size), int64),
+                                 frame.keyBase);
+  if (instr_key_base(0, place))
+    key = builder.CreateAdd(key, builder.getInt64(instr_key_base(0, place)));
+  // Keys are even, so their low bits count half slots.
   Value *slot = builder.at(
-      builder.CreateGEP(int64, frame.cache,
+      builder.CreateGEP(int64, frame.steps,
                         builder.toWord(builder.CreateAnd(key, 2 * INSTR_STEP_SLOTS - 1))),
-      offsetof(instr_lane_cache, steps) + instr_slot_shift(place) * sizeof(instr_cache_slot));
-  // These are loaded before the key is compared, as a signal handler may replace the slot.
-  Value *after = builder.load(int32, slot, offsetof(instr_cache_slot, value));
-  Value *step = builder.CreateSExt(
-      builder.load(int32, slot, offsetof(instr_cache_slot, value) + sizeof(uint32_t)),
-      builder.wordType());
+      instr_slot_shift(place) * sizeof(instr_step_slot));
+  // This is loaded before the key is compared, as a signal handler may replace the slot. A float
+  // goes straight to a vector register.
+  Type *cellType = size >= 4 && builder.wordType()->isIntegerTy(64) ? builder.getFloatTy() : int32;
+  Value *after = builder.load(cellType, slot, offsetof(instr_step_slot, after));
   path.leaveIf(builder.CreateICmpNE(builder.peek(int64, slot), key), slow);
-  builder.store(after, cell);
   const int64_t toValues = -(int64_t{1} << frame.regionBits) - INSTR_GUARD_CELLS * CellSize;
   Value *known = access.isWrite
                      ? access.pointer
                      : builder.at(builder.CreatePtrAdd(region, offset), distance + toValues);
-  BasicBlock *differs = path.addBlock();
-  path.leaveIf(
-      builder.CreateICmpNE((access.isWrite ? builder.CreateFreeze(builder.load(bits, known))
-                                           : builder.peek(bits, known)),
-                           value),
-      differs,
-      /*isRare=*/false);
-  builder.count(builder.CreateGEP(int64, frame.cache, step), 1);
-  builder.CreateBr(path.done);
-
-  builder.SetInsertPoint(differs);
+  Value *last =
+      access.isWrite ? builder.CreateFreeze(builder.load(bits, known)) : builder.peek(bits, known);
+  Value *counter = builder.at(slot, offsetof(instr_step_slot, counts));
+  path.leaveIf(countAccess(builder, counter, last, value), slow);
+  builder.store(size == 1 ? after : builder.CreateVectorSplat(size, after), cell);
   if (!access.isWrite)
     builder.store(value, known);
-  builder.count(
-      builder.at(frame.thread(builder),
-                 CheckedFrame::repeatField(analysis, offsetof(instr_repeat_state, bytes))),
-      size);
   builder.CreateBr(path.done);
 
   builder.SetInsertPoint(slow);
   builder.callRarely(access.isWrite ? "__instr_repeat_store" : "__instr_repeat_load",
                      builder.getVoidTy(),
-                     {frame.thread(builder), access.pointer, access.size, frame.handle,
-                      builder.getInt32(place), inMemory(builder, value)});
+                     {frame.thread(builder), access.pointer, access.size,
+                      builder.CreateTrunc(frame.keyBase, int32), builder.getInt32(place),
+                      inMemory(builder, value)});
   builder.CreateBr(path.done);
 }
 

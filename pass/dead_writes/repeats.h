@@ -27,7 +27,7 @@ private:
     int64_t distance = 0;
   };
 
-  Shadow findShadow(const Access &access) const;
+  Shadow findShadow(const Access &access, llvm::Value *pointer) const;
   void checkInline(OwnBuilder &builder, const Access &access, uint32_t site);
   llvm::Value *inMemory(OwnBuilder &builder, llvm::Value *value);
 

@@ -39,9 +39,9 @@ private:
   Value *sizeOf(Type *type) const { return word(layout.getTypeStoreSize(type).getKnownMinValue()); }
 
   // Pointers in other address spaces are skipped: on x86 they are offsets from a segment register.
-  void add(Value *pointer, Value *size, bool isWrite, bool isUpdate = false) {
+  void add(Value *pointer, Value *size, bool isWrite) {
     if (pointer->getType()->getPointerAddressSpace() == 0 && size != word(0))
-      found.push_back({&instruction, &*builder.GetInsertPoint(), pointer, size, isWrite, isUpdate});
+      found.push_back({&instruction, &*builder.GetInsertPoint(), pointer, size, isWrite});
   }
 
   void addUpdate() {
@@ -52,7 +52,7 @@ private:
       size = builder.CreateSelect(builder.CreateExtractValue(&instruction, 1), size, word(0));
       builder.SetInsertPoint(builder.createAnchor());
     }
-    add(operand(0), size, true, true);
+    add(operand(0), size, true);
   }
 
   // Tests one lane of a mask. x86 intrinsics take a vector of integers, and use each one's sign

@@ -13,7 +13,6 @@ struct Access {
   llvm::Value *pointer;
   llvm::Value *size; // Pointer-sized; 0 at run time if the access is masked off.
   bool isWrite;
-  bool isUpdate = false; // The write of an atomic read-modify-write.
 
   // Returns the size if it is a constant, and otherwise 0.
   uint32_t fixedSize() const;

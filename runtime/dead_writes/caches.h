@@ -1,37 +1,29 @@
 /* The caches that instrumented code consults before it calls the runtime. abi/trace_abi.h has their
- * layout. Only a lane's one thread uses its cache, along with that thread's signal handlers. */
+ * layout. Only a lane's one thread uses its caches, along with that thread's signal handlers. */
 #ifndef INSTR_RUNTIME_DEAD_WRITES_CACHES_H
 #define INSTR_RUNTIME_DEAD_WRITES_CACHES_H
 
-#include "abi/trace_abi.h"
-
-#include <stdbool.h>
-#include <stddef.h>
+#include "dead_writes/records.h"
 
 /* Returns false, with a warning, if there is no address space left. */
 bool caches_start(void);
 
-/* Tells a thread where its cache is. One that shares its lane gets a cache that stays empty. */
-void caches_describe(struct instr_dead_thread *thread);
+/* Tells a thread where its caches are. One that shares its lane gets caches that stay empty. */
+void caches_describe(struct instr_dead_thread *thread, bool finds_repeats);
 
-static inline bool has_own_cache(const struct instr_dead_thread *thread) {
-  return thread->attached && thread->lane < INSTR_OWN_LANES;
-}
+void cache_node(const struct instr_dead_thread *thread, uint32_t shift, uint64_t key,
+                uint64_t handle);
 
-/* Returns NULL if the thread has no cache of its own. */
-static inline struct instr_lane_cache *cache_of(const struct instr_dead_thread *thread) {
-  return has_own_cache(thread)
-             ? (struct instr_lane_cache *)(uintptr_t)thread->cache // NOLINT(*-int-to-ptr)
-             : NULL;
-}
+/* Counts an access in the slot for its step from `before` to `after`. Returns false if it cannot.
+ * `place` is that of the access among the sites of the function whose context is `entry`. */
+bool cache_step(struct instr_dead_thread *thread, uint32_t entry, uint32_t place, uint32_t before,
+                uint32_t after, bool is_same);
 
-/* A signal handler may use or fill the same slot at any point. */
-static inline void cache_put(volatile struct instr_cache_slot *slot, uint64_t key, uint64_t value) {
-  slot->key = 0;
-  slot->value = value;
-  slot->key = key;
-  if (slot->value != value)
-    slot->key = 0;
+/* Returns NULL if the file cannot grow. */
+static inline struct instr_dead_record *step_record(const struct instr_dead_thread *thread,
+                                                    uint32_t before, uint32_t after) {
+  uint32_t tag = INSTR_STEP | (uint32_t)thread->lane << INSTR_LANE_SHIFT;
+  return records_obtain((struct record_key){tag, before, after, 0});
 }
 
 #endif

@@ -37,7 +37,7 @@ static struct instr_dead_thread *idle_thread(void) {
   idle.regions = (uintptr_t)&no_region;
   for (int i = 0; i < INSTR_REPEAT_ANALYSES; i++)
     idle.repeats[i].regions = idle.regions;
-  caches_describe(&idle);
+  caches_describe(&idle, false);
   return &idle;
 }
 
@@ -48,8 +48,12 @@ static uint32_t records_for(uint64_t size) {
 
 /* ---- What concerns every analysis ---- */
 
+static bool finds_repeats(void) {
+  return dead.analyses % (1U << INSTR_REPEAT_ANALYSES);
+}
+
 static void describe_shadows(struct instr_dead_thread *thread) {
-  caches_describe(thread);
+  caches_describe(thread, finds_repeats());
   shadow_describe(thread);
   repeats_describe(thread);
 }
@@ -60,14 +64,23 @@ static void forget_writes(void) {
     shadow_forget();
 }
 
-static void clear_shadows(uintptr_t address, size_t size) {
-  shadow_read(address, size);
-  repeats_clear(address, size, 0);
+/* Forgets the accesses to memory that changes hands. `object` is its new one's context, or 0. */
+static inline void renew_shadows(uintptr_t address, size_t size, uint32_t object) {
+  if (dead.analyses & 1U << INSTR_DEAD_WRITES)
+    shadow_read(address, size);
+  if (finds_repeats())
+    repeats_renew(address, size, object);
 }
 
 static void add_object(uintptr_t address, size_t size, uint32_t context) {
   shadow_add_object(address, size, context);
-  repeats_clear(address, size, context & ~SHARED_OBJECT);
+  renew_shadows(address, size, context & ~SHARED_OBJECT);
+}
+
+static void remove_object(uintptr_t address) {
+  size_t size = shadow_remove_object(address);
+  if (size >= RELEASED_OBJECT)
+    repeats_release(address, address + size);
 }
 
 /* ---- Contexts ---- */
@@ -119,7 +132,7 @@ static void forget_last_occupant(void) {
   enum { LARGEST_STORAGE = 1 << 28 };
   uintptr_t stack = (uintptr_t)__builtin_frame_address(0);
   if (arch_thread_pointer() - stack < LARGEST_STORAGE)
-    clear_shadows(stack, arch_thread_pointer() - stack);
+    renew_shadows(stack, arch_thread_pointer() - stack, 0);
 }
 
 /* A new thread counts as unseen while its start routine might be uninstrumented. Entering that
@@ -201,10 +214,8 @@ EXPORT uint64_t __instr_dead_enter(struct instr_dead_thread **own,
   thread->callee = foreign;
   uint64_t caller = thread->caller;
   uint64_t handle = handle_for(caller, module, site);
-  struct instr_lane_cache *cache = cache_of(thread);
-  if (cache)
-    cache_put(&cache->nodes[(caller + instr_slot_shift(site)) % INSTR_NODE_SLOTS],
-              (uint64_t)(module->first_site + site) << 32 | (uint32_t)caller, handle);
+  cache_node(thread, instr_slot_shift(site),
+             (uint64_t)(module->first_site + site) << 32 | (uint32_t)caller, handle);
   return handle;
 }
 
@@ -220,7 +231,7 @@ EXPORT void __instr_dead_local(uintptr_t address, size_t size, uint32_t context)
 /* Starts the life of a variable whose address never escapes, which needs no name. */
 EXPORT void __instr_dead_private(uintptr_t address, size_t size) {
   if (dead.working)
-    clear_shadows(address, size);
+    renew_shadows(address, size, 0);
 }
 
 /* ---- Library calls ---- */
@@ -304,7 +315,7 @@ static void apply_access(struct instr_dead_thread *thread, enum instr_effect eff
     break;
   case INSTR_EFFECT_STREAM:
   case INSTR_EFFECT_WAIT:
-    if (effect == INSTR_EFFECT_STREAM ? dead.streams_borrow : dead.unseen_threads > 0)
+    if (dead.unseen_threads > 0 || (effect == INSTR_EFFECT_STREAM && dead.streams_borrow))
       forget_writes();
     break;
   default:
@@ -317,7 +328,7 @@ EXPORT void __instr_dead_effect(struct instr_dead_thread *thread, enum instr_eff
   if (!thread->attached || !x)
     return;
   if (effect == INSTR_EFFECT_FREE)
-    repeats_release(x, x + shadow_remove_object(x));
+    remove_object(x);
   else if (effect == INSTR_EFFECT_ALLOCATE)
     add_object(x, y, context);
   else if (effect == INSTR_EFFECT_MAP && pointer_to(x) != MAP_FAILED)

@@ -138,8 +138,10 @@ static void forget_counts(struct instr_dead_record *records, uint32_t count) {
     for (int side = 0; side < 2; side++)
       if (record->children[side] >= count)
         record->children[side] = 0;
-    if (kind == INSTR_DEAD_PAIR || kind == INSTR_STORE_STEP || kind == INSTR_LOAD_STEP)
+    if (kind == INSTR_DEAD_PAIR || kind == INSTR_STEP)
       record->value = 0;
+    if (kind == INSTR_STEP_CACHE && i + record->value < count)
+      bytes_clear(record + 1, (size_t)record->value * RECORD);
     if (kind == INSTR_DEAD_THREAD && i + record->value < count) {
       struct instr_dead_thread *thread = (struct instr_dead_thread *)(record + 1);
       for (int counter = 0; counter < INSTR_WRITE_COUNTERS; counter++)
@@ -149,7 +151,7 @@ static void forget_counts(struct instr_dead_record *records, uint32_t count) {
       if (record->key[1] == (uint32_t)arch_thread_pointer())
         record->key[0] = file.process;
     }
-    if (kind == INSTR_DEAD_THREAD || kind == INSTR_DEAD_MODULE)
+    if (kind == INSTR_DEAD_THREAD || kind == INSTR_DEAD_MODULE || kind == INSTR_STEP_CACHE)
       i += (uint32_t)record->value;
   }
 }

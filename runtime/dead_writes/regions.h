@@ -35,27 +35,30 @@ static inline void *regions_find(uint32_t **table, uintptr_t address, size_t cel
   return cells ? (char *)cells - cells_offset : NULL;
 }
 
+/* The stores overlap, which spares the branches of a loop over the last few cells. */
 static inline void fill(uint32_t *cells, size_t count, uint32_t cell) {
-  size_t i = 0;
-  for (; i + 4 <= count; i += 4) {
-    *(four_cells *)(cells + i) = (four_cells){cell, cell, cell, cell};
-    __asm__(""); /* Keeps the loop from becoming a call of memset, which may be the program's. */
+  four_cells four = {cell, cell, cell, cell};
+  if (count >= 4) {
+    for (size_t i = 0; i + 8 < count; i += 8) {
+      *(four_cells *)(cells + i) = *(four_cells *)(cells + (i + 4)) = four;
+      __asm__(""); /* Keeps the loop from becoming a call of memset, which may be the program's. */
+    }
+    *(four_cells *)(cells + (count < 8 ? 0 : count - 8)) = *(four_cells *)(cells + count - 4) =
+        four;
+  } else if (count) {
+    cells[0] = cells[count / 2] = cells[count - 1] = cell;
   }
-  for (size_t rest = 0; rest < count % 4; rest++)
-    ((volatile uint32_t *)cells)[i + rest] = cell;
 }
 
-/* The bits in which any of the cells differs from `cell`. */
+/* The bits in which any of the cells differs from `cell`. There must be at least one. */
 static inline uint32_t differences(const uint32_t *cells, size_t count, uint32_t cell) {
-  four_cells wide = {0, 0, 0, 0};
-  size_t i = 0;
-  for (; i + 4 <= count; i += 4)
+  if (count < 4)
+    return (cells[0] ^ cell) | (cells[count / 2] ^ cell) | (cells[count - 1] ^ cell);
+  four_cells wide = *(const four_cells *)(cells + count - 4) ^ cell;
+  for (size_t i = 0; i + 4 < count; i += 4)
     wide |= *(const four_cells *)(cells + i) ^ cell;
   uint64_t half = ((const two_cells *)&wide)[0] | ((const two_cells *)&wide)[1];
-  uint32_t bits = (uint32_t)(half | half >> 32);
-  for (size_t rest = 0; rest < count % 4; rest++)
-    bits |= cells[i + rest] ^ cell;
-  return bits;
+  return (uint32_t)(half | half >> 32);
 }
 
 /* How many of `size` bytes from `address` lie before the next multiple of `step`. */

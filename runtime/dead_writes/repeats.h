@@ -1,4 +1,4 @@
-/* Silent stores and redundant loads, on the runs of cells that abi/trace_abi.h describes. */
+/* Silent stores and redundant loads, on the cells that abi/trace_abi.h describes. */
 #ifndef INSTR_RUNTIME_DEAD_WRITES_REPEATS_H
 #define INSTR_RUNTIME_DEAD_WRITES_REPEATS_H
 
@@ -14,7 +14,7 @@ bool repeats_start(uint32_t analyses);
 void repeats_describe(struct instr_dead_thread *thread);
 
 /* Forgets the accesses to memory that is given to a new object. `object` is its context, or 0. */
-void repeats_clear(uintptr_t address, size_t size, uint32_t object);
+void repeats_renew(uintptr_t address, size_t size, uint32_t object);
 
 /* Gives back the pages that shadow a large object which is freed. */
 void repeats_release(uintptr_t begin, uintptr_t end);

@@ -7,12 +7,8 @@
 #include "os/sys.h"
 
 enum {
-  /* An object is named by the context that allocated it. The name is stored for each piece of the
-   * object, but only once for each whole span in the middle of a large one. */
-  PIECE = 16,
+  /* A name is stored only once for each whole span in the middle of a large object. */
   SPAN = 1 << 16,
-  /* Freeing an object of this size also frees its shadow, as malloc frees its pages. */
-  LARGE_OBJECT = 1 << 20,
   /* Only this much of a larger object is named, to save address space. */
   LARGEST_OBJECT_IN_REGIONS = 64
 };
@@ -71,7 +67,6 @@ uint32_t shadow_object_at(uintptr_t address) {
 }
 
 void shadow_add_object(uintptr_t address, size_t size, uint32_t context) {
-  shadow_read(address, size);
   if (size / REGION >= LARGEST_OBJECT_IN_REGIONS)
     size = (size_t)REGION * LARGEST_OBJECT_IN_REGIONS;
   for (size_t done = 0, part; done < size; done += part) {
@@ -106,9 +101,8 @@ size_t shadow_remove_object(uintptr_t address) {
     *slot = 0;
     end += whole ? SPAN : PIECE;
   }
-  if (end - address < LARGE_OBJECT)
-    return 0;
-  regions_release(regions, address, end);
+  if (end - address >= RELEASED_OBJECT)
+    regions_release(regions, address, end);
   return end - address;
 }
 
@@ -177,7 +171,6 @@ __attribute__((noinline)) static void renew(struct region *region, size_t granul
   region->stamps[granule] = now;
 }
 
-/* `thread` is NULL for a write that reads first. */
 __attribute__((always_inline)) static inline void
 write_in_granule(const struct instr_dead_thread *thread, uintptr_t address, size_t size,
                  uint32_t cell) {
@@ -189,7 +182,7 @@ write_in_granule(const struct instr_dead_thread *thread, uintptr_t address, size
   bool is_blank = !region->stamps[offset / GRANULE];
   if (region->stamps[offset / GRANULE] != epoch)
     renew(region, offset / GRANULE);
-  if (thread && !is_blank) {
+  if (!is_blank) {
     if (differences(cells, size, cells[0]))
       report_runs(thread, region, offset, size, cell);
     else
@@ -225,14 +218,13 @@ EXPORT void __instr_dead_write(struct instr_dead_thread *thread, uintptr_t addre
   shadow_write(thread, address, size, cell);
 }
 
-/* Records an atomic read-modify-write. Another thread's update may have come since this one's read,
- * so it makes no earlier write dead. */
-EXPORT void __instr_dead_update(struct instr_dead_thread *thread, uintptr_t address, size_t size,
-                                uint32_t cell) {
+/* Records an atomic write. Another thread may read the place just before or after it, in an order
+ * that the shadow cannot see. So it kills no write, and none kills it. */
+EXPORT void __instr_dead_update(struct instr_dead_thread *thread, uintptr_t address, size_t size) {
   if (!thread->attached)
     return;
   count_write(thread, size);
-  write_range(NULL, address, size, cell);
+  shadow_read(address, size);
 }
 
 /* Handles a write that instrumented code has counted, but could not check inline. */

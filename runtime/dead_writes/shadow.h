@@ -11,6 +11,12 @@
  * so that no write to it counts as dead. */
 #define SHARED_OBJECT UINT32_C(0x40000000)
 
+/* An object is named by the context that allocated it, for each piece of this many bytes. */
+enum { PIECE = 16 };
+
+/* Freeing an object of this size also frees its shadow, as malloc frees its pages. */
+enum { RELEASED_OBJECT = 1 << 20 };
+
 bool shadow_start(void);
 
 /* Tells a thread where the shadow is. */
@@ -25,9 +31,9 @@ void shadow_write(struct instr_dead_thread *thread, uintptr_t address, size_t si
 /* Returns the context that made the object, or 0. */
 uint32_t shadow_object_at(uintptr_t address);
 
-/* Starts the life of an object that `context` made. */
+/* Names an object that `context` made. */
 void shadow_add_object(uintptr_t address, size_t size, uint32_t context);
-/* Returns the size of the object if it was large enough to give its shadow back, and else 0. */
+/* Returns the size of the object in whole pieces, or 0 if none starts at the address. */
 size_t shadow_remove_object(uintptr_t address);
 
 #endif
