@@ -65,6 +65,10 @@ if (libdir / "instr-allocator.o").exists():
     config.available_features.add("mimalloc")
 if shared.is_dir():
     config.available_features.add("shared")
+# The kernel may forbid sampling.
+if shutil.which("perf") and not subprocess.run(["perf", "stat", "-e", "cpu-clock", "true"],
+                                               capture_output=True, check=False).returncode:
+    config.available_features.add("perf")
 version = subprocess.check_output([llvm / "clang", "-dumpversion"], text=True)
 config.available_features.add("clang-" + version.split(".")[0])
 

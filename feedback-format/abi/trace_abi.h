@@ -166,6 +166,14 @@ enum { INSTR_EVENT_EMPTY, INSTR_EVENT_SIZE, INSTR_EVENT_CLOCK, INSTR_EVENT_GAP, 
  * that the thread waited for a processor before the next such event. */
 #define INSTR_WAITED (UINT64_C(1) << 63)
 
+/* With this bit, it counts the samples that were taken since the last event: in its lowest
+ * INSTR_SAMPLE_BITS those in traced images, and above that the others. A thread that is sampled has
+ * one of these, perhaps with no samples, whenever it starts to record. */
+#define INSTR_SAMPLED (UINT64_C(1) << 62)
+
+/* The period is in nanoseconds of processor time. */
+enum { INSTR_SAMPLE_BITS = 31, INSTR_SAMPLE_PERIOD = 100000 };
+
 /* An access whose site has a `base` gets no event of its own. It overwrites the site of the
  * preceding event, which then stands for both accesses. This bit is set in the site until the last
  * access of such a series has been made. */
@@ -182,7 +190,8 @@ enum { INSTR_MAX_RESERVATION = 16 };
 
 /* Traced code reserves slots by reading `cursor`, and adding to it with one instruction. If the old
  * value was not below `limit`, or the new one is not the sum, it calls __instr_trace_reserve
- * instead. Until its first such call, a thread uses a zeroed struct that belongs to the image. */
+ * or __instr_trace_enter instead. Until its first such call, a thread uses a zeroed struct that
+ * belongs to the image. */
 struct __attribute__((aligned(8))) instr_trace_thread {
   uint64_t cursor;
   uint64_t limit;

@@ -187,6 +187,13 @@ static void take_clock(fb_trace *trace, uint64_t value) {
     trace->wait = value & ~INSTR_WAITED;
     return;
   }
+  if (value & INSTR_SAMPLED) {
+    uint64_t mask = (UINT64_C(1) << INSTR_SAMPLE_BITS) - 1;
+    trace->event.is_sampled = true;
+    trace->event.time_inside += (value & mask) * INSTR_SAMPLE_PERIOD;
+    trace->event.time_outside += (value >> INSTR_SAMPLE_BITS & mask) * INSTR_SAMPLE_PERIOD;
+    return;
+  }
   /* Short waits go unnoticed at first, so a wait may exceed the interval that it comes with. */
   if (trace->wait && trace->clock && value > trace->clock) {
     double wait = (double)trace->wait / nanoseconds_per_tick(&trace->file.header);
@@ -256,7 +263,10 @@ static bool describe(fb_trace *trace, fb_event_kind kind, const fb_trace_site *s
                       .image = site->image,
                       .nanoseconds = event->nanoseconds,
                       .is_time_exact = trace->clock != 0,
-                      .overhead = event->overhead};
+                      .overhead = event->overhead,
+                      .is_sampled = event->is_sampled,
+                      .time_inside = event->time_inside,
+                      .time_outside = event->time_outside};
   return site->selected;
 }
 
@@ -363,7 +373,7 @@ static void start_thread(fb_trace *trace) {
   fb_fibers_free(&trace->fibers);
   trace->clock = 0;
   trace->overhead = 0;
-  trace->event.nanoseconds = 0;
+  trace->event = (fb_event){0};
   trace->in_thread = fb_trace_file_next_thread(&trace->file);
   if (trace->in_thread)
     return;

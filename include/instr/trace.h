@@ -71,7 +71,8 @@ typedef struct {
   const char *image;
   uint64_t address; /* The address of a read or write. */
   uint64_t size;
-  /* The time on CLOCK_MONOTONIC. It is an estimate unless INSTR_TRACE_CLOCK was exact. */
+  /* The time on CLOCK_MONOTONIC. It is an estimate unless INSTR_TRACE_CLOCK was exact or sampled.
+   */
   uint64_t nanoseconds;
   /* This marks a return that did not really happen: the function was left by longjmp or an
    * exception, or its fiber was suspended, or the trace was switched off, or the program exited.
@@ -81,6 +82,12 @@ typedef struct {
   /* How many nanoseconds the thread has spent so far on writing the trace and, with an exact clock,
    * on reading that and on waiting for a processor. */
   uint64_t overhead;
+  /* Whether the thread was sampled, under INSTR_TRACE_CLOCK=sampled. If so, these give the
+   * nanoseconds of processor time that it has spent so far, apart from tracing: in the images that
+   * have traced code, and in other libraries and the kernel. */
+  bool is_sampled;
+  uint64_t time_inside;
+  uint64_t time_outside;
 } fb_event;
 
 /* `options` and `error` may be NULL. On failure *out is NULL. */

@@ -74,7 +74,7 @@ private:
     Instruction *position;
     uint32_t site;
     Value *value;              // Null for the frame's address.
-    Value *siteStep = nullptr; // Added to the site's number at run time.
+    Value *siteStep = nullptr; // For an entry, this is added to the site's number at run time.
     // It takes no slot of its own: its address is a constant offset from an earlier event's.
     bool sharesSlot = false;
   };
@@ -135,7 +135,7 @@ private:
   // Reserves `count` slots in the thread's buffer. A signal handler may come between reading the
   // cursor and advancing it, so the cursor is read again, and the runtime sorts out any surprise.
   // A single xadd would do, but takes twice as long.
-  Value *reserve(Instruction *position, size_t count) {
+  Value *reserve(Instruction *position, size_t count, bool isEntry) {
     OwnBuilder builder(position);
     Type *word = builder.wordType();
     Value *thread = builder.load(builder.getPtrTy(), tracing.thread);
@@ -158,9 +158,11 @@ private:
     BasicBlock *fast = builder.CreateBr(path.done)->getParent();
 
     builder.SetInsertPoint(slow);
-    CallInst *others = builder.callRarely(
-        "__instr_trace_reserve", word,
-        {builder.CreateThreadLocalAddress(tracing.thread), ConstantInt::get(word, count), slots});
+    Value *own = builder.CreateThreadLocalAddress(tracing.thread);
+    CallInst *others = isEntry ? builder.callRarely("__instr_trace_enter", word,
+                                                    {own, slots, &original, slow->getParent()})
+                               : builder.callRarely("__instr_trace_reserve", word,
+                                                    {own, ConstantInt::get(word, count), slots});
     builder.CreateBr(path.done);
     builder.SetInsertPoint(position);
     return builder.CreateIntToPtr(builder.join(slots, fast, others, slow), builder.getPtrTy());
@@ -168,7 +170,7 @@ private:
 
   // Each slot is filled just before its access, so an access that crashes is the last in the trace.
   void emit(ArrayRef<Event> events, size_t count) {
-    Value *slots = reserve(events.front().position, count);
+    Value *slots = reserve(events.front().position, count, events.front().siteStep != nullptr);
     OwnBuilder builder(events.front().position);
     Value *firstSite = builder.load(builder.getInt32Ty(), tracing.sites.descriptor());
     int64_t offset = -int64_t{sizeof(instr_event)};

@@ -103,7 +103,7 @@ static void settle(struct process *process) {
 
 /* An emulator such as QEMU may accept any advice and follow none, so it is also offered some that
  * no kernel would take. */
-static bool wipe_on_fork(void *page) {
+bool wipe_on_fork(void *page) {
   enum { NO_SUCH_ADVICE = -1 };
   return SYS(madvise, page, PAGE, MADV_WIPEONFORK) == 0 &&
          SYS(madvise, page, PAGE, NO_SUCH_ADVICE) != 0;

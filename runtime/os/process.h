@@ -108,4 +108,7 @@ int absolute_path(const char *base, const char *path, char *result);
  * the plugin was given, which has the lowest precedence. */
 int process_choose_folder(const char *compiled_in, char *result);
 
+/* Has the kernel zero a private page in any forked child. Returns whether it will. */
+bool wipe_on_fork(void *page);
+
 #endif

@@ -1,7 +1,7 @@
 /* A thread puts raw events in a small buffer, which is a mapped part of the file and so outlives a
  * crash. When that is full, the thread packs its events and appends them as a chunk.
  *
- * Signals are blocked in all but the last three functions. */
+ * Signals are blocked in reserve_slowly and all that precedes it. */
 #include "core/fork.h"
 #include "os/strings.h"
 #include "trace/overhead.h"
@@ -13,8 +13,8 @@ enum {
    * which cannot flush while the code that they interrupted has reserved slots that it has yet to
    * fill. */
   HANDLER_EVENTS = 1024,
-  /* Room for a last reservation, and for a gap, a wait and a clock reading beside it. */
-  SPARE_EVENTS = 2 * INSTR_MAX_RESERVATION + 3,
+  /* Room for a last reservation, and for a gap, samples, a wait and a clock reading beside it. */
+  SPARE_EVENTS = 2 * INSTR_MAX_RESERVATION + 4,
   /* After this many ticks without an event, it is worth asking whether the thread was preempted. */
   LONG_INTERVAL = 1 << 19
 };
@@ -153,6 +153,10 @@ static bool has_unfilled_slot(const struct trace_thread *thread, const struct in
 static bool make_room(struct trace_thread *thread) {
   if (!thread->buffer && !locked_with_file(trace_add_buffer, thread))
     return false;
+  if (trace.settings.samples && thread->sampled_id != thread->id) {
+    thread->sampled_id = thread->id;
+    thread->ring = sampler_start(&thread->sampler);
+  }
   struct instr_event *due = events_of(thread) + thread->capacity / 4 * 3;
   struct instr_event *full = events_of(thread) + thread->capacity - SPARE_EVENTS;
   thread->end = due;
@@ -165,14 +169,20 @@ static bool make_room(struct trace_thread *thread) {
   return true;
 }
 
-static struct instr_event *add_clock_event(struct instr_event *slot, uint64_t value) {
+__attribute__((always_inline)) static inline struct instr_event *
+add_clock_event(struct instr_event *slot, uint64_t value) {
   slot->value = value;
   slot->site = INSTR_EVENT_CLOCK;
   return slot + 1;
 }
 
-static struct instr_event *add_clock_events(struct trace_thread *thread, struct instr_event *slot) {
+static struct instr_event *add_clock_events(struct trace_thread *thread, struct instr_event *slot,
+                                            uint64_t samples) {
   thread->last_ticks = read_clocks(thread);
+  if (thread->sampler && thread->sampler->ring) {
+    slot = add_clock_event(slot, samples | INSTR_SAMPLED);
+    thread->counted++;
+  }
   if (thread->queued > thread->queued_before) {
     slot = add_clock_event(slot, (thread->queued - thread->queued_before) | INSTR_WAITED);
     thread->queued_before = thread->queued;
@@ -181,7 +191,8 @@ static struct instr_event *add_clock_events(struct trace_thread *thread, struct 
   return add_clock_event(slot, thread->last_ticks);
 }
 
-static struct instr_event *reserve_slowly(struct trace_thread *thread, size_t count) {
+static struct instr_event *reserve_slowly(struct trace_thread *thread, size_t count,
+                                          uint64_t samples) {
   uint32_t generation = trace.generation;
   if (!thread->paused) {
     settle(thread, count);
@@ -190,14 +201,16 @@ static struct instr_event *reserve_slowly(struct trace_thread *thread, size_t co
     if (thread->burst_left <= 0 || thread->generation != generation)
       pause_thread(thread);
   }
-  if (thread->paused)
+  if (thread->paused) {
     thread->burst_left = trace.settings.burst_events;
+    samples = 0;
+  }
   thread->paused = !is_wanted(thread) || !make_room(thread);
   if (thread->paused)
     return dropped;
   thread->generation = generation;
   struct instr_event *slots =
-      trace.settings.exact_clock ? add_clock_events(thread, thread->mark) : thread->mark;
+      trace.settings.exact_clock ? add_clock_events(thread, thread->mark, samples) : thread->mark;
   thread->mark = slots + count;
   thread->shared.cursor = (uintptr_t)thread->mark;
   /* Another thread may be stopping the trace. Either the test below sees its new generation, or its
@@ -211,22 +224,28 @@ static struct instr_event *reserve_slowly(struct trace_thread *thread, size_t co
 
 /* With an exact clock, the limit is 0 so that every reservation comes to the runtime. This serves
  * most of them without a system call. */
-static struct instr_event *reserve_with_clock(struct trace_thread *thread, size_t count) {
+__attribute__((always_inline)) static inline struct instr_event *
+reserve_with_clock(struct trace_thread *thread, size_t count, uint64_t samples) {
   uint64_t ticks = arch_ticks();
   struct instr_event *slots = thread->mark;
   if (thread->paused || thread->generation != trace.generation || slots >= thread->end ||
       ticks - thread->last_ticks > LONG_INTERVAL ||
-      !__atomic_compare_exchange_n(&thread->mark, &slots, slots + 1 + count, false,
+      !__atomic_compare_exchange_n(&thread->mark, &slots, slots + 1 + (samples != 0) + count, false,
                                    __ATOMIC_RELAXED, __ATOMIC_RELAXED))
     return NULL;
   thread->shared.cursor = (uintptr_t)thread->mark;
+  if (samples) {
+    slots = add_clock_event(slots, samples);
+    thread->counted++;
+  }
   return add_clock_event(slots, thread->last_ticks = ticks);
 }
 
 /* Whether traced code has reserved the slots at `seen` after all: a signal handler came just after
  * it had moved the cursor, and took those that follow. One that came just before has filled them.
  */
-static bool are_reserved(const struct trace_thread *thread, uintptr_t seen, size_t count) {
+__attribute__((always_inline)) static inline bool are_reserved(const struct trace_thread *thread,
+                                                               uintptr_t seen, size_t count) {
   if (seen >= thread->shared.limit || seen < (uintptr_t)events_of(thread) ||
       seen + count * sizeof(struct instr_event) > thread->shared.cursor)
     return false;
@@ -237,15 +256,16 @@ static bool are_reserved(const struct trace_thread *thread, uintptr_t seen, size
 }
 
 /* `seen` is the value of the cursor that traced code read. */
-EXPORT struct instr_event *__instr_trace_reserve(struct instr_trace_thread **own, size_t count,
-                                                 uintptr_t seen) {
+__attribute__((always_inline)) static inline struct instr_event *
+reserve(struct instr_trace_thread **own, size_t count, uintptr_t seen, struct event_origin origin) {
   struct trace_thread *thread = (*own)->attached ? (struct trace_thread *)*own : NULL;
   if (thread && are_reserved(thread, seen, count))
     return pointer_to(seen);
   if (thread ? thread->paused && !is_wanted(thread) : !trace.recording)
     return dropped;
+  uint64_t samples = thread ? sampler_poll(thread->sampler, origin) : 0;
   struct instr_event *slots =
-      thread && trace.settings.exact_clock ? reserve_with_clock(thread, count) : NULL;
+      thread && trace.settings.exact_clock ? reserve_with_clock(thread, count, samples) : NULL;
   if (slots)
     return slots;
   uint64_t signals = sys_block_signals();
@@ -255,12 +275,28 @@ EXPORT struct instr_event *__instr_trace_reserve(struct instr_trace_thread **own
     if (thread)
       thread->shared.cursor -= count * sizeof *slots;
   } else if (thread) {
-    slots = reserve_slowly(thread, count);
+    slots = reserve_slowly(thread, count, samples);
   } else if ((thread = attach())) {
     *own = &thread->shared;
     thread->shared.cursor += count * sizeof *slots;
-    slots = reserve_slowly(thread, count);
+    slots = reserve_slowly(thread, count, 0);
   }
   sys_restore_signals(signals);
+  if (thread)
+    sampler_skip(thread->sampler);
   return slots;
+}
+
+EXPORT RECORDING_CODE struct instr_event *__instr_trace_reserve(struct instr_trace_thread **own,
+                                                                size_t count, uintptr_t seen) {
+  return reserve(own, count, seen,
+                 (struct event_origin){(uintptr_t)__builtin_return_address(0), 0, 0});
+}
+
+/* Reserves the slot for the entry of `function`, whose traced code is in `copy`. */
+EXPORT RECORDING_CODE struct instr_event *__instr_trace_enter(struct instr_trace_thread **own,
+                                                              uintptr_t seen, uintptr_t function,
+                                                              uintptr_t copy) {
+  return reserve(own, 1, seen,
+                 (struct event_origin){(uintptr_t)__builtin_return_address(0), function, copy});
 }

@@ -50,7 +50,8 @@ static bool parse_switch(const char *text, struct trace_settings *settings) {
 }
 
 static bool parse_clock(const char *text, struct trace_settings *settings) {
-  settings->exact_clock = string_equal(text, "exact");
+  settings->samples = string_equal(text, "sampled");
+  settings->exact_clock = settings->samples || string_equal(text, "exact");
   return settings->exact_clock || string_equal(text, "estimated");
 }
 
@@ -108,7 +109,7 @@ void trace_settings_read(struct trace_settings *settings) {
   settings->limit = DEFAULT_LIMIT;
   settings->burst_events = LARGEST_NUMBER;
   read_one(settings, "INSTR_TRACE", parse_switch, "on or off");
-  read_one(settings, "INSTR_TRACE_CLOCK", parse_clock, "exact or estimated");
+  read_one(settings, "INSTR_TRACE_CLOCK", parse_clock, "exact, sampled or estimated");
   read_one(settings, "INSTR_TRACE_LIMIT", parse_limit, "a size, such as 500M");
   read_one(settings, "INSTR_TRACE_SKIP", parse_skip, "a number of steps");
   read_one(settings, "INSTR_TRACE_BURST", parse_burst, "EVENTS:STEPS");

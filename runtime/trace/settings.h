@@ -9,6 +9,7 @@
 struct trace_settings {
   bool starts_off;
   bool exact_clock;
+  bool samples;   /* It implies an exact clock. */
   uint64_t limit; /* In bytes. */
   int64_t skip;
   int64_t burst_events;

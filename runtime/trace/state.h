@@ -4,6 +4,7 @@
 
 #include "storage/run_file.h"
 #include "trace/pack.h"
+#include "trace/sampler.h"
 #include "trace/settings.h"
 
 /* The sizes of buffers. The kernel takes large writes far more cheaply than small ones, so the
@@ -26,7 +27,10 @@ struct trace_thread {
   /* With an exact clock, these are the last readings of it and of time_in_run_queue. */
   uint64_t last_ticks;
   uint64_t queued;
-  uint64_t queued_before; /* The part of `queued` that the trace has accounted for. */
+  uint64_t queued_before;  /* The part of `queued` that the trace has accounted for. */
+  struct sampler *sampler; /* NULL unless the clock is sampled. */
+  void *ring;              /* The sampler's, for a forked child to know. */
+  uint32_t sampled_id;     /* The thread that `sampler` was started for. */
   struct packer packer;
   struct instr_trace_extent chunk;
   uint8_t packed[MOST_EVENTS * INSTR_MAX_PACKED_EVENT + PACKING_SLACK];

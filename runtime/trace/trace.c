@@ -18,6 +18,9 @@ static void leave_parent_trace(void) {
       sys_map_zeros((char *)thread->buffer - lead,
                     lead + sizeof *thread->buffer + buffer_size(thread));
     thread->buffer = NULL;
+    sampler_replace_ring(thread->ring);
+    thread->ring = NULL;
+    thread->sampled_id = 0;
     thread->paused = true;
     thread->queued = thread->queued_before = 0;
     thread->shared.limit = 0;
@@ -56,6 +59,8 @@ EXPORT void __instr_trace_register(struct instr_site_module *module) {
   trace.site_count += module->table->site_count;
   if (trace.header && trace_with_file(trace_add_module, module))
     trace.header->run.flags &= (uint16_t)~INSTR_RUN_ENDED;
+  if (trace.settings.samples)
+    sampler_add_image(module);
   module->next = trace.modules;
   trace.modules = module;
   trace_select_functions(module);

@@ -26,22 +26,28 @@ def function_name(symbol: str) -> str:
     return re.sub(r"__cxx11::basic_string<char, .*?allocator<char> ?>", "string", name)[:70]
 
 
-def sample(plan: Plan, program: Program) -> Counter[tuple[str, str]]:
-    """The number of samples for each library and function. The program's own have no library."""
+def perf_samples(plan: Plan, program: Program, binary: Path) -> list[tuple[str, str]]:
+    """The name of each sample's file, and its function."""
     space = plan.workspace
-    binary = space.build(program, plan.profiled).binary
     data = fresh_folder(space.root / "scratch" / program.name) / "perf.data"
     run(["perf", "record", "--quiet", "--no-buildid-cache", "-e", "cpu-clock", "-F",
          str(SAMPLES_PER_SECOND), "-o", data, "--", *space.command(program, binary, False)])
     text = run(["perf", "script", "-i", data, "-F", "comm,ip,sym,dso"]).output.decode()
-    samples: Counter[tuple[str, str]] = Counter()
-    for found in filter(None, map(SAMPLE.fullmatch, text.splitlines())):
-        if found["command"] == binary.name[:15]:  # The kernel keeps no more of a command's name.
-            library = next((name for name, start in LIBRARIES.items()
-                            if Path(found["file"]).name.startswith(start)), "")
-            samples[library, function_name(found["function"]) if library else ""] += 1
+    samples = [(Path(found["file"]).name, found["function"])
+               for found in filter(None, map(SAMPLE.fullmatch, text.splitlines()))
+               if found["command"] == binary.name[:15]]  # The kernel keeps no more of the name.
     if not samples:
         raise Failure(f"{program.name}: perf took no samples")
+    return samples
+
+
+def sample(plan: Plan, program: Program) -> Counter[tuple[str, str]]:
+    """The number of samples for each library and function. The program's own have no library."""
+    binary = plan.workspace.build(program, plan.profiled).binary
+    samples: Counter[tuple[str, str]] = Counter()
+    for file, function in perf_samples(plan, program, binary):
+        library = next((name for name, start in LIBRARIES.items() if file.startswith(start)), "")
+        samples[library, function_name(function) if library else ""] += 1
     return samples
 
 

@@ -1,7 +1,9 @@
 """What traces and dead writes cost, as ratios to a plain build, and Valgrind's tools too."""
 
 import json
+import re
 import shutil
+from collections import Counter
 from pathlib import Path
 from statistics import geometric_mean
 from typing import NamedTuple, Sequence
@@ -9,6 +11,7 @@ from typing import NamedTuple, Sequence
 from support.process import Command, Failure, fresh_folder, run, run_with_peak
 
 from .configs import CONFIGS, Config
+from .libraries import perf_samples
 from .program import Program
 from .report import Figures, print_table, print_verdict
 from .sources import progress
@@ -27,6 +30,7 @@ SWITCHED_ON = {"call trace": Mode("call-trace", 2.5), "memory trace": Mode("memo
                "redundant loads": Mode("redundant-loads", 8)}
 MEMORY_TARGET = 6
 LONGER = 10
+HOTTEST = 5
 # Lackey only counts the accesses here. Printing them, as a trace needs, is far slower still.
 VALGRIND = {"callgrind": ["--tool=callgrind", "--callgrind-out-file=/dev/null"],
             "lackey": ["--tool=lackey", "--detailed-counts=yes"]}
@@ -123,6 +127,54 @@ def dead_writes_phase(plan: Plan) -> None:
     for name, mean in means.items():
         print_verdict(name, mean, MEMORY_TARGET)
     print_table("Dead writes", findings)
+
+
+def plain_name(function: str) -> str:
+    """perf leaves out a C++ function's parameters, and spells its template arguments otherwise."""
+    name = function.replace("(anonymous namespace)::", "")
+    while (shorter := re.sub(r"<[^<>]*>|\[abi:\w+\]", "", name)) != name:
+        name = shorter
+    return name.partition("(")[0].rpartition(" ")[2]
+
+
+def sampled_shares(plan: Plan, program: Program) -> Counter[str]:
+    """Each function's own time by perf, in thousandths of the whole, over several plain runs."""
+    binary = binary_for(plan, program, "")
+    samples = [one for _ in range(plan.repeat) for one in perf_samples(plan, program, binary)]
+    return shares_of(Counter(plain_name(function) if file == binary.name else ""
+                             for file, function in samples))
+
+
+def traced_shares(plan: Plan, program: Program) -> Counter[str]:
+    command = plan.workspace.command(program, binary_for(plan, program, "call-trace"), False)
+    times: Counter[str] = Counter()
+    for _ in range(0, plan.repeat, 3):
+        run(with_settings(plan, ["INSTR_TRACE_CLOCK=sampled", *command]))
+        folded = run([plan.workspace.tools.instr, "trace", "--to=folded-time",
+                      results_folder(plan)])
+        for line in folded.output.decode().splitlines():
+            stack, _, time = line.rpartition(" ")
+            function = stack.rpartition(";")[2]
+            times["" if function == "[uninstrumented]" else plain_name(function)] += int(time)
+    return shares_of(times)
+
+
+def shares_of(times: Counter[str]) -> Counter[str]:
+    """Time outside the program has no name, and counts only towards the whole."""
+    return Counter({name: round(1000 * time / times.total())
+                    for name, time in times.items() if name})
+
+
+def traced_times_phase(plan: Plan) -> None:
+    for program in plan.driven_programs:
+        sampled, traced = sampled_shares(plan, program), traced_shares(plan, program)
+        tops = [dict(shares.most_common(HOTTEST)) for shares in (sampled, traced)]
+        shared = len(tops[0].keys() & tops[1].keys())
+        print_table(f"{program.name}: folded-time has {shared} of perf's top {HOTTEST}",
+                    [["", "perf", "traced"],
+                     *([name[-60:], f"{sampled[name] / 10}%", f"{traced[name] / 10}%"]
+                       for name in tops[0] | tops[1])])
+    shutil.rmtree(results_folder(plan))
 
 
 def valgrind_phase(plan: Plan) -> None:

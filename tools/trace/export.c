@@ -66,8 +66,8 @@ static bool is_same_stack(const void *left, const void *right) {
   return memcmp(left, right, offsetof(stack, weight)) == 0;
 }
 
-static stack *enter(stack_tree *tree, stack *caller, const fb_event *call) {
-  stack wanted = {caller, call->position->function, call->image, 0};
+static stack *enter(stack_tree *tree, stack *caller, const char *function, const char *image) {
+  stack wanted = {caller, function, image, 0};
   uint64_t hash = fb_hash(&wanted, offsetof(stack, weight));
   stack *found = fb_set_find(&tree->set, hash, is_same_stack, &wanted);
   if (found)
@@ -77,7 +77,7 @@ static stack *enter(stack_tree *tree, stack *caller, const fb_event *call) {
   checked(fb_set_add(&tree->set, hash, found) ? found : NULL);
   tree->all = (stack **)with_room((void *)tree->all, tree->count, sizeof *tree->all);
   tree->all[tree->count++] = found;
-  tree->has_many_images |= found->image != tree->all[0]->image;
+  tree->has_many_images |= image && image != tree->all[0]->image;
   return found;
 }
 
@@ -114,20 +114,32 @@ static void print_stacks(FILE *out, const stack_tree *tree) {
   free_text_cache(&names);
 }
 
+/* Gives a stack the time between two events. */
+static void add_time(stack_tree *tree, stack *top, const fb_event *from, const fb_event *to) {
+  static const char outside[] = "[uninstrumented]";
+  uint64_t time = to->is_sampled
+                      ? to->time_inside - from->time_inside
+                      : (to->nanoseconds - to->overhead) - (from->nanoseconds - from->overhead);
+  top->weight = (int64_t)((uint64_t)top->weight + time);
+  if (to->time_outside != from->time_outside) {
+    stack *callee = enter(tree, top, outside, NULL);
+    callee->weight = (int64_t)((uint64_t)callee->weight + to->time_outside - from->time_outside);
+  }
+}
+
 static bool write_folded(FILE *out, fb_trace *trace, bool by_time) {
   call_walk walk = {.trace = trace};
   stack_tree tree = {0};
   stack *top = NULL;
-  uint64_t since = 0;
+  fb_event last = {0};
   bool is_estimated = false;
   for (const fb_event *event; (event = next_call_event(&walk));) {
-    uint64_t now = event->nanoseconds - event->overhead;
     if (top && by_time)
-      top->weight = (int64_t)((uint64_t)top->weight + now - since);
-    since = now;
+      add_time(&tree, top, &last, event);
+    last = *event;
     is_estimated |= !event->is_time_exact;
     if (event->kind == FB_EVENT_CALL) {
-      top = enter(&tree, top, event);
+      top = enter(&tree, top, event->position->function, event->image);
       top->weight += !by_time && !event->implied;
     } else if (top) {
       top = top->caller;
@@ -136,7 +148,7 @@ static bool write_folded(FILE *out, fb_trace *trace, bool by_time) {
   if (by_time && is_estimated)
     print_warning(
         "the trace spreads time evenly over its events, so short calls all weigh the same; "
-        "run with INSTR_TRACE_CLOCK=exact");
+        "run with INSTR_TRACE_CLOCK=sampled or INSTR_TRACE_CLOCK=exact");
   if (!walk.failed)
     print_stacks(out, &tree);
   for (size_t i = 0; i < tree.count; i++)
