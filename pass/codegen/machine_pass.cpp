@@ -40,7 +40,7 @@ void alignTargets(MachineFunction &function, const MachineCounts &counts, uint64
     }
   if (aligned)
     remark(function.getFunction().getEntryBlock().back(), "alignment",
-           "{0} places that were jumped to at least {1} times keep clear of a line's end", aligned,
+           "{0} places with an estimated {1} jumps or more keep clear of a line's end", aligned,
            Times{hotCount});
 }
 

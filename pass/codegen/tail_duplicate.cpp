@@ -75,8 +75,8 @@ public:
       return;
     eraseUnreachable();
     remark(function.getFunction().getEntryBlock().back(), "jumps",
-           "{0} jumps that were taken {1} times are replaced by {2} instructions", removed,
-           Times{saved}, copied);
+           "{0} jumps that were taken an estimated {1} times are replaced by {2} instructions",
+           removed, Times{saved}, copied);
   }
 
 private:

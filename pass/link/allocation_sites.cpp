@@ -56,7 +56,8 @@ void findSites(Function &function, FunctionAnalysisManager &analyses,
     if (count < FewestAllocations)
       continue;
     remark(instruction, "allocator",
-           "about {0} blocks of {1} bytes come from the entry for small ones", count, site->size);
+           "an estimated {0} blocks of {1} bytes come from the entry for small ones", count,
+           site->size);
     sites.push_back(*site);
   }
 }

@@ -68,7 +68,8 @@ public:
 
   void addPrefetches() {
     Instruction *place = home->getTerminator();
-    remark(*place, "prefetch", "both children, in a tree whose nodes were visited {0} times",
+    remark(*place, "prefetch",
+           "both children, in a tree whose nodes were visited an estimated {0} times",
            Times{countOf(*loop.getHeader())});
     IRBuilder<> builder(place);
     Value *start = builder.CreatePtrToInt(

@@ -236,10 +236,11 @@ void addFastPaths(Module &module, ModuleAnalysisManager &analyses) {
     if (!hasSameType(*call, fast))
       continue;
     if (comparator)
-      remark(*call, "library", "{0} was called about {1} times, and is inlined into a copy of {2}",
+      remark(*call, "library",
+             "{0} was called an estimated {1} times, and is inlined into a copy of {2}",
              readableName(comparator->getName()), Times{count}, path->symbol);
     else if (isHot)
-      remark(*call, "library", "{0} was called about {1} times, and gets a fast path",
+      remark(*call, "library", "{0} was called an estimated {1} times, and gets a fast path",
              readableName(path->symbol), Times{count});
     else
       remark(*call, "library", "{0} is in a loop, and shares the fast path of a hot call",

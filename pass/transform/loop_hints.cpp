@@ -124,8 +124,8 @@ void alignLoops(Function &function, FunctionAnalysisManager &analyses, uint64_t 
     const uint64_t trips = counts.getBlockProfileCount(loop->getHeader()).value_or(0);
     if (trips < hotCount || trips / ShortTrips < counts.getBlockProfileCount(before).value_or(0))
       continue;
-    remark(*loop->getHeader()->getTerminator(), "loops", "aligned, as it made about {0} trips",
-           trips);
+    remark(*loop->getHeader()->getTerminator(), "loops",
+           "aligned, as it made an estimated {0} trips", trips);
     addStringMetadataToLoop(loop, "llvm.loop.align", CacheLineSize);
   }
 }

@@ -53,7 +53,7 @@ void bypassPlt(Function &function, FunctionAnalysisManager &analyses, uint64_t m
       continue;
     Function &callee = *call->getCalledFunction();
     const StringRef name = callee.getName();
-    remark(*call, "plt", "{0} was called about {1} times, and needs no PLT entry",
+    remark(*call, "plt", "{0} was called an estimated {1} times, and needs no PLT entry",
            callee.isIntrinsic() ? name.split('.').second.split('.').first : name, Times{count});
     if (callee.isIntrinsic())
       function.getParent()->setRtLibUseGOT();

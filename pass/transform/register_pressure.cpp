@@ -152,7 +152,7 @@ void spareRegisters(Function &function, FunctionAnalysisManager &analyses, uint6
   if (const unsigned changes = spare(function, analyses, hot))
     remark(function.getEntryBlock().back(), "registers",
            "{0} addresses and constants are rewritten for the register allocator, in code that ran "
-           "up to {1} times",
+           "up to an estimated {1} times",
            changes, Times{most});
 }
 

@@ -12,7 +12,7 @@ static volatile int is_traced;
 #define NEXT if (is_traced) report("step"); goto *handlers[*code++]
 #define HANDLER(name, factor) name: if (below(16)) { value = value * (factor) + 1; note(value); } else { value /= (factor); note_bytes(code, value % 4); } NEXT
 
-// CHECK: jumps: {{[0-9]+}} jumps that were taken {{[4-6][0-9][0-9][0-9][0-9]}} times
+// CHECK: jumps: {{[0-9]+}} jumps that were taken an estimated {{[4-6][0-9][0-9][0-9][0-9]}} times
 APART static unsigned run(const unsigned char *code) {
   static const void *const handlers[] = {&&end, &&a, &&b, &&c, &&d, &&e, &&f};
   unsigned value = 1;

@@ -33,8 +33,8 @@ static int by_value(const void *left, const void *right) {
   return (*a > *b) - (*a < *b);
 }
 
-// REMARK-COUNT-2: library: by_subtree was called about {{[0-9]+}} times, and is inlined into a copy of qsort
-// REMARK-COUNT-5: library: by_first_byte was called about {{[0-9]+}} times, and is inlined into a copy of qsort
+// REMARK-COUNT-2: library: by_subtree was called an estimated {{[0-9]+}} times, and is inlined into a copy of qsort
+// REMARK-COUNT-5: library: by_first_byte was called an estimated {{[0-9]+}} times, and is inlined into a copy of qsort
 #define SORTER(size) APART static void sort_##size(size_t count) { qsort(elements, count, size, by_first_byte); }
 SORTER(1)
 SORTER(8)

@@ -23,7 +23,7 @@ APART int distance(const char *a, const char *b, size_t size) { return memcmp(a,
 
 // CHECK-LABEL: compare:
 // CHECK:       pmovmskb
-// REMARK-DAG: library: strcmp was called about 100000 times
+// REMARK-DAG: library: strcmp was called an estimated 100000 times
 // REMARK-DAG: library: strncmp
 // REMARK-DAG: library: memcmp
 // REMARK-DAG: library: bcmp

@@ -30,7 +30,7 @@ static enum token next_token(void) {
 
 APART static void echo(FILE *out) {
   for (enum token kind; (kind = next_token()) != END;) {
-    // CHECK: :[[#@LINE+1]]:{{.*}} library: putc was called about {{(19|20)[0-9][0-9][0-9][0-9]}} times
+    // CHECK: :[[#@LINE+1]]:{{.*}} library: putc was called an estimated {{(19|20)[0-9][0-9][0-9][0-9]}} times
     putc('0' + (int)kind, out);
   }
 }
