@@ -10,19 +10,24 @@
 #include <signal.h>
 #include <sys/time.h>
 
+// Traced code in the handler would give the child a ring of its own, often at the same address.
+#define UNTRACED __attribute__((no_profile_instrument_function))
+
+enum { FORKS = 2000 };
+
 static volatile sig_atomic_t is_child, forks;
 
-static void set_alarm(void) {
+UNTRACED static void set_alarm(void) {
   setitimer(ITIMER_REAL, &(struct itimerval){.it_value.tv_usec = 100}, NULL);
 }
 
-static void on_alarm(int number) {
+UNTRACED static void on_alarm(int number) {
   int status = number;
   is_child = fork() == 0;
   if (is_child)
     return;
   assert(wait(&status) > 0 && status == 0);
-  if (++forks < 300)
+  if (++forks < FORKS)
     set_alarm();
 }
 
@@ -31,8 +36,8 @@ static NOINLINE void step(void) {
 }
 
 int main(void) {
-  signal(SIGALRM, on_alarm);
+  sigaction(SIGALRM, &(struct sigaction){.sa_handler = on_alarm}, NULL);
   set_alarm();
-  while (forks < 300 && !is_child)
+  while (forks < FORKS && !is_child)
     step();
 }
