@@ -4,13 +4,12 @@
 
 #if LLVM_VERSION_MAJOR >= 21
 
+#include "codegen/conditional_moves.h"
+#include "codegen/counted_pass.h"
 #include "codegen/tail_duplicate.h"
 #include "support/pending.h"
 #include "support/remark.h"
 
-#include <llvm/Analysis/ProfileSummaryInfo.h>
-#include <llvm/CodeGen/LazyMachineBlockFrequencyInfo.h>
-#include <llvm/CodeGen/MachineFunctionPass.h>
 #include <llvm/CodeGen/Passes.h>
 #include <llvm/CodeGen/TargetPassConfig.h>
 #include <llvm/Target/TargetMachine.h>
@@ -44,17 +43,9 @@ void alignTargets(MachineFunction &function, const MachineCounts &counts, uint64
            Times{hotCount});
 }
 
-class MachinePass : public MachineFunctionPass {
+class MachinePass : public CountedPass {
 public:
-  MachinePass() : MachineFunctionPass(id) {}
-
-  StringRef getPassName() const override { return "instr"; }
-
-  void getAnalysisUsage(AnalysisUsage &usage) const override {
-    usage.addRequired<LazyMachineBlockFrequencyInfoPass>();
-    usage.addRequired<ProfileSummaryInfoWrapperPass>();
-    MachineFunctionPass::getAnalysisUsage(usage);
-  }
+  MachinePass() : CountedPass(id) {}
 
   bool runOnMachineFunction(MachineFunction &function) override {
     const bool jumps = isPending(function.getFunction(), Transform::Jumps);
@@ -63,16 +54,14 @@ public:
                            !function.getFunction().hasSection();
     if ((!jumps && !alignment) || function.shouldSplitStack())
       return false;
-    const auto &frequencies = getAnalysis<LazyMachineBlockFrequencyInfoPass>().getBFI();
+    const MachineBlockFrequencyInfo &estimates = frequencies();
     MachineCounts counts;
     for (const MachineBasicBlock &block : function)
-      counts[&block] = frequencies.getBlockProfileCount(&block).value_or(0);
-    const uint64_t hotCount =
-        getAnalysis<ProfileSummaryInfoWrapperPass>().getPSI().getOrCompHotCountThreshold();
+      counts[&block] = estimates.getBlockProfileCount(&block).value_or(0);
     if (jumps)
-      removeJumps(function, counts, hotCount);
+      removeJumps(function, counts, hotCount());
     if (alignment)
-      alignTargets(function, counts, hotCount);
+      alignTargets(function, counts, hotCount());
     return true;
   }
 
@@ -82,9 +71,12 @@ private:
 
 } // namespace
 
-void addMachinePass(const TargetMachine &machine, TargetPassConfig &passes) {
-  if (const Triple &triple = machine.getTargetTriple(); triple.isX86() && triple.isOSBinFormatELF())
+void addMachinePasses(const TargetMachine &machine, TargetPassConfig &passes) {
+  if (const Triple &triple = machine.getTargetTriple();
+      triple.isX86() && triple.isOSBinFormatELF()) {
+    passes.insertPass(&FinalizeISelID, createKeepMovesPass());
     passes.insertPass(&MachineBlockPlacementID, new MachinePass);
+  }
 }
 
 } // namespace instr

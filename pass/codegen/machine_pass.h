@@ -1,4 +1,4 @@
-// The transformations of machine code. They run once blocks are placed and registers allocated.
+// The transformations of machine code.
 #ifndef INSTR_CODEGEN_MACHINE_PASS_H
 #define INSTR_CODEGEN_MACHINE_PASS_H
 
@@ -9,9 +9,9 @@ class TargetPassConfig;
 
 namespace instr {
 
-// Adds the pass, which acts on the functions for which `jumps` or `alignment` is pending. It exists
-// only from LLVM 21 on, since a plugin cannot reach an earlier code generator.
-void addMachinePass(const llvm::TargetMachine &machine, llvm::TargetPassConfig &passes);
+// Adds the passes for `cmov`, and for `jumps` and `alignment`, which run once blocks are placed.
+// They exist only from LLVM 21 on, since a plugin cannot reach an earlier code generator.
+void addMachinePasses(const llvm::TargetMachine &machine, llvm::TargetPassConfig &passes);
 
 } // namespace instr
 #endif

@@ -41,7 +41,7 @@ private:
 void addToCodeGenerator(TargetMachine &machine, PassManagerBase &manager,
                         TargetPassConfig *config) {
   manager.add(new FinishPass(machine));
-  addMachinePass(machine, *config);
+  addMachinePasses(machine, *config);
 }
 
 } // namespace

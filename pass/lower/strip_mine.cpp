@@ -1,9 +1,10 @@
 #include "lower/strip_mine.h"
 
+#include "support/expander.h"
+
 #include <llvm/Analysis/LoopInfo.h>
 #include <llvm/Analysis/ScalarEvolution.h>
 #include <llvm/IR/MDBuilder.h>
-#include <llvm/Transforms/Utils/ScalarEvolutionExpander.h>
 
 using namespace llvm;
 
@@ -106,11 +107,7 @@ void countByStrips(Function &function, MutableArrayRef<Count> counts,
   analyses.clear(function, function.getName());
   ScalarEvolution &evolution = analyses.getResult<ScalarEvolutionAnalysis>(function);
   const LoopInfo &loops = analyses.getResult<LoopAnalysis>(function);
-#if LLVM_VERSION_MAJOR >= 22
-  SCEVExpander expander(evolution, "", /*PreserveLCSSA=*/false);
-#else
-  SCEVExpander expander(evolution, function.getDataLayout(), "", /*PreserveLCSSA=*/false);
-#endif
+  SCEVExpander expander = makeExpander(evolution);
   SmallVector<std::tuple<BasicBlock *, BasicBlock *, WeakTrackingVH>> plans;
   Type *word = Type::getInt64Ty(function.getContext());
   for (BasicBlock *block : make_first_range(only)) {

@@ -25,5 +25,9 @@ inline bool mayRaiseFpException(const llvm::Instruction &instruction) {
 // which scalar ones do not.
 bool mayRaiseMoreInVectors(const llvm::Loop &loop, const llvm::DominatorTree &tree);
 
+// Whether `vectorised` does some floating-point operation on more values than `original` does. The
+// extra lanes could raise exceptions.
+bool computesMoreReals(const llvm::BasicBlock &vectorised, const llvm::BasicBlock &original);
+
 } // namespace instr
 #endif

@@ -30,6 +30,8 @@ enum class Transform : uint8_t {
   Plt,
   Library,
   Classes,
+  Overlaps,
+  Cmov,
 };
 
 // The name by which users know it.

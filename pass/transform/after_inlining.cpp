@@ -14,10 +14,12 @@
 #include "transform/if_convert.h"
 #include "transform/library_calls.h"
 #include "transform/loop_hints.h"
+#include "transform/overlaps.h"
 #include "transform/plt.h"
 #include "transform/real_selects.h"
 #include "transform/register_pressure.h"
 #include "transform/unpredictable.h"
+#include "transform/usual_trips.h"
 
 #include <llvm/Analysis/BlockFrequencyInfo.h>
 #include <llvm/Analysis/ProfileSummaryInfo.h>
@@ -40,11 +42,16 @@ uint64_t warmCountFor(uint64_t hotCount) {
 constexpr double CloneDiscount = 4;
 
 constexpr std::array LastTransforms{
-    Transform::Scans,    Transform::Loops,      Transform::Registers,
-    Transform::Branches, Transform::Branchless, Transform::Plt,
-    Transform::Library,  Transform::Classes,    Transform::Prefetch};
+    Transform::Scans,      Transform::Loops,   Transform::Registers, Transform::Branches,
+    Transform::Branchless, Transform::Plt,     Transform::Library,   Transform::Classes,
+    Transform::Prefetch,   Transform::Overlaps};
 
-void finishFunction(Function &function, FunctionAnalysisManager &analyses, uint64_t hotCount) {
+void finishFunction(Function &function, FunctionAnalysisManager &analyses, uint64_t hotCount,
+                    double price) {
+  if (isPending(function, Transform::Loops))
+    weighEpilogues(function, analyses);
+  if (takePending(function, Transform::Overlaps))
+    vectoriseUnlessOverlapping(function, analyses, price);
   if (isPending(function, Transform::Loops))
     reportLoopHints(function, analyses);
   if (takePending(function, Transform::Plt))
@@ -93,8 +100,10 @@ void prepareFunctions(Module &module, ModuleAnalysisManager &analyses,
     ofFunctions.invalidate(function, PreservedAnalyses::none());
     if (!isReady(function) || function.getEntryCount()->getCount() == 0)
       continue;
-    if (isPending(function, Transform::Loops))
+    if (isPending(function, Transform::Loops)) {
+      copyLoopsForUsualTrips(function, ofFunctions, price);
       unrollHotLoops(function, ofFunctions, price);
+    }
     if (takePending(function, Transform::Avx2))
       candidates.push_back(&function);
   }
@@ -126,9 +135,10 @@ void finishOptimising(Module &module, ModuleAnalysisManager &analyses) {
   FunctionAnalysisManager &ofFunctions = functionAnalyses(module, analyses);
   const uint64_t hotCount =
       analyses.getResult<ProfileSummaryAnalysis>(module).getOrCompHotCountThreshold();
+  const double price = priceOfInstruction(module);
   for (Function &function : module)
     if (isForSpeed(function))
-      finishFunction(function, ofFunctions, hotCount);
+      finishFunction(function, ofFunctions, hotCount, price);
 }
 
 } // namespace instr

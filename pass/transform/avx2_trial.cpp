@@ -2,8 +2,11 @@
 
 #include "annotate/context_clones.h"
 #include "support/fp_exceptions.h"
+#include "support/pending.h"
 #include "transform/avx2_safety.h"
 #include "transform/estimated_time.h"
+#include "transform/loop_hints.h"
+#include "transform/overlaps.h"
 
 #include <llvm/ADT/SetOperations.h>
 #include <llvm/Analysis/BlockFrequencyInfo.h>
@@ -83,6 +86,10 @@ public:
     passes.addPass(VectorCombinePass());
     passes.addPass(InstCombinePass(InstCombineOptions().setVerifyFixpoint(false)));
     passes.run(copy, analyses);
+    weighEpilogues(copy, analyses);
+    if (isPending(copy, Transform::Overlaps))
+      vectoriseUnlessOverlapping(copy, analyses, priceOfInstruction(*copy.getParent()),
+                                 /*report=*/false);
   }
   TrialCopy(const TrialCopy &) = delete;
   TrialCopy &operator=(const TrialCopy &) = delete;

@@ -40,7 +40,7 @@ public:
     transformConditions(sites, match);
     for (const auto &[site, loop, trips] : zip(sites.loops, match.loops, match.trips))
       if (loop && trips && matters(loop->counts[FB_ITERATE]))
-        hintLoop(site, *trips, loop->counts[FB_ITERATE], options);
+        hintLoop(site, *trips, *loop, options);
     for (const auto &[site, record] : zip(sites.accesses, match.accesses))
       if (isHot(record) && options.wants(Transform::Prefetch))
         prefetchStride(site, *record);
@@ -120,7 +120,8 @@ void markPending(Function &function, const Options &options) {
   for (const Transform transform :
        {Transform::Avx2, Transform::Scans, Transform::Loops, Transform::Registers,
         Transform::Branches, Transform::Branchless, Transform::Jumps, Transform::Alignment,
-        Transform::Plt, Transform::Classes, Transform::Prefetch})
+        Transform::Plt, Transform::Classes, Transform::Prefetch, Transform::Overlaps,
+        Transform::Cmov})
     if (options.wants(transform))
       setPending(function, transform);
   // A build that is measured would count or trace the fast paths as the program's own code.

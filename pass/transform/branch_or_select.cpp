@@ -105,6 +105,12 @@ std::optional<double> missRateOf(const Value *condition) {
   return scaled <= MissRateScale ? std::optional(share(scaled, MissRateScale)) : std::nullopt;
 }
 
+bool isPredictableSelect(const Instruction &instruction) {
+  const auto *select = dyn_cast<SelectInst>(&instruction);
+  return select && select->getType()->isIntOrPtrTy() && !select->getType()->isIntegerTy(1) &&
+         !select->hasMetadata(LLVMContext::MD_unpredictable) && missRateOf(select->getCondition());
+}
+
 } // namespace
 
 void chooseBranchOrSelect(const ConditionSite &site, const fb_record &record,
@@ -130,21 +136,22 @@ bool holdsMissRates(const Module &module) {
   });
 }
 
+bool shouldBeBranch(const Instruction &instruction) {
+  return isPredictableSelect(instruction) &&
+         standsBetweenLoads(*cast<SelectInst>(instruction).getCondition(), instruction);
+}
+
 void restoreBranches(Function &function) {
   MapVector<std::pair<BasicBlock *, Value *>, SmallVector<SelectInst *, 2>> groups;
   const LoopInfo loops{DominatorTree(function)};
   for (BasicBlock &block : function)
     for (Instruction &instruction : block)
       if (auto *select = dyn_cast<SelectInst>(&instruction);
-          select && loops.getLoopFor(&block) && select->getType()->isIntOrPtrTy() &&
-          !select->getType()->isIntegerTy(1) &&
-          !select->hasMetadata(LLVMContext::MD_unpredictable) && missRateOf(select->getCondition()))
+          select && loops.getLoopFor(&block) && isPredictableSelect(*select))
         groups[{&block, select->getCondition()}].push_back(select);
 
   for (auto &[key, selects] : groups) {
-    if (none_of(selects, [](const SelectInst *select) {
-          return standsBetweenLoads(*select->getCondition(), *select);
-        }))
+    if (none_of(selects, [](const SelectInst *select) { return shouldBeBranch(*select); }))
       continue;
     remark(*selects[0], "branches",
            "a branch, since loads wait for it and a predictor missed only {0:P1} of its outcomes",

@@ -12,8 +12,10 @@ namespace instr {
 void chooseBranchOrSelect(const ConditionSite &site, const fb_record &record,
                           const Options &options);
 
-// Call this after optimisation. It turns the well-predicted selects that would delay a chain of
-// dependent loads back into branches.
+// Whether it is a well-predicted select that would delay a chain of dependent loads.
+bool shouldBeBranch(const llvm::Instruction &instruction);
+
+// Call this after optimisation. It turns such selects in loops back into branches.
 void restoreBranches(llvm::Function &function);
 
 // Miss rates are saved in debug locations, which must therefore last until restoreBranches.

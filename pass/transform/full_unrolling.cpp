@@ -21,8 +21,6 @@ using namespace llvm;
 namespace instr {
 namespace {
 
-// A longer loop is better left to the loop vectoriser, which can test for overlapping arrays.
-constexpr unsigned MaxUnrolledTrips = 16;
 constexpr size_t MaxUnrolledSize = 800; // Instructions.
 // The share of a loop's work that unrolling is taken to save.
 constexpr double UnrollingGain = 0.1;
@@ -33,33 +31,18 @@ bool callsFunction(const BasicBlock *block) {
   });
 }
 
-// The programmer's pragmas take precedence.
-bool mayUnroll(const Loop &loop, const DominatorTree &tree) {
-  return loop.isInnermost() && hasUnrollTransformation(&loop) == TM_Unspecified &&
-         !(hasVectorizeTransformation(&loop) & TM_Enable) &&
-         none_of(loop.blocks(), callsFunction) && !mayRaiseMoreInVectors(loop, tree);
-}
-
 // Returns whether it marked any loop.
 bool markForUnrolling(Function &function, FunctionAnalysisManager &analyses, double price) {
   const auto &counts = analyses.getResult<BlockFrequencyAnalysis>(function);
   bool any = false;
   for (Loop *loop : analyses.getResult<LoopAnalysis>(function).getLoopsInPreorder()) {
-    size_t size = 0;
-    double work = 0;
-    for (const BasicBlock *block : loop->blocks()) {
-      size += block->size();
-      work += static_cast<double>(counts.getBlockProfileCount(block).value_or(0) * block->size());
-    }
-    const auto pays = [&](size_t unrolledSize) {
-      return unrolledSize <= MaxUnrolledSize &&
-             static_cast<double>(unrolledSize) * price < work * UnrollingGain;
-    };
-    if (!pays(size) || !mayUnroll(*loop, analyses.getResult<DominatorTreeAnalysis>(function)))
+    const LoopWeight weight(*loop, counts);
+    if (!weight.paysToUnroll(1, price) ||
+        !mayUnroll(*loop, analyses.getResult<DominatorTreeAnalysis>(function)))
       continue;
     const unsigned trips =
         analyses.getResult<ScalarEvolutionAnalysis>(function).getSmallConstantTripCount(loop);
-    if (trips == 0 || trips > MaxUnrolledTrips || !pays(size * trips))
+    if (trips == 0 || trips > MaxUnrolledTrips || !weight.paysToUnroll(trips, price))
       continue;
     remark(*loop->getHeader()->getTerminator(), "loops", "unrolled completely: it makes {0} trips",
            trips);
@@ -70,6 +53,24 @@ bool markForUnrolling(Function &function, FunctionAnalysisManager &analyses, dou
 }
 
 } // namespace
+
+bool mayUnroll(const Loop &loop, const DominatorTree &tree) {
+  return loop.isInnermost() && hasUnrollTransformation(&loop) == TM_Unspecified &&
+         !(hasVectorizeTransformation(&loop) & TM_Enable) &&
+         none_of(loop.blocks(), callsFunction) && !mayRaiseMoreInVectors(loop, tree);
+}
+
+LoopWeight::LoopWeight(const Loop &loop, const BlockFrequencyInfo &counts) {
+  for (const BasicBlock *block : loop.blocks()) {
+    size += block->size();
+    work += static_cast<double>(counts.getBlockProfileCount(block).value_or(0) * block->size());
+  }
+}
+
+bool LoopWeight::paysToUnroll(size_t copies, double instructionPrice) const {
+  return size * copies <= MaxUnrolledSize &&
+         static_cast<double>(size * copies) * instructionPrice < work * UnrollingGain;
+}
 
 void unrollHotLoops(Function &function, FunctionAnalysisManager &analyses,
                     double instructionPrice) {

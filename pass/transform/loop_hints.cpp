@@ -1,9 +1,11 @@
 #include "transform/loop_hints.h"
 
+#include "annotate/weights.h"
 #include "match/profile_lookup.h"
 #include "sites/loop_pragmas.h"
 #include "support/remark.h"
 #include "transform/estimated_time.h"
+#include "transform/usual_trips.h"
 
 #include <llvm/Analysis/BlockFrequencyInfo.h>
 #include <llvm/Analysis/LoopInfo.h>
@@ -60,11 +62,12 @@ Metadata *evidence(LLVMContext &context, StringRef name, double part) {
 } // namespace
 
 // LLVM knows only the average trip count, which misleads when short and long runs are mixed.
-void hintLoop(const LoopSite &site, const fb_record &trips, uint64_t iterations,
+void hintLoop(const LoopSite &site, const fb_record &trips, const fb_record &loop,
               const Options &options) {
   // The programmer's own pragmas take precedence.
   if (site.latches.empty() || hasHints(site.latches[0]->getMetadata(LLVMContext::MD_loop)))
     return;
+  const uint64_t iterations = loop.counts[FB_ITERATE];
   uint64_t arrivals = 0;
   uint64_t longArrivals = 0;
   uint64_t inShort = 0; // Iterations in short runs, by each bucket's lower bound.
@@ -82,6 +85,8 @@ void hintLoop(const LoopSite &site, const fb_record &trips, uint64_t iterations,
   const bool worksLong = longArrivals && share(inLong, iterations) >= MinLongShare;
   if (!options.wants(Transform::Loops))
     return;
+  if (MDNode *usual = usualTripsProperty(context, trips, loop))
+    addHints(site, usual);
   if (share(inShort, iterations) >= MinShortShare) {
     addHints(site, {hint(context, "llvm.loop.unroll.runtime.disable"),
                     hint(context, "llvm.loop.isvectorized", 1),
@@ -91,6 +96,21 @@ void hintLoop(const LoopSite &site, const fb_record &trips, uint64_t iterations,
     addHints(site, {hint(context, "llvm.loop.estimated_trip_count", typical),
                     evidence(context, LongEvidence, share(inLong, iterations))});
   }
+}
+
+void weighEpilogues(Function &function, FunctionAnalysisManager &analyses) {
+  bool changed = false;
+  for (const Loop *loop : analyses.getResult<LoopAnalysis>(function).getLoopsInPreorder()) {
+    Instruction *latch = loop->getHeader()->getTerminator();
+    if (loop->getNumBlocks() != 1 || latch->getNumSuccessors() != 2 ||
+        latch->hasMetadata(LLVMContext::MD_prof) ||
+        !getBooleanLoopAttribute(loop, "llvm.loop.isvectorized") || !usesVectors(*loop))
+      continue;
+    setShares(*latch, {0.5, 0.5});
+    changed = true;
+  }
+  if (changed)
+    analyses.invalidate(function, PreservedAnalyses::none());
 }
 
 void reportLoopHints(Function &function, FunctionAnalysisManager &analyses) {

@@ -8,9 +8,14 @@
 
 namespace instr {
 
-// Adds loop metadata. `trips` is the histogram of trip counts, and `iterations` is their exact sum.
-void hintLoop(const LoopSite &site, const fb_record &trips, uint64_t iterations,
+// Adds loop metadata. `trips` is the histogram of trip counts, and `loop` has the exact counts.
+void hintLoop(const LoopSite &site, const fb_record &trips, const fb_record &loop,
               const Options &options);
+
+// Call this after vectorising. LLVM gives no weights to a loop for the trips that a vector loop
+// leaves over, if it expects that loop not to repeat. Such a loop would then count as making 32
+// trips.
+void weighEpilogues(llvm::Function &function, llvm::FunctionAnalysisManager &analyses);
 
 // Call this after optimisation. It emits a remark for each loop on which a hint has had its effect.
 void reportLoopHints(llvm::Function &function, llvm::FunctionAnalysisManager &analyses);

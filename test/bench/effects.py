@@ -18,11 +18,12 @@ from .timing import median_ratio, typical_times
 from .workspace import Workspace
 
 SWITCHES = ("contexts untrained sizes divisors arguments strings loops branchless branches "
-            "prefetch registers jumps alignment scans avx2 plt library classes").split()
+            "prefetch registers jumps alignment scans avx2 plt library classes overlaps "
+            "cmov").split()
 EFFECTS = [*SWITCHES, "late"]
 KERNELS = {effect: (effect,) for effect in EFFECTS} | {
     "branchless": ("filter", "merge"), "prefetch": ("prefetch", "links"), "registers": (),
-    "plt": (), "library": (), "classes": (),
+    "plt": (), "library": (), "classes": (), "overlaps": (), "cmov": (),
     "jumps": ("interpreter",), "alignment": ("interpreter",)}
 PEERS = [CONFIGS["clang-use"], CONFIGS["plain"]]
 

@@ -25,7 +25,7 @@ int main(int count, char **arguments) {
   for (int i = 0; i < 4096; i++)
     data[i] = below(1000);
   for (unsigned i = 0; i < 50000; i++)
-    note(sum(data + i % 64, count > 1 ? below(100) : 3 + i % 2));
+    note(sum(data + i % 64, count > 1 ? below(100) : 2 + i % 2));
   report("results");
   return 0;
 }

@@ -105,8 +105,8 @@ static uint64_t hotness_of(const remark *item) {
 /* These transformations change a whole function, so they are at most as hot as its hottest line. */
 static bool is_about_function(const remark *item) {
   return is(item->pass, "instr") &&
-         (is(item->name, "alignment") || is(item->name, "avx2") || is(item->name, "jumps") ||
-          is(item->name, "late") || is(item->name, "registers"));
+         (is(item->name, "alignment") || is(item->name, "avx2") || is(item->name, "cmov") ||
+          is(item->name, "jumps") || is(item->name, "late") || is(item->name, "registers"));
 }
 
 static place place_of_function(const place_index *places, const remark *item, bool at_entry) {
