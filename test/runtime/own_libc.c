@@ -7,7 +7,7 @@
 // RUN: (%t %t.so && %counts %t.fb) | FileCheck %s
 //
 // These are all that the runtime takes from libc.
-// RUN: llvm-nm --undefined-only --just-symbol-name %{static} | grep -v 'GLOBAL_OFFSET\|:$\|^$' \
+// RUN: llvm-nm --undefined-only --just-symbol-name %{static} | grep -v 'GLOBAL_OFFSET\|_instr_recording\|:$\|^$' \
 // RUN:   | xargs | FileCheck %s --check-prefix=NEEDS --match-full-lines
 // NEEDS: __clone __ehdr_start __errno_location {{(__tls_get_addr )?}}_dl_find_object atexit clone dl_iterate_phdr fstat64 getauxval pthread_atfork pthread_key_create pthread_key_delete pthread_self pthread_setspecific seccomp_export_bpf secure_getenv strerrordesc_np
 //
