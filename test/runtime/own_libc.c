@@ -11,9 +11,10 @@
 // RUN:   | xargs | FileCheck %s --check-prefix=NEEDS --match-full-lines
 // NEEDS: __clone __ehdr_start __errno_location {{(__tls_get_addr )?}}_dl_find_object atexit clone dl_iterate_phdr fstat64 getauxval pthread_atfork pthread_key_create pthread_key_delete pthread_self pthread_setspecific seccomp_export_bpf secure_getenv strerrordesc_np
 //
-// And it defines no name that a program might, except weakly.
+// And it defines no name that a program might, except weakly. GNU ld lists the bounds of a section
+// though they are hidden.
 // RUN: llvm-nm --defined-only --dynamic --no-weak %libdir/libinstr.so \
-// RUN:   | not grep -Ev ' (__instr_|__(value_|stride_)?profile_|instr_|GLIBC_)|:$|^$'
+// RUN:   | not grep -Ev ' (__instr_|__(value_|stride_)?profile_|instr_|GLIBC_|__st(art|op)_instr_)|:$|^$'
 // RUN: llvm-nm --defined-only --extern-only --no-weak %{static} \
 // RUN:   | not grep -Ev ' (__instr_|__(value_|stride_)?profile_|instr_)|:$|^$'
 #include "Inputs/test.h"
