@@ -16,7 +16,7 @@ void start_heap(void);
  * kernel and not touch. */
 bool would_calloc_touch(size_t size);
 
-/* Follows each of glibc's allocations. */
+/* Follows glibc's allocations, of which it may miss a few that are tiny. */
 void watch_end_of_heap(void);
 
 /* Follows each allocation of a large block, before the program has touched it. */

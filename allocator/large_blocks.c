@@ -16,6 +16,9 @@ enum { KIB = 1024 };
 enum { FIRST_BLOCKS = 3, SHARE_OF_MEMORY = 10 };
 /* A block is not resized to give back less than this fraction of it. */
 enum { SLACK = 64 };
+/* A library may allocate often, though training saw none of it. So the heap is looked at after only
+ * one in this many tiny blocks. Those stay small however glibc rounds them. */
+enum { TINY_BLOCKS_PER_LOOK = 64, LARGEST_TINY = INSTR_LARGEST_SMALL / 2 };
 
 static _Atomic bool is_following;
 static void (*note_growth)(long bytes);
@@ -43,6 +46,11 @@ static bool can_afford_huge_pages(long blocks) {
   return blocks <= FIRST_BLOCKS ||
          (getrusage(RUSAGE_SELF, &usage) == 0 &&
           blocks <= FIRST_BLOCKS + usage.ru_maxrss / SHARE_OF_MEMORY / (long)(HUGE_PAGE / KIB));
+}
+
+static bool needs_no_look(size_t size) {
+  static _Thread_local unsigned tiny_blocks;
+  return size <= LARGEST_TINY && ++tiny_blocks % TINY_BLOCKS_PER_LOOK != 0;
 }
 
 /* This is 0 for a block that is not followed, such as a small one. */
@@ -76,13 +84,17 @@ static void *note_change(size_t old_size, char *block, bool may_have_huge_pages)
 }
 
 void *next_malloc(size_t size) {
+  if (needs_no_look(size))
+    return next_allocator()->malloc(size);
   return note_change(0, next_allocator()->malloc(size), true);
 }
 
 /* A large table may stay mostly untouched, so it gets no huge pages. */
 void *next_calloc(size_t count, size_t each) {
   size_t size = 0;
-  if (!is_following || __builtin_mul_overflow(count, each, &size) || !would_calloc_touch(size))
+  if (!is_following || __builtin_mul_overflow(count, each, &size) || needs_no_look(size))
+    return next_allocator()->calloc(count, each);
+  if (!would_calloc_touch(size))
     return note_change(0, next_allocator()->calloc(count, each), false);
   char *block = next_allocator()->malloc(size);
   int error = errno;
@@ -94,6 +106,8 @@ void *next_calloc(size_t count, size_t each) {
 
 void *next_realloc(void *block, size_t size) {
   size_t old_size = size_of(block);
+  if (!old_size && needs_no_look(size))
+    return next_allocator()->realloc(block, size);
   /* An array that grows by one element at a time mostly has the room already. */
   if (old_size && size <= old_size && size >= old_size - old_size / SLACK)
     return block;
@@ -105,13 +119,16 @@ void *next_realloc(void *block, size_t size) {
 }
 
 /* A container that grows allocates a much larger block, and then frees the old. */
+static __attribute__((noinline)) void note_release(void *block, size_t size) {
+  if (newest_size >= size + size / 3)
+    release_outgrown_block(block, size);
+  note_freed_size(size);
+  note_change(size, NULL, false);
+}
+
 void next_free(void *block) {
   size_t size = size_of(block);
-  if (size) {
-    if (newest_size >= size + size / 3)
-      release_outgrown_block(block, size);
-    note_freed_size(size);
-    note_change(size, NULL, false);
-  }
+  if (size)
+    note_release(block, size);
   next_allocator()->free(block);
 }

@@ -4,14 +4,13 @@
 
 static const char *const names[ALLOCATOR_FUNCTIONS] = {"malloc", "calloc", "realloc", "free",
                                                        "malloc_usable_size"};
-static allocator_functions next;
+allocator_functions next_functions;
 
 /* The first call comes before there is a second thread, since starting one allocates. Since glibc
  * 2.34, a dlsym that succeeds allocates nothing. */
-const allocator_functions *next_allocator(void) {
-  for (size_t i = 0; !next.usable_size && i < ALLOCATOR_FUNCTIONS; i++)
-    next.addresses[i] = real_dlsym(RTLD_NEXT, names[i]);
-  return &next;
+void look_up_next_functions(void) {
+  for (size_t i = 0; i < ALLOCATOR_FUNCTIONS; i++)
+    next_functions.addresses[i] = real_dlsym(RTLD_NEXT, names[i]);
 }
 
 static void *image_of(const void *address) {

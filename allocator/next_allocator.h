@@ -21,8 +21,16 @@ typedef union {
 /* glibc's dlsym, and not the one in lookups.c. */
 void *real_dlsym(void *handle, const char *name) __asm__("__real_dlsym");
 
+/* Only next_allocator uses these two. */
+extern allocator_functions next_functions;
+void look_up_next_functions(void);
+
 /* This works from the moment that the program is loaded. */
-const allocator_functions *next_allocator(void);
+static inline const allocator_functions *next_allocator(void) {
+  if (__builtin_expect(!next_functions.usable_size, 0))
+    look_up_next_functions();
+  return &next_functions;
+}
 
 /* Whether every library's calls reach our functions, and glibc's allocator is behind them. */
 bool is_in_front_of_glibc(void);
