@@ -58,9 +58,9 @@ static inline double instr_surprise(const uint64_t *part, const uint64_t *whole,
 }
 
 /* The link counts the calls of these functions, to choose an allocator. They are shell patterns.
- * The last two are how std::string allocates inside libstdc++. */
+ * glibc's regexec usually allocates, and the last two are how std::string does inside libstdc++. */
 #define INSTR_ALLOCATING_FUNCTIONS                                                                 \
-  "malloc calloc realloc reallocarray strdup strndup asprintf vasprintf _Zn[wa]m "                 \
+  "malloc calloc realloc reallocarray strdup strndup asprintf vasprintf regexec _Zn[wa]m "         \
   "_Zn[wa]mRKSt9nothrow_t _ZNSt*9_M_createERmm _ZNSt*9_M_mutateEmm*"
 
 /* The link adds up the peaks of these contexts, to decide on huge pages. */
