@@ -22,12 +22,26 @@ namespace instr {
 namespace {
 
 constexpr size_t MaxUnrolledSize = 800; // Instructions.
+constexpr unsigned MaxInOrderTrips = 32;
+// Marks a loop that had an unrolled one inside it.
+constexpr const char *WasOuter = "instr.loop.was_outer";
 // The share of a loop's work that unrolling is taken to save.
 constexpr double UnrollingGain = 0.1;
 
 bool callsFunction(const BasicBlock *block) {
   return any_of(*block, [](const Instruction &each) {
     return isa<CallBase>(each) && !isa<IntrinsicInst>(each);
+  });
+}
+
+// Such a loop cannot be vectorised, though once it is unrolled the loop around it may be.
+bool carriesRealInOrder(const Loop &loop) {
+  return any_of(loop.getHeader()->phis(), [&](const PHINode &phi) {
+    return phi.getType()->isFloatingPointTy() && any_of(phi.incoming_values(), [&](Value *value) {
+             const auto *step = dyn_cast<Instruction>(value);
+             return step && loop.contains(step) && mayRaiseFpException(*step) &&
+                    isa<FPMathOperator>(step) && !step->hasAllowReassoc();
+           });
   });
 }
 
@@ -42,14 +56,26 @@ bool markForUnrolling(Function &function, FunctionAnalysisManager &analyses, dou
       continue;
     const unsigned trips =
         analyses.getResult<ScalarEvolutionAnalysis>(function).getSmallConstantTripCount(loop);
-    if (trips == 0 || trips > MaxUnrolledTrips || !weight.paysToUnroll(trips, price))
+    if (trips == 0 || trips > (carriesRealInOrder(*loop) ? MaxInOrderTrips : MaxUnrolledTrips) ||
+        !weight.paysToUnroll(trips, price))
       continue;
     remark(*loop->getHeader()->getTerminator(), "loops", "unrolled completely: it makes {0} trips",
            trips);
     addStringMetadataToLoop(loop, "llvm.loop.unroll.count", trips);
+    if (Loop *outer = loop->getParentLoop())
+      addStringMetadataToLoop(outer, WasOuter, 1);
     any = true;
   }
   return any;
+}
+
+// A plain build vectorises only innermost loops, so one that has just become so must not raise more
+// floating-point exceptions by it.
+void keepOuterLoopsScalar(Function &function, FunctionAnalysisManager &analyses) {
+  const DominatorTree &tree = analyses.getResult<DominatorTreeAnalysis>(function);
+  for (Loop *loop : analyses.getResult<LoopAnalysis>(function).getLoopsInPreorder())
+    if (getBooleanLoopAttribute(loop, WasOuter) && mayRaiseMoreInVectors(*loop, tree))
+      addStringMetadataToLoop(loop, "llvm.loop.isvectorized", 1);
 }
 
 } // namespace
@@ -84,6 +110,7 @@ void unrollHotLoops(Function &function, FunctionAnalysisManager &analyses,
   passes.addPass(SimplifyCFGPass());
   passes.addPass(createFunctionToLoopPassAdaptor(LICMPass(LICMOptions()), /*UseMemorySSA=*/true));
   passes.run(function, analyses);
+  keepOuterLoopsScalar(function, analyses);
 }
 
 } // namespace instr

@@ -29,6 +29,17 @@ FILTER(rare, )
 // CHECK: .cfi_endproc
 FILTER(forbidden, _Pragma("nounroll"))
 
+// A sum that must be added up in order cannot be vectorised, so it may be longer.
+// CHECK-LABEL: {{^}}in_order:
+// CHECK-NOT: Loop Header
+// CHECK: .cfi_endproc
+APART double in_order(double sum) {
+  // REMARK: .c:[[#@LINE+1]]:{{.*}} loops: unrolled completely: it makes 28 trips
+  for (int i = 0; i < 4 * TAPS; i += 2)
+    sum += (double)samples[i] * weights[i] - (double)samples[i + 1] * weights[i + 1];
+  return sum;
+}
+
 int main(int count, char **arguments) {
   (void)arguments;
   for (int i = 0; i < 4 * TAPS; i++) {
@@ -37,6 +48,8 @@ int main(int count, char **arguments) {
   }
   for (uint32_t round = 0; round < 20000; round++)
     note(hot(round) + forbidden(round) + (round % 1000 ? 0 : rare(round)));
+  for (uint32_t round = 0; round < 20000; round++)
+    note((int64_t)(in_order(round) / 1024));
   report("results");
   return 0;
 }

@@ -13,6 +13,8 @@ enum { SIZE = 160, MIDDLE = 64, ROUNDS = 12000 };
 static uint8_t bytes[SIZE];
 static int16_t shorts[SIZE];
 static float reals[SIZE];
+float weights[20];
+int signs[SIZE];
 
 APART static void average(uint8_t *out, const uint8_t *a, const uint8_t *b, int width) {
   for (int i = 0; i < width; i++)
@@ -63,6 +65,20 @@ APART static unsigned countdown(const int16_t *in, uint8_t left) {
   return sum + left;
 }
 
+// Once the inner loop is unrolled, the outer could be vectorised. Its comparison would then raise a
+// flag for a quiet NaN.
+APART static void filter(int *restrict out, const float *restrict in, int size) {
+  for (int i = 0; i < size; i++) {
+    float sum = 0;
+    for (int tap = 0; tap < 14; tap++) {
+      const float *at = in + i + 4 * tap;
+      sum += (at[0] * at[1] - at[2]) * (at[3] + weights[tap]) * (at[1] - weights[tap + 1]) +
+             at[0] * weights[tap + 2] - at[3] * weights[tap + 3];
+    }
+    out[i] = sum >= 0;
+  }
+}
+
 static int near(bool unusual, int usual) {
   return unusual ? MIDDLE - 36 + (int)below(72) : usual;
 }
@@ -87,6 +103,11 @@ int main(int count, char **arguments) {
     ratios(reals + MIDDLE, reals + a, reals + b);
     if (FLT_EVAL_METHOD == 0)
       note(fetestexcept(FE_ALL_EXCEPT));
+    if (unusual && round % 2)
+      reals[below(SIZE)] = __builtin_nanf("");
+    feclearexcept(FE_ALL_EXCEPT);
+    filter(signs, reals, 40 + round % 30);
+    note(fetestexcept(FE_INVALID));
     note(bytes[MIDDLE + round % 16] + shorts[MIDDLE - 4 + round % 20]);
     if (unusual) {
       note_bytes(bytes, sizeof bytes);
