@@ -141,19 +141,26 @@ static Value *commonCell(const FastPath &path, BasicBlock *slow, Value *cells, u
   return first;
 }
 
+// Computes an address once. Intel's processors take an extra step for each use of an indexed one.
+static Value *inRegister(OwnBuilder &builder, Value *address) {
+  auto *type = FunctionType::get(builder.getPtrTy(), builder.getPtrTy(), false);
+  CallInst *call = builder.CreateCall(InlineAsm::get(type, "lea $1, $0", "=r,*m", false), address);
+  call->addParamAttr(
+      0, Attribute::get(builder.getContext(), Attribute::ElementType, builder.getInt8Ty()));
+  call->setDoesNotThrow();
+  return call;
+}
+
 // Adds to the counts of a slot, and returns whether they are full. Whether the two values are the
-// same is hard to predict, so there is no branch on it.
+// same is hard to predict, so there is no branch on it. `adc` on memory is slow on Intel's
+// processors.
 static Value *countAccess(OwnBuilder &builder, Value *counts, Value *last, Value *value) {
   Type *int32 = builder.getInt32Ty();
-  Value *difference = builder.CreateXor(last, value);
-  if (difference->getType()->getIntegerBitWidth() > builder.wordType()->getBitWidth())
-    difference = builder.CreateZExt(builder.CreateIsNotNull(difference), int32);
-  Type *width = difference->getType();
-  auto *type = FunctionType::get(builder.getInt8Ty(), {builder.getPtrTy(), width, int32}, false);
-  // The comparison sets the carry flag if there is no difference.
+  Value *step = builder.CreateOr(builder.CreateZExt(builder.CreateICmpEQ(last, value), int32),
+                                 INSTR_ONE_ACCESS);
+  auto *type = FunctionType::get(builder.getInt8Ty(), {builder.getPtrTy(), int32}, false);
   CallInst *isFull = builder.CreateCall(
-      InlineAsm::get(type, "cmp $$1, $2; adcl $3, $1", "={@ccs},=*m,q,i,~{flags}", true),
-      {counts, difference, builder.getInt32(INSTR_ONE_ACCESS)});
+      InlineAsm::get(type, "addl $2, $1", "={@ccs},=*m,r,~{flags}", true), {counts, step});
   isFull->addParamAttr(0, Attribute::get(builder.getContext(), Attribute::ElementType, int32));
   isFull->setDoesNotThrow();
   return builder.CreateIsNotNull(isFull);
@@ -185,6 +192,7 @@ void RepeatChecker::checkInline(OwnBuilder &builder, const Access &access, uint3
       builder.CreateGEP(int64, frame.steps,
                         builder.toWord(builder.CreateAnd(key, 2 * INSTR_STEP_SLOTS - 1))),
       instr_slot_shift(place) * sizeof(instr_step_slot));
+  slot = inRegister(builder, slot);
   // This is loaded before the key is compared, as a signal handler may replace the slot. A float
   // goes straight to a vector register.
   Type *cellType = size >= 4 && builder.wordType()->isIntegerTy(64) ? builder.getFloatTy() : int32;
