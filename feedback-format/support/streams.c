@@ -82,8 +82,9 @@ void fb_start_part(fb_part_reader *reader, fb_part_form form, const uint8_t *byt
 
 fb_problem fb_part_problem(const fb_part_reader *reader) {
   fb_problem problem = NULL;
-  for (size_t i = 0; i < reader->form.stream_count && !problem; i++)
-    problem = reader->cursors[i].problem;
+  for (size_t i = 0; i < reader->form.stream_count; i++)
+    if (!problem || reader->cursors[i].problem == fb_no_memory)
+      problem = reader->cursors[i].problem;
   return problem;
 }
 

@@ -59,7 +59,8 @@ static inline fb_cursor *fb_stream_from(fb_part_reader *reader, unsigned stream)
 void fb_start_part(fb_part_reader *reader, fb_part_form form, const uint8_t *bytes, size_t size,
                    fb_arena *arena, fb_string_pool *pool);
 
-/* Both return the first problem of any stream. At the end, unread bytes count as one. */
+/* Both return the first problem of any stream. A lack of memory goes before others, since it can
+ * make a sound stream look damaged. At the end, unread bytes count as a problem. */
 fb_problem fb_part_problem(const fb_part_reader *reader);
 fb_problem fb_end_part(fb_part_reader *reader);
 void fb_part_reader_free(fb_part_reader *reader);
