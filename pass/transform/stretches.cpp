@@ -41,7 +41,10 @@ bool isKnownAtStart(const Value *value, const Stretch &stretch, unsigned &budget
   if (!instruction || instruction->getParent() != stretch.first->getParent() ||
       instruction->comesBefore(stretch.first))
     return true;
-  return budget && budget-- && isa<GetElementPtrInst, CastInst, BinaryOperator>(instruction) &&
+  if (budget == 0)
+    return false;
+  budget--;
+  return isa<GetElementPtrInst, CastInst, BinaryOperator>(instruction) &&
          !instruction->isIntDivRem() && !instruction->getType()->isFPOrFPVectorTy() &&
          all_of(instruction->operand_values(),
                 [&](const Value *operand) { return isKnownAtStart(operand, stretch, budget); });

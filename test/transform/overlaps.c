@@ -3,10 +3,12 @@
 // RUN: %check_transform overlaps %t %s -fplugin-arg-instr-disable=avx2
 #include "../support/program.h"
 
+// NOLINTBEGIN(bugprone-macro-parentheses)
 #define ROW(name, type)                                                                            \
   APART void name(type *out, const type *a, const type *b) {                                       \
     _Pragma("unroll") for (int i = 0; i < 16; i++) out[i] = (type)((a[i] + b[i] + 1) >> 1);        \
   }
+// NOLINTEND(bugprone-macro-parentheses)
 
 // CHECK-LABEL: {{^}}hot:
 // CHECK-DAG: pavgb
