@@ -18,6 +18,7 @@
 #include "transform/plt.h"
 #include "transform/real_selects.h"
 #include "transform/register_pressure.h"
+#include "transform/spare_lanes.h"
 #include "transform/unpredictable.h"
 #include "transform/usual_trips.h"
 
@@ -54,6 +55,7 @@ void finishFunction(Function &function, FunctionAnalysisManager &analyses, uint6
     vectoriseUnlessOverlapping(function, analyses, price);
   if (isPending(function, Transform::Loops))
     reportLoopHints(function, analyses);
+  fillSpareLanes(function, analyses);
   if (takePending(function, Transform::Plt))
     bypassPlt(function, analyses, warmCountFor(hotCount));
   if (takePending(function, Transform::Scans))
