@@ -19,6 +19,9 @@ static const choice table[] = {
     {"lto", "thin", .link_option = "--instr-lto=thin"},
     {"lto", "none", .link_option = "--instr-no-lto"},
     {"level", "O3", .instead_of_o2 = "-O3"},
+    /* LLVM's estimate leaves out latency, so straight-line code that barely gains by it may lose.
+     */
+    {"vectorising", "less", .llvm_options = {"-slp-threshold=1"}},
     /* LLVM inlines a hot call if its savings, times 8, outweigh its size. Only without that
      * analysis does it go by a threshold, of 3000. */
     {"inlining", "more", .llvm_options = {"-inline-savings-multiplier=64"}},
