@@ -10,12 +10,12 @@ enum { SIZE = 16, ROUNDS = 20000 };
 float inputs[SIZE], divisors[SIZE], results[SIZE];
 int32_t wholes[SIZE];
 
-#define LOOP(name, statement)                                                                      \
+#define LOOP(name, assignment)                                                                     \
   APART static void name(float *restrict out, const float *restrict a, const float *restrict b,    \
                          float k, int length) {                                                    \
     (void)a, (void)b, (void)k;                                                                     \
     for (int i = 0; i < length; i++)                                                               \
-      statement;                                                                                   \
+      (assignment);                                                                                \
   }
 
 // Zeros in the spare lanes would make 0/0, 1/0, or 0 times infinity.
