@@ -110,6 +110,10 @@ void prepareFunctions(Module &module, ModuleAnalysisManager &analyses,
       candidates.push_back(&function);
   }
   cloneForAvx2(candidates, ofFunctions, price / CloneDiscount);
+  // This comes last, since the versions of a function can mask different stores.
+  for (Function &function : module)
+    if (isForSpeed(function) && isReady(function))
+      keepShortStoresScalar(function, ofFunctions);
 }
 
 } // namespace

@@ -77,6 +77,7 @@ public:
     // Without source positions, its loops draw no remarks that name the user's code.
     stripDebugInfo(copy);
     numberLoopsAndComparisons();
+    keepShortStoresScalar(copy, analyses);
     FunctionPassManager passes;
     passes.addPass(createFunctionToLoopPassAdaptor(LoopRotatePass()));
     passes.addPass(LoopVectorizePass());

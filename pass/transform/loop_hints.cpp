@@ -3,14 +3,18 @@
 #include "annotate/weights.h"
 #include "match/profile_lookup.h"
 #include "sites/loop_pragmas.h"
+#include "support/pending.h"
 #include "support/remark.h"
 #include "transform/estimated_time.h"
 #include "transform/usual_trips.h"
 
 #include <llvm/Analysis/BlockFrequencyInfo.h>
 #include <llvm/Analysis/LoopInfo.h>
+#include <llvm/Analysis/ScalarEvolution.h>
+#include <llvm/Analysis/TargetTransformInfo.h>
 #include <llvm/Config/llvm-config.h>
 #include <llvm/IR/IRBuilder.h>
+#include <llvm/IR/IntrinsicInst.h>
 #include <llvm/Transforms/Utils/LoopUtils.h>
 
 #include <cmath>
@@ -23,7 +27,7 @@ namespace {
 // With fewer trips, an unrolled or vector body runs once at most, and its set-up is wasted.
 constexpr int64_t ShortTrips = 8;
 constexpr double MinShortShare = 0.9;
-// LLVM will not vectorise a loop that averages less than this.
+// LLVM vectorises a loop that averages less than this only if it can leave no trips over.
 constexpr uint64_t VectorTrips = 16;
 constexpr int64_t LongTrips = 32;
 constexpr double MinLongShare = 0.6;
@@ -35,6 +39,8 @@ constexpr unsigned CacheLineSize = 64;
 // optimiser has run and a remark can say what came of it.
 constexpr StringLiteral ShortEvidence = "instr.loop.short";
 constexpr StringLiteral LongEvidence = "instr.loop.long";
+// The evidence here is the average trip count.
+constexpr StringLiteral UnmaskedEvidence = "instr.loop.unmasked";
 
 void addHints(const LoopSite &site, ArrayRef<Metadata *> hints) {
   SmallVector<Metadata *> operands{nullptr};
@@ -57,6 +63,34 @@ Metadata *hint(LLVMContext &context, StringRef name, std::optional<uint32_t> val
 
 Metadata *evidence(LLVMContext &context, StringRef name, double part) {
   return hint(context, name, std::lround(100 * std::min(1.0, part)));
+}
+
+bool canBeMasked(Instruction &access, const TargetTransformInfo &target) {
+  const auto isLegal = [&](auto... addressSpace) {
+    Type *type = getLoadStoreType(&access);
+    const Align alignment = getLoadStoreAlignment(&access);
+    return isa<LoadInst>(access) ? target.isLegalMaskedLoad(type, alignment, addressSpace...)
+                                 : target.isLegalMaskedStore(type, alignment, addressSpace...);
+  };
+#if LLVM_VERSION_MAJOR >= 21
+  return isLegal(getLoadStoreAddressSpace(&access));
+#else
+  return isLegal();
+#endif
+}
+
+// LLVM imitates the mask of one store. It gives up on a loop that needs more imitated.
+bool wouldImitateMask(const Loop &loop, const TargetTransformInfo &target) {
+  SmallVector<const Instruction *> unmasked;
+  for (BasicBlock *block : loop.blocks())
+    for (Instruction &each : *block) {
+      if (isa<CallBase>(each) && !isa<IntrinsicInst>(each))
+        return false;
+      if (const Value *address = getLoadStorePointerOperand(&each);
+          address && !loop.isLoopInvariant(address) && !canBeMasked(each, target))
+        unmasked.push_back(&each);
+    }
+  return unmasked.size() == 1 && isa<StoreInst>(unmasked[0]);
 }
 
 } // namespace
@@ -98,6 +132,25 @@ void hintLoop(const LoopSite &site, const fb_record &trips, const fb_record &loo
   }
 }
 
+void keepShortStoresScalar(Function &function, FunctionAnalysisManager &analyses) {
+  if (!isPending(function, Transform::Loops))
+    return;
+  for (Loop *loop : analyses.getResult<LoopAnalysis>(function).getLoopsInPreorder()) {
+    const unsigned trips = getLoopEstimatedTripCount(loop).value_or(0);
+    if (trips == 0 || trips >= VectorTrips || !loop->isInnermost() ||
+        hasVectorizeTransformation(loop) != TM_Unspecified ||
+        !wouldImitateMask(*loop, analyses.getResult<TargetIRAnalysis>(function)))
+      continue;
+    // A loop whose length is a multiple of the vector's needs no mask.
+    ScalarEvolution &evolution = analyses.getResult<ScalarEvolutionAnalysis>(function);
+    if (!evolution.hasLoopInvariantBackedgeTakenCount(loop) ||
+        evolution.getSmallConstantTripMultiple(loop) > 1)
+      continue;
+    addStringMetadataToLoop(loop, "llvm.loop.isvectorized", 1);
+    addStringMetadataToLoop(loop, UnmaskedEvidence.str().c_str(), trips);
+  }
+}
+
 void weighEpilogues(Function &function, FunctionAnalysisManager &analyses) {
   bool changed = false;
   for (const Loop *loop : analyses.getResult<LoopAnalysis>(function).getLoopsInPreorder()) {
@@ -122,6 +175,10 @@ void reportLoopHints(Function &function, FunctionAnalysisManager &analyses) {
       remark(where, "loops",
              "not unrolled or vectorised: {0}% of its work is in runs under {1} trips", *percent,
              ShortTrips);
+    if (const auto trips = getOptionalIntLoopAttribute(loop, UnmaskedEvidence))
+      remark(where, "loops",
+             "not vectorised: it averages an estimated {0} trips, and its store cannot be masked",
+             *trips);
     if (const auto percent = getOptionalIntLoopAttribute(loop, LongEvidence);
         percent && getBooleanLoopAttribute(loop, "llvm.loop.isvectorized") && usesVectors(*loop) &&
         reported.insert(loop->getStartLoc()).second)

@@ -12,6 +12,11 @@ namespace instr {
 void hintLoop(const LoopSite &site, const fb_record &trips, const fb_record &loop,
               const Options &options);
 
+// Call this just before vectorising. LLVM masks off the spare lanes of a loop that averages few
+// trips. Where the processor has no masked store, each lane then gets a branch and a store of its
+// own, which is several times slower than the scalar loop.
+void keepShortStoresScalar(llvm::Function &function, llvm::FunctionAnalysisManager &analyses);
+
 // Call this after vectorising. LLVM gives no weights to a loop for the trips that a vector loop
 // leaves over, if it expects that loop not to repeat. Such a loop would then count as making 32
 // trips.
