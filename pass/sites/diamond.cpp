@@ -45,6 +45,15 @@ unsigned costOf(const Instruction &instruction) {
   return isCheapToSpeculate(instruction) ? 1 : MaxCost + 1;
 }
 
+// Stops counting beyond the budget.
+unsigned costOf(const BasicBlock &arm) {
+  unsigned cost = 0;
+  for (const Instruction *at = &arm.front(); !at->isTerminator() && cost <= MaxCost;
+       at = at->getNextNode())
+    cost += costOf(*at);
+  return cost;
+}
+
 bool isArm(const BasicBlock *block) {
   const auto *jump = dyn_cast<BranchInst>(block->getTerminator());
   return block->getSinglePredecessor() && !block->hasAddressTaken() && jump &&
@@ -90,15 +99,17 @@ Diamond diamondOf(const BranchInst &branch) {
   return {};
 }
 
+bool canPredicateArm(const BasicBlock &arm) {
+  return costOf(arm) <= MaxCost;
+}
+
 bool canPredicate(const BranchInst &branch) {
   const Diamond diamond = diamondOf(branch);
   if (!diamond.join || diamond.join == branch.getParent())
     return false;
   unsigned cost = 0;
   for (const BasicBlock *arm : diamond.arms)
-    for (const Instruction *at = arm ? &arm->front() : nullptr;
-         at && !at->isTerminator() && cost <= MaxCost; at = at->getNextNode())
-      cost += costOf(*at);
+    cost += arm ? costOf(*arm) : 0;
   for (const PHINode &phi : diamond.join->phis())
     if (incoming(phi, diamond, branch, 0) != incoming(phi, diamond, branch, 1))
       cost += phi.getType()->isIntOrPtrTy() ? 1 : MaxCost + 1;

@@ -21,6 +21,9 @@ Diamond diamondOf(const llvm::BranchInst &branch);
 // Whether both arms are cheap and safe enough to run always. Probes in them are ignored.
 bool canPredicate(const llvm::BranchInst &branch);
 
+// The same for one basic block, apart from its terminator.
+bool canPredicateArm(const llvm::BasicBlock &arm);
+
 // Whether the instruction is fast, and can run in any case just as it is.
 bool isCheapToSpeculate(const llvm::Instruction &instruction);
 

@@ -32,6 +32,7 @@ enum class Transform : uint8_t {
   Classes,
   Overlaps,
   Cmov,
+  Conditions,
 };
 
 // The name by which users know it.

@@ -14,6 +14,7 @@
 #include "transform/if_convert.h"
 #include "transform/library_calls.h"
 #include "transform/loop_hints.h"
+#include "transform/merge_conditions.h"
 #include "transform/overlaps.h"
 #include "transform/plt.h"
 #include "transform/real_selects.h"
@@ -43,9 +44,9 @@ uint64_t warmCountFor(uint64_t hotCount) {
 constexpr double CloneDiscount = 4;
 
 constexpr std::array LastTransforms{
-    Transform::Scans,      Transform::Loops,   Transform::Registers, Transform::Branches,
-    Transform::Branchless, Transform::Plt,     Transform::Library,   Transform::Classes,
-    Transform::Prefetch,   Transform::Overlaps};
+    Transform::Scans,      Transform::Loops,    Transform::Registers, Transform::Branches,
+    Transform::Branchless, Transform::Plt,      Transform::Library,   Transform::Classes,
+    Transform::Prefetch,   Transform::Overlaps, Transform::Conditions};
 
 void finishFunction(Function &function, FunctionAnalysisManager &analyses, uint64_t hotCount,
                     double price) {
@@ -70,6 +71,8 @@ void finishFunction(Function &function, FunctionAnalysisManager &analyses, uint6
     prefetchChildren(function, analyses, hotCount);
   if (takePending(function, Transform::Classes))
     lookUpByteClasses(function, analyses, warmCountFor(hotCount));
+  if (takePending(function, Transform::Conditions))
+    mergeConditions(function, analyses, hotCount);
   // The following change the control flow without invalidating the analyses, so they come last.
   if (takePending(function, Transform::Branches))
     restoreBranches(function);

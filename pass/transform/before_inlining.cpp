@@ -121,7 +121,7 @@ void markPending(Function &function, const Options &options) {
        {Transform::Avx2, Transform::Scans, Transform::Loops, Transform::Registers,
         Transform::Branches, Transform::Branchless, Transform::Jumps, Transform::Alignment,
         Transform::Plt, Transform::Classes, Transform::Prefetch, Transform::Overlaps,
-        Transform::Cmov})
+        Transform::Cmov, Transform::Conditions})
     if (options.wants(transform))
       setPending(function, transform);
   // A build that is measured would count or trace the fast paths as the program's own code.

@@ -53,31 +53,15 @@ void predicate(BranchInst &branch) {
   // The selects copy their metadata from the branch.
   branch.setMetadata(LLVMContext::MD_unpredictable, unpredictableMark(branch));
   Value *condition = builder.CreateFreeze(branch.getCondition());
-  const auto choose = [&](Value *whenTrue, Value *whenFalse) {
-    return whenTrue == whenFalse
-               ? whenTrue
-               : builder.CreateSelect(condition, whenTrue, whenFalse, "", &branch);
-  };
-
-  for (BasicBlock *arm : diamond.arms) {
-    const auto unlessIdle = [&](Value *active, Value *idle) {
-      return arm == diamond.arms[0] ? choose(active, idle) : choose(idle, active);
-    };
-    while (arm && &arm->front() != arm->getTerminator()) {
-      Instruction &instruction = arm->front();
-      if (auto *load = dyn_cast<LoadInst>(&instruction); load && isPlainAccess(*load))
-        redirectWhenIdle(*load, unlessIdle);
-      else if (auto *store = dyn_cast<StoreInst>(&instruction))
-        redirectWhenIdle(*store, unlessIdle);
-      else if (mayRaiseFpException(instruction))
-        zeroWhenIdle(instruction.getOperandUse(0), builder, unlessIdle);
-      instruction.dropUnknownNonDebugMetadata();
-      instruction.dropDbgRecords();
-      instruction.moveBefore(*head, branch.getIterator());
-    }
-  }
+  for (BasicBlock *arm : diamond.arms)
+    if (arm)
+      hoistArm(*arm, branch, condition);
   for (PHINode &phi : diamond.join->phis()) {
-    Value *value = choose(incoming(phi, diamond, branch, 0), incoming(phi, diamond, branch, 1));
+    Value *whenTrue = incoming(phi, diamond, branch, 0);
+    Value *whenFalse = incoming(phi, diamond, branch, 1);
+    Value *value = whenTrue == whenFalse
+                       ? whenTrue
+                       : builder.CreateSelect(condition, whenTrue, whenFalse, "", &branch);
     phi.removeIncomingValueIf(
         [&](unsigned i) {
           return phi.getIncomingBlock(i) == head ||
@@ -96,9 +80,34 @@ void predicate(BranchInst &branch) {
 } // namespace
 
 // MemorySanitizer would report what is loaded from a scratch variable.
+bool allowsPredication(const Function &function) {
+  return !function.hasFnAttribute(Attribute::SanitizeMemory) && !function.isPresplitCoroutine() &&
+         hasConditionalMoves(function);
+}
+
+void hoistArm(BasicBlock &arm, BranchInst &branch, Value *condition) {
+  IRBuilder<> builder(&branch);
+  const auto unlessIdle = [&](Value *active, Value *idle) {
+    if (&arm != branch.getSuccessor(0))
+      std::swap(active, idle);
+    return builder.CreateSelect(condition, active, idle, "", &branch);
+  };
+  while (&arm.front() != arm.getTerminator()) {
+    Instruction &instruction = arm.front();
+    if (auto *load = dyn_cast<LoadInst>(&instruction); load && isPlainAccess(*load))
+      redirectWhenIdle(*load, unlessIdle);
+    else if (auto *store = dyn_cast<StoreInst>(&instruction))
+      redirectWhenIdle(*store, unlessIdle);
+    else if (mayRaiseFpException(instruction))
+      zeroWhenIdle(instruction.getOperandUse(0), builder, unlessIdle);
+    instruction.dropUnknownNonDebugMetadata();
+    instruction.dropDbgRecords();
+    instruction.moveBefore(*branch.getParent(), branch.getIterator());
+  }
+}
+
 void predicateBranches(Function &function) {
-  if (function.hasFnAttribute(Attribute::SanitizeMemory) || function.isPresplitCoroutine() ||
-      !hasConditionalMoves(function))
+  if (!allowsPredication(function))
     return;
   SmallVector<BranchInst *> branches;
   for (BasicBlock &block : function)

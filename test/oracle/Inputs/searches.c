@@ -1,7 +1,8 @@
 // A table that stands in for tests of a character must send every value where the tests did, and a
-// descent that reads both links of a node must not fault on the one that it does not follow.
-// Fires on x86-64 i386 x87 address undefined memory thread hardened: classes
-// Fires on x86-64 i386 hardened: prefetch
+// descent that reads both links of a node must not fault on the one that it does not follow. Nor
+// may the second of two tests that share a branch have any effect if the first fails. Fires on
+// x86-64 i386 x87 address undefined memory thread hardened: classes Fires on x86-64 i386 address
+// hardened: conditions Fires on x86-64 i386 hardened: prefetch
 #include "../../support/program.h"
 
 #include <fenv.h>
@@ -120,6 +121,37 @@ static const node *cut_short(node *tree) {
   return top;
 }
 
+typedef struct {
+  int kind;
+  const int *key; // Null unless the kind is the wanted one.
+  unsigned *visits;
+} entry;
+
+APART static void look_up(const entry *entries, int kind, int key) {
+  for (int i = 0; i < SIZE; i++)
+    if (entries[i].kind == kind && *entries[i].key == key)
+      rare(i);
+}
+
+APART static void visit(const entry *entries, int kind, unsigned limit) {
+  for (int i = 0; i < SIZE; i++)
+    if (entries[i].kind == kind && (*entries[i].visits)++ == limit)
+      rare(i);
+}
+
+static void search_entries(const int *text, int kinds) {
+  static entry entries[SIZE];
+  unsigned visits = 0;
+  const int wanted = (int)below(kinds);
+  for (int i = 0; i < SIZE; i++) {
+    const int kind = (int)below(kinds);
+    entries[i] = kind == wanted ? (entry){kind, text + i, &visits} : (entry){kind, NULL, NULL};
+  }
+  look_up(entries, wanted, text[0]);
+  visit(entries, wanted, below(100));
+  note(visits);
+}
+
 int main(int count, char **arguments) {
   static const char usual[] = "etaoin  0123 shrdlu etaoin  456789 cmfwyp etaoin\"\n";
   static int text[SIZE];
@@ -136,6 +168,7 @@ int main(int count, char **arguments) {
     if (FLT_EVAL_METHOD == 0) // With excess precision, the result differs from build to build.
       weighed(text);
     note(escapes(text) + sink);
+    search_entries(text, count > 1 ? 2 : 4);
     for (int i = 0; i < SIZE / 4; i++)
       note(nearest(tree, below(count > 1 ? 300 : 65536)));
   }
