@@ -6,6 +6,6 @@
 #define INSTR_TRANSFORM_NAMES                                                                      \
   "contexts", "untrained", "sizes", "divisors", "arguments", "strings", "loops", "branchless",     \
       "branches", "prefetch", "registers", "jumps", "scans", "avx2", "alignment", "plt",           \
-      "library", "classes", "overlaps", "cmov", "conditions"
+      "library", "classes", "overlaps", "cmov", "conditions", "steps"
 
 #endif

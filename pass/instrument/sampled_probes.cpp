@@ -1,5 +1,6 @@
 #include "instrument/sampled_probes.h"
 
+#include "sites/cursor_steps.h"
 #include "sites/first_bytes.h"
 #include "sites/pointer_chase.h"
 #include "sites/whole_operands.h"
@@ -76,6 +77,10 @@ private:
       return directionOf(builder, *cast<LoadInst>(site.subject));
     case SampleSite::Repeats:
       return cast<Instruction>(site.subject)->getOperand(1);
+    case SampleSite::UnitStep: {
+      Value *step = stepOf(*cast<Instruction>(site.subject));
+      return builder.CreateICmpEQ(step, ConstantInt::get(step->getType(), 1));
+    }
     }
     llvm_unreachable("there is no other fact");
   }

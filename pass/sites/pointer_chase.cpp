@@ -10,6 +10,8 @@ namespace {
 constexpr int64_t MaxCloseStep = 1024;
 constexpr unsigned MaxKeptUses = 32;
 
+} // namespace
+
 // Clang emits a new GEP for each access to a member, such as an iterator's pointer.
 bool isSamePlace(const Value *a, const Value *b) {
   const auto *first = dyn_cast<GetElementPtrInst>(a);
@@ -24,8 +26,6 @@ bool isStoredIn(const Value &value, const Value *place) {
            isSamePlace(store->getPointerOperand(), place);
   });
 }
-
-} // namespace
 
 bool followsLink(const LoadInst &load) {
   const auto *node = dyn_cast<LoadInst>(load.getPointerOperand()->stripInBoundsConstantOffsets());

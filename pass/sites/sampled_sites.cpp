@@ -1,5 +1,6 @@
 #include "sites/sampled_sites.h"
 
+#include "sites/cursor_steps.h"
 #include "sites/load_chains.h"
 #include "sites/pointer_chase.h"
 #include "support/hash.h"
@@ -138,6 +139,8 @@ void addOperations(SiteLists &sites, Compilation &compilation) {
   for (Instruction &instruction : instructions(sites.function)) {
     if (const auto *load = dyn_cast<LoadInst>(&instruction); load && followsLink(*load))
       addSample(sites, compilation, SampleSite::Direction, instruction, "direction");
+    else if (advancesCursor(instruction))
+      addSample(sites, compilation, SampleSite::UnitStep, instruction, "step of one");
     else if (isReal(instruction) && isRemainder(instruction))
       addSample(sites, compilation, SampleSite::Wholeness, instruction, "whole operands");
     else if (instruction.isIntDivRem() && instruction.getType()->isIntegerTy() &&

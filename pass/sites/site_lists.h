@@ -73,6 +73,7 @@ struct SampleSite : Site {
     Wholeness,  // Of the operands of a floating-point remainder.
     Direction,  // Of a step along a linked structure.
     Repeats,    // Whether an integer division has the same divisor as before.
+    UnitStep,   // Whether a cursor moves by 1.
   };
 
   Fact fact = ArgumentValue;

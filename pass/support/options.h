@@ -33,6 +33,7 @@ enum class Transform : uint8_t {
   Overlaps,
   Cmov,
   Conditions,
+  Steps,
 };
 
 // The name by which users know it.

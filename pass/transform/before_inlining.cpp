@@ -15,6 +15,7 @@
 #include "transform/loop_hints.h"
 #include "transform/prefetch.h"
 #include "transform/shortcut.h"
+#include "transform/steps.h"
 
 using namespace llvm;
 
@@ -94,6 +95,10 @@ private:
     case SampleSite::Direction:
       if (isHot(record) && options.wants(Transform::Prefetch))
         prefetchNodes(*cast<LoadInst>(site.subject), *record);
+      break;
+    case SampleSite::UnitStep:
+      if (isHot(record) && options.wants(Transform::Steps))
+        guessStep(*cast<Instruction>(site.subject), *record);
       break;
     case SampleSite::Repeats:
       repeats[site.subject] = record;

@@ -19,11 +19,12 @@ from .workspace import Workspace
 
 SWITCHES = ("contexts untrained sizes divisors arguments strings loops branchless branches "
             "prefetch registers jumps alignment scans avx2 plt library classes overlaps "
-            "cmov conditions").split()
+            "cmov conditions steps").split()
 EFFECTS = [*SWITCHES, "late"]
 KERNELS = {effect: (effect,) for effect in EFFECTS} | {
     "branchless": ("filter", "merge"), "prefetch": ("prefetch", "links"), "registers": (),
     "plt": (), "library": (), "classes": (), "overlaps": (), "cmov": (), "conditions": (),
+    "steps": (),
     "jumps": ("interpreter",), "alignment": ("interpreter",)}
 PEERS = [CONFIGS["clang-use"], CONFIGS["plain"]]
 

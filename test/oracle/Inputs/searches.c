@@ -1,8 +1,10 @@
 // A table that stands in for tests of a character must send every value where the tests did, and a
 // descent that reads both links of a node must not fault on the one that it does not follow. Nor
-// may the second of two tests that share a branch have any effect if the first fails. Fires on
-// x86-64 i386 x87 address undefined memory thread hardened: classes Fires on x86-64 i386 address
-// hardened: conditions Fires on x86-64 i386 hardened: prefetch
+// may the second of two tests that share a branch have any effect if the first fails.
+//
+// Fires on x86-64 i386 x87 address undefined memory thread hardened: classes steps
+// Fires on x86-64 i386 address hardened: conditions
+// Fires on x86-64 i386 hardened: prefetch
 #include "../../support/program.h"
 
 #include <fenv.h>
@@ -152,6 +154,24 @@ static void search_entries(const int *text, int kinds) {
   note(visits);
 }
 
+// In training nearly every step is 1. Other input has longer ones, and some that go backwards.
+#define DEFINE_WALK(name, type)                                                                    \
+  APART static void name(const int *text) {                                                        \
+    static const signed char steps[] = {1, 1, 1, 1, 1, 1, 1, 1, 3, -1, 2, 5, 1, 4, 1, 7};          \
+    type at = 1;                                                                                   \
+    for (int left = SIZE; left && at > 0 && at < SIZE; left--) {                                   \
+      note((uint64_t)at);                                                                          \
+      at += steps[(unsigned)text[at] / 16 % 16];                                                   \
+    }                                                                                              \
+  }
+DEFINE_WALK(walk, int)
+DEFINE_WALK(wide_walk, long long)
+#ifdef __SIZEOF_INT128__
+DEFINE_WALK(widest_walk, __int128)
+#else
+DEFINE_WALK(widest_walk, long)
+#endif
+
 int main(int count, char **arguments) {
   static const char usual[] = "etaoin  0123 shrdlu etaoin  456789 cmfwyp etaoin\"\n";
   static int text[SIZE];
@@ -168,6 +188,9 @@ int main(int count, char **arguments) {
     if (FLT_EVAL_METHOD == 0) // With excess precision, the result differs from build to build.
       weighed(text);
     note(escapes(text) + sink);
+    walk(text);
+    wide_walk(text);
+    widest_walk(text);
     search_entries(text, count > 1 ? 2 : 4);
     for (int i = 0; i < SIZE / 4; i++)
       note(nearest(tree, below(count > 1 ? 300 : 65536)));
