@@ -27,8 +27,11 @@ RUNS = ((), ("unusual",))
 
 def expected_transformations(source: Path, target: str) -> set[str]:
     """Reads the lines such as `// Fires on x86-64 i386: scans avx2`."""
-    return {name for targets, names in re.findall(r"^// Fires on (.*): (.*)", source.read_text(),
-                                                  re.MULTILINE)
+    text = source.read_text()
+    lines = re.findall(r"^// Fires on ([^:\n]*): (.*)", text, re.MULTILINE)
+    if len(lines) != text.count("Fires"):
+        raise ValueError(f"{source}: each `Fires on` needs a line of its own")
+    return {name for targets, names in lines
             if target in targets.split() or targets == "all" for name in names.split()}
 
 

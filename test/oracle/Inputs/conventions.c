@@ -1,6 +1,8 @@
 // Hot functions that would be cloned, for AVX2 or for an argument's value, keep to their own
-// calling conventions and to those of their callees. Fires on x86-64 hardened: avx2 Fires on x86-64
-// i386 x87 hardened: arguments
+// calling conventions and to those of their callees.
+//
+// Fires on x86-64 hardened: avx2
+// Fires on x86-64 i386 x87 hardened: arguments
 #include "../../support/program.h"
 
 #include <setjmp.h>
