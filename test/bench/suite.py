@@ -40,11 +40,12 @@ class Plan:
 
     def time(self, program: Program, configs: Sequence[Config]) -> Rounds:
         space = self.workspace
-        commands = {name: space.command(program, build.binary, False)
-                    for name, build in space.build_all(program, configs).items()}
+        binaries = {name: build.binary for name, build in space.build_all(program, configs).items()}
+        commands = {name: space.command(program, path, False) for name, path in binaries.items()}
         # Large programs that shared a core would keep evicting each other's code from its caches.
         rounds = rounds_by_turns if program.large else rounds_together
-        return rounds(commands, self.repeat, space.root / "scratch" / program.name)
+        return rounds(commands, self.repeat, space.root / "scratch" / program.name,
+                      list(binaries.values()))
 
 
 def build_phase(plan: Plan) -> Tables:

@@ -1,5 +1,6 @@
 """Times builds against each other."""
 
+import shutil
 from pathlib import Path
 from statistics import median
 from typing import Callable, Mapping, Optional, Sequence
@@ -22,16 +23,26 @@ class SameOutput:
                           f"from {command[0]}")
 
 
+def move_in_memory(executable: Path) -> None:
+    """Gives the file new pages in the kernel's cache, by putting a copy in its place."""
+    shutil.copy2(executable, copy := executable.with_name(f"{executable.name}.copy"))
+    copy.replace(executable)
+
+
 def run_by_turns(jobs: Sequence[Job]) -> list[Outcome]:
     return [run_together([job])[0] for job in jobs]
 
 
 def timed_rounds(commands: Mapping[str, Command], repeat: int, scratch: Path,
-                 run_round: Callable[[Sequence[Job]], list[Outcome]]) -> Rounds:
+                 run_round: Callable[[Sequence[Job]], list[Outcome]],
+                 executables: Sequence[Path]) -> Rounds:
     jobs = {name: Job(command, env=feedback_environment(profile_folder(scratch / name)))
             for name, command in commands.items()}
     names, same, rounds = list(jobs), SameOutput(), []
     for _ in range(repeat):
+        # An unlucky set of physical pages would otherwise slow one build in every round.
+        for executable in executables:
+            move_in_memory(executable)
         outcomes = dict(zip(names, run_round([jobs[name] for name in names])))
         for name, outcome in outcomes.items():
             same.check(name, commands[name], outcome.output)
@@ -40,14 +51,16 @@ def timed_rounds(commands: Mapping[str, Command], repeat: int, scratch: Path,
     return rounds
 
 
-def rounds_together(commands: Mapping[str, Command], repeat: int, scratch: Path) -> Rounds:
+def rounds_together(commands: Mapping[str, Command], repeat: int, scratch: Path,
+                    executables: Sequence[Path] = ()) -> Rounds:
     """In each round, the commands all run at once on one core."""
-    return timed_rounds(commands, repeat, scratch, run_together)
+    return timed_rounds(commands, repeat, scratch, run_together, executables)
 
 
-def rounds_by_turns(commands: Mapping[str, Command], repeat: int, scratch: Path) -> Rounds:
+def rounds_by_turns(commands: Mapping[str, Command], repeat: int, scratch: Path,
+                    executables: Sequence[Path] = ()) -> Rounds:
     """In each round, the commands run one after another on one core."""
-    return timed_rounds(commands, repeat, scratch, run_by_turns)
+    return timed_rounds(commands, repeat, scratch, run_by_turns, executables)
 
 
 def median_ratio(rounds: Rounds, name: str, base: str) -> float:
