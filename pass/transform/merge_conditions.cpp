@@ -8,6 +8,7 @@
 // pattern, and merging them makes programs slower.
 #include "transform/merge_conditions.h"
 
+#include "annotate/weights.h"
 #include "sites/diamond.h"
 #include "support/remark.h"
 #include "transform/estimated_time.h"
@@ -77,8 +78,8 @@ void merge(const EqualityTest &first, const EqualityTest &second) {
   remark(*first.branch, "conditions",
          "one branch for two tests, since the first held {0:P0} of the time and both only {1:P0}",
          first.passShare, bothShare);
-  MDBuilder metadata(first.branch->getContext());
-  first.branch->setMetadata(LLVMContext::MD_unpredictable, metadata.createUnpredictable());
+  MDNode *unpredictable = MDBuilder(first.branch->getContext()).createUnpredictable();
+  first.branch->setMetadata(LLVMContext::MD_unpredictable, unpredictable);
   IRBuilder<> builder(first.branch);
   Value *firstCondition = builder.CreateFreeze(first.branch->getCondition());
   hoistArm(*second.block(), *first.branch, firstCondition);
@@ -87,11 +88,10 @@ void merge(const EqualityTest &first, const EqualityTest &second) {
   };
   Value *firstPasses = passes(first, firstCondition);
   Value *secondPasses = passes(second, builder.CreateFreeze(second.branch->getCondition()));
-  const uint32_t whole = BranchProbability::getDenominator();
-  const auto part = static_cast<uint32_t>(bothShare * whole);
-  BranchInst *both = builder.CreateCondBr(
-      builder.CreateAnd(firstPasses, secondPasses), second.passed(), first.failed(),
-      metadata.createBranchWeights(part, whole - part), metadata.createUnpredictable());
+  BranchInst *both =
+      builder.CreateCondBr(builder.CreateAnd(firstPasses, secondPasses), second.passed(),
+                           first.failed(), /*BranchWeights=*/nullptr, unpredictable);
+  setShares(*both, {bothShare, 1 - bothShare});
   for (const BranchInst *each : {first.branch, second.branch})
     both->copyMetadata(*each, LLVMContext::MD_loop);
   first.failed()->removePredecessor(second.block(), /*KeepOneInputPHIs=*/true);
