@@ -6,7 +6,7 @@
 #include "transform/avx2_clones.h"
 #include "transform/branch_or_select.h"
 #include "transform/byte_classes.h"
-#include "transform/byte_scans.h"
+#include "transform/scans.h"
 #include "transform/descents.h"
 #include "transform/estimated_time.h"
 #include "transform/fast_paths.h"

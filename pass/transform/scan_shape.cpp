@@ -18,6 +18,22 @@ constexpr double MaxRunShare = 0.9999;
 
 using MaybeStep = std::optional<int64_t>;
 
+bool isElement(const Type *type) {
+  return type->isIntegerTy(8) || type->isIntegerTy(16) || type->isIntegerTy(32);
+}
+
+// For an instruction that adds a multiple of its second operand to its first, that multiple.
+MaybeStep factorOfSecondOperand(const Instruction &instruction) {
+  if (const auto *address = dyn_cast<GetElementPtrInst>(&instruction))
+    return address->getNumIndices() == 1 && isElement(address->getSourceElementType()) &&
+                   address->getOperand(1)->getType()->isIntegerTy(64)
+               ? MaybeStep(address->getSourceElementType()->getIntegerBitWidth() / 8)
+               : std::nullopt;
+  if (instruction.getOpcode() == Instruction::Sub)
+    return -1;
+  return instruction.getOpcode() == Instruction::Add ? MaybeStep(1) : std::nullopt;
+}
+
 class ScanFinder {
 public:
   explicit ScanFinder(Loop &loop) : loop(loop), layout(loop.getHeader()->getDataLayout()) {
@@ -32,13 +48,14 @@ public:
         scan.steps.emplace_back(&phi, *step);
       else
         scan.carried.push_back(&phi);
-    if (!findBytes() || !all_of(scan.carried, [&](PHINode *phi) { return carriesByte(*phi); }))
+    if (!findLoads() || !all_of(scan.carried, [&](PHINode *phi) { return carriesByte(*phi); }))
       return std::nullopt;
     for (const auto &[i, block] : enumerate(scan.path))
       if (!addDecision(*block->getTerminator(), scan.path[(i + 1) % scan.path.size()]))
         return std::nullopt;
-    const bool usable = scan.bytes.size() == 2 ? compared && !scan.bounds.empty()
-                                               : scan.stops.any() || !scan.sought.empty();
+    const bool usable = scan.loads.size() == 2
+                            ? compared && !scan.bounds.empty()
+                            : scan.stops.any() || !scan.sought.empty() || !scan.tests.empty();
     return usable ? std::optional(scan) : std::nullopt;
   }
 
@@ -86,8 +103,8 @@ private:
     return steps && step->isSignedIntN(16) ? MaybeStep(step->getSExtValue()) : std::nullopt;
   }
 
-  // By how much `value` grows in each iteration along the usual path. Only sums and differences of
-  // induction variables and loop invariants have a step.
+  // By how much `value` grows in each iteration along the usual path. Only sums, differences and
+  // addresses made of induction variables and loop invariants have a step.
   MaybeStep stepOf(Value *value, unsigned depth = MaxExpressionDepth) const {
     value = scan.resolve(value);
     if (loop.isLoopInvariant(value))
@@ -96,27 +113,43 @@ private:
       if (phi == value)
         return step;
     auto *instruction = cast<Instruction>(value);
-    auto *address = dyn_cast<GetElementPtrInst>(value);
-    const bool subtracts = instruction->getOpcode() == Instruction::Sub;
-    const bool adds = instruction->getOpcode() == Instruction::Add ||
-                      (address && address->getNumIndices() == 1 &&
-                       address->getSourceElementType()->isIntegerTy(8) &&
-                       address->getOperand(1)->getType()->isIntegerTy(64));
-    if (depth == 0 || !(adds || subtracts))
+    const MaybeStep factor = factorOfSecondOperand(*instruction);
+    if (depth == 0 || !factor)
       return std::nullopt;
     const MaybeStep left = stepOf(instruction->getOperand(0), depth - 1);
     const MaybeStep right = stepOf(instruction->getOperand(1), depth - 1);
-    return left && right ? MaybeStep(adds ? *left + *right : *left - *right) : std::nullopt;
+    return left && right ? MaybeStep(*left + *factor * *right) : std::nullopt;
   }
 
-  bool findBytes() {
+  bool findLoads() {
     for (BasicBlock *block : scan.path)
       for (Instruction &instruction : *block)
         if (auto *load = dyn_cast<LoadInst>(&instruction);
-            load && load->isSimple() && load->getType()->isIntegerTy(8) &&
-            load->getPointerAddressSpace() == 0 && stepOf(load->getPointerOperand()) == 1)
-          scan.bytes.push_back(load);
-    return scan.bytes.size() == 1 || (scan.bytes.size() == 2 && scan.carried.empty());
+            load && load->isSimple() && isElement(load->getType()) &&
+            load->getPointerAddressSpace() == 0 &&
+            stepOf(load->getPointerOperand()) == load->getType()->getIntegerBitWidth() / 8)
+          scan.loads.push_back(load);
+    const auto isWide = [](const LoadInst *load) { return !load->getType()->isIntegerTy(8); };
+    if (all_of(scan.loads, isWide))
+      return scan.loads.size() == 1 && scan.carried.empty();
+    erase_if(scan.loads, isWide);
+    return scan.loads.size() == 1 || (scan.loads.size() == 2 && scan.carried.empty());
+  }
+
+  bool searchesBytes() const { return scan.loads.size() == 1 && scan.elementSize() == 1; }
+
+  // Whether `value` can be computed for a vector of elements, in lanes of at most 32 bits.
+  bool isLaneWise(Value *value, unsigned depth = MaxExpressionDepth) const {
+    value = scan.resolve(value);
+    if (!isElement(value->getType()))
+      return false;
+    if (value == scan.loads[0] || loop.isLoopInvariant(value))
+      return true;
+    const auto *step = cast<Instruction>(value);
+    return depth > 0 &&
+           (isa<ZExtInst, SExtInst, TruncInst>(step) || step->isBitwiseLogicOp() ||
+            is_contained({Instruction::Add, Instruction::Sub}, step->getOpcode())) &&
+           all_of(step->operands(), [&](Value *each) { return isLaneWise(each, depth - 1); });
   }
 
   Value *unextended(Value *value) const {
@@ -129,7 +162,7 @@ private:
   // Whether `phi` holds the previous iteration's byte. No other path may join the usual one, or the
   // phi could hold something else.
   bool carriesByte(const PHINode &phi) const {
-    return unextended(nextOf(phi)) == scan.bytes[0] &&
+    return unextended(nextOf(phi)) == scan.loads[0] &&
            all_of(drop_begin(scan.path),
                   [](const BasicBlock *block) { return block->getUniquePredecessor(); });
   }
@@ -139,7 +172,7 @@ private:
   Constant *fold(Value *value, Constant *byte, bool &usesCarried, bool &usesByte) const {
     return foldWith(value, [&](Value *each) -> Value * {
       each = scan.resolve(each);
-      if (each == scan.bytes[0]) {
+      if (each == scan.loads[0]) {
         usesByte = true;
         return byte;
       }
@@ -158,9 +191,9 @@ private:
     std::bitset<256> stops;
     bool usesCarried = false;
     bool usesByte = false;
-    for (unsigned byte = 0; byte < stops.size() && scan.bytes.size() == 1; byte++) {
+    for (unsigned byte = 0; byte < stops.size() && searchesBytes(); byte++) {
       const Constant *result =
-          fold(value, ConstantInt::get(scan.bytes[0]->getType(), byte), usesCarried, usesByte);
+          fold(value, ConstantInt::get(scan.loads[0]->getType(), byte), usesCarried, usesByte);
       if (!result)
         return false;
       stops[byte] = !isa<ConstantInt>(result) || !stays(*cast<ConstantInt>(result));
@@ -194,31 +227,40 @@ private:
     if (holds ? match(condition, m_LogicalAnd(m_Value(left), m_Value(right)))
               : match(condition, m_LogicalOr(m_Value(left), m_Value(right))))
       return addCondition(left, holds) && addCondition(right, holds);
-    const auto *test = dyn_cast<ICmpInst>(condition);
+    auto *test = dyn_cast<ICmpInst>(condition);
     if (!test)
       return false;
     const CmpInst::Predicate predicate = holds ? test->getPredicate() : test->getInversePredicate();
     return addComparison(predicate, test->getOperand(0), test->getOperand(1)) ||
            addComparison(CmpInst::getSwappedPredicate(predicate), test->getOperand(1),
-                         test->getOperand(0));
+                         test->getOperand(0)) ||
+           addTest(*test, holds);
+  }
+
+  bool addTest(ICmpInst &test, bool holds) {
+    if (scan.loads.size() != 1 || !scan.carried.empty() || !isLaneWise(test.getOperand(0)) ||
+        !isLaneWise(test.getOperand(1)))
+      return false;
+    scan.tests.emplace_back(&test, holds);
+    return true;
   }
 
   bool addComparison(CmpInst::Predicate predicate, Value *left, Value *right) {
-    if (scan.bytes.size() == 2 && predicate == CmpInst::ICMP_EQ &&
-        scan.resolve(left) == scan.bytes[0] && scan.resolve(right) == scan.bytes[1])
+    if (scan.loads.size() == 2 && predicate == CmpInst::ICMP_EQ &&
+        scan.resolve(left) == scan.loads[0] && scan.resolve(right) == scan.loads[1])
       return compared = true;
     if (stepOf(right) != 0)
       return false;
-    if (scan.bytes.size() == 1 && predicate == CmpInst::ICMP_NE &&
-        (unextended(left) == scan.bytes[0] || is_contained(scan.carried, unextended(left)))) {
+    if (searchesBytes() && predicate == CmpInst::ICMP_NE &&
+        (unextended(left) == scan.loads[0] || is_contained(scan.carried, unextended(left)))) {
       scan.sought.push_back(right);
       return true;
     }
     const int64_t step = stepOf(left).value_or(0);
     predicate = CmpInst::getStrictPredicate(predicate);
     const bool ends = predicate == CmpInst::ICMP_NE ||
-                      (step == 1 ? ICmpInst::isLT(predicate) : ICmpInst::isGT(predicate));
-    if (std::abs(step) != 1 || !ends || layout.getTypeSizeInBits(left->getType()) > 64)
+                      (step > 0 ? ICmpInst::isLT(predicate) : ICmpInst::isGT(predicate));
+    if (step == 0 || !ends || layout.getTypeSizeInBits(left->getType()) > 64)
       return false;
     scan.bounds.push_back({predicate, left, right, step});
     return true;

@@ -1,4 +1,5 @@
-// Recognises a scan: a loop whose most likely path, the usual path, only tests a byte and advances.
+// Recognises a scan: a loop whose most likely path, the usual path, only tests an element of an
+// array and advances. The elements are integers of 1, 2 or 4 bytes.
 #ifndef INSTR_TRANSFORM_SCAN_SHAPE_H
 #define INSTR_TRANSFORM_SCAN_SHAPE_H
 
@@ -16,11 +17,13 @@ struct Scan {
     llvm::CmpInst::Predicate predicate; // ne, or a strict order.
     llvm::Value *moving;
     llvm::Value *limit;
-    int64_t step; // 1 or -1.
+    int64_t step;
   };
 
   // Looks through the phis after the header, to the value that arrives along the usual path.
   llvm::Value *resolve(llvm::Value *value) const;
+
+  uint64_t elementSize() const { return loads[0]->getType()->getIntegerBitWidth() / 8; }
 
   llvm::Loop *loop = nullptr;
   llvm::SmallVector<llvm::BasicBlock *, 4> path; // The usual path, from the header to a latch.
@@ -32,10 +35,14 @@ struct Scan {
   llvm::SmallVector<llvm::PHINode *, 1> carried;
 
   llvm::SmallVector<Bound, 2> bounds;
-  // A search has one load. A comparison has two, goes on while they are equal, and has no stops.
-  llvm::SmallVector<llvm::LoadInst *, 2> bytes;
+  // A search has one load. A comparison has two bytes, goes on while they are equal, and has no
+  // stops.
+  llvm::SmallVector<llvm::LoadInst *, 2> loads;
   std::bitset<256> stops;                     // The byte values that leave the usual path.
   llvm::SmallVector<llvm::Value *, 1> sought; // Stops that are known only at run time.
+  // Other tests of the element, each with its outcome on the usual path. They are made of casts,
+  // simple arithmetic and loop invariants.
+  llvm::SmallVector<std::pair<llvm::ICmpInst *, bool>, 2> tests;
 };
 
 std::optional<Scan> findScan(llvm::Loop &loop, const llvm::BranchProbabilityInfo &probabilities);

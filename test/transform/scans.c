@@ -2,10 +2,10 @@
 // page that the plain loop would not: the texts lie against pages that cannot be read.
 // RUN: %check_transform scans %t %s
 // REMARK: remark: scans: looks at 16 bytes
-// CHECK-COUNT-35: pmovmskb
+// CHECK-COUNT-42: pmovmskb
 // RUN: %t.plain all > %t.expected
 // RUN: %t.fast all | diff %t.expected -
-// RUN: test $(grep -c 'remark: scans: looks at 16 bytes' %t.remarks) -ge 35
+// RUN: test $(grep -c 'remark: scans: looks at 16 bytes' %t.remarks) -ge 42
 // Valgrind has nothing to report when the texts are whole blocks of the heap.
 // RUN: valgrind -q --error-exitcode=1 %t.fast all heap > /dev/null
 // A sanitizer would report the wide reads.
@@ -29,7 +29,8 @@ static const unsigned char special[256] = {[0] = 1, ['&'] = 3, ['<'] = 1, ['a'] 
   X(table, !(special[(unsigned char)c] & 1))                                                       \
   X(several, c && c != '"' && c != '\\' && c != -56)                                               \
   X(sought, c && c != key)                                                                         \
-  X(unsigned_key, c && (unsigned char)c != key)
+  X(unsigned_key, c && (unsigned char)c != key) \
+  X(order, c > (key & 63))
 
 #define FORM(name, ...)                                                                            \
   APART long name(text at, text other, long size, int key) {                                       \

@@ -1,6 +1,6 @@
-// Lets a loop that searches through bytes skip sixteen of them at a time.
-#ifndef INSTR_TRANSFORM_BYTE_SCANS_H
-#define INSTR_TRANSFORM_BYTE_SCANS_H
+// Lets a loop that searches through an array skip sixteen bytes of it at a time.
+#ifndef INSTR_TRANSFORM_SCANS_H
+#define INSTR_TRANSFORM_SCANS_H
 
 #include <llvm/IR/PassManager.h>
 
