@@ -38,7 +38,8 @@ def measure(plan: Plan, old: Program, new: Program) -> Result:
         builds[f"{family} stale"] = space.build(stale, CONFIGS[f"{family}-use"])
     times = times_together({name: space.command(new, build.binary, False)
                             for name, build in builds.items()},
-                           plan.repeat, space.root / "scratch" / new.name)
+                           plan.repeat, space.root / "scratch" / new.name,
+                           [build.binary for build in builds.values()])
     report = run([space.tools.instr, "applied", "--json",
                   space.feedback_folder(old, CONFIGS["instr-use"]), builds["instr stale"].binary])
     return Result({name: times["plain"] / time for name, time in times.items()},

@@ -3,7 +3,7 @@
 import shutil
 from pathlib import Path
 from statistics import median
-from typing import Callable, Mapping, Optional, Sequence
+from typing import Callable, Mapping, Sequence
 
 from support.process import Command, Failure, Job, Outcome, run, run_together
 
@@ -52,13 +52,13 @@ def timed_rounds(commands: Mapping[str, Command], repeat: int, scratch: Path,
 
 
 def rounds_together(commands: Mapping[str, Command], repeat: int, scratch: Path,
-                    executables: Sequence[Path] = ()) -> Rounds:
+                    executables: Sequence[Path]) -> Rounds:
     """In each round, the commands all run at once on one core."""
     return timed_rounds(commands, repeat, scratch, run_together, executables)
 
 
 def rounds_by_turns(commands: Mapping[str, Command], repeat: int, scratch: Path,
-                    executables: Sequence[Path] = ()) -> Rounds:
+                    executables: Sequence[Path]) -> Rounds:
     """In each round, the commands run one after another on one core."""
     return timed_rounds(commands, repeat, scratch, run_by_turns, executables)
 
@@ -74,9 +74,10 @@ def typical_times(rounds: Rounds, base: str) -> dict[str, float]:
 
 
 def times_together(commands: Mapping[str, Command], repeat: int, scratch: Path,
-                   base: Optional[str] = None) -> dict[str, float]:
-    """Times that are meant to be divided by that of `base`, or else of the first command."""
-    return typical_times(rounds_together(commands, repeat, scratch), base or next(iter(commands)))
+                   executables: Sequence[Path]) -> dict[str, float]:
+    """Times that are meant to be divided by that of the first command."""
+    rounds = rounds_together(commands, repeat, scratch, executables)
+    return typical_times(rounds, next(iter(commands)))
 
 
 def best_times(commands: Mapping[str, Command], repeat: int, scratch: Path,

@@ -58,7 +58,9 @@ def commands_for(plan: Plan, program: Program, modes: dict[str, Mode]) -> dict[s
 def ratios_when_off(plan: Plan, program: Program) -> dict[str, float]:
     commands = {name: ["env", "INSTR_TRACE=off", *command]
                 for name, command in commands_for(plan, program, SWITCHED_OFF).items()}
-    times = times_together(commands, plan.repeat, results_folder(plan))
+    binaries = [binary_for(plan, program, collect)
+                for collect in ("", *(mode.collect for mode in SWITCHED_OFF.values()))]
+    times = times_together(commands, plan.repeat, results_folder(plan), binaries)
     return {name: times[name] / times["plain"] for name in SWITCHED_OFF}
 
 

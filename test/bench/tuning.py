@@ -63,7 +63,8 @@ def tune_phase(plan: Plan) -> Tables:
             continue
         binaries = build_both(plan, program)
         commands = {name: space.command(program, path, False) for name, path in binaries.items()}
-        times = times_together(commands, plan.repeat, space.root / "scratch" / program.name)
+        times = times_together(commands, plan.repeat, space.root / "scratch" / program.name,
+                               list(binaries.values()))
         if filecmp.cmp(binaries["tuned"], binaries["untuned"], shallow=False):
             times["tuned"] = times["untuned"]
         table[program.name] = times
