@@ -1,6 +1,6 @@
 #include "sites/cursor_steps.h"
 
-#include "sites/pointer_chase.h"
+#include "sites/places.h"
 
 #include <llvm/ADT/SetVector.h>
 #include <llvm/IR/IntrinsicInst.h>

@@ -1,6 +1,6 @@
 #include "sites/pointer_chase.h"
 
-#include <llvm/IR/Instructions.h>
+#include "sites/places.h"
 
 using namespace llvm;
 
@@ -11,21 +11,6 @@ constexpr int64_t MaxCloseStep = 1024;
 constexpr unsigned MaxKeptUses = 32;
 
 } // namespace
-
-// Clang emits a new GEP for each access to a member, such as an iterator's pointer.
-bool isSamePlace(const Value *a, const Value *b) {
-  const auto *first = dyn_cast<GetElementPtrInst>(a);
-  const auto *second = dyn_cast<GetElementPtrInst>(b);
-  return a == b || (first && second && first->isIdenticalTo(second));
-}
-
-bool isStoredIn(const Value &value, const Value *place) {
-  return any_of(value.users(), [&](const User *user) {
-    const auto *store = dyn_cast<StoreInst>(user);
-    return store && store->getValueOperand() == &value &&
-           isSamePlace(store->getPointerOperand(), place);
-  });
-}
 
 bool followsLink(const LoadInst &load) {
   const auto *node = dyn_cast<LoadInst>(load.getPointerOperand()->stripInBoundsConstantOffsets());

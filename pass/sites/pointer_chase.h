@@ -6,11 +6,6 @@
 
 namespace instr {
 
-// For unoptimised IR. Whether two addresses are those of the same variable or member.
-bool isSamePlace(const llvm::Value *a, const llvm::Value *b);
-
-bool isStoredIn(const llvm::Value &value, const llvm::Value *place);
-
 // For unoptimised IR. Whether this is the load in `x = x->next`.
 bool followsLink(const llvm::LoadInst &load);
 
