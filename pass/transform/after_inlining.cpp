@@ -105,6 +105,7 @@ void prepareFunctions(Module &module, ModuleAnalysisManager &analyses,
     ofFunctions.invalidate(function, PreservedAnalyses::none());
     if (!isReady(function) || function.getEntryCount()->getCount() == 0)
       continue;
+    selectBeforeVectorising(function, ofFunctions);
     if (isPending(function, Transform::Loops)) {
       copyLoopsForUsualTrips(function, ofFunctions, price);
       unrollHotLoops(function, ofFunctions, price);

@@ -7,6 +7,7 @@
 #include <llvm/ADT/DepthFirstIterator.h>
 #include <llvm/Analysis/PostDominators.h>
 #include <llvm/IR/InstIterator.h>
+#include <llvm/Transforms/Scalar/SimplifyCFG.h>
 
 using namespace llvm;
 
@@ -60,6 +61,18 @@ void hideUnsafeMarks(Function &function) {
     branch->setMetadata(HiddenMarkKind, mark);
     branch->setMetadata(LLVMContext::MD_unpredictable, nullptr);
   }
+}
+
+// In a vector, a comparison of floating-point values would signal on a quiet NaN.
+void selectBeforeVectorising(Function &function, FunctionAnalysisManager &analyses) {
+  const auto isMarked = [](const BasicBlock &block) {
+    return isOurMark(block.getTerminator()->getMetadata(LLVMContext::MD_unpredictable));
+  };
+  if (none_of(function, isMarked) || any_of(instructions(function), IsaPred<FCmpInst>))
+    return;
+  FunctionPassManager passes;
+  passes.addPass(SimplifyCFGPass(SimplifyCFGOptions().speculateUnpredictables(true)));
+  passes.run(function, analyses);
 }
 
 // The back end keeps a marked select of integers or pointers. It may branch for other types.

@@ -3,7 +3,7 @@
 #ifndef INSTR_TRANSFORM_UNPREDICTABLE_H
 #define INSTR_TRANSFORM_UNPREDICTABLE_H
 
-#include <llvm/IR/Function.h>
+#include <llvm/IR/PassManager.h>
 
 namespace instr {
 
@@ -17,6 +17,11 @@ llvm::MDNode *unpredictableMark(const llvm::Instruction &instruction);
 // branch even if they are long. This hides our mark from it where an arm could raise a
 // floating-point exception.
 void hideUnsafeMarks(llvm::Function &function);
+
+// Call this after hideUnsafeMarks. LLVM makes selects of the marked branches only after its
+// vectorisers have run, and straight-line code gets no vectors across a branch. This makes them
+// now.
+void selectBeforeVectorising(llvm::Function &function, llvm::FunctionAnalysisManager &analyses);
 
 // Call this last. It emits a remark for each marked condition that has become a conditional move.
 void reportSelects(const llvm::Function &function);
