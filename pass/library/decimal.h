@@ -3,6 +3,7 @@
 #define INSTR_LIBRARY_DECIMAL_H
 
 #include "fast_path.h"
+#include "langinfo.h"
 
 typedef unsigned __int128 uint128;
 
@@ -46,11 +47,9 @@ INLINE bool is_digit(char c) {
   return c >= '0' && c <= '9';
 }
 
-const char *nl_langinfo(int item);
-
 /* Whether the thread rounds to nearest, and its locale writes the decimal point as a full stop. */
 INLINE bool has_usual_conventions(void) {
-  enum { RADIXCHAR = 0x10000, X87_ROUNDING = 0xc00, SSE_ROUNDING = 0x6000 };
+  enum { X87_ROUNDING = 0xc00, SSE_ROUNDING = 0x6000 };
   uint16_t x87_control = 0;
   __asm__ volatile("fnstcw %0" : "=m"(x87_control));
   const char *point = nl_langinfo(RADIXCHAR);

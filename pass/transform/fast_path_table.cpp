@@ -27,6 +27,8 @@ constexpr LibraryFastPath FastPaths[] = {
     {"isxdigit", "isxdigit", 4},
     {"tolower", "tolower", 4},
     {"toupper", "toupper", 4},
+    {"mbrtowc", "mbrtowc", 32},
+    {"wcrtomb", "wcrtomb", 32},
 
     {"memcpy", "memmove", 2},
     {"memmove", "memmove", 2},
