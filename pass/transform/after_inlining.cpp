@@ -6,12 +6,12 @@
 #include "transform/avx2_clones.h"
 #include "transform/branch_or_select.h"
 #include "transform/byte_classes.h"
-#include "transform/scans.h"
 #include "transform/descents.h"
 #include "transform/estimated_time.h"
 #include "transform/fast_paths.h"
 #include "transform/full_unrolling.h"
 #include "transform/if_convert.h"
+#include "transform/joined_tests.h"
 #include "transform/library_calls.h"
 #include "transform/loop_hints.h"
 #include "transform/merge_conditions.h"
@@ -19,6 +19,7 @@
 #include "transform/plt.h"
 #include "transform/real_selects.h"
 #include "transform/register_pressure.h"
+#include "transform/scans.h"
 #include "transform/spare_lanes.h"
 #include "transform/unpredictable.h"
 #include "transform/usual_trips.h"
@@ -71,15 +72,18 @@ void finishFunction(Function &function, FunctionAnalysisManager &analyses, uint6
     prefetchChildren(function, analyses, hotCount);
   if (takePending(function, Transform::Classes))
     lookUpByteClasses(function, analyses, warmCountFor(hotCount));
-  if (takePending(function, Transform::Conditions))
+  if (isPending(function, Transform::Conditions))
     mergeConditions(function, analyses, hotCount);
-  // The following change the control flow without invalidating the analyses, so they come last.
   if (takePending(function, Transform::Branches))
     restoreBranches(function);
   if (takePending(function, Transform::Branchless)) {
     predicateBranches(function);
     reportSelects(function);
   }
+  analyses.invalidate(function, PreservedAnalyses::none());
+  // This comes last, since `branchless` would take its marks for requests.
+  if (takePending(function, Transform::Conditions))
+    keepTestsJoined(function, analyses, hotCount);
 }
 
 bool callsOtherFile(const Function &function) {

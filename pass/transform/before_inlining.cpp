@@ -11,6 +11,7 @@
 #include "transform/branch_or_select.h"
 #include "transform/divisors.h"
 #include "transform/fast_path_code.h"
+#include "transform/joined_tests.h"
 #include "transform/library_calls.h"
 #include "transform/loop_hints.h"
 #include "transform/prefetch.h"
@@ -39,6 +40,8 @@ public:
     if (sites.function.hasOptSize() || sites.function.hasOptNone())
       return;
     transformConditions(sites, match);
+    if (options.wants(Transform::Conditions) && matters(match.hottestBlock()))
+      noteEvenBranches(sites.function);
     for (const auto &[site, loop, trips] : zip(sites.loops, match.loops, match.trips))
       if (loop && trips && matters(loop->counts[FB_ITERATE]))
         hintLoop(site, *trips, *loop, options);
