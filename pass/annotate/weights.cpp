@@ -1,5 +1,7 @@
 #include "annotate/weights.h"
 
+#include "support/remark.h"
+
 #include <llvm/Analysis/ConstantFolding.h>
 #include <llvm/Analysis/CycleAnalysis.h>
 #include <llvm/IR/CFG.h>
@@ -147,6 +149,15 @@ void setShares(Instruction &instruction, ArrayRef<double> shares) {
   setCounts(instruction, to_vector(map_range(shares, [](double each) {
               return static_cast<uint64_t>(std::max(each, 0.0) * Scale) + 1;
             })));
+}
+
+std::optional<double> rarerShareOf(const Instruction &instruction) {
+  uint64_t whenTrue = 0;
+  uint64_t whenFalse = 0;
+  if (!isa<BranchInst, SelectInst>(instruction) ||
+      !extractBranchWeights(instruction, whenTrue, whenFalse))
+    return std::nullopt;
+  return share(std::min(whenTrue, whenFalse), whenTrue + whenFalse);
 }
 
 void setWeights(const FunctionSites &sites, const Match &match) {

@@ -11,6 +11,9 @@ void setCounts(llvm::Instruction &instruction, llvm::ArrayRef<uint64_t> counts);
 // The same, for shares of at most 1.
 void setShares(llvm::Instruction &instruction, llvm::ArrayRef<double> shares);
 
+// How often a branch or select goes its rarer way, if it has weights.
+std::optional<double> rarerShareOf(const llvm::Instruction &instruction);
+
 // Weights every branch, switch, select and invoke that ran.
 void setWeights(const FunctionSites &sites, const Match &match);
 

@@ -3,6 +3,7 @@
 // badly. Branch weights cannot tell the two apart: both may go each way half the time.
 #include "transform/branch_or_select.h"
 
+#include "annotate/weights.h"
 #include "sites/diamond.h"
 #include "sites/load_chains.h"
 #include "support/discriminator_tags.h"
@@ -15,7 +16,6 @@
 #include <llvm/IR/InlineAsm.h>
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/Module.h>
-#include <llvm/IR/ProfDataUtils.h>
 #include <llvm/Transforms/Utils/BasicBlockUtils.h>
 
 #include <cmath>
@@ -47,20 +47,14 @@ void pin(Instruction &inArm) {
   call->addFnAttr(Attribute::WillReturn);
 }
 
-bool goesBothWays(const BranchInst &branch) {
-  uint64_t taken = 0;
-  uint64_t notTaken = 0;
-  return extractBranchWeights(branch, taken, notTaken) &&
-         share(std::min(taken, notTaken), taken + notTaken) >= MinRarerShare;
-}
-
 // Keeps a branch on which the next iteration's condition depends. There a misprediction costs
 // little more than the select's latency would. This has to precede optimisation, because
 // InstCombine turns a select between two fields into address arithmetic, from which no branch can
 // be recovered.
 bool keepBranch(const Marker &marker, double missRate) {
   const BranchInst *branch = marker.branch();
-  if (!branch || branch->hasMetadata(LLVMContext::MD_unpredictable) || !goesBothWays(*branch))
+  if (!branch || branch->hasMetadata(LLVMContext::MD_unpredictable) ||
+      rarerShareOf(*branch).value_or(0) < MinRarerShare)
     return false;
   const Diamond diamond = diamondOf(*branch);
   if (!diamond.join)

@@ -4,13 +4,13 @@
 // went.
 #include "transform/joined_tests.h"
 
+#include "annotate/weights.h"
 #include "support/remark.h"
 
 #include <llvm/Analysis/BlockFrequencyInfo.h>
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/MDBuilder.h>
 #include <llvm/IR/PatternMatch.h>
-#include <llvm/IR/ProfDataUtils.h>
 
 using namespace llvm;
 
@@ -21,14 +21,6 @@ namespace {
 constexpr StringLiteral EvenBranchKind = "instr.even";
 constexpr double MinEvenShare = 0.2;
 constexpr double MaxJoinedRarerShare = 0.05;
-
-std::optional<double> rarerShareOf(const Instruction &terminator) {
-  uint64_t taken = 0;
-  uint64_t notTaken = 0;
-  if (!isa<BranchInst>(terminator) || !extractBranchWeights(terminator, taken, notTaken))
-    return std::nullopt;
-  return share(std::min(taken, notTaken), taken + notTaken);
-}
 
 } // namespace
 

@@ -1,5 +1,6 @@
 #include "transform/real_selects.h"
 
+#include "annotate/weights.h"
 #include "support/remark.h"
 #include "support/target_features.h"
 
@@ -8,7 +9,6 @@
 #include <llvm/IR/MDBuilder.h>
 #include <llvm/IR/Module.h>
 #include <llvm/IR/PatternMatch.h>
-#include <llvm/IR/ProfDataUtils.h>
 #include <llvm/TargetParser/Triple.h>
 
 using namespace llvm;
@@ -47,14 +47,6 @@ bool mayGuardArithmetic(SelectInst &select) {
   return whenTrue != whenFalse && !(isComputedAnyway(whenTrue) && isComputedAnyway(whenFalse));
 }
 
-double rarerWay(const SelectInst &select) {
-  uint64_t whenTrue = 0;
-  uint64_t whenFalse = 0;
-  return extractBranchWeights(select, whenTrue, whenFalse)
-             ? share(std::min(whenTrue, whenFalse), whenTrue + whenFalse)
-             : 0;
-}
-
 void selectBits(SelectInst &select) {
   IRBuilder<> builder(&select);
   Type *bits = builder.getIntNTy(select.getType()->getScalarSizeInBits());
@@ -78,11 +70,13 @@ void selectRealsAsBits(Function &function, FunctionAnalysisManager &analyses, ui
     for (Instruction &instruction : make_early_inc_range(block)) {
       auto *select = dyn_cast<SelectInst>(&instruction);
       if (!select || !(select->getType()->isFloatTy() || select->getType()->isDoubleTy()) ||
-          usesMask(*select) || rarerWay(*select) < MinRarerWay || mayGuardArithmetic(*select) ||
+          usesMask(*select) || rarerShareOf(*select).value_or(0) < MinRarerWay ||
+          mayGuardArithmetic(*select) ||
           analyses.getResult<BlockFrequencyAnalysis>(function).getBlockProfileCount(&block) <
               hotCount)
         continue;
-      remark(*select, "branchless", "it went the rarer way {0:P0} of the time", rarerWay(*select));
+      remark(*select, "branchless", "it went the rarer way {0:P0} of the time",
+             rarerShareOf(*select).value_or(0));
       selectBits(*select);
     }
 }
