@@ -7,10 +7,9 @@
 // RUN: %t.plain all > %t.expected
 // RUN: %t.fast all | diff %t.expected -
 // RUN: valgrind -q --error-exitcode=1 %t.fast all heap > /dev/null
-#include <stdint.h>
-#include <stdio.h>
+#include "../support/program.h"
+
 #include <stdlib.h>
-#include <string.h>
 #include <sys/mman.h>
 
 enum { PAGE = 4096, LONGEST = 70, SMALLEST = 1000, SPREAD = 1000 };
@@ -25,7 +24,7 @@ typedef long search(const void *array, long size, int key);
   X(type, bits, c && !(c & 0x4000))
 
 #define FORM(type, name, ...)                                                                      \
-  __attribute__((noinline)) static long type##_##name(const void *array, long size, int key) {     \
+  APART static long type##_##name(const void *array, long size, int key) {     \
     const type *const start = array;                                                               \
     const type *at = start;                                                                        \
     type c = 0;                                                                                    \
@@ -48,16 +47,10 @@ static const struct {
   search *bounded[3];
 } rows[] = {ALL_TYPES(ROWS)};
 
-static unsigned state = 1;
-static unsigned roll(unsigned below) {
-  state = state * 1664525 + 1013904223;
-  return (state >> 12) % below;
-}
-
 // The array ends at a page that cannot be read, or starts just after one. An odd address is
 // undefined in C, but works on x86.
 static char *place(char *page, long bytes) {
-  return roll(2) ? page + PAGE - bytes - roll(4) / 3 : page + roll(17);
+  return below(2) ? page + PAGE - bytes - below(4) / 3 : page + below(17);
 }
 
 static void put(char *array, long width, long index, int value) {
@@ -72,14 +65,14 @@ int main(int count, char **arguments) {
   for (int round = 0; round < (count > 2 ? 100 : 5000); round++) {
     unsigned long sum = 0;
     for (size_t row = 0; row < sizeof rows / sizeof *rows; row++) {
-      const long size = count > 1 ? roll(LONGEST) : 40 + roll(20);
+      const long size = count > 1 ? below(LONGEST) : 40 + below(20);
       const long width = rows[row].width;
       char *array = count > 2 ? malloc(size * width) : place(page, size * width);
       for (long i = 0; i < size; i++)
-        put(array, width, i, SMALLEST + roll(SPREAD));
-      for (int i = size ? roll(count) : 0; i > 0; i--)
-        put(array, width, roll(size), stops[roll(sizeof stops / sizeof *stops)]);
-      const int key = keys[roll(4)];
+        put(array, width, i, SMALLEST + below(SPREAD));
+      for (int i = size ? below(count) : 0; i > 0; i--)
+        put(array, width, below(size), stops[below(sizeof stops / sizeof *stops)]);
+      const int key = keys[below(4)];
       for (int form = 0; form < 3; form++)
         sum = sum * 31 + rows[row].bounded[form](array, size, key);
       if (size) {
